@@ -1,0 +1,46 @@
+# Languages, warnings and output folders for every target.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+foreach(language C CXX CUDA)
+    set(CMAKE_${language}_VISIBILITY_PRESET hidden)
+endforeach()
+add_compile_definitions(_GNU_SOURCE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+
+set(HSP_HAVE_CUDA OFF)
+if(HSP_CUDA)
+    include(CheckLanguage)
+    check_language(CUDA)
+    if(CMAKE_CUDA_COMPILER)
+        # Machine code for Ampere and Hopper; the driver compiles the PTX for anything else.
+        if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+            set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90 CACHE STRING "GPU architectures")
+        endif()
+        enable_language(CUDA)
+        find_package(CUDAToolkit 12 REQUIRED)
+        set(HSP_HAVE_CUDA ON)
+    endif()
+endif()
+message(STATUS "HaloSparse CUDA device: ${HSP_HAVE_CUDA}")
+
+add_compile_options(
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-Wpedantic>"
+    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wvla>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+if(HSP_WERROR)
+    add_compile_options(
+        "$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>"
+        "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Werror>")
+endif()
+if(HSP_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${sanitizers}>")
+    add_link_options(${sanitizers})
+endif()

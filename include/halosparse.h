@@ -1,0 +1,212 @@
+/* HaloSparse: sparse products and Krylov solvers on many GPUs.
+ *
+ * A context binds MPI ranks to devices. Rows are a distributed matrix on the host, from which a
+ * matrix on the devices is made. A solver works on a matrix.
+ *
+ * Collective  Every rank of the context makes the call, in the same order and with the same
+ *             options. Every rank then returns the same status and message, unless noted.
+ * Pointers    "Host" is ordinary memory. "Device" is memory of the context's device: GPU memory
+ *             for device=cuda, ordinary memory for device=cpu. hsp_alloc gives it on either.
+ * Ownership   Arguments are copied or used during the call and stay the caller's. Handles may be
+ *             destroyed in any order, but before MPI_Finalize. Destroying NULL does nothing.
+ * Options     "key=value key=value", or NULL. A value with spaces goes in double quotes, inside
+ *             which a backslash protects the next character. Options given to a context are
+ *             defaults for its handles; HSP_OPTIONS in the environment overrides both.
+ * Reports     One JSON object, owned by the handle and valid until its next report.
+ * Threads     One thread at a time may use a context and its handles.
+ *
+ * Indices count from 0. The library never exits, aborts or prints. */
+#ifndef HALOSPARSE_H
+#define HALOSPARSE_H
+
+#include <mpi.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define HSP_VERSION_MAJOR 0
+#define HSP_VERSION_MINOR 1
+#define HSP_VERSION_PATCH 0
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
+
+typedef struct hsp_context hsp_context;
+typedef struct hsp_rows hsp_rows;
+typedef struct hsp_matrix hsp_matrix;
+typedef struct hsp_solver hsp_solver;
+
+/* ---- Status and options ---- */
+
+typedef enum hsp_status {
+    HSP_OK = 0,
+    HSP_NOT_CONVERGED = 1,     /* the solve ran, and x holds its last iterate */
+    HSP_ERROR_INPUT = 2,       /* a wrong argument, option or file */
+    HSP_ERROR_DECLINED = 3,    /* the format or partitioner asked for does not suit this matrix */
+    HSP_ERROR_UNAVAILABLE = 4, /* this build or this machine lacks what was asked for */
+    HSP_ERROR_MEMORY = 5,      /* host or device memory ran out */
+    HSP_ERROR_SYSTEM = 6       /* the GPU, the network or the file system failed */
+} hsp_status;
+
+/* The message of this thread's last call that did not return HSP_OK. */
+const char *hsp_last_error(void);
+
+/* The version of the library in use, as "major.minor.patch". */
+const char *hsp_version(void);
+
+typedef enum hsp_option_field {
+    HSP_OPTION_NAME = 0,
+    HSP_OPTION_SCOPE = 1,   /* "context", "partition", "matrix" or "solver" */
+    HSP_OPTION_TYPE = 2,    /* "choice", "integer", "real" or "path" */
+    HSP_OPTION_DEFAULT = 3, /* "auto" or "" where it depends on the problem */
+    HSP_OPTION_HELP = 4,
+    HSP_OPTION_MINIMUM = 5, /* "" unless the option is a number */
+    HSP_OPTION_MAXIMUM = 6
+} hsp_option_field;
+
+/* Walk the option table from 0. Both return NULL past the end. */
+const char *hsp_option_describe(int option, hsp_option_field field);
+const char *hsp_option_choice(int option, int choice);
+
+/* Checks the keys and values of options of any scope, with no context. */
+hsp_status hsp_options_check(const char *options);
+
+/* ---- Context ---- */
+
+/* Collective over comm, which is duplicated. */
+hsp_status hsp_context_create(MPI_Comm comm, const char *options, hsp_context **context);
+/* Collective. */
+void hsp_context_destroy(hsp_context *context);
+/* Orders all later work on a cudaStream_t of the caller's, after the work queued so far. Until
+ * then the context has a stream of its own, which waits for the legacy default stream. */
+hsp_status hsp_context_set_stream(hsp_context *context, void *stream);
+/* Collective. Waits for all queued work, and returns the first failure on any rank. */
+hsp_status hsp_context_wait(hsp_context *context);
+hsp_status hsp_context_report(hsp_context *context, const char **json);
+
+/* Device memory. hsp_free waits for queued work first. */
+hsp_status hsp_alloc(hsp_context *context, size_t bytes, void **memory);
+void hsp_free(hsp_context *context, void *memory);
+/* Copies after the queued work, and waits. Either side may be host or device memory. */
+hsp_status hsp_copy(hsp_context *context, void *to, const void *from, size_t bytes);
+
+/* Times the work queued on this rank between the two calls. The second waits for it. */
+hsp_status hsp_timer_start(hsp_context *context);
+hsp_status hsp_timer_stop(hsp_context *context, double *seconds);
+
+/* ---- Rows: a distributed matrix on the host. All pointers here are host pointers. ---- */
+
+/* Each rank owns a contiguous range of rows and one of columns, in rank order; either may be
+ * empty. In y = Ax, y is distributed like the rows and x like the columns. */
+typedef enum hsp_axis {
+    HSP_AXIS_ROWS = 0,
+    HSP_AXIS_COLUMNS = 1
+} hsp_axis;
+
+/* Collective. The source is a file or a generator such as "poisson3d:64". */
+hsp_status hsp_rows_load(hsp_context *context, const char *source, hsp_rows **rows);
+/* Collective. This rank's rows, with global columns in any order. Duplicates are summed. */
+hsp_status hsp_rows_from_csr(hsp_context *context, int64_t local_rows, int64_t local_columns,
+                             const int64_t *offsets, const int64_t *columns, const double *values,
+                             hsp_rows **rows);
+/* Collective. Entries by global row and column, from any rank. Duplicates are summed. */
+hsp_status hsp_rows_from_coo(hsp_context *context, int64_t local_rows, int64_t local_columns,
+                             int64_t count, const int64_t *row_indices,
+                             const int64_t *column_indices, const double *values, hsp_rows **rows);
+/* Collective. */
+void hsp_rows_destroy(hsp_rows *rows);
+
+int64_t hsp_rows_global_size(const hsp_rows *rows, hsp_axis axis);
+int64_t hsp_rows_local_size(const hsp_rows *rows, hsp_axis axis);
+int64_t hsp_rows_first_index(const hsp_rows *rows, hsp_axis axis);
+int64_t hsp_rows_global_entries(const hsp_rows *rows);
+/* This rank's rows, with ascending global columns. Valid until the rows are partitioned. */
+void hsp_rows_view(const hsp_rows *rows, const int64_t **offsets, const int64_t **columns,
+                   const double **values);
+/* Collective. */
+hsp_status hsp_rows_report(hsp_rows *rows, const char **json);
+
+/* Collective, and at most once. Moves rows between ranks to shrink the halo, and renumbers rows
+ * and columns so that the ranges are contiguous again. */
+hsp_status hsp_rows_partition(hsp_rows *rows, const char *options);
+/* Collective. Works out a partition into any number of parts and moves nothing. Writes one part
+ * number per row to path, unless that is NULL, and reports the partition's quality. */
+hsp_status hsp_rows_plan_partition(hsp_rows *rows, int parts, const char *options, const char *path,
+                                   const char **json);
+/* The caller's own index of each local row or column. */
+void hsp_rows_original_indices(const hsp_rows *rows, hsp_axis axis, int64_t *indices);
+/* Collective. Move k vectors, stored row-major, from the distribution that held before
+ * hsp_rows_partition to the present one, and back. */
+hsp_status hsp_rows_to_partition(const hsp_rows *rows, hsp_axis axis, int k, const double *original,
+                                 double *partitioned);
+hsp_status hsp_rows_from_partition(const hsp_rows *rows, hsp_axis axis, int k,
+                                   const double *partitioned, double *original);
+
+/* Files use the caller's numbering, and arrays the present distribution, row-major. The extension
+ * chooses the format written. A failed write leaves an earlier file whole. All are collective. */
+hsp_status hsp_rows_write(const hsp_rows *rows, const char *path);
+hsp_status hsp_rows_write_vectors(const hsp_rows *rows, hsp_axis axis, const char *path, int k,
+                                  const double *values);
+/* The caller releases *values with free(). */
+hsp_status hsp_rows_read_vectors(const hsp_rows *rows, hsp_axis axis, const char *path, int *k,
+                                 double **values);
+/* The right-hand sides that came with the source, likewise. With none, *k is 0. */
+hsp_status hsp_rows_stored_rhs(const hsp_rows *rows, int *k, double **values);
+/* Fails as a write to path would, and changes nothing. */
+hsp_status hsp_check_output(hsp_context *context, const char *path);
+
+/* ---- Matrix ---- */
+
+/* Collective. The matrix is distributed like the rows, and outlives them. */
+hsp_status hsp_matrix_create(const hsp_rows *rows, const char *options, hsp_matrix **matrix);
+/* Collective. */
+void hsp_matrix_destroy(hsp_matrix *matrix);
+/* Collective. Reports the attributes of the rows, what each format would cost, and which one
+ * hsp_matrix_create would take. Needs no device memory. The rows own the report. */
+hsp_status hsp_matrix_survey(hsp_rows *rows, const char *options, const char **json);
+/* Collective. */
+hsp_status hsp_matrix_report(hsp_matrix *matrix, const char **json);
+/* The bytes of one element of the matrix's vectors: double for f64, float for f32. */
+size_t hsp_matrix_element_size(const hsp_matrix *matrix);
+
+/* Collective. New values on the same pattern, at a host or device pointer. They come in the order
+ * in which this rank first supplied them; for loaded rows, that of hsp_rows_view before any
+ * partitioning. Solvers on the matrix follow by themselves. */
+hsp_status hsp_matrix_set_values(hsp_matrix *matrix, const double *values);
+
+/* Collective, but reports only this rank's errors. Queues y = alpha A x + beta y on the context's
+ * stream. x and y are device pointers that do not overlap. With beta = 0, y is not read. */
+hsp_status hsp_spmv(hsp_matrix *matrix, double alpha, const void *x, double beta, void *y);
+
+/* ---- Solver ---- */
+
+/* Collective. */
+hsp_status hsp_solver_create(hsp_matrix *matrix, const char *options, hsp_solver **solver);
+/* Collective. */
+void hsp_solver_destroy(hsp_solver *solver);
+/* Collective. Changes the options named and keeps the rest. */
+hsp_status hsp_solver_set_options(hsp_solver *solver, const char *options);
+
+/* Collective. Solves A x = b, at device pointers, and waits. x is read only with guess=given.
+ * Returns HSP_OK only if |b - A x| <= max(rtol |b|, atol) in the 2-norm, recomputed from x. */
+hsp_status hsp_solve(hsp_solver *solver, const void *b, void *x);
+
+/* Of the last solve: its iterations, its true residual relative to |b|, and why it stopped, as
+ * "converged", "iteration-limit", "stagnated", "diverged", "breakdown", "indefinite",
+ * "not-symmetric" or "not-finite". */
+int64_t hsp_solver_iterations(const hsp_solver *solver);
+double hsp_solver_residual(const hsp_solver *solver);
+const char *hsp_solver_reason(const hsp_solver *solver);
+hsp_status hsp_solver_report(hsp_solver *solver, const char **json);
+
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
+#ifdef __cplusplus
+}
+#endif
+
+#endif

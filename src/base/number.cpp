@@ -1,0 +1,8 @@
+#include "base/number.h"
+
+#include <fast_float/fast_float.h>
+
+const char *hsp_parse_real(const char *first, const char *last, double *value) {
+    const auto result = fast_float::from_chars(first, last, *value);
+    return result.ec == std::errc() ? result.ptr : nullptr;
+}

@@ -1,0 +1,95 @@
+#include "base/option_table.h"
+
+#include "base/arithmetic.h"
+
+#include <string.h>
+
+#define FIELD(kind, field) .type = HSP_TYPE_##kind, .offset = offsetof(hsp_options, field)
+#define CHOICE(field, list) FIELD(CHOICE, field), .choice = (list)
+#define INTEGER(field, low, high) FIELD(INTEGER, field), .minimum = #low, .maximum = #high
+#define REAL(field, low, high) FIELD(REAL, field), .minimum = #low, .maximum = #high
+
+static const char *switch_name(int index) {
+    static const char *const names[] = {"off", "on"};
+    return index < HSP_COUNT(names) ? names[index] : NULL;
+}
+
+static const char *guess_name(int index) {
+    static const char *const names[] = {"zero", "given"};
+    return index < HSP_COUNT(names) ? names[index] : NULL;
+}
+
+const hsp_option hsp_option_table[] = {
+    {"device", HSP_SCOPE_CONTEXT, CHOICE(device, hsp_device_name), .fallback = "auto",
+     .shapes_vectors = true,
+     .help = "Where products and solves run. auto takes cuda if every rank has a GPU. strict is "
+             "a slow CPU device that exposes missing waits."},
+    {"transport", HSP_SCOPE_CONTEXT, CHOICE(transport, hsp_transport_name), .fallback = "auto",
+     .help = "How halos and sums travel. auto takes nccl if every rank has a GPU of its own."},
+    {"timeout", HSP_SCOPE_CONTEXT, REAL(timeout, 0, 1e9), .fallback = "600",
+     .help = "Seconds that a product or solve waits for another rank. 0 waits for ever."},
+
+    {"partitioner", HSP_SCOPE_PARTITION, CHOICE(partitioner, hsp_partitioner_name),
+     .fallback = "auto", .shapes_vectors = true,
+     .help = "How rows are dealt to ranks. auto keeps diagonal structure or a small halo, and "
+             "otherwise partitions the graph."},
+    {"partition-file", HSP_SCOPE_PARTITION, FIELD(PATH, partition_file), .fallback = "",
+     .shapes_vectors = true,
+     .help = "A saved partition with one part number per row, used in place of a partitioner."},
+
+    {"format", HSP_SCOPE_MATRIX, CHOICE(format, hsp_format_name), .fallback = "auto",
+     .help = "How each rank stores its block. auto decides from the block's attributes."},
+    {"precision", HSP_SCOPE_MATRIX, CHOICE(precision, hsp_precision_name), .fallback = "f64",
+     .shapes_vectors = true, .help = "The type of the matrix's values and of its vectors."},
+
+    {"method", HSP_SCOPE_SOLVER, CHOICE(method, hsp_method_name), .fallback = "cg",
+     .help = "The Krylov method."},
+    {"precond", HSP_SCOPE_SOLVER, CHOICE(precond, hsp_precond_name), .fallback = "jacobi",
+     .help = "The preconditioner."},
+    {"guess", HSP_SCOPE_SOLVER, CHOICE(guess, guess_name), .fallback = "zero",
+     .help = "Whether a solve starts from zero or from the x that it is given."},
+    {"rtol", HSP_SCOPE_SOLVER, REAL(rtol, 0, 1), .fallback = "auto",
+     .help = "The residual to reach, relative to the norm of b. auto is 1e-8, or 1e-5 in f32."},
+    {"atol", HSP_SCOPE_SOLVER, REAL(atol, 0, 1e308), .fallback = "0",
+     .help = "A residual norm that is small enough whatever b is."},
+    {"dtol", HSP_SCOPE_SOLVER, REAL(dtol, 1, 1e100), .fallback = "1e10",
+     .help = "The growth of the residual at which a solve has diverged."},
+    {"max-iterations", HSP_SCOPE_SOLVER, INTEGER(max_iterations, 0, 2000000000),
+     .fallback = "50000", .help = "The most iterations that a solve may take."},
+    {"graphs", HSP_SCOPE_SOLVER, CHOICE(graphs, switch_name), .fallback = "on",
+     .help = "Replay chunks of iterations as CUDA graphs, where the transport allows it."},
+};
+
+const int hsp_option_count = HSP_COUNT(hsp_option_table);
+
+bool hsp_option_takes_auto(const hsp_option *option) {
+    return strcmp(option->fallback, "auto") == 0;
+}
+
+const char *hsp_option_describe(int option, hsp_option_field field) {
+    static const char *const scopes[] = {"context", "partition", "matrix", "solver"};
+    static const char *const types[] = {"choice", "integer", "real", "path"};
+    if (option < 0 || option >= hsp_option_count || (unsigned)field > HSP_OPTION_MAXIMUM) {
+        return NULL;
+    }
+    const hsp_option *entry = &hsp_option_table[option];
+    const char *const fields[] = {
+        [HSP_OPTION_NAME] = entry->name,        [HSP_OPTION_SCOPE] = scopes[entry->scope],
+        [HSP_OPTION_TYPE] = types[entry->type], [HSP_OPTION_DEFAULT] = entry->fallback,
+        [HSP_OPTION_HELP] = entry->help,        [HSP_OPTION_MINIMUM] = entry->minimum,
+        [HSP_OPTION_MAXIMUM] = entry->maximum,
+    };
+    return fields[field] ? fields[field] : "";
+}
+
+const char *hsp_option_choice(int option, int choice) {
+    if (option < 0 || option >= hsp_option_count || choice < 0) {
+        return NULL;
+    }
+    const hsp_option *entry = &hsp_option_table[option];
+    if (entry->type != HSP_TYPE_CHOICE) {
+        return NULL;
+    }
+    const int index = choice - hsp_option_takes_auto(entry);
+    return index == HSP_AUTO ? "auto" : entry->choice(index);
+}

@@ -1,0 +1,32 @@
+/* The declaration of an option. */
+#ifndef HSP_BASE_OPTION_TABLE_H
+#define HSP_BASE_OPTION_TABLE_H
+
+#include "base/options.h"
+
+typedef enum hsp_option_type {
+    HSP_TYPE_CHOICE,
+    HSP_TYPE_INTEGER,
+    HSP_TYPE_REAL,
+    HSP_TYPE_PATH
+} hsp_option_type;
+
+typedef struct hsp_option {
+    const char *name;
+    hsp_scope scope;
+    hsp_option_type type;
+    size_t offset;        /* of its field in hsp_options */
+    const char *fallback; /* the default; if it is "auto", then "auto" is a legal value */
+    const char *minimum;
+    const char *maximum;
+    const char *(*choice)(int index);
+    bool shapes_vectors; /* decides their type, location or numbering: barred from HSP_OPTIONS */
+    const char *help;
+} hsp_option;
+
+extern const hsp_option hsp_option_table[];
+extern const int hsp_option_count;
+
+bool hsp_option_takes_auto(const hsp_option *option);
+
+#endif

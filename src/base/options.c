@@ -1,0 +1,182 @@
+#include "base/arithmetic.h"
+#include "base/number.h"
+#include "base/option_table.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define BLANKS " \t\r\n"
+
+enum {
+    KEY_SIZE = 64
+};
+
+static int edit_distance(const char *typed, const char *known) {
+    int row[KEY_SIZE];
+    const int length = (int)strlen(typed);
+    for (int i = 0; i <= length; i++) {
+        row[i] = i;
+    }
+    for (; *known != '\0'; known++) {
+        int diagonal = row[0]++;
+        for (int i = 1; i <= length; i++) {
+            const int replaced = diagonal + (typed[i - 1] != *known);
+            diagonal = row[i];
+            row[i] = HSP_MIN(replaced, HSP_MIN(row[i - 1], row[i]) + 1);
+        }
+    }
+    return row[length];
+}
+
+static hsp_status find_option(const char *key, const hsp_option **option) {
+    int nearest = INT32_MAX;
+    *option = hsp_option_table;
+    for (int i = 0; i < hsp_option_count; i++) {
+        const int distance = edit_distance(key, hsp_option_table[i].name);
+        if (distance < nearest) {
+            nearest = distance;
+            *option = &hsp_option_table[i];
+        }
+    }
+    if (nearest > 0) {
+        return hsp_fail(HSP_ERROR_INPUT, "unknown option '%s'; the nearest is '%s'", key,
+                        (*option)->name);
+    }
+    return HSP_OK;
+}
+
+static hsp_status read_choice(const hsp_option *option, const char *value, double *number) {
+    char known[HSP_MESSAGE_SIZE / 2];
+    int length = snprintf(known, sizeof known, "%s", hsp_option_takes_auto(option) ? ", auto" : "");
+    for (int i = 0; option->choice(i) != NULL; i++) {
+        if (strcmp(value, option->choice(i)) == 0) {
+            *number = i;
+            return HSP_OK;
+        }
+        length += snprintf(known + length, sizeof known - length, ", %s", option->choice(i));
+    }
+    return hsp_fail(HSP_ERROR_INPUT, "%s cannot be '%s'; the choices are%s", option->name, value,
+                    known + 1);
+}
+
+static double whole_text_as_number(const char *text) {
+    const char *end = text + strlen(text);
+    double number = NAN;
+    return hsp_parse_real(text + (*text == '+'), end, &number) == end ? number : NAN;
+}
+
+static hsp_status read_number(const hsp_option *option, const char *value, double *number) {
+    const bool integer = option->type == HSP_TYPE_INTEGER;
+    *number = whole_text_as_number(value);
+    if (*number >= whole_text_as_number(option->minimum) &&
+        *number <= whole_text_as_number(option->maximum) &&
+        (!integer || *number == floor(*number))) {
+        return HSP_OK;
+    }
+    return hsp_fail(HSP_ERROR_INPUT, "%s cannot be '%s'; it takes %s from %s to %s", option->name,
+                    value, integer ? "a whole number" : "a number", option->minimum,
+                    option->maximum);
+}
+
+static hsp_status assign(hsp_options *options, const hsp_option *option, const char *value) {
+    void *field = (char *)options + option->offset;
+    if (option->type == HSP_TYPE_PATH) {
+        snprintf(field, HSP_PATH_SIZE, "%s", value);
+        return HSP_OK;
+    }
+    double number = HSP_AUTO;
+    if (!hsp_option_takes_auto(option) || strcmp(value, "auto") != 0) {
+        HSP_TRY(option->type == HSP_TYPE_CHOICE ? read_choice(option, value, &number)
+                                                : read_number(option, value, &number));
+    }
+    if (option->type == HSP_TYPE_REAL) {
+        *(double *)field = number;
+    } else {
+        *(int *)field = (int)number;
+    }
+    return HSP_OK;
+}
+
+/* Takes one key=value from the front of *text. */
+static hsp_status read_pair(const char **text, char *key, char *value) {
+    const char *cursor = *text;
+    const int key_length = (int)strcspn(cursor, "=" BLANKS);
+    if (cursor[key_length] != '=') {
+        return hsp_fail(HSP_ERROR_INPUT, "option '%.*s' has no value; write key=value", key_length,
+                        cursor);
+    }
+    snprintf(key, KEY_SIZE, "%.*s", key_length, cursor);
+    cursor += key_length + 1;
+
+    const bool quoted = *cursor == '"';
+    int length = 0;
+    for (cursor += quoted; strchr(quoted ? "\"" : BLANKS, *cursor) == NULL; cursor++) {
+        if (length == HSP_PATH_SIZE - 1) {
+            return hsp_fail(HSP_ERROR_INPUT, "the value of %s is over %d bytes long", key, length);
+        }
+        cursor += quoted && cursor[0] == '\\' && cursor[1] != '\0';
+        value[length++] = *cursor;
+    }
+    if (quoted && *cursor != '"') {
+        return hsp_fail(HSP_ERROR_INPUT, "the value of %s lacks its closing quote", key);
+    }
+    value[length] = '\0';
+    *text = cursor + quoted;
+    return HSP_OK;
+}
+
+static hsp_status apply(hsp_options *options, hsp_scope scope, const char *text, bool environment) {
+    while (text != NULL && *(text += strspn(text, BLANKS)) != '\0') {
+        char key[KEY_SIZE];
+        char value[HSP_PATH_SIZE];
+        const hsp_option *option;
+        HSP_TRY(read_pair(&text, key, value));
+        HSP_TRY(find_option(key, &option));
+        if (environment && option->shapes_vectors) {
+            return hsp_fail(HSP_ERROR_INPUT,
+                            "%s would change the program's vectors, so only the program may set it",
+                            key);
+        }
+        if (scope != HSP_SCOPE_CONTEXT && scope != option->scope) {
+            return hsp_fail(
+                HSP_ERROR_INPUT, "%s is a %s option, and this call does not take it", key,
+                hsp_option_describe((int)(option - hsp_option_table), HSP_OPTION_SCOPE));
+        }
+        HSP_TRY(assign(options, option, value));
+    }
+    return HSP_OK;
+}
+
+void hsp_options_default(hsp_options *options) {
+    *options = (hsp_options){0};
+    for (int i = 0; i < hsp_option_count; i++) {
+        assign(options, &hsp_option_table[i], hsp_option_table[i].fallback);
+    }
+}
+
+hsp_status hsp_options_parse(hsp_options *options, hsp_scope scope, const char *text) {
+    HSP_TRY(apply(options, scope, text, false));
+    const hsp_status status = apply(options, HSP_SCOPE_CONTEXT, getenv("HSP_OPTIONS"), true);
+    return status == HSP_OK ? HSP_OK : hsp_fail(status, "in HSP_OPTIONS: %s", hsp_last_error());
+}
+
+hsp_status hsp_options_check(const char *options) {
+    hsp_options parsed = {0};
+    return hsp_options_parse(&parsed, HSP_SCOPE_CONTEXT, options);
+}
+
+uint64_t hsp_options_digest(const hsp_options *options) {
+    uint64_t digest = 0;
+    for (int i = 0; i < hsp_option_count; i++) {
+        const hsp_option *option = &hsp_option_table[i];
+        const char *field = (const char *)options + option->offset;
+        const size_t size = option->type == HSP_TYPE_PATH   ? strlen(field) + 1
+                            : option->type == HSP_TYPE_REAL ? sizeof(double)
+                                                            : sizeof(int);
+        for (size_t byte = 0; byte < size; byte++) {
+            digest = hsp_mix(digest + 1 + (unsigned char)field[byte]);
+        }
+    }
+    return digest;
+}

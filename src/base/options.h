@@ -1,0 +1,64 @@
+/* Options: "key=value" text, parsed into one plain struct by the table in option_table.c. */
+#ifndef HSP_BASE_OPTIONS_H
+#define HSP_BASE_OPTIONS_H
+
+#include "base/status.h"
+
+#include <stdbool.h>
+
+/* The choice "auto", or a number left to the library. */
+enum {
+    HSP_AUTO = -1
+};
+
+enum {
+    HSP_PATH_SIZE = 4096
+};
+
+typedef enum hsp_scope {
+    HSP_SCOPE_CONTEXT, /* takes every option, as a default for its handles */
+    HSP_SCOPE_PARTITION,
+    HSP_SCOPE_MATRIX,
+    HSP_SCOPE_SOLVER
+} hsp_scope;
+
+/* A choice is held as its index in the list that it comes from. */
+typedef struct hsp_options {
+    int device;
+    int transport;
+    double timeout;
+
+    int partitioner;
+    char partition_file[HSP_PATH_SIZE];
+
+    int format;
+    int precision;
+
+    int method;
+    int precond;
+    int guess;
+    int max_iterations;
+    int graphs;
+    double rtol;
+    double atol;
+    double dtol;
+} hsp_options;
+
+void hsp_options_default(hsp_options *options);
+
+/* Applies text (which may be NULL) and then HSP_OPTIONS on top of what options holds. */
+hsp_status hsp_options_parse(hsp_options *options, hsp_scope scope, const char *text);
+
+/* Equal for equal options, so that ranks can compare theirs. */
+uint64_t hsp_options_digest(const hsp_options *options);
+
+/* The lists that choices come from, each defined beside its interface. NULL past the end. */
+const char *hsp_device_name(int index);
+const char *hsp_transport_name(int index);
+const char *hsp_partitioner_name(int index);
+const char *hsp_format_name(int index);
+const char *hsp_precision_name(int index);
+const char *hsp_method_name(int index);
+const char *hsp_precond_name(int index);
+
+#endif

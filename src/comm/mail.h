@@ -1,0 +1,48 @@
+/* Sparse all-to-all on the host: plan once who sends how much to whom, then deliver any arrays
+ * of that shape, in either direction. */
+#ifndef HSP_COMM_MAIL_H
+#define HSP_COMM_MAIL_H
+
+#include "base/arena.h"
+#include "comm/team.h"
+
+/* Items [starts[i], starts[i + 1]) of an array belong to ranks[i]. Ranks ascend, may include
+ * this one, and have at least one item each. */
+typedef struct hsp_peers {
+    int count;
+    int *ranks;
+    int64_t *starts;
+} hsp_peers;
+
+typedef struct hsp_mail {
+    hsp_peers send;
+    hsp_peers receive;
+    MPI_Request *requests; /* one per peer of either side */
+} hsp_mail;
+
+static inline int64_t hsp_peers_total(const hsp_peers *peers) {
+    return peers->starts[peers->count];
+}
+
+static inline int hsp_peers_items(const hsp_peers *peers, int peer) {
+    return (int)(peers->starts[peer + 1] - peers->starts[peer]);
+}
+
+/* The plan for the replies. */
+static inline hsp_mail hsp_mail_reversed(const hsp_mail *mail) {
+    return (hsp_mail){mail->receive, mail->send, mail->requests};
+}
+
+/* Collective, and agreed. This rank will send counts[r] items to each rank r. */
+hsp_status hsp_mail_plan(const hsp_team *team, const int64_t *counts, hsp_arena *arena,
+                         hsp_mail *mail);
+
+/* Collective. Posts the receives and sends; the caller completes mail->requests. */
+void hsp_mail_post(const hsp_team *team, const hsp_mail *mail, int tag, const void *outgoing,
+                   void *incoming, size_t item_size);
+
+/* Collective. Posts and waits. */
+void hsp_mail_deliver(const hsp_team *team, const hsp_mail *mail, const void *outgoing,
+                      void *incoming, size_t item_size);
+
+#endif

@@ -1,0 +1,31 @@
+/* The way that values took from the caller's arrays into the rows, so that new ones can follow. */
+#ifndef HSP_ROWS_ROUTE_H
+#define HSP_ROWS_ROUTE_H
+
+#include "comm/mail.h"
+
+/* One move of the values: an assembly or a partitioning. A NULL route leaves them as they are. */
+typedef struct hsp_route {
+    hsp_arena arena;           /* holds the route and its arrays */
+    int references;            /* rows, matrices and later routes share it */
+    struct hsp_route *earlier; /* the move before this one */
+    int64_t inputs;            /* values on this rank before the move */
+    int64_t outputs;           /* and after it */
+    hsp_mail mail;
+    int32_t *sources; /* the input that each outgoing item carries; NULL if in order */
+    int32_t *targets; /* the output that each incoming item is added to, in order of arrival */
+} hsp_route;
+
+/* An empty move after `earlier`, of which it takes a reference. */
+hsp_status hsp_route_create(hsp_route *earlier, hsp_route **route);
+hsp_route *hsp_route_retain(hsp_route *route);
+void hsp_route_release(hsp_route *route);
+
+/* How many values this rank supplies at the start of the route. */
+int64_t hsp_route_inputs(const hsp_route *route);
+
+/* Collective, and agreed. Sends host values down the whole route; the result lies in arena. */
+hsp_status hsp_route_follow(const hsp_team *team, const hsp_route *route, const double *values,
+                            hsp_arena *arena, const double **result);
+
+#endif

@@ -1,0 +1,43 @@
+/* Distributed CSR on the host. */
+#ifndef HSP_ROWS_ROWS_H
+#define HSP_ROWS_ROWS_H
+
+#include "base/csr.h"
+#include "comm/context.h"
+#include "rows/route.h"
+
+/* How the rows, or the columns, are dealt to the ranks. */
+typedef struct hsp_distribution {
+    int64_t *starts;          /* ranks + 1 */
+    int64_t *original_starts; /* those before partitioning; NULL if nothing has moved */
+    int64_t *original;        /* the caller's index of each local one; NULL if it is unchanged */
+} hsp_distribution;
+
+struct hsp_rows {
+    hsp_arena arena; /* holds the rows and all their arrays */
+    hsp_context *context;
+    hsp_slab slab;
+    int64_t global_entries;
+    hsp_distribution axes[2]; /* by hsp_axis */
+    hsp_route *route;
+
+    int rhs_count; /* right-hand sides that came with the source */
+    double *rhs;   /* row-major, in the distribution before partitioning */
+
+    const char *partitioner; /* NULL until hsp_rows_partition */
+    char partitioner_reason[256];
+    hsp_report report;
+};
+
+/* Collective, and agreed. Rows with their distributions and the slab's sizes set. The caller fills
+ * the slab's arrays from rows->arena, then calls hsp_rows_seal. On failure *rows is NULL. */
+hsp_status hsp_rows_create(hsp_context *context, int64_t local_rows, int64_t local_columns,
+                           hsp_rows **rows);
+
+/* Collective, and agreed. Counts the entries, and refuses a rank with more than it can index. */
+hsp_status hsp_rows_seal(hsp_rows *rows);
+
+/* Refuses `count` things in all where `ranks` ranks cannot index them, and says how many can. */
+hsp_status hsp_check_capacity(int64_t count, int ranks, const char *things);
+
+#endif

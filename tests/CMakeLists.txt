@@ -1,0 +1,54 @@
+find_path(CMOCKA_INCLUDE_DIR cmocka.h)
+find_library(CMOCKA_LIBRARY cmocka)
+if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
+    message(STATUS "HaloSparse tests: left out, cmocka was not found")
+    return()
+endif()
+
+# The harness, and the library with its internal functions in reach.
+add_library(hsp_testing STATIC support/harness.c $<TARGET_OBJECTS:hsp_objects>)
+target_include_directories(hsp_testing PUBLIC .)
+target_include_directories(hsp_testing SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(hsp_testing PUBLIC hsp_objects ${CMOCKA_LIBRARY})
+
+# Open MPI's leave to run as root and on few cores, a quick start, and no spinning while idle.
+set(HSP_TEST_ENVIRONMENT
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
+    OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_osc=^ucx
+    OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive
+    HSP_SOURCE_DIR=${PROJECT_SOURCE_DIR}
+    ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1
+    CACHE INTERNAL "")
+
+# hsp_test_properties(NAME [LABELS label...]): the environment, time limit and skip status.
+function(hsp_test_properties name)
+    cmake_parse_arguments(PARSE_ARGV 1 test "" "" LABELS)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${HSP_TEST_ENVIRONMENT}" TIMEOUT 300
+                         SKIP_RETURN_CODE 77 LABELS "${test_LABELS}")
+endfunction()
+
+# hsp_test_program(NAME source...): a cmocka program, test_NAME.
+function(hsp_test_program name)
+    add_executable(test_${name} ${ARGN})
+    target_link_libraries(test_${name} PRIVATE hsp_testing)
+    set_target_properties(test_${name} PROPERTIES
+                          RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+endfunction()
+
+# hsp_test(NAME RANKS count... [VARIANT suffix] [OPTIONS "key=value ..."] [LABELS label...]):
+# runs test_NAME on each number of ranks, with OPTIONS for the context that the harness makes.
+function(hsp_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 test "" "VARIANT;OPTIONS" "RANKS;LABELS")
+    foreach(ranks IN LISTS test_RANKS)
+        string(JOIN . title ${name} ${test_VARIANT} np${ranks})
+        add_test(NAME ${title} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+                 $<TARGET_FILE:test_${name}> ${test_OPTIONS})
+        hsp_test_properties(${title} LABELS ${test_LABELS})
+    endforeach()
+endfunction()
+
+foreach(folder core io generators partition cli)
+    add_subdirectory(${folder})
+endforeach()
