@@ -1,0 +1,94 @@
+"""Includes point one way, and CUDA stays in its own folders."""
+
+import os
+import re
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+# From the bottom up. A folder may include its own layer and those below.
+LAYERS = [
+    ["include"],
+    ["src/base"],
+    ["src/device", "kernels"],
+    ["src/format", "src/comm", "src/io", "partition"],
+    ["src/matrix", "src/rows"],
+    ["src/precond"],
+    ["src/solver"],
+    ["src/cli", "src/petsc", "examples", "bench"],
+    ["tests"],
+]
+LEVEL = {folder: level for level, layer in enumerate(LAYERS) for folder in layer}
+PUBLIC_HEADER_ONLY = LAYERS[-2]
+WITHOUT_MPI = ["src/format", "kernels"]
+WITH_CUDA = ("kernels/cuda/", "bench/")
+
+SUFFIXES = {".c", ".h", ".inc", ".cpp", ".cu", ".cuh"}
+INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
+CUDA_HEADER = re.compile(r"^(cuda|cublas|cusparse|cub/|thrust/|cooperative_|nccl|nvrtc)|\.cuh$")
+CUDA_CONDITION = re.compile(r"^\s*#\s*(?:el)?if.*(?:CUDA|NVCC)", re.MULTILINE)
+MPI_CALL = re.compile(r"\bMPI_[A-Z][a-z_]+\(")
+
+
+def folder_of(path):
+    return next((folder for folder in LEVEL if path.startswith(folder + "/")), None)
+
+
+def resolve(path, header, sources):
+    places = [os.path.dirname(path), "include", "src", ".", "tests"]
+    candidates = (os.path.normpath(os.path.join(place, header)) for place in places)
+    return next((candidate for candidate in candidates if candidate in sources), None)
+
+
+def faults(sources):
+    """Yields a line for each broken rule in {path: text}."""
+    for path, text in sources.items():
+        folder = folder_of(path)
+        if folder is None:
+            yield f"{path} is in no layer"
+            continue
+        may_see_cuda = path.startswith(WITH_CUDA)
+        if not may_see_cuda and CUDA_CONDITION.search(text):
+            yield f"{path} has a CUDA #if"
+        if folder in WITHOUT_MPI and MPI_CALL.search(text):
+            yield f"{path} calls MPI"
+        for header in INCLUDE.findall(text):
+            other = folder_of(resolve(path, header, sources) or "")
+            if not may_see_cuda and CUDA_HEADER.search(header):
+                yield f"{path} includes {header}, a CUDA header"
+            elif other and LEVEL[other] > LEVEL[folder]:
+                yield f"{path} includes {header}, from a higher layer"
+            elif folder in PUBLIC_HEADER_ONLY and other not in (None, folder, "include"):
+                yield f"{path} includes {header}, which is not public"
+
+
+class Layers(unittest.TestCase):
+    def test_the_project_keeps_the_rules(self):
+        sources = {
+            file.relative_to(ROOT).as_posix(): file.read_text(encoding="utf-8")
+            for top in {folder.split("/")[0] for folder in LEVEL}
+            for file in (ROOT / top).rglob("*")
+            if file.suffix in SUFFIXES
+        }
+        self.assertIn("include/halosparse.h", sources)
+        self.assertEqual("\n".join(faults(sources)), "")
+
+    def test_each_rule_catches_a_breach(self):
+        headers = {"src/solver/driver.h": "", "src/base/arena.h": ""}
+        for path, text, phrase in [
+            ("src/io/a.c", '#include "solver/driver.h"', "higher layer"),
+            ("src/io/a.c", '#include "../solver/driver.h"', "higher layer"),
+            ("src/cli/a.c", '#include "base/arena.h"', "not public"),
+            ("src/device/a.c", "#include <cuda_runtime.h>", "a CUDA header"),
+            ("kernels/steps/a.h", "#ifdef __CUDACC__", "CUDA #if"),
+            ("src/format/a.c", "MPI_Barrier(comm);", "calls MPI"),
+            ("src/new/a.c", "", "no layer"),
+        ]:
+            with self.subTest(text):
+                (fault,) = faults({**headers, path: text})
+                self.assertIn(phrase, fault)
+
+
+if __name__ == "__main__":
+    unittest.main()
