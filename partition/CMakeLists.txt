@@ -1,1 +1,1 @@
-target_sources(hsp_objects PRIVATE block.c partitioner.c)
+target_sources(hsp_objects PRIVATE block.c partitioner.c sort.c)

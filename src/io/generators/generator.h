@@ -11,6 +11,9 @@ typedef hsp_status (*hsp_file_reader)(const char *path, hsp_arena *arena, hsp_sl
 /* Whether source begins with a generator's name and a colon. */
 bool hsp_is_generator(const char *source);
 
+/* Walks the generators from 0. NULL past the end. */
+const char *hsp_generator_name(int index);
+
 /* Fills slab, from arena, with the rows that hsp_even_start deals to one rank. Not collective. */
 hsp_status hsp_generate(const char *source, int rank, int ranks, hsp_file_reader read_file,
                         hsp_arena *arena, hsp_slab *slab);

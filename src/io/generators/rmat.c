@@ -1,0 +1,124 @@
+/* R-MAT (Chakrabarti, Zhan and Faloutsos, 2004), row by row. At each level an edge falls into the
+ * four quadrants with chances 0.57, 0.19, 0.19 and 0.05. So the bits of a vertex give the mean of
+ * its Poisson number of edges, and the chance of each bit of their other ends. */
+#include "io/generators/chance.h"
+#include "io/generators/recipe.h"
+#include "partition/sort.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    EDGES_PER_VERTEX = 16,
+    LARGEST_SCALE = 56,
+    DEGREE_SEED = 3,
+    EDGE_SEED = 4,
+    VALUE_SEED = 5
+};
+
+typedef struct rmat {
+    int scale;
+    hsp_shuffle shuffle;
+    double mean_degrees[LARGEST_SCALE + 1]; /* by the number of ones in a vertex */
+} rmat;
+
+static int64_t draw_poisson(uint64_t stream, double mean) {
+    if (mean > 100) {
+        const double radius = sqrt(-2 * log(hsp_fraction(hsp_draw(stream, 0))));
+        const double normal = radius * cos(2 * M_PI * hsp_fraction(hsp_draw(stream, 1)));
+        return llround(mean + sqrt(mean) * normal);
+    }
+    const double threshold = exp(-mean);
+    int64_t count = 0;
+    double product = hsp_fraction(hsp_draw(stream, 0));
+    while (product > threshold) {
+        product *= hsp_fraction(hsp_draw(stream, ++count));
+    }
+    return count;
+}
+
+/* Each draw decides four levels, with 16 bits each. */
+static uint64_t draw_far_end(uint64_t stream, uint64_t vertex, int scale) {
+    const uint64_t chances[2] = {65536 * 19 / (57 + 19), 65536 * 5 / (19 + 5)};
+    uint64_t end = 0;
+    for (int level = 0; level < scale; level += 4) {
+        const uint64_t bits = hsp_draw(stream, level);
+        for (int i = 0; i < 4; i++) {
+            const bool right = (bits >> 16 * i & 0xffff) < chances[vertex >> (level + i) & 1];
+            end |= (uint64_t)right << (level + i);
+        }
+    }
+    return end & ((UINT64_C(1) << scale) - 1);
+}
+
+static int64_t count_edges(const void *recipe, int64_t row, int64_t *columns, double *values) {
+    (void)columns;
+    (void)values;
+    const rmat *graph = recipe;
+    const uint64_t vertex = hsp_unshuffled(&graph->shuffle, row);
+    return draw_poisson(hsp_draw(DEGREE_SEED, vertex),
+                        graph->mean_degrees[__builtin_popcountll(vertex)]);
+}
+
+/* Leaves the distinct columns of a row in `ends`, ascending, and returns their number. */
+static int64_t draw_row(const rmat *graph, int64_t row, int64_t edges, int64_t *ends,
+                        int64_t *spare) {
+    const uint64_t vertex = hsp_unshuffled(&graph->shuffle, row);
+    const uint64_t stream = hsp_draw(EDGE_SEED, vertex);
+    for (int64_t edge = 0; edge < edges; edge++) {
+        const uint64_t end = draw_far_end(hsp_draw(stream, edge), vertex, graph->scale);
+        ends[edge] = hsp_shuffled(&graph->shuffle, end);
+    }
+    return hsp_sort_distinct(ends, spare, edges);
+}
+
+/* The slab has room for every edge. Its values hold the edges until the repeated ones are gone. */
+static hsp_status fill_rows(const hsp_order *order, const rmat *graph) {
+    hsp_slab *slab = order->slab;
+    const int64_t *drawn = slab->offsets;
+    int64_t *ends = (void *)slab->values;
+    int64_t *offsets = HSP_ARRAY(order->arena, int64_t, slab->rows + 1);
+    if (offsets == NULL) {
+        return HSP_ERROR_MEMORY;
+    }
+#pragma omp parallel for schedule(dynamic, hsp_rows_per_turn(slab))
+    for (int64_t row = 0; row < slab->rows; row++) {
+        offsets[row + 1] = draw_row(graph, slab->first_row + row, drawn[row + 1] - drawn[row],
+                                    ends + drawn[row], slab->columns + drawn[row]);
+    }
+    hsp_lengths_to_offsets(offsets, slab->rows);
+#pragma omp parallel for
+    for (int64_t row = 0; row < slab->rows; row++) {
+        memcpy(slab->columns + offsets[row], ends + drawn[row],
+               (offsets[row + 1] - offsets[row]) * sizeof *ends);
+    }
+#pragma omp parallel for
+    for (int64_t row = 0; row < slab->rows; row++) {
+        const uint64_t stream = hsp_draw(VALUE_SEED, slab->first_row + row);
+        for (int64_t entry = offsets[row]; entry < offsets[row + 1]; entry++) {
+            slab->values[entry] = hsp_weight(hsp_draw(stream, slab->columns[entry]));
+        }
+    }
+    hsp_arena_drop(order->arena, drawn);
+    slab->offsets = offsets;
+    return HSP_OK;
+}
+
+hsp_status hsp_generate_rmat(const hsp_order *order) {
+    double scale;
+    int count;
+    HSP_TRY(hsp_read_arguments(order->arguments, 1, 1, &scale, &count));
+    if (scale > LARGEST_SCALE) {
+        return hsp_fail(HSP_ERROR_INPUT, "S is at most %d", LARGEST_SCALE);
+    }
+    rmat graph = {.scale = (int)scale};
+    const double vertices = ldexp(1, graph.scale);
+    HSP_TRY(hsp_shape_slab(order, vertices, vertices, vertices * EDGES_PER_VERTEX));
+    graph.shuffle = hsp_shuffle_of(order->slab->global_rows);
+    for (int ones = 0; ones <= graph.scale; ones++) {
+        graph.mean_degrees[ones] =
+            vertices * EDGES_PER_VERTEX * pow(0.57 + 0.19, scale - ones) * pow(0.19 + 0.05, ones);
+    }
+    HSP_TRY(hsp_count_rows(order, count_edges, &graph));
+    return fill_rows(order, &graph);
+}
