@@ -1,0 +1,66 @@
+/* What bench is to measure. The whole plan is checked before any work starts. */
+#ifndef HSP_CLI_BENCH_PLAN_H
+#define HSP_CLI_BENCH_PLAN_H
+
+#include "cli/command.h"
+
+/* The flags of bench. */
+enum {
+    BENCH_OP,
+    BENCH_K,
+    BENCH_FORMATS,
+    BENCH_FORMAT,
+    BENCH_PRECISION,
+    BENCH_SECONDS
+};
+
+/* In the order in which they run on one matrix: an update changes it, so it comes last. */
+typedef enum operation {
+    OP_SPMV,
+    OP_SPMM,
+    OP_CG,
+    OP_UPDATE,
+    OP_COUNT
+} operation;
+
+extern const char *const operation_names[OP_COUNT];
+
+enum {
+    MOST_ITEMS = 256
+};
+
+typedef struct list {
+    int count;
+    const char *items[MOST_ITEMS];
+    char *storage;
+} list;
+
+/* An entry of --formats, such as crsd:graphs=off. */
+typedef struct contender {
+    const char *name;
+    char *matrix_options;
+    char *solver_options;
+} contender;
+
+/* The operations with the same number of columns, which share a matrix and its vectors. */
+typedef struct heat {
+    int k;
+    bool runs[OP_COUNT];
+} heat;
+
+typedef struct plan {
+    double seconds; /* to spend on each timing */
+    bool updates;
+    list precisions;
+    list formats;
+    int contender_count;
+    contender contenders[MOST_ITEMS];
+    int heat_count;
+    heat heats[MOST_ITEMS + 2];
+} plan;
+
+/* Not collective. Release the plan after a failure too. */
+hsp_status plan_create(const arguments *given, plan *made);
+void plan_release(plan *made);
+
+#endif

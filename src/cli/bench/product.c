@@ -1,0 +1,27 @@
+#include "cli/bench/trial.h"
+#include "cli/columns.h"
+#include "cli/json.h"
+
+#include <math.h>
+
+static hsp_status multiply(const trial *current) {
+    const probe *vectors = &current->vectors;
+    return multiply_columns(current->run->matrix, vectors->k, vectors->x, vectors->y);
+}
+
+hsp_status check_product(trial *current, const double *factors) {
+    TRY(probe_poison(&current->vectors));
+    TRY(agree(multiply(current)));
+    TRY(hsp_context_wait(current->run->context));
+    double error = NAN;
+    const hsp_status status = probe_check(&current->vectors, factors, &error);
+    error = fmax(error, json_number(current->result, "error"));
+    cJSON_DeleteItemFromObjectCaseSensitive(current->result, "error");
+    cJSON_AddNumberToObject(current->result, "error", error);
+    return status;
+}
+
+hsp_status measure_product(trial *current) {
+    TRY(check_product(current, NULL));
+    return time_calls(current, multiply);
+}

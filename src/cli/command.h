@@ -1,0 +1,82 @@
+/* A subcommand, and the command line that calls it. */
+#ifndef HSP_CLI_COMMAND_H
+#define HSP_CLI_COMMAND_H
+
+#include "cli/failure.h"
+
+#include <cjson/cJSON.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+enum {
+    MOST_FLAGS = 8,
+    MOST_COLUMNS = 65536
+};
+
+/* A flag of the subcommand's own. It hides a library option of the same name. */
+typedef struct flag {
+    const char *name;
+    char letter;
+    const char *value; /* what the help calls it */
+    const char *help;
+} flag;
+
+struct session;
+
+typedef struct command {
+    const char *name;
+    const char *operands; /* as the help shows them */
+    int least_operands;
+    int most_operands;
+    const char *summary;
+    const char *example;
+    const char *scopes;  /* of the library options that matter to it */
+    const char *presets; /* options that precede the user's */
+    flag flags[MOST_FLAGS];
+    /* Collective, and agreed. Fills the session's result. */
+    hsp_status (*run)(struct session *run);
+    /* Shows that result to a person. */
+    void (*print)(const cJSON *result, FILE *out);
+} command;
+
+extern const command solve_command, multiply_command, info_command, partition_command,
+    convert_command, bench_command;
+/* Ends with NULL. */
+extern const command *const commands[];
+
+typedef enum request {
+    REQUEST_RUN,
+    REQUEST_HELP, /* for the command, if there is one */
+    REQUEST_REFERENCE,
+    REQUEST_VERSION
+} request;
+
+typedef struct arguments {
+    request request;
+    bool json; /* valid even if the rest is not */
+    const command *command;
+    int operand_count;
+    const char **operands;
+    const char *values[MOST_FLAGS]; /* of the command's own flags, or NULL */
+    char *options;                  /* all other flags, in the library's syntax */
+} arguments;
+
+/* Needs no MPI. Release the arguments after a failure too. */
+hsp_status arguments_parse(int argc, char **argv, arguments *given);
+void arguments_release(arguments *given);
+
+/* Appends key="value", so that the library reads the value back unchanged. */
+void write_option(FILE *options, const char *key, const char *value);
+/* The index in the library's table, or -1. */
+int find_option(const char *name);
+/* Whether the option matters to the command, and is not hidden by one of its flags. */
+bool command_takes(const command *chosen, int option);
+/* Reads the value of the flag --name as a whole number from 1 to most. */
+hsp_status parse_count(const char *name, const char *text, int most, int *count);
+
+void print_overview(FILE *out);
+void print_help(const command *chosen, FILE *out);
+/* The page docs/options.md. */
+void print_reference(FILE *out);
+
+#endif

@@ -1,0 +1,31 @@
+/* This rank's rows of k vectors, row-major: in doubles on the host, and in the matrix's precision
+ * on the device. All calls are collective and agreed, and the session's pool owns the arrays. */
+#ifndef HSP_CLI_DENSE_H
+#define HSP_CLI_DENSE_H
+
+#include "cli/session.h"
+
+typedef struct dense {
+    hsp_axis axis;
+    int k;
+    double *host;
+    void *device;
+} dense;
+
+/* These two make the host's side. */
+hsp_status dense_create(session *run, hsp_axis axis, int k, dense *made);
+hsp_status dense_read(session *run, hsp_axis axis, const char *path, dense *made);
+/* Makes the device's side, uninitialised. */
+hsp_status dense_reserve(session *run, dense *vectors);
+/* Makes and fills it. Refuses a value that the matrix's precision cannot hold. */
+hsp_status dense_upload(session *run, dense *vectors, const char *name);
+hsp_status dense_download(session *run, dense *vectors);
+/* Does nothing if path is NULL. */
+hsp_status dense_write(session *run, const dense *vectors, const char *path);
+
+/* The elements on this rank. */
+int64_t dense_count(const session *run, const dense *vectors);
+/* The Frobenius norm of the host's side, after `shift` is taken from each element. */
+double dense_norm(const session *run, const dense *vectors, double shift);
+
+#endif

@@ -1,0 +1,113 @@
+#include "cli/json.h"
+#include "cli/launch.h"
+#include "cli/progress.h"
+#include "cli/session.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static int exit_status(hsp_status status) {
+    switch (status) {
+    case HSP_OK:
+        return 0;
+    case HSP_NOT_CONVERGED:
+        return 1;
+    case HSP_ERROR_INPUT:
+    case HSP_ERROR_DECLINED:
+        return 2;
+    default:
+        return 3;
+    }
+}
+
+/* METIS and NCCL print to standard output. From here on that leads to standard error, and only the
+ * stream returned leads to the caller. */
+static FILE *reserve_standard_output(void) {
+    const int copy = dup(STDOUT_FILENO);
+    FILE *reserved = copy < 0 ? NULL : fdopen(copy, "w");
+    if (reserved == NULL) {
+        return stdout;
+    }
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    return reserved;
+}
+
+/* Prints the message, if there is one. Output that was lost is a failure too. */
+static hsp_status conclude(FILE *out, hsp_status status) {
+    if ((fflush(out) != 0 || ferror(out)) && exit_status(status) < 2) {
+        status = fail(HSP_ERROR_SYSTEM, "cannot write to standard output: %s", strerror(errno));
+    }
+    if (status != HSP_OK) {
+        fprintf(stderr, "halosparse: %s\n", failure_message());
+    }
+    return status;
+}
+
+static hsp_status describe_program(const arguments *given) {
+    if (!launched_first()) {
+        return HSP_OK;
+    }
+    if (given->request == REQUEST_VERSION) {
+        printf(given->json ? "{\"version\": \"%s\"}\n" : "halosparse %s\n", hsp_version());
+    } else if (given->request == REQUEST_REFERENCE) {
+        print_reference(stdout);
+    } else if (given->command != NULL) {
+        print_help(given->command, stdout);
+    } else {
+        print_overview(stdout);
+    }
+    return conclude(stdout, HSP_OK);
+}
+
+static hsp_status print_result(const session *run, hsp_status status, FILE *out) {
+    if (run->given->json) {
+        if (status != HSP_OK) {
+            const char *key = status == HSP_NOT_CONVERGED ? "advice" : "error";
+            cJSON_AddStringToObject(run->result, key, failure_message());
+        }
+        if (!json_write(run->result, out)) {
+            fputs("{\"error\": \"out of host memory\"}\n", out);
+            status = fail(HSP_ERROR_MEMORY, "out of host memory");
+        }
+    } else if (exit_status(status) < 2 || json_item(run->result, "results") != NULL) {
+        run->given->command->print(run->result, out);
+    }
+    return conclude(out, status);
+}
+
+/* Wrong usage also comes here: only MPI can tell which rank is to report it. */
+static hsp_status run_command(const arguments *given, hsp_status parsed) {
+    FILE *out = given->json ? reserve_standard_output() : stdout;
+    launch();
+    session run = {.given = given, .result = cJSON_CreateObject()};
+    MPI_Comm_rank(MPI_COMM_WORLD, &run.rank);
+
+    hsp_status status = agree(parsed);
+    if (status == HSP_OK) {
+        progress_start(run.rank == 0);
+        status = given->command->run(&run);
+        failure_note(status);
+        progress_stop();
+    }
+    if (run.rank == 0) {
+        status = print_result(&run, status, out);
+    }
+    /* A launcher ends the job when one rank exits with an error, so all wait for the output. */
+    MPI_Bcast(&status, sizeof status, MPI_BYTE, 0, MPI_COMM_WORLD);
+    session_close(&run);
+    MPI_Finalize();
+    return status;
+}
+
+int main(int argc, char **argv) {
+    arguments given;
+    hsp_status status = arguments_parse(argc, argv, &given);
+    if (status == HSP_OK && given.request != REQUEST_RUN) {
+        status = describe_program(&given);
+    } else {
+        status = run_command(&given, status);
+    }
+    arguments_release(&given);
+    return exit_status(status);
+}

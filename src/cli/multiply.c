@@ -1,0 +1,76 @@
+#include "cli/columns.h"
+#include "cli/dense.h"
+#include "cli/display.h"
+
+enum {
+    X,
+    K,
+    OUTPUT
+};
+
+static hsp_status make_default_x(session *run, int k, dense *x) {
+    const int64_t length = hsp_rows_local_size(run->rows, HSP_AXIS_COLUMNS);
+    int64_t *original = pool_host(&run->memory, length, sizeof *original);
+    TRY(dense_create(run, HSP_AXIS_COLUMNS, k, x));
+    hsp_rows_original_indices(run->rows, HSP_AXIS_COLUMNS, original);
+#pragma omp parallel for
+    for (int64_t j = 0; j < length; j++) {
+        for (int column = 0; column < k; column++) {
+            x->host[j * k + column] = 1 + (double)((original[j] + column) % 7) / 8;
+        }
+    }
+    return HSP_OK;
+}
+
+static hsp_status run_multiply(session *run) {
+    const char *const *values = run->given->values;
+    int k = 1;
+    if (values[K] != NULL && values[X] != NULL) {
+        return fail(HSP_ERROR_INPUT, "give --x or --k, not both: the file says how many columns");
+    }
+    if (values[K] != NULL) {
+        TRY(parse_count("k", values[K], MOST_COLUMNS, &k));
+    }
+    dense x;
+    dense y;
+    TRY(session_load(run, values[OUTPUT]));
+    TRY(session_partition(run, run->result));
+    TRY(values[X] ? dense_read(run, HSP_AXIS_COLUMNS, values[X], &x) : make_default_x(run, k, &x));
+    TRY(dense_create(run, HSP_AXIS_ROWS, x.k, &y));
+    TRY(session_set_up(run, x.k));
+    TRY(dense_upload(run, &x, "x"));
+    TRY(dense_reserve(run, &y));
+
+    stage_begin(run, "multiplying");
+    TRY(agree(multiply_columns(run->matrix, x.k, x.device, y.device)));
+    TRY(hsp_context_wait(run->context));
+    stage_end(run, "run");
+
+    TRY(dense_download(run, &y));
+    cJSON_AddNumberToObject(run->result, "k", x.k);
+    cJSON_AddNumberToObject(run->result, "norm2", dense_norm(run, &y, 0));
+    return dense_write(run, &y, values[OUTPUT]);
+}
+
+static void print_multiply(const cJSON *result, FILE *out) {
+    const double k = json_number(result, "k");
+    show_setup(out, result);
+    show(out, "result", "%.0f column%s, norm %.17g", k, plural(k), json_number(result, "norm2"));
+    show_ending(out, result, "product");
+}
+
+const command multiply_command = {
+    .name = "multiply",
+    .operands = "SOURCE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "Compute y = A x, for one column or several",
+    .example = "rmat:16 --k 32 -o y.mtx",
+    .scopes = "context partition matrix",
+    .flags = {[X] = {"x", 'x', "FILE",
+                     "One vector or several. Without it, x[j][c] = 1 + ((j + c) mod 7) / 8."},
+              [K] = {"k", 'k', "N", "The columns of that default x. [1]"},
+              [OUTPUT] = {"output", 'o', "FILE", "Write y."}},
+    .run = run_multiply,
+    .print = print_multiply,
+};

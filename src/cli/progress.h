@@ -1,0 +1,15 @@
+/* On a terminal, a line on standard error shows what long work is doing, and for how long. */
+#ifndef HSP_CLI_PROGRESS_H
+#define HSP_CLI_PROGRESS_H
+
+#include <stdbool.h>
+
+/* One rank speaks. On the others, the calls below do nothing. */
+void progress_start(bool speaking);
+/* Names the work from now on. The text must outlive it. */
+void progress_stage(const char *stage);
+/* A line that stays, on a terminal or not. */
+void progress_line(const char *line);
+void progress_stop(void);
+
+#endif

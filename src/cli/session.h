@@ -1,0 +1,40 @@
+/* One run of a subcommand: its handles, its result, and the stages that subcommands share. The
+ * stages are collective and agreed, and each records what it did in the result. */
+#ifndef HSP_CLI_SESSION_H
+#define HSP_CLI_SESSION_H
+
+#include "cli/command.h"
+#include "cli/pool.h"
+
+typedef struct session {
+    const arguments *given;
+    int rank;
+    cJSON *result;
+    hsp_context *context;
+    hsp_rows *rows;
+    hsp_matrix *matrix;
+    hsp_solver *solver;
+    pool memory;
+    double stage_start;
+} session;
+
+/* Makes the context. */
+hsp_status session_start(session *run);
+/* Makes the context, checks the output path unless it is NULL, and loads the first operand. */
+hsp_status session_load(session *run, const char *output);
+/* Adds the partitioner, its reason and the imbalance to the description. */
+hsp_status session_partition(session *run, cJSON *description);
+/* Makes the matrix, for products with k columns. */
+hsp_status session_set_up(session *run, int k);
+void session_close(session *run);
+
+/* Times a stage, and adds the slowest rank's time to the result's seconds[key]. */
+void stage_begin(session *run, const char *activity);
+void stage_end(session *run, const char *key);
+
+/* Adds rows, cols and nnz. */
+void describe_shape(cJSON *object, const hsp_rows *rows);
+/* Collective. */
+double largest_of_ranks(double value);
+
+#endif

@@ -1,0 +1,163 @@
+#include "cli/columns.h"
+#include "cli/dense.h"
+#include "cli/display.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+    RHS,
+    GUESS,
+    OUTPUT
+};
+
+static hsp_status sum_rows(session *run, dense *b) {
+    TRY(dense_create(run, HSP_AXIS_ROWS, 1, b));
+    const int64_t *offsets;
+    const int64_t *columns;
+    const double *values;
+    hsp_rows_view(run->rows, &offsets, &columns, &values);
+    const int64_t rows = dense_count(run, b);
+#pragma omp parallel for
+    for (int64_t row = 0; row < rows; row++) {
+        double sum = 0;
+        for (int64_t entry = offsets[row]; entry < offsets[row + 1]; entry++) {
+            sum += values[entry];
+        }
+        b->host[row] = sum;
+    }
+    return HSP_OK;
+}
+
+/* The origin is "file", "source" or "row-sums". */
+static hsp_status make_rhs(session *run, dense *b, const char **origin) {
+    if (run->given->values[RHS] != NULL) {
+        *origin = "file";
+        return dense_read(run, HSP_AXIS_ROWS, run->given->values[RHS], b);
+    }
+    *b = (dense){.axis = HSP_AXIS_ROWS};
+    TRY(hsp_rows_stored_rhs(run->rows, &b->k, &b->host));
+    pool_adopt(&run->memory, b->host);
+    *origin = b->k > 0 ? "source" : "row-sums";
+    return b->k > 0 ? HSP_OK : sum_rows(run, b);
+}
+
+static hsp_status make_guess(session *run, int k, dense *x) {
+    const char *path = run->given->values[GUESS];
+    if (path == NULL) {
+        return dense_create(run, HSP_AXIS_COLUMNS, k, x);
+    }
+    TRY(dense_read(run, HSP_AXIS_COLUMNS, path, x));
+    if (x->k != k) {
+        return fail(HSP_ERROR_INPUT,
+                    "%s: the guess has %d column%s, but the right-hand side has %d", path, x->k,
+                    plural(x->k), k);
+    }
+    return HSP_OK;
+}
+
+static hsp_status set_up(session *run, dense *b, dense *x) {
+    const bool guessed = run->given->values[GUESS] != NULL;
+    TRY(session_set_up(run, b->k));
+    stage_begin(run, "setting up");
+    TRY(hsp_solver_create(run->matrix, guessed ? "guess=given" : "guess=zero", &run->solver));
+    TRY(dense_upload(run, b, "the right-hand side"));
+    if (!guessed) {
+        /* HSP_OPTIONS may still say guess=given. */
+        memset(x->host, 0, dense_count(run, x) * sizeof(double));
+    }
+    TRY(dense_upload(run, x, "the guess"));
+    stage_end(run, "setup");
+    return HSP_OK;
+}
+
+static hsp_status run_solve(session *run) {
+    dense b;
+    dense x;
+    const char *origin;
+    TRY(session_load(run, run->given->values[OUTPUT]));
+    const int64_t rows = hsp_rows_global_size(run->rows, HSP_AXIS_ROWS);
+    const int64_t columns = hsp_rows_global_size(run->rows, HSP_AXIS_COLUMNS);
+    if (rows != columns) {
+        return fail(HSP_ERROR_INPUT,
+                    "%s: solve needs a square matrix, and this is %" PRId64 " x %" PRId64,
+                    run->given->operands[0], rows, columns);
+    }
+    TRY(session_partition(run, run->result));
+    TRY(make_rhs(run, &b, &origin));
+    cJSON_AddStringToObject(run->result, "rhs", origin);
+    cJSON_AddNumberToObject(run->result, "k", b.k);
+    TRY(make_guess(run, b.k, &x));
+    TRY(set_up(run, &b, &x));
+
+    stage_begin(run, "solving");
+    const hsp_status solved = solve_columns(run->solver, b.k, b.device, x.device);
+    if (solved != HSP_NOT_CONVERGED) {
+        TRY(solved);
+    }
+    stage_end(run, "run");
+    char advice[1024];
+    snprintf(advice, sizeof advice, "%s", hsp_last_error());
+
+    const char *report = NULL;
+    TRY(agree(hsp_solver_report(run->solver, &report)));
+    TRY(json_merge(run->result, report));
+    TRY(dense_download(run, &x));
+    if (strcmp(origin, "row-sums") == 0) {
+        cJSON_AddNumberToObject(run->result, "solution_error",
+                                dense_norm(run, &x, 1) / sqrt(fmax(1, (double)rows)));
+    }
+    TRY(dense_write(run, &x, run->given->values[OUTPUT]));
+    return solved == HSP_OK ? HSP_OK : fail(solved, "%s", advice);
+}
+
+static void show_outcome(FILE *out, const char *label, const cJSON *outcome) {
+    const double iterations = json_number(outcome, "iterations");
+    const bool converged = cJSON_IsTrue(json_item(outcome, "converged"));
+    show(out, label, "%s%s%s after %s iteration%s, relative residual %.2e",
+         converged ? "" : "NOT CONVERGED (", json_text(outcome, "reason"), converged ? "" : ")",
+         as_count(iterations).text, plural(iterations), json_number(outcome, "residual"));
+}
+
+static void print_solve(const cJSON *result, FILE *out) {
+    const char *origin = json_text(result, "rhs");
+    const int k = (int)json_number(result, "k");
+    show_setup(out, result);
+    show(out, "solver", "%s, preconditioner %s, rtol %g", json_text(result, "method"),
+         json_text(result, "precond"), json_number(result, "rtol"));
+    if (strcmp(origin, "row-sums") == 0) {
+        show(out, "b", "A times a vector of ones");
+    } else {
+        show(out, "b", "%d right-hand side%s %s", k, plural(k),
+             strcmp(origin, "file") == 0 ? "from --rhs" : "that came with the matrix");
+    }
+    for (int column = 0; k > 1 && column < k; column++) {
+        char label[24];
+        snprintf(label, sizeof label, "column %d", column + 1);
+        show_outcome(out, label, cJSON_GetArrayItem(json_item(result, "columns"), column));
+    }
+    show_outcome(out, "result", result);
+    if (json_item(result, "solution_error") != NULL) {
+        show(out, "error", "%.2e relative to the known solution",
+             json_number(result, "solution_error"));
+    }
+    show_ending(out, result, "solve");
+}
+
+const command solve_command = {
+    .name = "solve",
+    .operands = "SOURCE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "Solve A x = b",
+    .example = "poisson3d:64 --rtol 1e-10 -o x.mtx",
+    .scopes = "context partition matrix solver",
+    .flags = {[RHS] = {"rhs", 0, "FILE",
+                       "One right-hand side or several. Without it, those that came with the "
+                       "matrix, or else A times a vector of ones."},
+              [GUESS] = {"guess", 0, "FILE", "Start from this x, and not from zero."},
+              [OUTPUT] = {"output", 'o', "FILE", "Write x, whether it converged or not."}},
+    .run = run_solve,
+    .print = print_solve,
+};
