@@ -4,7 +4,7 @@ if(NOT Python3_FOUND)
     return()
 endif()
 
-foreach(name layers)
+foreach(name layers benchmark)
     add_test(NAME project.${name}
              COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
     hsp_test_properties(project.${name} LABELS project)

@@ -1,0 +1,55 @@
+"""Writes tables into a page, between <!-- begin NAME --> and <!-- end NAME -->."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from figures import Book
+from store import BenchmarkError, replace_text
+from suites import CPU_STENCIL, CPU_SYSTEM, LARGE, SHUFFLED, SMALL, SYSTEMS
+from tables import auto_table, crsd_table, format_table, headline, rival_table, update_table
+
+SOLVERS = ("auto", "csr-adaptive")
+
+# By name: the suite that a block needs, and its table.
+BLOCKS: dict[str, tuple[str, Callable[[Book], str]]] = {
+    "headline": ("large", headline),
+    "large": ("large", lambda book: auto_table(book, "large", LARGE, [SHUFFLED])),
+    "large-f32": ("large-f32", lambda book: auto_table(book, "large-f32", LARGE)),
+    "small": ("small", lambda book: auto_table(book, "small", SMALL)),
+    "format-time": ("large", lambda book: format_table(book, "large", LARGE, "time")),
+    "format-bytes": ("large", lambda book: format_table(book, "large", LARGE, "bytes")),
+    "format-setup": ("large", lambda book: format_table(book, "large", LARGE, "setup")),
+    "format-small": ("small", lambda book: format_table(book, "small", SMALL, "time")),
+    "crsd": ("large", crsd_table),
+    "update": ("update", update_table),
+    "cg": ("cg", lambda book: rival_table(book, "cg", SYSTEMS, "textbook", *SOLVERS)),
+    "cpu-cg": ("cpu", lambda book: rival_table(book, "cpu", [CPU_SYSTEM], "petsc", *SOLVERS)),
+    "cpu-spmv": ("cpu", lambda b: rival_table(b, "cpu", [CPU_STENCIL], "csr-adaptive", "crsd")),
+}
+MARKED = re.compile(r"<!-- begin (\S+) -->.*?<!-- end \1 -->", re.DOTALL)
+
+
+def machine(book: Book, suite: str) -> str:
+    record = book.records[suite]
+    facts = [record.machine[key] for key in ("device", "baseline") if key in record.machine]
+    dates = sorted({result["date"] for result in record.results})
+    when = dates[0] if len(dates) == 1 else f"{dates[0]} to {dates[-1]}"
+    return ", ".join([*facts, f"{record.machine['cores']} host cores", when]) + "."
+
+
+def block(book: Book, name: str) -> str:
+    if name not in BLOCKS:
+        raise BenchmarkError(f"no table is called {name}; there are {', '.join(BLOCKS)}")
+    suite, table = BLOCKS[name]
+    measured = book.records[suite].results
+    text = f"{table(book)}\n\n{machine(book, suite)}" if measured else "Not measured."
+    return f"<!-- begin {name} -->\n{text}\n<!-- end {name} -->"
+
+
+def filled(book: Book, text: str) -> str:
+    return MARKED.sub(lambda match: block(book, match[1]), text)
+
+
+def render(book: Book, page: Path) -> None:
+    replace_text(page, filled(book, page.read_text(encoding="utf-8")))

@@ -1,0 +1,94 @@
+"""Runs a job's program on one source, and turns its JSON into a record."""
+
+import datetime
+import json
+import os
+import platform
+import re
+import shlex
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from store import BenchmarkError, Record
+from suites import REAL_MATRIX, Job, label
+
+NEEDS = {"halosparse": "", "cg-vs-textbook": " with CUDA", "cg-vs-petsc": " with PETSc"}
+
+
+@dataclass(frozen=True)
+class Setting:
+    build: Path
+    data: Path
+    launcher: str
+    timeout: float
+
+
+def locate(source: str, data: Path) -> str:
+    def path_of(match: re.Match[str]) -> str:
+        path = data.resolve() / "matrices" / f"{match[1]}.mtx.gz"
+        if not path.is_file():
+            raise BenchmarkError(f"{path} is missing. Name the folder with --data or HSP_TEST_DATA")
+        return str(path)
+
+    return REAL_MATRIX.sub(path_of, source)
+
+
+def command(setting: Setting, job: Job, source: str) -> list[str]:
+    program = setting.build.resolve() / "bin" / job.program
+    if not program.is_file():
+        raise BenchmarkError(f"{program} is missing. Build the project{NEEDS[job.program]} first")
+    words = [*shlex.split(setting.launcher), "-n", str(job.ranks)] if job.ranks > 1 else []
+    words.append(str(program))
+    if job.program == "halosparse":
+        words += ["bench", "--json", "--op", job.op]
+        words += ["--precision", job.precision, "--device", job.device]
+    formats = dict.fromkeys(job.baselines + job.formats)
+    return [*words, "--formats", ",".join(formats), locate(source, setting.data)]
+
+
+def processor() -> str:
+    name = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return name[1] if name else platform.machine()
+
+
+def describe_machine(job: Job, report: dict[str, Any]) -> dict[str, Any]:
+    libraries = {name.lower(): version for name, version in report["libraries"].items()}
+    machine = {
+        "device": report["device_name"] if job.device == "cuda" else processor(),
+        "cores": len(os.sched_getaffinity(0)),
+    }
+    if "baseline" in report:
+        machine["baseline"] = report["baseline"]
+    elif "cusparse" in libraries:
+        machine["baseline"] = f"cuSPARSE {libraries['cusparse']}"
+    return machine
+
+
+def measure(setting: Setting, job: Job, source: str) -> Record:
+    words = command(setting, job, source)
+    environment = dict(os.environ)
+    # It would override the formats asked for, and the results would bear the wrong names.
+    environment.pop("HSP_OPTIONS", None)
+    if job.threads:
+        environment["OMP_NUM_THREADS"] = environment["OPENBLAS_NUM_THREADS"] = str(job.threads)
+    try:
+        done = subprocess.run(
+            words,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            timeout=setting.timeout,
+        )
+    except subprocess.TimeoutExpired as error:
+        raise BenchmarkError(f"no answer in {setting.timeout:g} s: {shlex.join(words)}") from error
+    try:
+        report = json.loads(done.stdout)
+    except ValueError:
+        report = {}
+    results = report.get("results")
+    if not results:
+        raise BenchmarkError(f"no results, and exit status {done.returncode}: {shlex.join(words)}")
+    stamp = {"source": label(source), "date": datetime.date.today().isoformat()}
+    return Record(describe_machine(job, report), [result | stamp for result in results])

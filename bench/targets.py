@@ -1,0 +1,117 @@
+"""The speeds that the project aims at, and how the results stand against them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from figures import Book, mean_of, ratio
+from suites import (
+    CPU_STENCIL,
+    CPU_SYSTEM,
+    CUSPARSE,
+    GENERATED,
+    LARGE,
+    OURS,
+    SMALL,
+    STENCILS,
+    SYSTEMS,
+    TILES,
+    label,
+)
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    of: Callable[[Book, str], float | None]
+    lower_is_better: bool = False
+
+
+def speedup(suite: str, name: str, rivals: Sequence[str] = CUSPARSE) -> Measure:
+    rival = {CUSPARSE: "best cuSPARSE", OURS: "our best"}.get(tuple(rivals), rivals[0])
+    return Measure(
+        f"{suite}: {name} over {rival}",
+        lambda book, source: book.case(suite, source).speedup(name, rivals),
+    )
+
+
+def setup_seconds(book: Book, source: str) -> float | None:
+    case = book.case("large", source)
+    return ratio(case.setup_ms("auto"), ratio(case.size("nnz"), 1e5))
+
+
+def memory(book: Book, source: str) -> float | None:
+    return book.case("large", source).bytes_over_csr("auto")
+
+
+Target = tuple[Measure, str, Sequence[str], float]
+
+
+def one_each(measure: Measure, sources: Sequence[str], bounds: Sequence[float]) -> list[Target]:
+    return [(measure, "each", [s], bound) for s, bound in zip(sources, bounds, strict=True)]
+
+
+CSR = ["cusparse-csr"]
+SPMV_BOUNDS = (4.5, 2.1, 2.4, 1.45, 1.8, 1.35, 1.15)
+# Over 20 entries a row.
+LONG_ROWS = ("diffusion27:160", "elasticity:72", TILES[2], TILES[4], TILES[9])
+
+# The bound holds for "each" source, or for their geometric "mean".
+TARGETS: list[Target] = [
+    (speedup("large", "csr-adaptive", CSR), "mean", LARGE, 1.1),
+    (speedup("large", "cmrs", CSR), "mean", LONG_ROWS, 1.05),
+    (speedup("large", "hyb", CSR), "each", STENCILS, 1.15),
+    (speedup("large", "hyb", CSR), "each", LARGE, 0.7),
+    *one_each(speedup("large", "crsd"), STENCILS, SPMV_BOUNDS[:4]),
+    *one_each(speedup("large-f32", "crsd"), STENCILS, SPMV_BOUNDS[:4]),
+    *one_each(speedup("large", "auto"), GENERATED, SPMV_BOUNDS),
+    (speedup("large", "auto"), "mean", TILES, 1.4),
+    (speedup("large", "auto"), "each", TILES, 1.05),
+    (speedup("large-f32", "auto"), "mean", LARGE, 1.5),
+    (speedup("small", "auto"), "mean", SMALL, 1.3),
+    (speedup("small", "auto"), "each", SMALL, 0.95),
+    (speedup("large", "auto", OURS), "mean", LARGE, 1 / 1.05),
+    (speedup("large", "auto", OURS), "each", LARGE, 1 / 1.2),
+    (speedup("small", "auto", OURS), "mean", SMALL, 1 / 1.05),
+    (speedup("small", "auto", OURS), "each", SMALL, 1 / 1.2),
+    (Measure("large: auto's set-up, s per 100 M entries", setup_seconds, True), "each", LARGE, 1.5),
+    (Measure("large: auto's bytes over CSR", memory, True), "each", LARGE, 1.1),
+    (Measure("update: in cuSPARSE products", Book.update_in_products, True), "each", LARGE, 8),
+    *one_each(speedup("cg", "csr-adaptive", ["textbook"]), SYSTEMS[2::3], (1.2, 4)),
+    *one_each(speedup("cg", "auto", ["textbook"]), SYSTEMS, (2.7, 2.0, 2.4, 1.7, 1.5, 6)),
+    (speedup("cpu", "auto", ["petsc"]), "each", [CPU_SYSTEM], 1),
+    (speedup("cpu", "crsd", ["csr-adaptive"]), "each", [CPU_STENCIL], 1.4),
+]
+
+
+def judge(book: Book, target: Target) -> tuple[str, str]:
+    """The verdict, "met", "MISSED" or "open", and a line that gives the figure."""
+    measure, scope, sources, bound = target
+    values = {label(s): value for s in sources if (value := measure.of(book, s)) is not None}
+    sign = -1 if measure.lower_is_better else 1
+    worst_first = sorted(values, key=lambda source: sign * values[source])
+    where = label(sources[0]) if len(sources) == 1 else f"{scope} of {len(sources)}"
+    goal = f"{'<=' if measure.lower_is_better else '>='} {bound:<5.3g} {measure.name}, {where}"
+    if not values:
+        return "open", f"{'':>6} {goal}"
+
+    figure = (mean_of(values.values()) or 0) if scope == "mean" else values[worst_first[0]]
+    holds = sign * figure >= sign * bound
+    line = f"{figure:6.3f} {goal}"
+    if scope == "each" and len(sources) > 1 and not holds:
+        short = [source for source in worst_first if sign * values[source] < sign * bound]
+        line += ": " + ", ".join(f"{source} {values[source]:.2f}" for source in short)
+    if len(values) < len(sources):
+        line += f" ({len(values)} measured)"
+        return "MISSED" if scope == "each" and not holds else "open", line
+    return "met" if holds else "MISSED", line
+
+
+def check(book: Book) -> bool:
+    """Prints a line per target. True if all are met."""
+    verdicts = []
+    for target in TARGETS:
+        verdict, line = judge(book, target)
+        verdicts.append(verdict)
+        print(f"{verdict:6} {line}")
+    print(", ".join(f"{verdicts.count(v)} {v.lower()}" for v in ("met", "MISSED", "open")))
+    return set(verdicts) == {"met"}
