@@ -1,1 +1,2 @@
+target_sources(hsp_objects PRIVATE entries.c)
 add_subdirectory(generators)

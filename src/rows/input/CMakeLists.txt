@@ -1,0 +1,1 @@
+target_sources(hsp_objects PRIVATE assemble.c deal.c from_arrays.c sort.c)

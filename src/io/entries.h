@@ -1,0 +1,34 @@
+/* A growing list of matrix entries: what every reader yields. A zeroed list is empty. */
+#ifndef HSP_IO_ENTRIES_H
+#define HSP_IO_ENTRIES_H
+
+#include "base/arena.h"
+
+typedef struct hsp_entry {
+    int64_t row;
+    int64_t column;
+    double value;
+} hsp_entry;
+
+/* The factor by which an entry (i, j) also stands for (j, i). */
+typedef enum hsp_symmetry {
+    HSP_SKEW = -1,
+    HSP_GENERAL = 0,
+    HSP_SYMMETRIC = 1
+} hsp_symmetry;
+
+typedef struct hsp_entries {
+    hsp_arena arena;
+    hsp_entry *items;
+    int64_t count;
+    int64_t capacity;
+} hsp_entries;
+
+/* Makes room for `more` items after the present ones. */
+hsp_status hsp_entries_reserve(hsp_entries *entries, int64_t more);
+void hsp_entries_release(hsp_entries *entries);
+
+/* Swaps the row and the column of each entry. */
+void hsp_entries_transpose(hsp_entries *entries);
+
+#endif
