@@ -1,7 +1,7 @@
 /* Rows from the caller's CSR or COO arrays. */
 #include "rows/input/assemble.h"
+#include "rows/input/common.h"
 #include "rows/input/deal.h"
-#include "rows/input/outcome.h"
 
 #include "base/arithmetic.h"
 

@@ -1,0 +1,76 @@
+#include "rows/input/funnel.h"
+
+#include "base/arithmetic.h"
+
+#include <omp.h>
+
+enum {
+    PIECE_ITEMS = 1 << 14,
+    PIECE_BYTES = PIECE_ITEMS * HSP_ITEM_BYTES
+};
+
+hsp_status hsp_funnel_open(hsp_funnel *funnel, const hsp_team *team, const char *path) {
+    *funnel = (hsp_funnel){.team = team, .pieces = omp_get_max_threads()};
+    funnel->buffer = hsp_arena_take(&funnel->arena, funnel->pieces, PIECE_BYTES);
+    funnel->lengths = HSP_ARRAY(&funnel->arena, int, funnel->pieces);
+    hsp_status status = hsp_agree(team, funnel->arena.status);
+    if (status == HSP_OK) {
+        status = hsp_agree(team, team->rank == 0 ? hsp_output_open(&funnel->output, path) : HSP_OK);
+    }
+    if (status != HSP_OK) {
+        hsp_arena_release(&funnel->arena);
+    }
+    return status;
+}
+
+hsp_status hsp_funnel_close(hsp_funnel *funnel) {
+    hsp_arena_release(&funnel->arena);
+    const bool root = funnel->team->rank == 0;
+    return hsp_agree(funnel->team, root ? hsp_output_close(&funnel->output, HSP_OK) : HSP_OK);
+}
+
+void hsp_funnel_header(hsp_funnel *funnel, const char *bytes, size_t count) {
+    if (funnel->team->rank == 0) {
+        hsp_output_write(&funnel->output, bytes, count);
+    }
+}
+
+/* Synchronous, so that pieces wait with their senders and not in rank 0's memory. */
+static void pass_on(hsp_funnel *funnel, const char *bytes, int count) {
+    if (funnel->team->rank == 0) {
+        hsp_output_write(&funnel->output, bytes, (size_t)count);
+    } else {
+        MPI_Ssend(bytes, count, MPI_BYTE, 0, HSP_TAG_FILE, funnel->team->comm);
+    }
+}
+
+/* An empty piece is a rank's last. */
+static void drain_rank(hsp_funnel *funnel, int rank) {
+    for (int count = 1; count > 0;) {
+        MPI_Status envelope;
+        MPI_Recv(funnel->buffer, PIECE_BYTES, MPI_BYTE, rank, HSP_TAG_FILE, funnel->team->comm,
+                 &envelope);
+        MPI_Get_count(&envelope, MPI_BYTE, &count);
+        pass_on(funnel, funnel->buffer, count);
+    }
+}
+
+void hsp_funnel_items(hsp_funnel *funnel, hsp_encoder encode, const void *data, int64_t count) {
+    for (int64_t done = 0; done < count; done += (int64_t)funnel->pieces * PIECE_ITEMS) {
+        const int64_t pieces = HSP_MIN(funnel->pieces, hsp_divide_up(count - done, PIECE_ITEMS));
+#pragma omp parallel for if (pieces > 1)
+        for (int64_t piece = 0; piece < pieces; piece++) {
+            const int64_t first = done + piece * PIECE_ITEMS;
+            char *bytes = funnel->buffer + piece * PIECE_BYTES;
+            const char *end = encode(data, first, HSP_MIN(first + PIECE_ITEMS, count), bytes);
+            funnel->lengths[piece] = (int)(end - bytes);
+        }
+        for (int64_t piece = 0; piece < pieces; piece++) {
+            pass_on(funnel, funnel->buffer + piece * PIECE_BYTES, funnel->lengths[piece]);
+        }
+    }
+    pass_on(funnel, funnel->buffer, 0);
+    for (int rank = 1; funnel->team->rank == 0 && rank < funnel->team->size; rank++) {
+        drain_rank(funnel, rank);
+    }
+}

@@ -1,0 +1,158 @@
+#include "rows/input/loader.h"
+
+#include "base/arithmetic.h"
+#include "rows/input/assemble.h"
+#include "rows/input/deal.h"
+
+enum {
+    LEAST_BYTES_PER_ENTRY = 4 /* "1 1\n" */
+};
+
+static int64_t sum_before(const hsp_team *team, int64_t value) {
+    int64_t sum = 0;
+    MPI_Exscan(&value, &sum, 1, MPI_INT64_T, MPI_SUM, team->comm);
+    return team->rank == 0 ? 0 : sum;
+}
+
+/* Spreads what rank 0 made of a header. */
+static hsp_status share_header(hsp_loader *loader, hsp_status status) {
+    hsp_reader *reader = &loader->reader;
+    HSP_TRY(hsp_agree(loader->team, hsp_reader_blame(reader, reader->line, status)));
+    loader->shape = reader->shape;
+    MPI_Bcast(&loader->shape, sizeof loader->shape, MPI_BYTE, 0, loader->team->comm);
+    loader->split = false;
+    reader->done = loader->team->rank != 0;
+    return HSP_OK;
+}
+
+/* A file that only rank 0 can see, as on its node's own disk, is left to it. */
+static hsp_status split_file(hsp_loader *loader) {
+    const hsp_team *team = loader->team;
+    hsp_reader *reader = &loader->reader;
+    const hsp_status status =
+        team->rank == 0 ? HSP_OK : hsp_reader_open(reader, reader->path, reader->length);
+    HSP_TRY(hsp_agree(team, status == HSP_ERROR_MEMORY ? status : HSP_OK));
+    const hsp_shape *own = &reader->shape;
+    loader->split = hsp_team_all(
+        team, status == HSP_OK && own->splittable && own->file_bytes == loader->shape.file_bytes &&
+                  own->rows == loader->shape.rows && own->columns == loader->shape.columns);
+    if (!loader->split) {
+        reader->done = team->rank != 0;
+        reader->line = team->rank == 0 ? reader->line : 0;
+        return HSP_OK;
+    }
+    const hsp_status parted = hsp_reader_split(reader, team->rank, team->size);
+    HSP_TRY(hsp_agree(team, hsp_reader_blame(reader, 0, parted)));
+    reader->entries_before = sum_before(team, reader->part_entries);
+    return HSP_OK;
+}
+
+hsp_status hsp_loader_open(hsp_loader *loader, const hsp_team *team, const char *path,
+                           int64_t length) {
+    *loader = (hsp_loader){.team = team, .reader = {.path = path, .length = length}};
+    HSP_TRY(hsp_agree(team, path ? HSP_OK : hsp_fail(HSP_ERROR_INPUT, "the path is NULL")));
+    HSP_TRY(share_header(loader, team->rank == 0 ? hsp_reader_open(&loader->reader, path, length)
+                                                 : HSP_OK));
+    return loader->shape.splittable && team->size > 1 ? split_file(loader) : HSP_OK;
+}
+
+void hsp_loader_close(hsp_loader *loader) {
+    hsp_reader_close(&loader->reader);
+}
+
+hsp_status hsp_loader_find_rhs(hsp_loader *loader, bool *found) {
+    const bool root = loader->team->rank == 0;
+    *found = false;
+    loader->reader.line = 0;
+    HSP_TRY(share_header(loader, root ? hsp_reader_find_rhs(&loader->reader, found) : HSP_OK));
+    *found = !hsp_team_all(loader->team, !*found);
+    return HSP_OK;
+}
+
+/* A rank's whole part is one batch, so that batches arrive in the file's order and duplicates are
+ * summed alike on any number of ranks. Entries beyond those promised are only counted. */
+static hsp_status read_batch(hsp_loader *loader, hsp_entries *batch, int64_t *count) {
+    hsp_reader *reader = &loader->reader;
+    const bool whole = loader->split || loader->team->size == 1;
+    *count = 0;
+    if (whole && reader->cursors[0].stream.plain) {
+        const int64_t likely =
+            HSP_MIN(loader->shape.entries, loader->shape.file_bytes / LEAST_BYTES_PER_ENTRY);
+        HSP_TRY(hsp_entries_reserve(batch, (likely + likely / 8) / loader->team->size));
+    }
+    for (bool wanted = true; wanted && !reader->done; wanted = whole) {
+        const int64_t held = batch->count;
+        HSP_TRY(hsp_reader_next(reader, batch));
+        *count += batch->count - held;
+        batch->count = *count > loader->shape.entries ? 0 : batch->count;
+    }
+    return HSP_OK;
+}
+
+static hsp_status read_entries(hsp_loader *loader, const int64_t *starts, hsp_entries *batch,
+                               hsp_entries *pile) {
+    const hsp_team *team = loader->team;
+    hsp_reader *reader = &loader->reader;
+    const hsp_dealer dealer = {team, starts, loader->shape.symmetry, NULL};
+    int64_t total = 0;
+    do {
+        int64_t count;
+        const hsp_status status = read_batch(loader, batch, &count);
+        const int64_t line = sum_before(team, reader->line) + reader->line;
+        HSP_TRY(hsp_agree(team, hsp_reader_blame(reader, line, status)));
+        const int64_t before = total + sum_before(team, count);
+        total += hsp_team_sum(team, count);
+        if (total > loader->shape.entries) {
+            batch->count = 0;
+        }
+        hsp_place_entries(&loader->shape, before, batch);
+        HSP_TRY(hsp_deal(&dealer, batch, pile));
+    } while (!hsp_team_all(team, reader->done));
+
+    if (total != loader->shape.entries) {
+        const int64_t lines = hsp_team_sum(team, reader->line);
+        return hsp_agree(team, team->rank == 0 ? hsp_refuse_count(reader, total, lines) : HSP_OK);
+    }
+    return HSP_OK;
+}
+
+hsp_status hsp_loader_read(hsp_loader *loader, const int64_t *starts, hsp_arena *arena,
+                           hsp_slab *slab) {
+    const hsp_team *team = loader->team;
+    *slab = (hsp_slab){.global_rows = starts[team->size],
+                       .global_columns = loader->shape.transposed ? 1 : loader->shape.columns,
+                       .first_row = starts[team->rank],
+                       .rows = starts[team->rank + 1] - starts[team->rank]};
+    hsp_entries batch = {0};
+    hsp_entries pile = {0};
+    hsp_status status = read_entries(loader, starts, &batch, &pile);
+    hsp_entries_release(&batch);
+    if (status == HSP_OK && loader->shape.symmetry != HSP_GENERAL) {
+        status = hsp_check_triangles(loader, &pile, *slab);
+    }
+    if (status == HSP_OK) {
+        status = hsp_agree(team, hsp_assemble(&pile, loader->shape.symmetry, arena, slab));
+    }
+    hsp_entries_release(&pile);
+    return status;
+}
+
+hsp_status hsp_loader_read_dense(hsp_loader *loader, const int64_t *starts, hsp_arena *arena,
+                                 int *k, double **values) {
+    hsp_slab slab;
+    HSP_TRY(hsp_loader_read(loader, starts, arena, &slab));
+    const int64_t count = slab.rows * slab.global_columns;
+    double *dense = HSP_ZEROS(arena, double, count);
+    HSP_TRY(hsp_agree(loader->team, dense ? HSP_OK : HSP_ERROR_MEMORY));
+    for (int64_t row = 0; row < slab.rows; row++) {
+        for (int64_t entry = slab.offsets[row]; entry < slab.offsets[row + 1]; entry++) {
+            dense[row * slab.global_columns + slab.columns[entry]] = slab.values[entry];
+        }
+    }
+    hsp_arena_drop(arena, slab.offsets);
+    hsp_arena_drop(arena, slab.columns);
+    hsp_arena_drop(arena, slab.values);
+    *k = (int)slab.global_columns;
+    *values = dense;
+    return HSP_OK;
+}

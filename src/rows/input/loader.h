@@ -1,0 +1,37 @@
+/* Reads a file on a team. Where the format allows it each rank reads a byte range of its own.
+ * Otherwise rank 0 reads, and deals each batch before it reads the next. */
+#ifndef HSP_ROWS_INPUT_LOADER_H
+#define HSP_ROWS_INPUT_LOADER_H
+
+#include "base/csr.h"
+#include "comm/team.h"
+#include "io/reader.h"
+
+typedef struct hsp_loader {
+    const hsp_team *team;
+    hsp_reader reader; /* always open on rank 0 */
+    hsp_shape shape;   /* the same on every rank */
+    bool split;
+} hsp_loader;
+
+/* All but closing are collective, and agreed. A loader needs closing even after a failure. */
+hsp_status hsp_loader_open(hsp_loader *loader, const hsp_team *team, const char *path,
+                           int64_t length);
+void hsp_loader_close(hsp_loader *loader);
+
+/* Fills a slab, from arena, with the rows [starts[rank], starts[rank + 1]). */
+hsp_status hsp_loader_read(hsp_loader *loader, const int64_t *starts, hsp_arena *arena,
+                           hsp_slab *slab);
+
+/* The same as dense rows of *k values. */
+hsp_status hsp_loader_read_dense(hsp_loader *loader, const int64_t *starts, hsp_arena *arena,
+                                 int *k, double **values);
+
+/* After the matrix, turns to the right-hand sides that came with it, if any did. */
+hsp_status hsp_loader_find_rhs(hsp_loader *loader, bool *found);
+
+/* Refuses entries that stand for their mirror images if one of those is listed too. The entries
+ * are all that touch the slab's rows, and the slab has only its sizes. */
+hsp_status hsp_check_triangles(const hsp_loader *loader, const hsp_entries *entries, hsp_slab slab);
+
+#endif

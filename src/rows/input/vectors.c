@@ -1,0 +1,59 @@
+/* Vectors from files, in the rows' present distribution. */
+#include "rows/input/common.h"
+#include "rows/input/loader.h"
+
+#include <stdlib.h>
+
+/* Gives the caller, in memory of its own, vectors that are in the original distribution. */
+static hsp_status hand_over(const hsp_rows *rows, hsp_axis axis, int count, const double *original,
+                            int *k, double **values) {
+    const size_t elements = (size_t)hsp_rows_local_size(rows, axis) * (size_t)count;
+    double *moved = malloc((elements + 1) * sizeof *moved);
+    hsp_status status = hsp_agree(
+        &rows->context->team,
+        moved ? HSP_OK : hsp_fail(HSP_ERROR_MEMORY, "out of host memory for %d vectors", count));
+    if (status == HSP_OK) {
+        status = hsp_rows_to_partition(rows, axis, count, original, moved);
+    }
+    if (status != HSP_OK) {
+        free(moved);
+        return status;
+    }
+    *k = count;
+    *values = moved;
+    return HSP_OK;
+}
+
+static hsp_status read_vectors(const hsp_rows *rows, hsp_axis axis, hsp_loader *loader,
+                               hsp_arena *arena, int *k, double **values) {
+    int count;
+    double *original;
+    const int64_t *starts = hsp_original_starts(rows, axis);
+    HSP_TRY(hsp_loader_read_dense(loader, starts, arena, &count, &original));
+    return hand_over(rows, axis, count, original, k, values);
+}
+
+hsp_status hsp_rows_read_vectors(const hsp_rows *rows, hsp_axis axis, const char *path, int *k,
+                                 double **values) {
+    *k = 0;
+    *values = NULL;
+    hsp_loader loader;
+    hsp_arena arena = {0};
+    hsp_status status =
+        hsp_loader_open(&loader, &rows->context->team, path, hsp_rows_global_size(rows, axis));
+    if (status == HSP_OK) {
+        status = read_vectors(rows, axis, &loader, &arena, k, values);
+    }
+    hsp_loader_close(&loader);
+    hsp_arena_release(&arena);
+    return status;
+}
+
+hsp_status hsp_rows_stored_rhs(const hsp_rows *rows, int *k, double **values) {
+    *k = 0;
+    *values = NULL;
+    if (rows->rhs_count == 0) {
+        return HSP_OK;
+    }
+    return hand_over(rows, HSP_AXIS_ROWS, rows->rhs_count, rows->rhs, k, values);
+}

@@ -1,0 +1,162 @@
+/* Writes rows and vectors in the caller's numbering, in the format that the extension names. */
+#include "rows/input/write.h"
+
+#include "base/arithmetic.h"
+#include "io/token.h"
+#include "rows/input/assemble.h"
+#include "rows/input/common.h"
+#include "rows/input/deal.h"
+
+#include <string.h>
+
+static const struct {
+    const char *extension;
+    hsp_petsc_widths widths; /* zeros for Matrix Market */
+} kinds[] = {{".mtx", {0, 0}},
+             {".petsc", {4, 8}},
+             {".petsc-int64", {8, 8}},
+             {".petsc-float32", {4, 4}},
+             {".petsc-int64-float32", {8, 4}}};
+
+/* An index into kinds, or -1. */
+static int find_kind(const char *path) {
+    const char *dot = strrchr(path, '.');
+    for (int kind = 0; dot != NULL && kind < HSP_COUNT(kinds); kind++) {
+        if (hsp_word_is((hsp_span){dot, dot + strlen(dot)}, kinds[kind].extension)) {
+            return kind;
+        }
+    }
+    return -1;
+}
+
+static hsp_status check_path(const hsp_team *team, const char *path) {
+    return hsp_agree(team, path ? HSP_OK : hsp_fail(HSP_ERROR_INPUT, "the path is NULL"));
+}
+
+/* Collective, and agreed. Rank 0's path decides. `largest` is the largest integer to store. */
+static hsp_status choose_widths(const hsp_team *team, const char *path, bool matrix,
+                                int64_t largest, hsp_petsc_widths *widths) {
+    HSP_TRY(check_path(team, path));
+    int kind = find_kind(path);
+    MPI_Bcast(&kind, 1, MPI_INT, 0, team->comm);
+    if (kind < 0 && matrix) {
+        return hsp_fail(HSP_ERROR_INPUT,
+                        "%s: the extension names no format that can be written; use .mtx or .petsc",
+                        path);
+    }
+    *widths = kinds[HSP_MAX(kind, 0)].widths;
+    if (widths->index_bytes == 4 && largest > INT32_MAX) {
+        return hsp_fail(HSP_ERROR_INPUT, "%s: the sizes exceed 32 bits; use .petsc-int64", path);
+    }
+    return HSP_OK;
+}
+
+static int64_t original_index(const hsp_rows *rows, hsp_axis axis, int64_t index) {
+    const int64_t *original = rows->axes[axis].original;
+    return original ? original[index - hsp_rows_first_index(rows, axis)] : index;
+}
+
+/* Lists the transpose, with the caller's numbers for what were rows. */
+static hsp_status list_transpose(const hsp_rows *rows, hsp_entries *list) {
+    const hsp_slab *slab = &rows->slab;
+    HSP_TRY(hsp_entries_reserve(list, slab->offsets[slab->rows]));
+    for (int64_t row = 0; row < slab->rows; row++) {
+        const int64_t original = original_index(rows, HSP_AXIS_ROWS, slab->first_row + row);
+        for (int64_t entry = slab->offsets[row]; entry < slab->offsets[row + 1]; entry++) {
+            list->items[list->count++] =
+                (hsp_entry){slab->columns[entry], original, slab->values[entry]};
+        }
+    }
+    return HSP_OK;
+}
+
+/* Undoes a partitioning. Only a column's owner knows its number, so each entry goes there first,
+ * and then to the rank that had its row. */
+static hsp_status restore(const hsp_rows *rows, hsp_entries lists[2], hsp_arena *arena,
+                          hsp_slab *slab) {
+    const hsp_team *team = &rows->context->team;
+    HSP_TRY(hsp_agree(team, list_transpose(rows, &lists[0])));
+    hsp_dealer dealer = {team, rows->axes[HSP_AXIS_COLUMNS].starts, HSP_GENERAL, NULL};
+    HSP_TRY(hsp_deal(&dealer, &lists[0], &lists[1]));
+    for (int64_t i = 0; i < lists[1].count; i++) {
+        lists[1].items[i].row = original_index(rows, HSP_AXIS_COLUMNS, lists[1].items[i].row);
+    }
+    hsp_entries_transpose(&lists[1]);
+    dealer.starts = hsp_original_starts(rows, HSP_AXIS_ROWS);
+    HSP_TRY(hsp_deal(&dealer, &lists[1], &lists[0]));
+    slab->first_row = dealer.starts[team->rank];
+    slab->rows = dealer.starts[team->rank + 1] - slab->first_row;
+    return hsp_agree(team, hsp_assemble(&lists[0], HSP_GENERAL, arena, slab));
+}
+
+static hsp_status write_matrix(const hsp_rows *rows, const char *path, hsp_entries lists[2],
+                               hsp_arena *arena) {
+    const hsp_team *team = &rows->context->team;
+    hsp_slab slab = rows->slab;
+    const int64_t size = HSP_MAX(slab.global_rows, slab.global_columns);
+    hsp_petsc_widths widths;
+    HSP_TRY(choose_widths(team, path, true, HSP_MAX(size, rows->global_entries), &widths));
+    if (rows->axes[HSP_AXIS_ROWS].original_starts || rows->axes[HSP_AXIS_COLUMNS].original_starts) {
+        HSP_TRY(restore(rows, lists, arena, &slab));
+    }
+    hsp_funnel funnel;
+    HSP_TRY(hsp_funnel_open(&funnel, team, path));
+    if (widths.index_bytes == 0) {
+        hsp_write_market_matrix(&funnel, &slab, rows->global_entries);
+    } else {
+        const hsp_block rhs = {slab.global_rows, slab.rows, rows->rhs_count, rows->rhs};
+        hsp_write_petsc_matrix(&funnel, widths, &slab, rows->global_entries);
+        hsp_write_petsc_vectors(&funnel, widths, &rhs);
+    }
+    return hsp_funnel_close(&funnel);
+}
+
+hsp_status hsp_rows_write(const hsp_rows *rows, const char *path) {
+    hsp_entries lists[2] = {0};
+    hsp_arena arena = {0};
+    const hsp_status status = write_matrix(rows, path, lists, &arena);
+    hsp_entries_release(&lists[0]);
+    hsp_entries_release(&lists[1]);
+    hsp_arena_release(&arena);
+    return status;
+}
+
+static hsp_status write_vectors(const hsp_rows *rows, hsp_axis axis, const char *path, int k,
+                                const double *values, hsp_arena *arena) {
+    const hsp_team *team = &rows->context->team;
+    const int64_t *range = hsp_original_starts(rows, axis) + team->rank;
+    hsp_block block = {hsp_rows_global_size(rows, axis), range[1] - range[0], k, NULL};
+    hsp_petsc_widths widths;
+    HSP_TRY(choose_widths(team, path, false, block.global_rows, &widths));
+    if (!hsp_team_all(team, hsp_team_max(team, k) == k && k >= 1)) {
+        return hsp_fail(HSP_ERROR_INPUT, "k must be at least 1, and the same on every rank");
+    }
+    const int64_t count = block.rows * k;
+    double *original = HSP_ARRAY(arena, double, count);
+    HSP_TRY(hsp_agree(team, arena->status));
+    HSP_TRY(hsp_rows_from_partition(rows, axis, k, values, original));
+    block.values = original;
+
+    hsp_funnel funnel;
+    HSP_TRY(hsp_funnel_open(&funnel, team, path));
+    if (widths.index_bytes == 0) {
+        hsp_write_market_vectors(&funnel, &block);
+    } else {
+        hsp_write_petsc_vectors(&funnel, widths, &block);
+    }
+    return hsp_funnel_close(&funnel);
+}
+
+hsp_status hsp_rows_write_vectors(const hsp_rows *rows, hsp_axis axis, const char *path, int k,
+                                  const double *values) {
+    hsp_arena arena = {0};
+    const hsp_status status = write_vectors(rows, axis, path, k, values, &arena);
+    hsp_arena_release(&arena);
+    return status;
+}
+
+hsp_status hsp_check_output(hsp_context *context, const char *path) {
+    const hsp_team *team = &context->team;
+    HSP_TRY(check_path(team, path));
+    return hsp_agree(team, team->rank == 0 ? hsp_output_check(path) : HSP_OK);
+}
