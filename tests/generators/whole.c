@@ -1,0 +1,26 @@
+#include "generators/whole.h"
+
+hsp_status read_generated(const char *path, hsp_arena *arena, hsp_slab *slab) {
+    const bool ones = strncmp(path, "ones:", 5) == 0;
+    HSP_TRY(hsp_generate(path + (ones ? 5 : 0), 0, 1, NULL, arena, slab));
+    for (int64_t entry = 0; ones && entry < count_entries(slab); entry++) {
+        slab->values[entry] = 1;
+    }
+    return HSP_OK;
+}
+
+hsp_slab generate_whole(const char *source, hsp_arena *arena) {
+    hsp_slab slab;
+    assert_true(hsp_is_generator(source));
+    assert_ok(hsp_generate(source, 0, 1, read_generated, arena, &slab));
+    return slab;
+}
+
+double value_at(const hsp_slab *slab, int64_t row, int64_t column) {
+    for (int64_t entry = slab->offsets[row]; entry < slab->offsets[row + 1]; entry++) {
+        if (slab->columns[entry] == column) {
+            return slab->values[entry];
+        }
+    }
+    return 0;
+}
