@@ -6,11 +6,10 @@
 #include <omp.h>
 
 static const char *const samples[] = {
-    "poisson2d:7,5",     "poisson3d:4,5,3",   "diffusion7:5",
-    "diffusion27:3,1,6", "convection7:1,4,5", "elasticity:3,4,2",
-    "cloud:6,5,4",       "cloud-shuffled:7",  "rmat:10",
-    "random:31,90,0.2",  "two-four:17,33",    "tile:5:random:6,9,0.4",
-    "poisson2d:1",       "rmat:1",            "tile:3:ones:cloud:3"};
+    "poisson2d:7,5",     "poisson3d:4,5,3",  "diffusion7:5",       "diffusion27:3,1,6",
+    "convection7:1,4,5", "elasticity:3,4,2", "cloud:6,5,4",        "cloud-shuffled:7",
+    "rmat:10",           "random:31,90,0.2", "two-four:17,33",     "tile:5:random:6,9,0.4",
+    "poisson2d:1",       "rmat:1",           "tile:3:ones:cloud:3"};
 
 static void check_share(const hsp_slab *whole, const hsp_slab *share) {
     const int64_t *offsets = whole->offsets + share->first_row;

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-static const char *const laplacians[] = {"poisson2d:9,7",    "poisson3d:5",    "diffusion7:5,4,6",
-                                         "diffusion27:5",    "elasticity:4",   "cloud:6",
+static const char *const laplacians[] = {"poisson2d:9,7",    "poisson3d:5",     "diffusion7:5,4,6",
+                                         "diffusion27:5",    "elasticity:4",    "cloud:6",
                                          "cloud-shuffled:6", "elasticity:1,1,2"};
 
 static bool is_symmetric(const char *source) {

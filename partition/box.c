@@ -1,0 +1,111 @@
+/* Boxes of a grid. The x and y axes are cut evenly into pencils. In natural order a pencil is a
+ * grid of its own, so any range of its rows has constant diagonals: it is cut where the entries
+ * balance, even in the middle of a plane. */
+#include "base/arithmetic.h"
+#include "partition/chains.h"
+#include "partition/grid.h"
+#include "partition/quality.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#define TOLERATED_IMBALANCE 1.04
+
+/* Pencils that look even may differ in entries. After this many tries the boxes are slabs. */
+enum {
+    MOST_TRIES = 8
+};
+
+typedef struct layout {
+    int boxes[3];
+    double surface; /* the cuts' area, as a share of the nodes */
+} layout;
+
+static double unevenness(int64_t size, int boxes) {
+    return (double)hsp_divide_up(size, boxes) * boxes / (double)size;
+}
+
+/* Among equal surfaces, fewer cuts across x and y leave longer runs of rows. */
+static bool precedes(const layout *one, const layout *other) {
+    if (fabs(one->surface - other->surface) > 1e-9 * other->surface) {
+        return one->surface < other->surface;
+    }
+    return one->boxes[0] != other->boxes[0] ? one->boxes[0] < other->boxes[0]
+                                            : one->boxes[1] < other->boxes[1];
+}
+
+static layout make_layout(const hsp_grid *grid, int x, int y, int z) {
+    layout made = {{x, y, z}, 0};
+    for (int axis = 0; axis < 3; axis++) {
+        made.surface += (made.boxes[axis] - 1) / (double)grid->sizes[axis];
+    }
+    return made;
+}
+
+/* The best layout after `rejected`, which may be NULL. Slabs if there is no better. */
+static layout next_layout(const hsp_grid *grid, int parts, const layout *rejected) {
+    layout best = make_layout(grid, 1, 1, parts);
+    for (int x = 1; x <= HSP_MIN(parts, grid->sizes[0]); x++) {
+        for (int y = 1; parts % x == 0 && y <= HSP_MIN(parts / x, grid->sizes[1]); y++) {
+            if (parts / x % y != 0 ||
+                unevenness(grid->sizes[0], x) * unevenness(grid->sizes[1], y) >
+                    TOLERATED_IMBALANCE) {
+                continue;
+            }
+            const layout candidate = make_layout(grid, x, y, parts / x / y);
+            if (precedes(&candidate, &best) && (!rejected || precedes(rejected, &candidate))) {
+                best = candidate;
+            }
+        }
+    }
+    return best;
+}
+
+static void label_pencils(const hsp_slab *slab, const hsp_grid *grid, const layout *cuts,
+                          int64_t *row_parts) {
+#pragma omp parallel for
+    for (int64_t row = 0; row < slab->rows; row++) {
+        int64_t place[3];
+        hsp_grid_place(grid, slab->first_row + row, place);
+        row_parts[row] = place[1] * cuts->boxes[1] / grid->sizes[1] * cuts->boxes[0] +
+                         place[0] * cuts->boxes[0] / grid->sizes[0];
+    }
+}
+
+static hsp_status cut_grid(const hsp_partition_task *task, const hsp_grid *grid, int64_t *row_parts,
+                           layout *cuts) {
+    *cuts = next_layout(grid, task->parts, NULL);
+    for (int tries = 1;; tries++) {
+        const int pencils = cuts->boxes[0] * cuts->boxes[1];
+        double imbalance;
+        label_pencils(task->slab, grid, cuts, row_parts);
+        HSP_TRY(hsp_measure_imbalance(task, row_parts, pencils, &imbalance));
+        if (imbalance <= TOLERATED_IMBALANCE) {
+            return hsp_cut_chains(task, pencils, grid->unknowns, row_parts);
+        }
+        *cuts = tries < MOST_TRIES ? next_layout(grid, task->parts, cuts)
+                                   : make_layout(grid, 1, 1, task->parts);
+    }
+}
+
+hsp_status hsp_split_into_boxes(const hsp_partition_task *task, hsp_partition *partition) {
+    hsp_structure structure;
+    HSP_TRY(hsp_find_structure(task, &structure));
+    const hsp_grid *grid = &structure.grid;
+    if (grid->unknowns == 0) {
+        return hsp_fail(HSP_ERROR_DECLINED, "box declines: %s; metis and block take any matrix",
+                        hsp_task_is_square(task) ? "the entries show no grid in natural order"
+                                                 : "the matrix is not square");
+    }
+    layout cuts = make_layout(grid, 1, 1, 1);
+    if (task->parts > 1) {
+        HSP_TRY(cut_grid(task, grid, partition->row_parts, &cuts));
+    }
+    snprintf(partition->reason, HSP_REASON_SIZE,
+             "%dx%dx%d boxes of a %" PRId64 "x%" PRId64 "x%" PRId64
+             " grid with %d unknown%s per node",
+             cuts.boxes[0], cuts.boxes[1], cuts.boxes[2], grid->sizes[0], grid->sizes[1],
+             grid->sizes[2], grid->unknowns, grid->unknowns > 1 ? "s" : "");
+    return HSP_OK;
+}

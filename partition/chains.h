@@ -1,0 +1,12 @@
+/* Cutting sequences of rows into pieces with equal entries. */
+#ifndef HSP_PARTITION_CHAINS_H
+#define HSP_PARTITION_CHAINS_H
+
+#include "partition/partitioner.h"
+
+/* Collective, and agreed. On entry row_parts holds each row's chain. Every chain is cut into
+ * parts / chains pieces, between nodes, and a row's part becomes piece * chains + chain. */
+hsp_status hsp_cut_chains(const hsp_partition_task *task, int chains, int node_size,
+                          int64_t *row_parts);
+
+#endif

@@ -1,0 +1,101 @@
+#include "base/arithmetic.h"
+#include "comm/mail.h"
+#include "partition/grid.h"
+#include "partition/sort.h"
+
+#include <stdlib.h>
+
+enum {
+    SAMPLE_SIZE = 16384,
+    MOST_STRIDES = 512
+};
+
+/* One entry at random from each of `count` equal stretches of the matrix. */
+static int64_t sampled_entry(int64_t entries, int64_t count, int64_t stretch) {
+    const int64_t start = hsp_even_start(entries, count, stretch);
+    const uint64_t length = hsp_even_start(entries, count, stretch + 1) - start;
+    return start + (int64_t)(hsp_mix(stretch + 1) % length);
+}
+
+static int64_t sample_own_rows(const hsp_partition_task *task, int64_t count, hsp_position *own) {
+    const hsp_slab *slab = task->slab;
+    const int64_t entries = slab->offsets[slab->rows];
+    int64_t end;
+    MPI_Scan(&entries, &end, 1, MPI_INT64_T, MPI_SUM, task->team->comm);
+    int64_t found = 0;
+    for (int64_t stretch = 0; stretch < count; stretch++) {
+        const int64_t entry = sampled_entry(task->entries, count, stretch) - (end - entries);
+        if (entry >= 0 && entry < entries) {
+            const int64_t row = hsp_owner(slab->offsets, (int)slab->rows, entry);
+            own[found++] = (hsp_position){slab->first_row + row, slab->columns[entry]};
+        }
+    }
+    return found;
+}
+
+/* `distances` has room for twice the sample. */
+static hsp_structure judge_sample(const hsp_partition_task *task, const hsp_position *sample,
+                                  int64_t count, int64_t *distances) {
+    for (int64_t i = 0; i < count; i++) {
+        distances[i] = llabs(sample[i].column - sample[i].row);
+    }
+    hsp_sort_keys(distances, distances + count, count);
+
+    /* The hits that one full diagonal would get. With n interleaved unknowns, the outermost
+     * diagonal of a block is only one n-th full. */
+    const double full = (double)count * (double)task->slab->global_rows / (double)task->entries;
+    int64_t strides[MOST_STRIDES];
+    int64_t stride_count = 0;
+    int64_t covered = 0;
+    int64_t well_covered = 0;
+    for (int64_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && distances[end] == distances[start]) {
+            end++;
+        }
+        const int64_t hits = end - start;
+        if ((double)hits >= full / 8 && hits * MOST_STRIDES >= count) {
+            strides[stride_count++] = distances[start];
+            covered += hits;
+            well_covered += (double)hits >= full * (distances[start] > 0 ? 1 : 0.5) ? hits : 0;
+        }
+    }
+    hsp_structure structure = {.diagonal = 10 * well_covered >= 9 * count};
+    if (10 * covered >= 8 * count) {
+        structure.grid =
+            hsp_fit_grid(task->slab->global_rows, sample, count, strides, stride_count);
+    }
+    return structure;
+}
+
+static hsp_status judge_on_first_rank(const hsp_partition_task *task, hsp_arena *arena,
+                                      hsp_structure *structure) {
+    const hsp_team *team = task->team;
+    const int64_t count = HSP_MIN(task->entries, SAMPLE_SIZE);
+    const int64_t gathered = team->rank == 0 ? count : 0;
+    hsp_position *own = HSP_ARRAY(arena, hsp_position, count);
+    hsp_position *sample = HSP_ARRAY(arena, hsp_position, gathered);
+    int64_t *distances = HSP_ARRAY(arena, int64_t, 2 * gathered);
+    int64_t *counts = HSP_ZEROS(arena, int64_t, team->size);
+    HSP_TRY(hsp_agree(team, arena->status));
+
+    counts[0] = sample_own_rows(task, count, own);
+    hsp_mail mail;
+    HSP_TRY(hsp_mail_plan(team, counts, arena, &mail));
+    hsp_mail_deliver(team, &mail, own, sample, sizeof *own);
+    if (team->rank == 0) {
+        *structure = judge_sample(task, sample, count, distances);
+    }
+    MPI_Bcast(structure, sizeof *structure, MPI_BYTE, 0, team->comm);
+    return HSP_OK;
+}
+
+hsp_status hsp_find_structure(const hsp_partition_task *task, hsp_structure *structure) {
+    *structure = (hsp_structure){0};
+    if (!hsp_task_is_square(task) || task->entries == 0) {
+        return HSP_OK;
+    }
+    hsp_arena arena = {0};
+    const hsp_status status = judge_on_first_rank(task, &arena, structure);
+    hsp_arena_release(&arena);
+    return status;
+}

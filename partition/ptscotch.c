@@ -1,0 +1,94 @@
+#include "partition/graph.h"
+
+#include <stdio.h> /* ptscotch.h needs it first */
+
+#include <ptscotch.h>
+
+#define TOLERATED_EXCESS 0.03
+
+typedef struct scotch_graph {
+    SCOTCH_Num vertices;
+    SCOTCH_Num edges;
+    SCOTCH_Num *offsets;
+    SCOTCH_Num *neighbours;
+    SCOTCH_Num *weights;
+    SCOTCH_Num *answer;
+} scotch_graph;
+
+/* Replaces an array with a copy in Scotch's integers. */
+static SCOTCH_Num *convert(hsp_arena *arena, const int64_t *wide, int64_t count) {
+    SCOTCH_Num *copy = HSP_ARRAY(arena, SCOTCH_Num, count);
+    for (int64_t i = 0; copy != NULL && i < count; i++) {
+        copy[i] = (SCOTCH_Num)wide[i];
+    }
+    hsp_arena_drop(arena, wide);
+    return copy;
+}
+
+/* One thread, since MPI may allow no more, and a generator of its own for repeatable parts. */
+static bool configure(SCOTCH_Context *context) {
+    if (SCOTCH_contextRandomClone(context) != 0) {
+        return false;
+    }
+    SCOTCH_contextRandomSeed(context, 1);
+    return SCOTCH_contextOptionSetNum(context, SCOTCH_OPTIONNUMDETERMINISTIC, 1) == 0 &&
+           SCOTCH_contextThreadSpawn(context, 1, NULL) == 0;
+}
+
+static bool partition_in_context(const hsp_team *team, const SCOTCH_Dgraph *graph, int parts,
+                                 SCOTCH_Num *answer) {
+    SCOTCH_Context context;
+    SCOTCH_Strat strategy;
+    SCOTCH_Dgraph bound;
+    SCOTCH_contextInit(&context);
+    SCOTCH_stratInit(&strategy);
+    SCOTCH_dgraphInit(&bound, team->comm);
+    const bool ready = configure(&context) &&
+                       SCOTCH_contextBindDgraph(&context, graph, &bound) == 0 &&
+                       SCOTCH_stratDgraphMapBuild(&strategy, SCOTCH_STRATDEFAULT, team->size, parts,
+                                                  TOLERATED_EXCESS) == 0;
+    const bool done =
+        hsp_team_all(team, ready) && SCOTCH_dgraphPart(&bound, parts, &strategy, answer) == 0;
+    SCOTCH_dgraphExit(&bound);
+    SCOTCH_stratExit(&strategy);
+    SCOTCH_contextExit(&context);
+    return done;
+}
+
+static bool call_scotch(const hsp_team *team, const scotch_graph *input, int parts) {
+    SCOTCH_Dgraph graph;
+    if (SCOTCH_dgraphInit(&graph, team->comm) != 0) {
+        return false; /* on every rank: the library does not match its header, or the MPI */
+    }
+    const int failure = SCOTCH_dgraphBuild(&graph, 0, input->vertices, input->vertices,
+                                           input->offsets, NULL, input->weights, NULL, input->edges,
+                                           input->edges, input->neighbours, NULL, NULL);
+    const bool done = hsp_team_all(team, failure == 0) &&
+                      partition_in_context(team, &graph, parts, input->answer);
+    SCOTCH_dgraphExit(&graph);
+    return done;
+}
+
+static hsp_status cut(const hsp_team *team, hsp_graph *graph, int parts) {
+    hsp_arena *arena = &graph->arena;
+    const hsp_lists *lists = &graph->neighbours;
+    scotch_graph input = {.vertices = (SCOTCH_Num)lists->count,
+                          .edges = (SCOTCH_Num)lists->offsets[lists->count]};
+    input.neighbours = convert(arena, lists->items, input.edges);
+    input.offsets = convert(arena, lists->offsets, lists->count + 1);
+    input.weights = convert(arena, graph->weights, lists->count);
+    input.answer = HSP_ARRAY(arena, SCOTCH_Num, lists->count);
+    HSP_TRY(hsp_agree(team, arena->status));
+    if (!call_scotch(team, &input, parts)) {
+        return hsp_fail(HSP_ERROR_SYSTEM, "PT-Scotch failed, and says why on standard error");
+    }
+    for (int64_t vertex = 0; vertex < lists->count; vertex++) {
+        graph->parts[vertex] = input.answer[vertex];
+    }
+    return HSP_OK;
+}
+
+hsp_status hsp_split_by_ptscotch(const hsp_partition_task *task, hsp_partition *partition) {
+    static const hsp_graph_library ptscotch = {"PT-Scotch", false, SCOTCH_NUMMAX, cut};
+    return hsp_split_graph(task, &ptscotch, partition);
+}

@@ -1,0 +1,154 @@
+/* The sender renumbers and sorts each row, so entries arrive in their final place, in the arrays
+ * that they left. Beside the slab's 16 bytes per entry, that takes 8 for a buffer and 8 for the
+ * route. Everything is allocated before anything is changed. */
+#include "base/arithmetic.h"
+#include "partition/lookup.h"
+#include "partition/sort.h"
+#include "rows/renumber/renumber.h"
+
+#include <omp.h>
+
+typedef struct move {
+    hsp_arena arena;
+    const hsp_team *team;
+    hsp_slab *slab;
+    const hsp_renumbering *rows;
+    const int64_t *column_starts; /* the new ones */
+    hsp_lookup column_numbers;
+    hsp_route *route;
+    int64_t *sent_offsets; /* of the rows, as they are sent */
+    int64_t *new_offsets;
+    int64_t *buffer;
+    int64_t *spare; /* one longest row per thread */
+    int64_t longest;
+} move;
+
+/* Columns keep their order within a part, so sorting by part and old place sorts the row. */
+static void pack_row(const move *work, int64_t row, int64_t start, int64_t *spare) {
+    const int64_t first = work->slab->offsets[row];
+    const int64_t length = hsp_slab_length(work->slab, row);
+    int64_t *columns = work->slab->columns + first;
+    int64_t *keys = work->buffer + start;
+    bool ascending = true;
+    for (int64_t i = 0; i < length; i++) {
+        columns[i] = hsp_look_up(&work->column_numbers, columns[i]);
+        ascending &= i == 0 || columns[i - 1] < columns[i];
+        keys[i] = i;
+    }
+    if (!ascending) {
+        for (int64_t i = 0; i < length; i++) {
+            keys[i] |= (int64_t)hsp_owner(work->column_starts, work->team->size, columns[i]) << 32;
+        }
+        hsp_sort_keys(keys, spare, length);
+    }
+    for (int64_t i = 0; i < length; i++) {
+        const int64_t place = keys[i] & UINT32_MAX;
+        work->route->sources[start + i] = (int32_t)(first + place);
+        keys[i] = columns[place];
+    }
+}
+
+static void send_entries(const move *work) {
+    const hsp_slab *slab = work->slab;
+    const hsp_route *route = work->route;
+#pragma omp parallel for schedule(dynamic, 1024)
+    for (int64_t i = 0; i < slab->rows; i++) {
+        pack_row(work, work->rows->order[i], work->sent_offsets[i],
+                 work->spare + omp_get_thread_num() * work->longest);
+    }
+    hsp_mail_deliver(work->team, &route->mail, work->buffer, slab->columns, sizeof(int64_t));
+
+    double *values = (void *)work->buffer;
+#pragma omp parallel for
+    for (int64_t i = 0; i < route->inputs; i++) {
+        values[i] = slab->values[route->sources[i]];
+    }
+    hsp_mail_deliver(work->team, &route->mail, values, slab->values, sizeof(double));
+#pragma omp parallel for
+    for (int64_t i = 0; i < route->outputs; i++) {
+        route->targets[i] = (int32_t)i;
+    }
+}
+
+/* Sends the rows' lengths ahead, and plans the mail of the entries. */
+static hsp_status plan_route(move *work) {
+    const hsp_team *team = work->team;
+    const hsp_mail *mail = &work->rows->mail;
+    const int64_t new_rows = hsp_peers_total(&mail->receive);
+    int64_t *counts = HSP_ZEROS(&work->arena, int64_t, team->size);
+    work->sent_offsets = HSP_ARRAY(&work->arena, int64_t, work->slab->rows + 1);
+    work->new_offsets = HSP_ARRAY(&work->arena, int64_t, new_rows + 1);
+    HSP_TRY(hsp_agree(team, work->arena.status));
+
+    for (int64_t i = 0; i < work->slab->rows; i++) {
+        work->sent_offsets[i + 1] = hsp_slab_length(work->slab, work->rows->order[i]);
+        work->longest = HSP_MAX(work->longest, work->sent_offsets[i + 1]);
+    }
+    hsp_mail_deliver(team, mail, work->sent_offsets + 1, work->new_offsets + 1, sizeof(int64_t));
+    work->route->inputs = hsp_lengths_to_offsets(work->sent_offsets, work->slab->rows);
+    work->route->outputs = hsp_lengths_to_offsets(work->new_offsets, new_rows);
+    HSP_TRY(hsp_agree(team, hsp_check_part(team, work->route->outputs, "entries")));
+
+    for (int peer = 0; peer < mail->send.count; peer++) {
+        counts[mail->send.ranks[peer]] = work->sent_offsets[mail->send.starts[peer + 1]] -
+                                         work->sent_offsets[mail->send.starts[peer]];
+    }
+    return hsp_mail_plan(team, counts, &work->route->arena, &work->route->mail);
+}
+
+static hsp_status take_room(move *work, hsp_rows *rows) {
+    hsp_route *route = work->route;
+    route->sources = HSP_ARRAY(&route->arena, int32_t, route->inputs);
+    route->targets = HSP_ARRAY(&route->arena, int32_t, route->outputs);
+    HSP_TRY(route->arena.status);
+    work->buffer = HSP_ARRAY(&work->arena, int64_t, route->inputs);
+    work->spare = HSP_ARRAY(&work->arena, int64_t, omp_get_max_threads() * work->longest);
+    HSP_TRY(work->arena.status);
+
+    /* A failure would stick to the rows' own arena, so the arrays grow in a borrowed one. */
+    hsp_slab *slab = &rows->slab;
+    const int64_t room = HSP_MAX(route->inputs, route->outputs);
+    hsp_arena borrowed = {0};
+    hsp_arena_move(&rows->arena, &borrowed, slab->columns);
+    hsp_arena_move(&rows->arena, &borrowed, slab->values);
+    int64_t *columns = hsp_arena_resize(&borrowed, slab->columns, room, sizeof *columns);
+    slab->columns = columns ? columns : slab->columns;
+    double *values = hsp_arena_resize(&borrowed, slab->values, room, sizeof *values);
+    slab->values = values ? values : slab->values;
+    hsp_arena_move(&borrowed, &rows->arena, slab->columns);
+    hsp_arena_move(&borrowed, &rows->arena, slab->values);
+    return borrowed.status;
+}
+
+static hsp_status carry_out(move *work, hsp_rows *rows, const int64_t *column_numbers) {
+    const hsp_team *team = work->team;
+    hsp_slab *slab = &rows->slab;
+    HSP_TRY(hsp_lookup_create(team, rows->axes[HSP_AXIS_COLUMNS].starts, column_numbers,
+                              slab->columns, slab->offsets[slab->rows], &work->arena,
+                              &work->column_numbers));
+    HSP_TRY(hsp_agree(team, hsp_route_create(rows->route, &work->route)));
+    HSP_TRY(plan_route(work));
+    HSP_TRY(hsp_agree(team, take_room(work, rows)));
+    send_entries(work);
+
+    hsp_arena_drop(&rows->arena, slab->offsets);
+    hsp_arena_move(&work->arena, &rows->arena, work->new_offsets);
+    slab->offsets = work->new_offsets;
+    slab->first_row = work->rows->starts[team->rank];
+    slab->rows = hsp_peers_total(&work->rows->mail.receive);
+    hsp_route_release(rows->route);
+    rows->route = hsp_route_retain(work->route);
+    return HSP_OK;
+}
+
+hsp_status hsp_move_entries(hsp_rows *rows, const hsp_renumbering *row_axis,
+                            const hsp_renumbering *column_axis) {
+    move work = {.team = &rows->context->team,
+                 .slab = &rows->slab,
+                 .rows = row_axis,
+                 .column_starts = column_axis->starts};
+    const hsp_status status = carry_out(&work, rows, column_axis->numbers);
+    hsp_route_release(work.route);
+    hsp_arena_release(&work.arena);
+    return status;
+}
