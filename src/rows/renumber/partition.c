@@ -128,6 +128,9 @@ hsp_status hsp_rows_plan_partition(hsp_rows *rows, int parts, const char *option
                                    const char **json) {
     const hsp_team *team = &rows->context->team;
     HSP_TRY(hsp_agree(team, check_plan(team, parts, path)));
+    if (path != NULL) {
+        HSP_TRY(hsp_check_output(rows->context, path));
+    }
     const hsp_partition_task task = hsp_describe_task(rows, parts, false);
     hsp_partition partition = {0};
     hsp_status status = find_partition(rows, &task, options, &partition);

@@ -33,12 +33,6 @@ hsp_status hsp_move_entries(hsp_rows *rows, const hsp_renumbering *row_axis,
 hsp_status hsp_move_items(const hsp_rows *rows, hsp_axis axis, bool to_partition, const void *from,
                           void *to, size_t item_size);
 
-/* The starts of an axis in the caller's numbering. */
-static inline const int64_t *hsp_original_starts(const hsp_rows *rows, hsp_axis axis) {
-    const hsp_distribution *distribution = &rows->axes[axis];
-    return distribution->original_starts ? distribution->original_starts : distribution->starts;
-}
-
 /* Collective, and agreed. A file has one part number per row, in the caller's numbering, and the
  * array one per local row. */
 hsp_status hsp_read_parts(const hsp_rows *rows, const char *path, int parts, int64_t *row_parts);
