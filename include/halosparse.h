@@ -195,8 +195,8 @@ hsp_status hsp_solver_set_options(hsp_solver *solver, const char *options);
 hsp_status hsp_solve(hsp_solver *solver, const void *b, void *x);
 
 /* Of the last solve: its iterations, its true residual relative to |b|, and why it stopped, as
- * "converged", "iteration-limit", "stagnated", "diverged", "breakdown", "indefinite",
- * "not-symmetric" or "not-finite". */
+ * "converged", "iteration-limit", "stagnated", "diverged", "breakdown", "indefinite" or
+ * "not-finite". */
 int64_t hsp_solver_iterations(const hsp_solver *solver);
 double hsp_solver_residual(const hsp_solver *solver);
 const char *hsp_solver_reason(const hsp_solver *solver);

@@ -49,6 +49,6 @@ function(hsp_test name)
     endforeach()
 endfunction()
 
-foreach(folder core io generators partition cli)
+foreach(folder project core io generators partition cli)
     add_subdirectory(${folder})
 endforeach()

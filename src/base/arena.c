@@ -9,12 +9,11 @@ typedef union hsp_arena_header {
     max_align_t alignment;
 } header;
 
-/* First touches dominate the set-up of a large matrix, and huge pages need 512 times fewer. */
-static void advise_huge_pages(char *memory, size_t bytes) {
-    if (bytes >= (size_t)4 << 20) {
+void hsp_advise_huge_pages(void *memory, size_t bytes) {
+    if (memory != NULL && bytes >= (size_t)4 << 20) {
         /* From the start of the page, so that the mapping stays one piece and can be remapped. */
         const size_t lead = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
-        madvise(memory - lead, bytes + lead, MADV_HUGEPAGE);
+        madvise((char *)memory - lead, bytes + lead, MADV_HUGEPAGE);
     }
 }
 
@@ -34,7 +33,7 @@ static void *link_array(hsp_arena *arena, header *array, int64_t count, size_t s
         }
         return NULL;
     }
-    advise_huge_pages((char *)array, sizeof(header) + (size_t)count * size);
+    hsp_advise_huge_pages(array, sizeof(header) + (size_t)count * size);
     array->older = arena->newest;
     arena->newest = array;
     return array + 1;

@@ -29,6 +29,9 @@ void hsp_arena_move(hsp_arena *from, hsp_arena *to, const void *array);
 /* Frees everything and forgets a failure. The arena may lie in one of its own arrays. */
 void hsp_arena_release(hsp_arena *arena);
 
+/* First touches dominate the set-up of a large matrix, and huge pages need 512 times fewer. */
+void hsp_advise_huge_pages(void *memory, size_t bytes);
+
 #ifdef __cplusplus
 }
 #endif

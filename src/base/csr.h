@@ -38,6 +38,10 @@ static inline int32_t hsp_csr_length(const hsp_csr *csr, int32_t row) {
     return csr->offsets[row + 1] - csr->offsets[row];
 }
 
+static inline int64_t hsp_csr_bytes(const hsp_csr *csr, size_t element_size) {
+    return hsp_csr_entries(csr) * (int64_t)(4 + element_size) + 4 * ((int64_t)csr->rows + 1);
+}
+
 /* The index of an entry, or -1. */
 int32_t hsp_csr_find(const hsp_csr *csr, int32_t row, int32_t column);
 

@@ -4,5 +4,6 @@
 
 const char *hsp_parse_real(const char *first, const char *last, double *value) {
     const auto result = fast_float::from_chars(first, last, *value);
-    return result.ec == std::errc() ? result.ptr : nullptr;
+    // Out of range, the value is the nearest there is: zero or infinity.
+    return result.ec == std::errc::invalid_argument ? nullptr : result.ptr;
 }

@@ -42,6 +42,13 @@ const hsp_option hsp_option_table[] = {
     {"precision", HSP_SCOPE_MATRIX, CHOICE(precision, hsp_precision_name), .fallback = "f64",
      .shapes_vectors = true, .help = "The type of the matrix's values and of its vectors."},
 
+    {"knob-a", HSP_SCOPE_MATRIX, INTEGER(knob_a, 0, 1000000000), .fallback = "auto",
+     .help = "For tuning."},
+    {"knob-b", HSP_SCOPE_MATRIX, INTEGER(knob_b, 0, 1000000000), .fallback = "auto",
+     .help = "For tuning."},
+    {"knob-c", HSP_SCOPE_MATRIX, INTEGER(knob_c, 0, 1000000000), .fallback = "auto",
+     .help = "For tuning."},
+
     {"method", HSP_SCOPE_SOLVER, CHOICE(method, hsp_method_name), .fallback = "cg",
      .help = "The Krylov method."},
     {"precond", HSP_SCOPE_SOLVER, CHOICE(precond, hsp_precond_name), .fallback = "jacobi",

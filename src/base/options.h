@@ -33,6 +33,9 @@ typedef struct hsp_options {
 
     int format;
     int precision;
+    int knob_a;
+    int knob_b;
+    int knob_c;
 
     int method;
     int precond;

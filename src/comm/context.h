@@ -13,7 +13,10 @@ struct hsp_context {
     hsp_options options;
     struct hsp_device *device;
     struct hsp_transport *transport;
-    struct hsp_event *timer[2];
+    char device_reason[HSP_MESSAGE_SIZE];
+    const char *transport_reason;
+    bool timing;
+    char pending[HSP_MESSAGE_SIZE]; /* a product's bad argument that the other ranks must hear of */
     hsp_report report;
 };
 

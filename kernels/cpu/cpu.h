@@ -1,0 +1,29 @@
+/* The OpenMP kernels. Their results do not depend on the number of threads. */
+#ifndef HSP_CPU_CPU_H
+#define HSP_CPU_CPU_H
+
+#include "kernels/layout/task.h"
+
+/* Runs a task on host memory, at once. */
+void hsp_cpu_run(const hsp_task *task);
+
+/* Marks value slots on the host as holding no entry. */
+void hsp_cpu_fill_gaps(hsp_precision precision, void *values, int64_t count);
+
+/* A product kernel works through items [first, last) and returns their share of the dot product. */
+typedef double hsp_cpu_product(const hsp_product *product, int64_t first, int64_t last);
+typedef void hsp_cpu_kernel(const hsp_task *task);
+
+#define HSP_DECLARE(name) hsp_cpu_product hsp_cpu_##name##_f64, hsp_cpu_##name##_f32;
+HSP_PRODUCT_KERNELS(HSP_DECLARE)
+#undef HSP_DECLARE
+#define HSP_DECLARE(name) hsp_cpu_kernel hsp_cpu_##name##_f64, hsp_cpu_##name##_f32;
+HSP_OTHER_KERNELS(HSP_DECLARE)
+#undef HSP_DECLARE
+
+enum {
+    /* Below this many elements, waking other threads costs more than it saves. */
+    HSP_CPU_SERIAL = 16384
+};
+
+#endif

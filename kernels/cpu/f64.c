@@ -1,0 +1,3 @@
+typedef double real;
+#define TYPED(name) hsp_cpu_##name##_f64
+#include "kernels/cpu/kernels.inc"

@@ -1,0 +1,70 @@
+/* Kernels that only move data. */
+
+void TYPED(gather)(const hsp_task *task) {
+    const hsp_gather g = task->gather;
+    const real *from = g.from;
+    real *to = g.to;
+#pragma omp parallel for if (g.count * g.k > HSP_CPU_SERIAL)
+    for (int64_t i = 0; i < g.count; i++) {
+        const int64_t row = g.rows ? g.rows[i] : i;
+        for (int c = 0; c < g.k; c++) {
+            to[i * g.to_strides.by_row + c * g.to_strides.by_column] =
+                from[row * g.from_strides.by_row + c * g.from_strides.by_column];
+        }
+    }
+}
+
+/* Entries that share a slot race for it, and any of them may win. */
+static inline real read_slot(const void *values, int32_t slot) {
+    real wide;
+    float narrow;
+    if (slot >= 0) {
+#pragma omp atomic read
+        wide = ((const real *)values)[slot];
+        return wide;
+    }
+#pragma omp atomic read
+    narrow = ((const float *)values)[~slot];
+    return narrow;
+}
+
+static inline void write_slot(void *values, int32_t slot, real value) {
+    if (slot >= 0) {
+#pragma omp atomic write
+        ((real *)values)[slot] = value;
+    } else {
+#pragma omp atomic write
+        ((float *)values)[~slot] = (float)value;
+    }
+}
+
+void TYPED(refill)(const hsp_task *task) {
+    const hsp_refill r = task->refill;
+    int mismatch = 0;
+    int overflow = 0;
+#pragma omp parallel for reduction(| : mismatch, overflow) if (r.count > HSP_CPU_SERIAL)
+    for (int64_t i = 0; i < r.count; i++) {
+        const double entry = r.entries[r.sources ? r.sources[i] : i];
+        const real value = (real)entry + (real)0; /* -0.0, the gap, becomes +0.0 */
+        const int32_t slot = r.slots ? r.slots[i] : (int32_t)i;
+        overflow |= isinf(value) && !isinf(entry);
+        /* Looking first spares a shared slot's cache line the writes of every thread. */
+        if (r.slots == NULL || hsp_bits(read_slot(r.values, slot)) != hsp_bits(value)) {
+            if (r.verify) {
+                mismatch = 1;
+            } else {
+                write_slot(r.values, slot, value);
+            }
+        }
+    }
+    r.flags[HSP_REFILL_MISMATCH] |= mismatch;
+    r.flags[HSP_REFILL_OVERFLOW] |= overflow;
+}
+
+void TYPED(recall)(const hsp_task *task) {
+    const hsp_refill r = task->refill;
+#pragma omp parallel for if (r.count > HSP_CPU_SERIAL)
+    for (int64_t i = 0; i < r.count; i++) {
+        r.entries[i] = r.slots[i] == HSP_NO_SLOT ? 0 : read_slot(r.values, r.slots[i]);
+    }
+}

@@ -1,0 +1,14 @@
+/* The CUDA device of a build without CUDA. */
+#include "device/device.h"
+
+static hsp_status refuse(hsp_device *device, int node_rank) {
+    (void)device;
+    (void)node_rank;
+    return hsp_fail(HSP_ERROR_UNAVAILABLE, "this build has no CUDA; rebuild with nvcc on the PATH");
+}
+
+static void close_nothing(hsp_device *device) {
+    (void)device;
+}
+
+const hsp_device_ops hsp_cuda_device = {.name = "cuda", .open = refuse, .close = close_nothing};

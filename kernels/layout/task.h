@@ -1,0 +1,81 @@
+/* A task is one kernel with its arguments: what a device is asked to run. */
+#ifndef HSP_LAYOUT_TASK_H
+#define HSP_LAYOUT_TASK_H
+
+#include "kernels/layout/product.h"
+#include "kernels/steps/step.h"
+
+#include <stddef.h>
+
+typedef enum hsp_precision {
+    HSP_F64,
+    HSP_F32,
+    HSP_PRECISIONS
+} hsp_precision;
+
+static inline size_t hsp_element_size(hsp_precision precision) {
+    return sizeof(double) >> precision;
+}
+
+/* Each NAME is defined as hsp_cpu_NAME_f64 and _f32 in kernels/cpu, and as hsp_cuda_NAME in
+ * kernels/cuda. */
+#define HSP_PRODUCT_KERNELS(X) X(csr_adaptive)
+#define HSP_OTHER_KERNELS(X) X(step) X(gather) X(refill) X(recall)
+
+typedef enum hsp_kernel {
+#define HSP_KERNEL_CONSTANT(name) HSP_KERNEL_##name,
+    HSP_PRODUCT_KERNELS(HSP_KERNEL_CONSTANT)
+    HSP_OTHER_KERNELS(HSP_KERNEL_CONSTANT)
+#undef HSP_KERNEL_CONSTANT
+        HSP_KERNEL_vendor /* a product by the GPU vendor's libraries */
+} hsp_kernel;
+
+/* Element (row, column) of a dense operand lies at row * by_row + column * by_column. */
+typedef struct hsp_strides {
+    int64_t by_row;
+    int64_t by_column;
+} hsp_strides;
+
+/* to(i, c) = from(rows[i], c) for i < count and c < k. With no rows, rows[i] is i. */
+typedef struct hsp_gather {
+    int64_t count;
+    int k;
+    const int32_t *rows;
+    const void *from;
+    hsp_strides from_strides;
+    void *to;
+    hsp_strides to_strides;
+} hsp_gather;
+
+enum {
+    HSP_REFILL_MISMATCH = 0, /* an entry differs from its slot: the encoding no longer holds */
+    HSP_REFILL_OVERFLOW = 1, /* a finite entry is too large for the precision */
+    HSP_REFILL_FLAGS = 2
+};
+
+#define HSP_NO_SLOT INT32_MIN /* recalls as 0 */
+
+/* Moves entries into the value slots of a block (refill) or back out of them (recall). Entries
+ * may share a slot. Slot s >= 0 is element s of `values`; slot s < 0 is float number ~s of it. */
+typedef struct hsp_refill {
+    int64_t count;
+    double *entries;
+    const int32_t *sources; /* item i is entries[sources[i]]; NULL for entries[i] */
+    const int32_t *slots;   /* and has slot slots[i]; NULL for slot i */
+    void *values;
+    bool verify; /* compare, in place of storing */
+    int *flags;
+} hsp_refill;
+
+typedef struct hsp_task {
+    hsp_kernel kernel;
+    hsp_precision precision;
+    union {
+        hsp_product product;
+        hsp_step_call step;
+        hsp_gather gather;
+        hsp_refill refill;
+    };
+} hsp_task;
+
+#endif

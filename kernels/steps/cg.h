@@ -1,0 +1,82 @@
+/* Conjugate gradients with z = D r, for a diagonal D. x moves one step late, in the pass that
+ * reads p anyway: with the product, an iteration then makes 10 passes over memory, or 12 with D. */
+#ifndef HSP_STEPS_CG_H
+#define HSP_STEPS_CG_H
+
+#include "kernels/steps/common.h"
+
+/* The sums, which the scalars also keep from the iteration before. */
+enum {
+    CG_RZ,
+    CG_NORM, /* squared */
+    CG_PQ,
+    CG_ALPHA
+};
+
+HSP_STEP_FUNCTION void cg_add_sums(double r, double z, double *sum) {
+    sum[CG_RZ] += r * z;
+    sum[CG_NORM] += r * r;
+}
+
+/* p = 0, with r . z and the norm */
+HSP_SCALARS(cg_start) {
+    factor[0] = s->diagonal;
+    return true;
+}
+
+HSP_ELEMENT(cg_start) {
+    enum {
+        P,
+        R,
+        D
+    };
+    v[P] = 0;
+    cg_add_sums(v[R], factor[0] * v[D] * v[R], sum);
+}
+
+/* The stop test;  x += alpha p;  p = z + beta p */
+HSP_SCALARS(cg_direction) {
+    judge(s, sqrt(sums[CG_NORM]));
+    const bool turning = is_definite(s, sums[CG_RZ], s->own[CG_RZ]) && s->own[CG_RZ] != 0;
+    factor[0] = s->diagonal;
+    factor[1] = s->own[CG_ALPHA];
+    factor[2] = turning ? sums[CG_RZ] / s->own[CG_RZ] : 0;
+    s->own[CG_RZ] = sums[CG_RZ];
+    return true;
+}
+
+HSP_ELEMENT(cg_direction) {
+    enum {
+        X,
+        P,
+        R,
+        D
+    };
+    v[X] += factor[1] * v[P];
+    v[P] = factor[0] * v[D] * v[R] + factor[2] * v[P];
+}
+
+/* r -= alpha q, with r . z and the norm */
+HSP_SCALARS(cg_residual) {
+    if (!is_definite(s, sums[CG_PQ], s->own[CG_PQ])) {
+        return false;
+    }
+    s->iteration++;
+    s->own[CG_PQ] = sums[CG_PQ];
+    s->own[CG_ALPHA] = s->own[CG_RZ] / sums[CG_PQ];
+    factor[0] = s->diagonal;
+    factor[1] = s->own[CG_ALPHA];
+    return true;
+}
+
+HSP_ELEMENT(cg_residual) {
+    enum {
+        R,
+        Q,
+        D
+    };
+    v[R] -= factor[1] * v[Q];
+    cg_add_sums(v[R], factor[0] * v[D] * v[R], sum);
+}
+
+#endif

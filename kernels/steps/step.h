@@ -1,0 +1,82 @@
+/* A step is one pass over a solver's vectors, written once in the common subset of C and CUDA:
+ *
+ *     bool NAME_scalars(hsp_scalars *s, const double *sums, double *factor)
+ *     void NAME_element(const double *factor, double *v, double *sum)
+ *
+ * For each column that is still running, the first turns the latest sums into new scalars and into
+ * factors for the second, and says whether the second is to run. That one sees an element of each
+ * vector in v, and adds to its own sums. One OpenMP loop and one CUDA loop run all steps. */
+#ifndef HSP_STEPS_STEP_H
+#define HSP_STEPS_STEP_H
+
+#include "kernels/layout/product.h"
+
+/* X(name, vectors, sums). A letter per vector: r is read, w written, u updated, and d is read with
+ * one element per row for all columns; NULL stands for ones there. */
+#define HSP_STEPS(X)                                                                               \
+    X(idle, "", 0)                                                                                 \
+    X(dot, "rr", 1)                                                                                \
+    X(norm, "rr", 3)                                                                               \
+    X(open_cycle, "uw", 0)                                                                         \
+    X(close_cycle, "ur", 0)                                                                        \
+    X(scale, "wrd", 0)                                                                             \
+    X(clear, "w", 0)                                                                               \
+    X(cg_start, "wrd", 2)                                                                          \
+    X(cg_direction, "uurd", 0)                                                                     \
+    X(cg_residual, "urd", 2)
+
+typedef enum hsp_step {
+#define HSP_STEP_CONSTANT(name, vectors, sums) HSP_STEP_##name,
+    HSP_STEPS(HSP_STEP_CONSTANT)
+#undef HSP_STEP_CONSTANT
+} hsp_step;
+
+enum {
+    HSP_STEP_COLUMNS = 32, /* the most that advance together */
+    HSP_STEP_VECTORS = 12,
+    HSP_STEP_FACTORS = 8,
+    HSP_STEP_SUMS = 8 /* per column, in a solver's array of sums */
+};
+
+typedef enum hsp_reason {
+    HSP_RUNNING,
+    HSP_CONVERGED,
+    HSP_ITERATION_LIMIT,
+    HSP_STAGNATED,
+    HSP_DIVERGED,
+    HSP_BREAKDOWN,
+    HSP_INDEFINITE,
+    HSP_NOT_FINITE
+} hsp_reason;
+
+/* The state of one column. It lives on the device. */
+typedef struct hsp_scalars {
+    int32_t reason;
+    int32_t iteration;
+    int32_t limit;
+    int32_t norm_kind;
+    double norm;     /* of the latest residual. It and the next two are multiplied by unit. */
+    double target;   /* converged at or below this */
+    double ceiling;  /* diverged above this */
+    double unit;     /* the power of two that brought the residual to a safe size */
+    double diagonal; /* the constant factor of a preconditioner that is fused into the steps */
+    double own[12];  /* the method's */
+} hsp_scalars;
+
+/* Every thread reads the scalars while one writes them, so there are two copies. */
+typedef struct hsp_step_call {
+    hsp_step step;
+    int k;
+    int64_t rows;
+    void *vectors[HSP_STEP_VECTORS]; /* rows by k, row-major */
+    const hsp_scalars *before; /* k. If NULL, the factors are `constants`, and *stop is obeyed */
+    hsp_scalars *after;
+    double constants[2];
+    const double *sums;  /* in, HSP_STEP_SUMS per column */
+    double *new_sums;    /* out, with the same stride */
+    int *stop;           /* set when no column is running */
+    double *history;     /* unless NULL, norms by iteration and column */
+    int32_t history_end; /* the first iteration that it has no room for */
+} hsp_step_call;
+
+#endif

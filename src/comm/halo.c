@@ -1,0 +1,107 @@
+#include "comm/halo.h"
+
+#include "base/arithmetic.h"
+
+/* Each rank tells the owners of its ghosts which ones it wants. The halo is the reply. */
+static hsp_status request_ghosts(hsp_halo *halo, const int64_t *starts, const int64_t *ghosts,
+                                 int32_t ghost_count, hsp_arena *scratch) {
+    const hsp_team *team = halo->transport->team;
+    int64_t *counts = HSP_ZEROS(scratch, int64_t, team->size);
+    int32_t *asked = HSP_ARRAY(scratch, int32_t, ghost_count);
+    HSP_TRY(hsp_agree(team, scratch->status));
+    for (int32_t ghost = 0; ghost < ghost_count; ghost++) {
+        const int owner = hsp_owner(starts, team->size, ghosts[ghost]);
+        counts[owner]++;
+        asked[ghost] = (int32_t)(ghosts[ghost] - starts[owner]);
+    }
+    hsp_mail requests;
+    HSP_TRY(hsp_mail_plan(team, counts, &halo->arena, &requests));
+    const int64_t wanted_count = hsp_peers_total(&requests.receive);
+    int32_t *wanted = HSP_ARRAY(scratch, int32_t, wanted_count);
+    HSP_TRY(hsp_agree(team, scratch->status));
+    hsp_mail_deliver(team, &requests, asked, wanted, sizeof *wanted);
+
+    halo->mail = hsp_mail_reversed(&requests);
+    halo->wanted = HSP_UPLOAD(&halo->pool, wanted, wanted_count);
+    return hsp_agree(team, halo->pool.status);
+}
+
+hsp_status hsp_halo_plan(hsp_halo *halo, hsp_transport *transport, hsp_precision precision,
+                         const int64_t *starts, const int64_t *ghosts, int32_t ghost_count) {
+    *halo = (hsp_halo){
+        .transport = transport,
+        .precision = precision,
+        .pool = {.device = transport->device},
+        .buffers = {.device = transport->device},
+    };
+    hsp_arena scratch = {0};
+    const hsp_status status = request_ghosts(halo, starts, ghosts, ghost_count, &scratch);
+    hsp_arena_release(&scratch);
+    return status;
+}
+
+void hsp_halo_release(hsp_halo *halo) {
+    hsp_pool_release(&halo->buffers);
+    hsp_pool_release(&halo->pool);
+    hsp_arena_release(&halo->arena);
+}
+
+hsp_status hsp_halo_reserve(hsp_halo *halo, int k) {
+    if (k <= halo->capacity) {
+        return HSP_OK;
+    }
+    const size_t size = k * hsp_element_size(halo->precision);
+    const int64_t outgoing = hsp_peers_total(&halo->mail.send);
+    const int64_t incoming = hsp_peers_total(&halo->mail.receive);
+    const bool stages = halo->transport->stages;
+    hsp_pool buffers = {.device = halo->pool.device};
+    const hsp_exchange exchange = {
+        .mail = &halo->mail,
+        .outgoing = hsp_pool_take(&buffers, outgoing, size),
+        .incoming = hsp_pool_take(&buffers, incoming, size),
+        .staged_outgoing = stages ? hsp_pool_take_pinned(&buffers, outgoing, size) : NULL,
+        .staged_incoming = stages ? hsp_pool_take_pinned(&buffers, incoming, size) : NULL,
+    };
+    const hsp_status status = buffers.status;
+    if (status != HSP_OK) {
+        hsp_pool_release(&buffers);
+        return status;
+    }
+    hsp_pool_release(&halo->buffers);
+    halo->buffers = buffers;
+    halo->exchange = exchange;
+    halo->capacity = k;
+    return HSP_OK;
+}
+
+static bool has_neighbours(const hsp_halo *halo) {
+    return halo->mail.send.count + halo->mail.receive.count > 0;
+}
+
+/* Queued first and at high priority, or the local kernel would fill the GPU and hide nothing. */
+void hsp_halo_begin(hsp_halo *halo, int k, const void *x, hsp_strides strides) {
+    if (!has_neighbours(halo)) {
+        return;
+    }
+    hsp_device *device = halo->pool.device;
+    const hsp_task pack = {HSP_KERNEL_gather, halo->precision,
+                           .gather = {.count = x ? hsp_peers_total(&halo->mail.send) : 0,
+                                      .k = k,
+                                      .rows = halo->wanted,
+                                      .from = x,
+                                      .from_strides = strides,
+                                      .to = halo->exchange.outgoing,
+                                      .to_strides = {k, 1}}};
+    halo->exchange.item_size = k * hsp_element_size(halo->precision);
+    hsp_device_join(device, HSP_SIDE);
+    device->ops->launch(device, HSP_SIDE, &pack);
+    halo->transport->ops->begin_exchange(halo->transport, &halo->exchange);
+}
+
+const void *hsp_halo_end(hsp_halo *halo) {
+    if (has_neighbours(halo)) {
+        halo->transport->ops->end_exchange(halo->transport, &halo->exchange);
+        hsp_device_join(halo->pool.device, HSP_MAIN);
+    }
+    return halo->exchange.incoming;
+}

@@ -1,0 +1,35 @@
+/* The halo: which of this rank's elements of x its neighbours need, and where theirs land. */
+#ifndef HSP_COMM_HALO_H
+#define HSP_COMM_HALO_H
+
+#include "comm/transport.h"
+
+typedef struct hsp_halo {
+    hsp_transport *transport;
+    hsp_precision precision;
+    hsp_arena arena;
+    hsp_pool pool;
+    hsp_mail mail;
+    const int32_t *wanted; /* on the device: the local index of each outgoing element */
+
+    hsp_pool buffers;
+    int capacity; /* the columns that they have room for */
+    hsp_exchange exchange;
+} hsp_halo;
+
+/* Collective, and agreed. `ghosts` ascend, so each message lands where the kernel reads it.
+ * `starts` is the distribution of x. Release the halo after a failure too. */
+hsp_status hsp_halo_plan(hsp_halo *halo, hsp_transport *transport, hsp_precision precision,
+                         const int64_t *starts, const int64_t *ghosts, int32_t ghost_count);
+void hsp_halo_release(hsp_halo *halo);
+
+/* Makes room for k columns. The buffers move if they grow. */
+hsp_status hsp_halo_reserve(hsp_halo *halo, int k);
+
+/* Collective. Between the two calls the caller queues its local work. After the second, work on
+ * the main queue finds the ghosts, row-major, at the returned address. A rank with no usable x
+ * passes NULL, and sends what its buffer happens to hold. */
+void hsp_halo_begin(hsp_halo *halo, int k, const void *x, hsp_strides strides);
+const void *hsp_halo_end(hsp_halo *halo);
+
+#endif

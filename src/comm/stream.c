@@ -1,0 +1,61 @@
+/* The context's stream, memory and timer, for callers with no CUDA of their own. */
+#include "comm/context.h"
+#include "comm/transport.h"
+#include "device/gpu.h"
+
+hsp_status hsp_context_set_stream(hsp_context *context, void *stream) {
+    hsp_device *device = context->device;
+    if (device->ops->gpu == NULL) {
+        return hsp_fail(HSP_ERROR_INPUT, "device=%s has no streams", device->ops->name);
+    }
+    device->ops->gpu->set_stream(device, stream);
+    return hsp_device_status(device);
+}
+
+hsp_status hsp_context_wait(hsp_context *context) {
+    hsp_status status = hsp_device_finish(context->device);
+    if (context->pending[0] != '\0') {
+        status = hsp_fail(HSP_ERROR_INPUT, "in a product on rank %d: %s", context->team.rank,
+                          context->pending);
+        context->pending[0] = '\0';
+    }
+    return hsp_transport_agree(context->transport, status);
+}
+
+hsp_status hsp_alloc(hsp_context *context, size_t bytes, void **memory) {
+    return hsp_device_allocate(context->device, HSP_ON_DEVICE, bytes, memory);
+}
+
+void hsp_free(hsp_context *context, void *memory) {
+    hsp_device *device = context->device;
+    if (memory != NULL) {
+        hsp_device_finish(device);
+        device->ops->release(device, HSP_ON_DEVICE, memory);
+    }
+}
+
+hsp_status hsp_copy(hsp_context *context, void *to, const void *from, size_t bytes) {
+    if (bytes > 0 && (to == NULL || from == NULL)) {
+        return hsp_fail(HSP_ERROR_INPUT, "hsp_copy was given a NULL pointer");
+    }
+    return hsp_device_transfer(context->device, to, from, bytes);
+}
+
+hsp_status hsp_timer_start(hsp_context *context) {
+    hsp_device *device = context->device;
+    device->ops->mark(device, HSP_MAIN, HSP_EVENT_TIMER);
+    context->timing = true;
+    return hsp_device_status(device);
+}
+
+hsp_status hsp_timer_stop(hsp_context *context, double *seconds) {
+    hsp_device *device = context->device;
+    *seconds = 0;
+    if (!context->timing) {
+        return hsp_fail(HSP_ERROR_INPUT, "hsp_timer_stop needs an hsp_timer_start before it");
+    }
+    device->ops->mark(device, HSP_MAIN, HSP_EVENT_TIMER + 1);
+    HSP_TRY(hsp_device_await(device, HSP_EVENT_TIMER + 1));
+    *seconds = device->ops->seconds(device, HSP_EVENT_TIMER, HSP_EVENT_TIMER + 1);
+    return hsp_device_status(device);
+}

@@ -1,0 +1,74 @@
+#include "device/device.h"
+
+#include "base/arithmetic.h"
+#include "base/options.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <time.h>
+
+static const hsp_device_ops *const devices[] = {&hsp_cpu_device, &hsp_cuda_device,
+                                                &hsp_strict_device};
+
+const hsp_device_ops *hsp_device_kind(int index) {
+    return devices[index];
+}
+
+const char *hsp_device_name(int index) {
+    return index < HSP_COUNT(devices) ? devices[index]->name : NULL;
+}
+
+const char *hsp_precision_name(int index) {
+    static const char *const names[HSP_PRECISIONS] = {"f64", "f32"};
+    return index < HSP_PRECISIONS ? names[index] : NULL;
+}
+
+void hsp_device_fail(hsp_device *device, hsp_status status) {
+    if (device->status == HSP_OK && status != HSP_OK) {
+        device->status = status;
+        snprintf(device->message, sizeof device->message, "%s", hsp_last_error());
+    }
+}
+
+hsp_status hsp_device_status(const hsp_device *device) {
+    return device->status == HSP_OK ? HSP_OK : hsp_fail(device->status, "%s", device->message);
+}
+
+void hsp_device_join(hsp_device *device, hsp_queue queue) {
+    device->ops->mark(device, queue == HSP_MAIN ? HSP_SIDE : HSP_MAIN, HSP_EVENT_JOIN);
+    device->ops->follow(device, queue, HSP_EVENT_JOIN);
+}
+
+hsp_status hsp_device_await(hsp_device *device, hsp_event event) {
+    const double start = hsp_clock();
+    while (!device->ops->reached(device, event)) {
+        const double waited = hsp_clock() - start;
+        if (waited > 1e-3) { /* a short wait only spins */
+            if (device->watch != NULL) {
+                device->watch(device->watcher, waited);
+            }
+            sched_yield();
+        }
+    }
+    return hsp_device_status(device);
+}
+
+hsp_status hsp_device_finish(hsp_device *device) {
+    device->ops->mark(device, HSP_MAIN, HSP_EVENT_WAIT);
+    return hsp_device_await(device, HSP_EVENT_WAIT);
+}
+
+hsp_status hsp_device_transfer(hsp_device *device, void *to, const void *from, size_t bytes) {
+    /* A copy of ordinary host memory blocks, out of reach of the watch: so wait first. */
+    HSP_TRY(hsp_device_finish(device));
+    if (bytes > 0) {
+        device->ops->copy(device, HSP_MAIN, to, from, bytes);
+    }
+    return hsp_device_finish(device);
+}
+
+double hsp_clock(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}

@@ -1,0 +1,111 @@
+/* A device: memory, two ordered queues, events, and the recording and replay of queued work.
+ *
+ * Queued calls return nothing. The first failure sticks, and hsp_device_status reports it. */
+#ifndef HSP_DEVICE_DEVICE_H
+#define HSP_DEVICE_DEVICE_H
+
+#include "base/arena.h"
+#include "kernels/layout/task.h"
+
+#include <cjson/cJSON.h>
+
+typedef enum hsp_queue {
+    HSP_MAIN, /* the context's stream */
+    HSP_SIDE, /* of higher priority, for communication */
+    HSP_QUEUES
+} hsp_queue;
+
+/* A context does one thing at a time, so one event per purpose is enough. */
+typedef enum hsp_event {
+    HSP_EVENT_WAIT,
+    HSP_EVENT_JOIN,
+    HSP_EVENT_HALO,
+    HSP_EVENT_SUM,
+    HSP_EVENT_CHUNK, /* and the next, in turns */
+    HSP_EVENT_TIMER = HSP_EVENT_CHUNK + 2,
+    HSP_EVENT_TRIAL = HSP_EVENT_TIMER + 2,
+    HSP_EVENTS = HSP_EVENT_TRIAL + 2
+} hsp_event;
+
+typedef enum hsp_memory {
+    HSP_ON_DEVICE,
+    HSP_PINNED /* host memory that a queued copy may use */
+} hsp_memory;
+
+typedef struct hsp_device hsp_device;
+typedef struct hsp_graph hsp_graph;
+
+typedef struct hsp_device_ops {
+    const char *name;
+    bool immediate; /* memory is the host's, and work is done when the call returns */
+    const struct hsp_gpu_libraries *gpu; /* NULL unless this is a GPU */
+
+    /* node_rank picks among the node's GPUs. close must also follow a failed open. */
+    hsp_status (*open)(hsp_device *device, int node_rank);
+    void (*close)(hsp_device *device);
+
+    void *(*allocate)(hsp_device *device, hsp_memory kind, size_t bytes);
+    void (*release)(hsp_device *device, hsp_memory kind, void *memory);
+    bool (*holds)(hsp_device *device, const void *memory); /* whether kernels can read it */
+
+    void (*copy)(hsp_device *device, hsp_queue queue, void *to, const void *from, size_t bytes);
+    void (*clear)(hsp_device *device, void *memory, size_t bytes);
+    void (*launch)(hsp_device *device, hsp_queue queue, const hsp_task *task);
+
+    void (*mark)(hsp_device *device, hsp_queue queue, hsp_event event);
+    void (*follow)(hsp_device *device, hsp_queue queue, hsp_event event); /* the queue waits */
+    bool (*reached)(hsp_device *device, hsp_event event);                 /* or has failed */
+    double (*seconds)(hsp_device *device, hsp_event from, hsp_event to);
+
+    /* Between record and end_recording, queued work goes into a graph. NULL if immediate. */
+    void (*record)(hsp_device *device);
+    hsp_graph *(*end_recording)(hsp_device *device);
+    void (*replay)(hsp_device *device, hsp_graph *graph);
+    void (*discard)(hsp_device *device, hsp_graph *graph);
+} hsp_device_ops;
+
+struct hsp_device {
+    const hsp_device_ops *ops;
+    hsp_arena arena; /* holds the state */
+    void *state;
+    char model[128];
+    uint64_t identity; /* equal for ranks that share a GPU */
+    int multiprocessors;
+    int64_t cache_bytes;
+
+    /* Unless NULL, asked while the host waits. It ends the wait by failing the device. */
+    void (*watch)(void *watcher, double seconds_waited);
+    void *watcher;
+
+    hsp_status status;
+    char message[HSP_MESSAGE_SIZE];
+};
+
+extern const hsp_device_ops hsp_cpu_device;
+extern const hsp_device_ops hsp_cuda_device;
+extern const hsp_device_ops hsp_strict_device;
+
+/* By the index of the `device` option. */
+const hsp_device_ops *hsp_device_kind(int index);
+
+/* Keeps this thread's message as the device's failure, unless it has one or status is HSP_OK. */
+void hsp_device_fail(hsp_device *device, hsp_status status);
+hsp_status hsp_device_status(const hsp_device *device);
+
+static inline void hsp_launch(hsp_device *device, const hsp_task *task) {
+    device->ops->launch(device, HSP_MAIN, task);
+}
+
+/* Later work on `queue` follows all work so far on the other queue. */
+void hsp_device_join(hsp_device *device, hsp_queue queue);
+
+/* The host waits for an event, or for the main queue. */
+hsp_status hsp_device_await(hsp_device *device, hsp_event event);
+hsp_status hsp_device_finish(hsp_device *device);
+
+/* Copies between any two memories after the main queue's work, and waits. */
+hsp_status hsp_device_transfer(hsp_device *device, void *to, const void *from, size_t bytes);
+
+double hsp_clock(void);
+
+#endif

@@ -1,0 +1,68 @@
+/* What a GPU offers beyond the device interface. Each library is opened on first use, so a missing
+ * one disables one feature, with HSP_ERROR_UNAVAILABLE. */
+#ifndef HSP_DEVICE_GPU_H
+#define HSP_DEVICE_GPU_H
+
+#include "device/pool.h"
+
+typedef struct hsp_vendor_matrix hsp_vendor_matrix;
+
+typedef struct hsp_nccl_id {
+    char bytes[128];
+} hsp_nccl_id;
+
+typedef struct hsp_nccl_ops {
+    hsp_status (*load)(hsp_device *device);
+    hsp_status (*make_id)(hsp_device *device, hsp_nccl_id *id);
+    hsp_status (*connect)(hsp_device *device, const hsp_nccl_id *id, int rank, int ranks);
+    /* Aborts if the device has failed, which releases kernels that wait for a lost rank. */
+    void (*disconnect)(hsp_device *device);
+    void (*poll)(hsp_device *device); /* fails the device on an asynchronous error */
+
+    /* Sends and receives go on the side queue, in groups. */
+    void (*begin_group)(hsp_device *device);
+    void (*send)(hsp_device *device, const void *data, size_t bytes, int rank);
+    void (*receive)(hsp_device *device, void *data, size_t bytes, int rank);
+    void (*end_group)(hsp_device *device);
+    void (*sum)(hsp_device *device, hsp_queue queue, const double *local, double *total, int count);
+} hsp_nccl_ops;
+
+typedef enum hsp_vendor_format {
+    HSP_VENDOR_CSR,
+    HSP_VENDOR_SELL,
+    HSP_VENDOR_BSR
+} hsp_vendor_format;
+
+/* A matrix's device arrays, as cuSPARSE defines them for the format. */
+typedef struct hsp_vendor_arrays {
+    hsp_vendor_format format;
+    hsp_precision precision;
+    int32_t rows;
+    int32_t width;
+    int32_t entries;
+    int32_t slots;
+    int32_t group; /* the rows in a slice or a block */
+    void *offsets;
+    void *indices;
+    void *values;
+} hsp_vendor_arrays;
+
+typedef struct hsp_cusparse_ops {
+    hsp_status (*load)(hsp_device *device);
+    /* The result is the layout of HSP_KERNEL_vendor. Its work buffers come from the pool. */
+    hsp_status (*create)(hsp_pool *pool, const hsp_vendor_arrays *arrays,
+                         hsp_vendor_matrix **matrix);
+    /* Times the algorithms that can do this product, keeps the fastest, and names it. */
+    hsp_status (*prepare)(hsp_vendor_matrix *matrix, int k, bool column_major,
+                          const char **algorithm);
+    void (*destroy)(hsp_vendor_matrix *matrix);
+} hsp_cusparse_ops;
+
+typedef struct hsp_gpu_libraries {
+    void (*set_stream)(hsp_device *device, void *stream);
+    void (*list_versions)(hsp_device *device, cJSON *versions); /* of those opened so far */
+    const hsp_nccl_ops *nccl;
+    const hsp_cusparse_ops *cusparse;
+} hsp_gpu_libraries;
+
+#endif

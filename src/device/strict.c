@@ -1,0 +1,253 @@
+/* The strict device runs the CPU's kernels as late as the rules allow: only when the host waits,
+ * and then only what that event depends on. Its memory is out of the host's reach, starts as NaN
+ * and ends at a guard page. A missing wait or a stale graph argument thus shows without a GPU. */
+#include "base/arithmetic.h"
+#include "device/device.h"
+#include "kernels/cpu/cpu.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* A number of commands on a queue. */
+typedef struct position {
+    hsp_queue queue;
+    int64_t commands;
+} position;
+
+typedef struct command {
+    enum {
+        COPY,
+        LAUNCH,
+        MARK,
+        FOLLOW
+    } kind;
+    hsp_queue queue;
+    hsp_event event;
+    position after; /* FOLLOW: where its event stood when it was queued */
+    void *to;
+    const void *from; /* COPY: NULL for zeros */
+    size_t bytes;
+    hsp_task task;
+} command;
+
+typedef struct region {
+    char *pages;
+    size_t bytes; /* without the guard page */
+} region;
+
+/* A growing array of commands. */
+struct hsp_graph {
+    command *commands;
+    int64_t count;
+};
+
+typedef struct strict {
+    hsp_graph queues[HSP_QUEUES];
+    int64_t dropped[HSP_QUEUES]; /* commands that ran and left the array */
+    int64_t done[HSP_QUEUES];
+    position events[HSP_EVENTS];
+    double times[HSP_EVENTS];
+    hsp_graph *recording;
+    region *regions;
+    int region_count;
+} strict;
+
+/* Makes room for element `count`, doubling at each power of two. */
+static void *grow(hsp_device *device, void *array, int64_t count, size_t size) {
+    if ((count & (count - 1)) != 0) {
+        return array;
+    }
+    void *grown = hsp_arena_resize(&device->arena, array, 2 * count + 1, size);
+    hsp_device_fail(device, device->arena.status);
+    return grown;
+}
+
+static void enqueue(hsp_device *device, command next) {
+    strict *state = device->state;
+    hsp_graph *list = state->recording ? state->recording : &state->queues[next.queue];
+    command *commands = grow(device, list->commands, list->count, sizeof next);
+    if (commands == NULL) {
+        return;
+    }
+    next.after = state->events[next.event];
+    list->commands = commands;
+    list->commands[list->count++] = next;
+    if (next.kind == MARK && state->recording == NULL) {
+        state->events[next.event] =
+            (position){next.queue, state->dropped[next.queue] + list->count};
+    }
+}
+
+static void run_to(strict *state, position goal) {
+    const hsp_queue queue = goal.queue;
+    while (state->done[queue] < goal.commands) {
+        const command *next =
+            &state->queues[queue].commands[state->done[queue]++ - state->dropped[queue]];
+        if (next->kind == FOLLOW) {
+            run_to(state, next->after);
+        } else if (next->kind == MARK) {
+            state->times[next->event] = hsp_clock();
+        } else if (next->kind == LAUNCH) {
+            hsp_cpu_run(&next->task);
+        } else if (next->from != NULL) {
+            memcpy(next->to, next->from, next->bytes);
+        } else {
+            memset(next->to, 0, next->bytes);
+        }
+    }
+}
+
+static void protect(const strict *state, int access) {
+    for (int i = 0; i < state->region_count; i++) {
+        mprotect(state->regions[i].pages, state->regions[i].bytes, access);
+    }
+}
+
+static bool reached(hsp_device *device, hsp_event event) {
+    strict *state = device->state;
+    if (state->recording != NULL) {
+        hsp_device_fail(device, hsp_fail(HSP_ERROR_SYSTEM, "the host waited while recording"));
+    }
+    if (device->status == HSP_OK) {
+        protect(state, PROT_READ | PROT_WRITE);
+        run_to(state, state->events[event]);
+        protect(state, PROT_NONE);
+    }
+    for (int queue = 0; queue < HSP_QUEUES; queue++) {
+        if (state->done[queue] == state->dropped[queue] + state->queues[queue].count) {
+            state->dropped[queue] = state->done[queue];
+            state->queues[queue].count = 0;
+        }
+    }
+    return true;
+}
+
+static void *allocate(hsp_device *device, hsp_memory kind, size_t bytes) {
+    strict *state = device->state;
+    if (kind == HSP_PINNED) {
+        return hsp_cpu_device.allocate(device, kind, bytes);
+    }
+    region *regions = grow(device, state->regions, state->region_count, sizeof *regions);
+    if (regions == NULL) {
+        return NULL;
+    }
+    state->regions = regions;
+    const size_t page = sysconf(_SC_PAGESIZE);
+    const size_t length = hsp_round_up((int64_t)bytes, (int64_t)page);
+    char *pages =
+        mmap(NULL, length + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) {
+        return NULL;
+    }
+    memset(pages, 0xff, length);
+    mprotect(pages, length + page, PROT_NONE);
+    regions[state->region_count++] = (region){pages, length};
+    return pages + length - bytes;
+}
+
+static region *find_region(const strict *state, const void *memory) {
+    for (int i = 0; i < state->region_count; i++) {
+        if ((uintptr_t)memory - (uintptr_t)state->regions[i].pages < state->regions[i].bytes) {
+            return &state->regions[i];
+        }
+    }
+    return NULL;
+}
+
+static void release(hsp_device *device, hsp_memory kind, void *memory) {
+    strict *state = device->state;
+    if (kind == HSP_PINNED) {
+        hsp_cpu_device.release(device, kind, memory);
+        return;
+    }
+    region *found = find_region(state, memory);
+    munmap(found->pages, found->bytes + sysconf(_SC_PAGESIZE));
+    *found = state->regions[--state->region_count];
+}
+
+static bool holds(hsp_device *device, const void *memory) {
+    return find_region(device->state, memory) != NULL;
+}
+
+static void copy(hsp_device *device, hsp_queue queue, void *to, const void *from, size_t bytes) {
+    enqueue(device, (command){COPY, queue, .to = to, .from = from, .bytes = bytes});
+}
+
+static void clear(hsp_device *device, void *memory, size_t bytes) {
+    copy(device, HSP_MAIN, memory, NULL, bytes);
+}
+
+static void launch(hsp_device *device, hsp_queue queue, const hsp_task *task) {
+    enqueue(device, (command){LAUNCH, queue, .task = *task});
+}
+
+static void mark(hsp_device *device, hsp_queue queue, hsp_event event) {
+    enqueue(device, (command){MARK, queue, .event = event});
+}
+
+static void follow(hsp_device *device, hsp_queue queue, hsp_event event) {
+    enqueue(device, (command){FOLLOW, queue, .event = event});
+}
+
+static double seconds(hsp_device *device, hsp_event from, hsp_event to) {
+    const strict *state = device->state;
+    return state->times[to] - state->times[from];
+}
+
+static void record(hsp_device *device) {
+    strict *state = device->state;
+    state->recording = HSP_ZEROS(&device->arena, hsp_graph, 1);
+    hsp_device_fail(device, device->arena.status);
+}
+
+static hsp_graph *end_recording(hsp_device *device) {
+    strict *state = device->state;
+    hsp_graph *graph = state->recording;
+    state->recording = NULL;
+    return graph;
+}
+
+static void replay(hsp_device *device, hsp_graph *graph) {
+    for (int64_t i = 0; i < graph->count; i++) {
+        enqueue(device, graph->commands[i]);
+    }
+}
+
+static void discard(hsp_device *device, hsp_graph *graph) {
+    hsp_arena_drop(&device->arena, graph->commands);
+    hsp_arena_drop(&device->arena, graph);
+}
+
+static hsp_status open_strict(hsp_device *device, int node_rank) {
+    (void)node_rank;
+    snprintf(device->model, sizeof device->model, "strict test device");
+    device->multiprocessors = 1;
+    device->state = HSP_ZEROS(&device->arena, strict, 1);
+    return device->arena.status;
+}
+
+static void close_strict(hsp_device *device) {
+    hsp_arena_release(&device->arena);
+}
+
+const hsp_device_ops hsp_strict_device = {
+    .name = "strict",
+    .open = open_strict,
+    .close = close_strict,
+    .allocate = allocate,
+    .release = release,
+    .holds = holds,
+    .copy = copy,
+    .clear = clear,
+    .launch = launch,
+    .mark = mark,
+    .follow = follow,
+    .reached = reached,
+    .seconds = seconds,
+    .record = record,
+    .end_recording = end_recording,
+    .replay = replay,
+    .discard = discard,
+};

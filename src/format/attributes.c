@@ -1,0 +1,30 @@
+#include "format/attributes.h"
+
+#include "base/arithmetic.h"
+
+#include <math.h>
+
+hsp_attributes hsp_measure_attributes(const hsp_csr *csr) {
+    int32_t longest = 0;
+    int32_t empty = 0;
+    int64_t squares = 0;
+    int64_t spans = 0;
+#pragma omp parallel for reduction(max : longest) reduction(+ : empty, squares, spans)
+    for (int32_t row = 0; row < csr->rows; row++) {
+        const int32_t length = hsp_csr_length(csr, row);
+        const int32_t *columns = csr->columns + csr->offsets[row];
+        longest = HSP_MAX(longest, length);
+        empty += length == 0;
+        squares += (int64_t)length * length;
+        spans += length > 0 ? columns[length - 1] - columns[0] : 0;
+    }
+    const double rows = HSP_MAX(csr->rows, 1);
+    const double mean = hsp_csr_entries(csr) / rows;
+    return (hsp_attributes){
+        .longest_row = longest,
+        .empty_rows = empty,
+        .mean_row = mean,
+        .row_spread = sqrt(fmax((double)squares / rows - mean * mean, 0)),
+        .mean_span = (double)spans / rows,
+    };
+}

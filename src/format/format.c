@@ -1,0 +1,34 @@
+#include "format/format.h"
+
+#include "base/arithmetic.h"
+
+static const hsp_format *const formats[] = {
+    &hsp_csr_adaptive_format,
+    &hsp_cusparse_csr_format,
+    &hsp_cusparse_sell_format,
+    &hsp_cusparse_bsr_format,
+};
+
+const hsp_format *hsp_format_at(int index) {
+    return index < HSP_COUNT(formats) ? formats[index] : NULL;
+}
+
+const char *hsp_format_name(int index) {
+    return index < HSP_COUNT(formats) ? formats[index]->name : NULL;
+}
+
+hsp_status hsp_format_plan(const hsp_format *format, const hsp_source *source, hsp_plan *plan) {
+    *plan = (hsp_plan){.format = format};
+    return format->plan(source, plan);
+}
+
+hsp_status hsp_check_padding(const hsp_source *source, const hsp_plan *plan, double limit) {
+    const double harmless = 1 << 20; /* any padding is, in a small matrix */
+    const double entries = hsp_csr_entries(&source->csr);
+    if ((double)plan->slots > HSP_MAX(limit * entries, harmless) || plan->slots > HSP_LOCAL_LIMIT) {
+        return hsp_fail(HSP_ERROR_DECLINED,
+                        "%s would pad %.0f entries to %.0f; csr-adaptive needs no padding",
+                        plan->format->name, entries, (double)plan->slots);
+    }
+    return HSP_OK;
+}

@@ -1,0 +1,108 @@
+/* A format turns one rank's CSR into a block on the device, in two stages. A plan says whether the
+ * format fits and what it would cost, in host memory proportional to the input. A build uploads
+ * the index arrays and says which value slot each entry reads; shared code does the rest. */
+#ifndef HSP_FORMAT_FORMAT_H
+#define HSP_FORMAT_FORMAT_H
+
+#include "base/csr.h"
+#include "base/options.h"
+#include "device/pool.h"
+
+/* Encodings that hold only for some values. */
+enum {
+    HSP_MIRRORED = 1, /* an entry and its transpose share a slot */
+    HSP_REPEATED = 2  /* equal entries share a slot, or a slot is narrower than the precision */
+};
+
+/* What a block is made from. */
+typedef struct hsp_source {
+    hsp_csr csr;
+    const int32_t *row_map; /* the row of y for each row; NULL if the same. CSR formats only. */
+    unsigned encodings;     /* those allowed */
+    hsp_precision precision;
+    hsp_device *device;
+    const hsp_options *options;
+} hsp_source;
+
+enum {
+    HSP_VARIANT_SIZE = 160
+};
+
+typedef struct hsp_plan {
+    const struct hsp_format *format;
+    hsp_arena arena;
+    void *analysis;     /* the format's own, for its build */
+    int64_t bytes;      /* on the device */
+    int64_t padding;    /* positions that the kernel visits and that hold no entry */
+    int64_t slots;      /* the size of the values, in elements */
+    unsigned encodings; /* those used */
+    char variant[HSP_VARIANT_SIZE];
+} hsp_plan;
+
+/* One kernel launch. Those after the first add to y. */
+typedef struct hsp_pass {
+    hsp_kernel kernel;
+    const void *layout;
+    int64_t items;
+} hsp_pass;
+
+typedef struct hsp_block {
+    const struct hsp_format *format;
+    hsp_arena arena; /* holds the block, its layouts and `slots` */
+    hsp_pool pool;
+    hsp_precision precision;
+    unsigned encodings;
+    char variant[HSP_VARIANT_SIZE];
+    double compile_seconds;
+
+    hsp_pass passes[3];
+    int pass_count;
+    double *dot_scratch;
+
+    int32_t entries;
+    void *values;          /* on the device, ready for the build to point at */
+    int32_t *slots;        /* per entry, as hsp_refill defines them; NULL if entry i has slot i */
+    int32_t *device_slots; /* uploaded by the first update */
+    int *flags;
+} hsp_block;
+
+typedef struct hsp_format {
+    const char *name;
+    bool vendor; /* a library's kernel: it has no fused dot product and ignores the stop flag */
+    /* Declines with HSP_ERROR_DECLINED and a reason that names a format that fits. */
+    hsp_status (*plan)(const hsp_source *source, hsp_plan *plan);
+    /* Scratch memory comes from the plan's arena. */
+    hsp_status (*build)(const hsp_source *source, hsp_plan *plan, hsp_block *block);
+    /* Optional. Readies a filled block for products of one shape. */
+    hsp_status (*prepare)(hsp_block *block, int k, bool column_major);
+    /* Optional. Frees what is in neither arena nor pool, also after a failed build. */
+    void (*release)(hsp_block *block);
+} hsp_format;
+
+extern const hsp_format hsp_csr_adaptive_format;
+extern const hsp_format hsp_cusparse_csr_format;
+extern const hsp_format hsp_cusparse_sell_format;
+extern const hsp_format hsp_cusparse_bsr_format;
+
+/* By the index of the `format` option; NULL past the end. */
+const hsp_format *hsp_format_at(int index);
+
+/* Starts a plan and runs the format's. The caller releases plan->arena, also on failure. */
+hsp_status hsp_format_plan(const hsp_format *format, const hsp_source *source, hsp_plan *plan);
+
+/* Declines a plan whose value slots cannot be indexed, or are over `limit` times the entries. */
+hsp_status hsp_check_padding(const hsp_source *source, const hsp_plan *plan, double limit);
+
+static inline void hsp_block_add_pass(hsp_block *block, hsp_kernel kernel, const void *layout,
+                                      int64_t items) {
+    block->passes[block->pass_count++] = (hsp_pass){kernel, layout, items};
+}
+
+/* The first failure among the three places that a build takes memory from. */
+static inline hsp_status hsp_build_status(const hsp_plan *plan, const hsp_block *block) {
+    return plan->arena.status    ? plan->arena.status
+           : block->arena.status ? block->arena.status
+                                 : block->pool.status;
+}
+
+#endif

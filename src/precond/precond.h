@@ -1,0 +1,54 @@
+/* A preconditioner: z = M^-1 r, for k row-major columns on the device. */
+#ifndef HSP_PRECOND_PRECOND_H
+#define HSP_PRECOND_PRECOND_H
+
+#include "matrix/matrix.h"
+
+typedef struct hsp_precond hsp_precond;
+
+typedef struct hsp_precond_ops {
+    const char *name;
+    /* Collective, and agreed. `diagonal` is the matrix's, on the host, and may be overwritten. */
+    hsp_status (*set_up)(hsp_precond *precond, double *diagonal);
+    /* Collective. Queues the work. NULL if M^-1 is diagonal, so that steps can fuse it. */
+    void (*apply)(hsp_precond *precond, const void *r, void *z, const int *stop);
+} hsp_precond_ops;
+
+struct hsp_precond {
+    const hsp_precond_ops *ops;
+    hsp_matrix *matrix;
+    const hsp_options *options;
+    int k;
+    hsp_pool pool;
+
+    /* A diagonal M^-1 is factor times `diagonal`, where NULL stands for ones. */
+    double factor;
+    void *diagonal;
+
+    int exponent; /* of the matrix's size if that is extreme, else 0; equal on all ranks */
+};
+
+extern const hsp_precond_ops hsp_jacobi_precond;
+extern const hsp_precond_ops hsp_no_precond;
+
+/* Collective, and agreed. Sets up the options' preconditioner for the matrix's present values, in
+ * place of whatever precond held. A zeroed one holds nothing. */
+hsp_status hsp_precond_set_up(hsp_precond *precond, hsp_matrix *matrix, const hsp_options *options,
+                              int k);
+void hsp_precond_release(hsp_precond *precond);
+
+/* Collective. Queues z = M^-1 r; nothing needs to be done while *stop is set. */
+void hsp_precond_apply(hsp_precond *precond, const void *r, void *z, const int *stop);
+
+/* Sets factor and diagonal to the inverse of the matrix's diagonal. */
+hsp_status hsp_jacobi_set_up(hsp_precond *precond, double *diagonal);
+
+/* Host doubles as a device array of the matrix's precision. The array is overwritten. */
+void *hsp_precond_upload(hsp_precond *precond, double *values, int64_t count);
+
+/* Collective. Fails on all ranks if any names a row, in the caller's numbering, and tells the
+ * lowest. Ranks with none pass INT64_MAX. */
+hsp_status hsp_precond_refuse_row(const hsp_precond *precond, int64_t original_row,
+                                  const char *fault);
+
+#endif

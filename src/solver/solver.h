@@ -1,0 +1,75 @@
+/* A solver: one driver around any method.
+ *
+ * The driver works in cycles. Each computes the true residual r = b - A x, scales it to a safe
+ * size, lets the method solve A e = r from e = 0, and adds e to x. The next cycle's residual is
+ * the check of the last, so a solve ends only on a residual recomputed from x. */
+#ifndef HSP_SOLVER_SOLVER_H
+#define HSP_SOLVER_SOLVER_H
+
+#include "precond/precond.h"
+
+/* Everything on the device that a solve with k columns needs. */
+typedef struct hsp_workspace {
+    hsp_pool pool;
+    int k; /* 0 until it is made */
+    void *e;
+    void *r;
+    char *vectors; /* the method's */
+    size_t vector_bytes;
+
+    hsp_scalars *scalars; /* two copies of k */
+    int current;          /* the copy that the next step reads */
+    double *local_sums;
+    double *sums; /* over all ranks */
+    int *stop;
+    double *history;
+    int32_t history_end;
+
+    hsp_scalars *snapshots; /* pinned: k for each of two chunks in flight, and k to upload */
+    double *host_sums;      /* pinned */
+    hsp_graph *graph;       /* one chunk of iterations */
+    bool warm;              /* a chunk has run, so the transport has made its connections */
+} hsp_workspace;
+
+/* What became of one right-hand side. */
+typedef struct hsp_outcome {
+    hsp_reason reason;
+    int32_t iterations;
+    double residual; /* true, and relative to the norm of b */
+} hsp_outcome;
+
+struct hsp_solver {
+    hsp_arena arena; /* holds the solver and its outcomes */
+    hsp_matrix *matrix;
+    hsp_device *device;
+    hsp_options options;
+    const struct hsp_method *method;
+    hsp_precond precond;
+    hsp_workspace work;
+    int64_t version;    /* of the values that the preconditioner was made from; -1 for none */
+    int64_t generation; /* of the matrix that the graph was recorded on */
+
+    int columns; /* of the last solve */
+    hsp_outcome *outcomes;
+    hsp_report report;
+};
+
+/* Collective, and agreed. Brings the workspace and the preconditioner up to date. */
+hsp_status hsp_solver_prepare(hsp_solver *solver, int k);
+void hsp_solver_release_workspace(hsp_solver *solver);
+
+/* Collective. Solves for work.k row-major columns. Fails only if the machine does. */
+hsp_status hsp_solver_run(hsp_solver *solver, const void *b, void *x, hsp_outcome *outcomes);
+
+/* Collective. Runs the method from its start until every column has stopped, for at most `budget`
+ * iterations, and returns the scalars as they then are. NULL if the machine failed. */
+const hsp_scalars *hsp_solver_iterate(hsp_solver *solver, int32_t budget);
+
+/* Collective. Sets the message of a solve that did not converge, and returns its status. */
+hsp_status hsp_solver_explain(hsp_solver *solver);
+
+double hsp_solver_rtol(const hsp_solver *solver);
+const hsp_outcome *hsp_solver_worst(const hsp_solver *solver);
+const char *hsp_reason_name(hsp_reason reason);
+
+#endif

@@ -1,0 +1,62 @@
+/* Keeping a solver's device memory, preconditioner and graph in step with its matrix. */
+#include "base/arithmetic.h"
+#include "solver/method.h"
+
+static void discard_graph(hsp_solver *solver) {
+    if (solver->work.graph != NULL) {
+        hsp_device_finish(solver->device);
+        solver->device->ops->discard(solver->device, solver->work.graph);
+        solver->work.graph = NULL;
+    }
+}
+
+void hsp_solver_release_workspace(hsp_solver *solver) {
+    discard_graph(solver);
+    hsp_pool_release(&solver->work.pool);
+    solver->work = (hsp_workspace){.pool = {.device = solver->device}};
+}
+
+static hsp_status make_workspace(hsp_solver *solver, int k) {
+    hsp_workspace *work = &solver->work;
+    hsp_pool *pool = &work->pool;
+    const int64_t row_bytes = k * (int64_t)hsp_matrix_element_size(solver->matrix);
+    const int sums = k * HSP_STEP_SUMS;
+    work->k = k;
+    work->vector_bytes = hsp_round_up(solver->matrix->split.local.rows * row_bytes, 256);
+    work->e = hsp_pool_take(pool, 1, work->vector_bytes);
+    work->r = hsp_pool_take(pool, 1, work->vector_bytes);
+    work->vectors = hsp_pool_take(pool, solver->method->vectors(solver), work->vector_bytes);
+    work->scalars = hsp_pool_take(pool, (int64_t)2 * k, sizeof(hsp_scalars));
+    work->local_sums = hsp_pool_take_zeros(pool, sums, sizeof(double));
+    work->sums = solver->matrix->context->team.size == 1
+                     ? work->local_sums
+                     : hsp_pool_take_zeros(pool, sums, sizeof(double));
+    work->stop = hsp_pool_take_zeros(pool, 1, sizeof(int));
+    work->snapshots = hsp_pool_take_pinned(pool, (int64_t)3 * k, sizeof(hsp_scalars));
+    work->host_sums = hsp_pool_take_pinned(pool, sums, sizeof(double));
+    return pool->status;
+}
+
+hsp_status hsp_solver_prepare(hsp_solver *solver, int k) {
+    hsp_matrix *matrix = solver->matrix;
+    HSP_TRY(hsp_matrix_check_values(matrix));
+    if (solver->version != matrix->version || solver->precond.k != k) {
+        discard_graph(solver);
+        solver->version = -1;
+        HSP_TRY(hsp_precond_set_up(&solver->precond, matrix, &solver->options, k));
+        solver->version = matrix->version;
+    }
+    if (solver->generation != matrix->generation) {
+        discard_graph(solver);
+        solver->generation = matrix->generation;
+    }
+    hsp_status status = HSP_OK;
+    if (solver->work.k != k) {
+        hsp_solver_release_workspace(solver);
+        status = hsp_agree(&matrix->context->team, make_workspace(solver, k));
+    }
+    if (status != HSP_OK) {
+        hsp_solver_release_workspace(solver);
+    }
+    return status;
+}
