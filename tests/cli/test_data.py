@@ -1,0 +1,33 @@
+"""A few real matrices through the command, against their manifest."""
+
+import csv
+import os
+from pathlib import Path
+
+from harness import PROJECT, CommandTest, main, skip
+
+FOLDER = Path(os.environ.get("HSP_TEST_DATA", PROJECT.parent / "shared")).resolve() / "matrices"
+
+
+def manifest(name):
+    with open(FOLDER / "MANIFEST.tsv", encoding="utf-8") as file:
+        return next(row for row in csv.DictReader(file, delimiter="\t") if row["file"] == name)
+
+
+class RealMatrices(CommandTest):
+    def test_products(self):
+        for name, ranks in (("cavity14.mtx.gz", 1), ("rn50_bg3_90.mtx.gz", 3)):
+            expected = manifest(name)
+            result = self.result("multiply", FOLDER / name, ranks=ranks)
+            self.assertEqual(result["matrix"], {key: int(expected[key]) for key in result["matrix"]})
+            self.assert_close([result["norm2"]], [float(expected["norm2_Ax"])], 1e-12)
+
+    def test_a_solve(self):
+        result = self.result("solve", FOLDER / "nos3.mtx.gz", ranks=2)
+        self.assert_close([result["iterations"]], [int(manifest("nos3.mtx.gz")["pcg_iters"])], 0.03)
+
+
+if __name__ == "__main__":
+    if not (FOLDER / "MANIFEST.tsv").exists():
+        skip("HSP_TEST_DATA names no folder of matrices")
+    main()
