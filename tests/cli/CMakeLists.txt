@@ -26,7 +26,7 @@ function(hsp_command_test title script device)
     hsp_test_properties(cli.${title} ${ARGN})
 endfunction()
 
-foreach(script usage launch failures files results bench data)
+foreach(script usage launch failures files results bench checks data)
     hsp_command_test(${script} ${script} cpu)
 endforeach()
 foreach(script results bench)

@@ -83,6 +83,9 @@ class CommandTest(unittest.TestCase):
         process = self.call(*words, "--device", SETTINGS.device, "--json", **settings)
         return strict_json(process.stdout)
 
+    def bench(self, line, **settings):
+        return self.result("bench", *line.split(), "--seconds", "0", **settings)["results"]
+
     def refusal(self, *words, status=2, **settings):
         """The one message, which the JSON object must repeat."""
         process = self.call(*words, "--json", status=status, **settings)

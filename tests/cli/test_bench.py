@@ -9,12 +9,7 @@ KEYS = {"source", "op", "k", "precision", "format", "time_us", "setup_ms", "byte
 MORE_KEYS = {"chosen", "variant", "rows", "nnz", "compile_ms"}
 
 
-class Bench(CommandTest):
-    def results(self, line, **settings):
-        return self.result("bench", *line.split(), "--seconds", "0", **settings)["results"]
-
-
-class Measurements(Bench):
+class Measurements(CommandTest):
     def test_every_combination_appears_once_and_on_standard_error_too(self):
         sources = ["diffusion7:10", "cloud:8"]
         ops = ["spmv", "cg", "update"]
@@ -41,7 +36,7 @@ class Measurements(Bench):
     def test_the_default_is_every_format_but_tune(self):
         page = self.call("help", "options").stdout.decode()
         choices = re.search(r"^\| `format` \|([^|]*)\|", page, re.MULTILINE).group(1)
-        results = self.results("random:40,70,0.1")
+        results = self.bench("random:40,70,0.1")
         self.assertEqual(
             [result["format"] for result in results],
             [name for name in re.findall("`(.*?)`", choices) if name != "tune"],
@@ -52,12 +47,12 @@ class Measurements(Bench):
     def test_several_ranks_with_moved_rows(self):
         self.write("parts", "0\n1\n2\n" * 72)
         line = "diffusion7:6 --op spmv,cg,update --format auto --partition-file parts"
-        results = self.results(line, ranks=3)
+        results = self.bench(line, ranks=3)
         self.assertEqual([result["error"] < 1e-14 for result in results], [True] * 3)
 
     def test_options_of_an_entry_reach_its_solver_and_matrix(self):
         line = "poisson2d:40 --op cg --precond none --formats auto,auto:precond=jacobi:precision=f32"
-        plain, changed = self.results(line)
+        plain, changed = self.bench(line)
         self.assertEqual((plain["precond"], plain["precision"]), ("none", "f64"))
         self.assertEqual((changed["precond"], changed["precision"]), ("jacobi", "f32"))
         self.assertEqual(plain["iterations"], 48)
@@ -65,37 +60,15 @@ class Measurements(Bench):
     def test_what_does_not_suit_is_declined_and_the_run_goes_on(self):
         self.write_matrix("identity.mtx", [{0: 1.0}, {1: 1.0}])
         sources = "random:5,9,0.5 identity.mtx poisson2d:40"
-        oblong, easy, timed = self.results(f"{sources} --op cg --format auto")
+        oblong, easy, timed = self.bench(f"{sources} --op cg --format auto")
         self.assertIn("square", oblong["declined"])
         self.assertIn("too soon", easy["declined"])
         self.assertEqual(["time_us" in each for each in (oblong, easy, timed)], [False, False, True])
 
     def test_a_bad_source_loses_no_earlier_result(self):
         line = "poisson2d:4 gone.mtx --format auto"
-        self.assertEqual(len(self.results(line, status=2)), 1)
+        self.assertEqual(len(self.bench(line, status=2)), 1)
         self.assertRegex(self.text("bench", *line.split(), status=2), r"\* auto +[\d.]+ us")
-
-
-class Checks(Bench):
-    """The faulty command stands in for a broken kernel."""
-
-    def test_a_product_that_is_slightly_wrong_on_one_rank(self):
-        (result,) = self.results("poisson2d:9 --format auto", fault="inexact", ranks=2, status=3)
-        self.assertIn("rank 1", result["failed"])
-        self.assertNotIn("time_us", result)
-        self.assertTrue(1e-14 < result["error"] < 2e-13)
-
-    def test_an_earlier_format_s_answer_does_not_count(self):
-        line = "poisson2d:400 --formats auto,auto --op spmv"
-        for result in self.results(line, fault="idle-after-first", status=3)[1:]:
-            self.assertIn("160000 of", result["failed"])
-            self.assertIsNone(result["error"])
-
-    def test_an_update_that_does_nothing(self):
-        line = "poisson2d:9 --format auto --op spmv,update"
-        product, update = self.results(line, fault="stale-values", status=3)
-        self.assertIn("time_us", product)
-        self.assertIn("failed", update)
 
 
 if __name__ == "__main__":
