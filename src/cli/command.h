@@ -64,6 +64,8 @@ typedef struct arguments {
 /* Needs no MPI. Release the arguments after a failure too. */
 hsp_status arguments_parse(int argc, char **argv, arguments *given);
 void arguments_release(arguments *given);
+/* The part of that which follows the subcommand, argv[0]. */
+hsp_status parse_flags(int argc, char **argv, arguments *given);
 
 /* Appends key="value", so that the library reads the value back unchanged. */
 void write_option(FILE *options, const char *key, const char *value);

@@ -16,6 +16,7 @@ void failure_clear(void);
 hsp_status agree(hsp_status status);
 
 #define fail(status, ...) (failure_set(__VA_ARGS__), (status))
+#define out_of_memory(purpose) fail(HSP_ERROR_MEMORY, "out of host memory for %s", (purpose))
 
 /* Only for a status that is the same on every rank. */
 #define TRY(call)                                                                                  \

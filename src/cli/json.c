@@ -31,8 +31,7 @@ void json_copy(cJSON *to, const char *new_key, const cJSON *from, const char *ke
 
 hsp_status json_parse(const char *report, cJSON **object) {
     *object = cJSON_Parse(report);
-    const hsp_status status =
-        agree(*object ? HSP_OK : fail(HSP_ERROR_MEMORY, "out of host memory for a report"));
+    const hsp_status status = agree(*object ? HSP_OK : out_of_memory("a report"));
     if (status != HSP_OK) {
         cJSON_Delete(*object);
         *object = NULL;

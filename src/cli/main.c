@@ -68,7 +68,7 @@ static hsp_status print_result(const session *run, hsp_status status, FILE *out)
         }
         if (!json_write(run->result, out)) {
             fputs("{\"error\": \"out of host memory\"}\n", out);
-            status = fail(HSP_ERROR_MEMORY, "out of host memory");
+            status = out_of_memory("the result");
         }
     } else if (exit_status(status) < 2 || json_item(run->result, "results") != NULL) {
         run->given->command->print(run->result, out);

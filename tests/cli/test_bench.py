@@ -14,10 +14,9 @@ class Measurements(CommandTest):
         sources = ["diffusion7:10", "cloud:8"]
         ops = ["spmv", "cg", "update"]
         formats = ["auto", "csr-adaptive:graphs=off"]
-        process = self.call(
-            *["bench", *sources, "--op", ",".join(ops), "--formats", ", ".join(formats)],
-            *["--precision", "f64,f32", "--seconds", "0.001", "--device", SETTINGS.device, "--json"],
-        )
+        lists = ["--op", ",".join(ops), "--formats", ", ".join(formats), "--precision", "f64,f32"]
+        others = ["--seconds", "0.001", "--device", SETTINGS.device, "--json"]
+        process = self.call("bench", *sources, *lists, *others)
         whole = strict_json(process.stdout)
         self.assertEqual((whole["device"], whole["ranks"]), (SETTINGS.device, 1))
         self.assertLessEqual({"version", "device_name", "libraries"}, set(whole))
@@ -51,8 +50,8 @@ class Measurements(CommandTest):
         self.assertEqual([result["error"] < 1e-14 for result in results], [True] * 3)
 
     def test_options_of_an_entry_reach_its_solver_and_matrix(self):
-        line = "poisson2d:40 --op cg --precond none --formats auto,auto:precond=jacobi:precision=f32"
-        plain, changed = self.bench(line)
+        formats = "auto,auto:precond=jacobi:precision=f32"
+        plain, changed = self.bench(f"poisson2d:40 --op cg --precond none --formats {formats}")
         self.assertEqual((plain["precond"], plain["precision"]), ("none", "f64"))
         self.assertEqual((changed["precond"], changed["precision"]), ("jacobi", "f32"))
         self.assertEqual(plain["iterations"], 48)
@@ -63,7 +62,8 @@ class Measurements(CommandTest):
         oblong, easy, timed = self.bench(f"{sources} --op cg --format auto")
         self.assertIn("square", oblong["declined"])
         self.assertIn("too soon", easy["declined"])
-        self.assertEqual(["time_us" in each for each in (oblong, easy, timed)], [False, False, True])
+        self.assertNotIn("time_us", oblong | easy)
+        self.assertIn("time_us", timed)
 
     def test_a_bad_source_loses_no_earlier_result(self):
         line = "poisson2d:4 gone.mtx --format auto"

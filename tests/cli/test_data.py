@@ -19,7 +19,8 @@ class RealMatrices(CommandTest):
         for name, ranks in (("cavity14.mtx.gz", 1), ("rn50_bg3_90.mtx.gz", 3)):
             expected = manifest(name)
             result = self.result("multiply", FOLDER / name, ranks=ranks)
-            self.assertEqual(result["matrix"], {key: int(expected[key]) for key in result["matrix"]})
+            for key in ("rows", "cols", "nnz"):
+                self.assertEqual(result["matrix"][key], int(expected[key]))
             self.assert_close([result["norm2"]], [float(expected["norm2_Ax"])], 1e-12)
 
     def test_a_solve(self):

@@ -86,8 +86,8 @@ class ValidJson(CommandTest):
         self.write_matrix("a.mtx", [{0: 1.5e308, 1: 1.5e308}, {1: 1.0}])
         self.assertIsNone(self.result("multiply", "a.mtx", "-o", "y.mtx")["norm2"])
         self.assertEqual(self.read_vectors("y.mtx"), [[math.inf, 1.125]])
-        self.assertIn("not finite", self.refusal("bench", self.write_matrix(
-            "b.mtx", [dict.fromkeys(range(4), 1.5e308)], columns=4)))
+        self.write_matrix("b.mtx", [dict.fromkeys(range(4), 1.5e308)], columns=4)
+        self.assertIn("not finite", self.refusal("bench", "b.mtx"))
 
 
 if __name__ == "__main__":

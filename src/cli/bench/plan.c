@@ -5,82 +5,6 @@
 
 const char *const operation_names[OP_COUNT] = {"spmv", "spmm", "cg", "update"};
 
-static hsp_status out_of_memory(void) {
-    return fail(HSP_ERROR_MEMORY, "out of host memory for the plan");
-}
-
-/* Blanks around an item are dropped. */
-static hsp_status split(const char *text, const char *separator, list *made) {
-    made->storage = strdup(text);
-    if (made->storage == NULL) {
-        return out_of_memory();
-    }
-    for (char *rest = made->storage; rest != NULL;) {
-        char *item = strsep(&rest, separator);
-        item += strspn(item, " ");
-        for (size_t length = strlen(item); length > 0 && item[length - 1] == ' '; length--) {
-            item[length - 1] = '\0';
-        }
-        if (*item == '\0') {
-            return fail(HSP_ERROR_INPUT, "the list '%s' has an empty item", text);
-        }
-        if (made->count == MOST_ITEMS) {
-            return fail(HSP_ERROR_INPUT, "a list holds at most %d items", MOST_ITEMS);
-        }
-        made->items[made->count++] = item;
-    }
-    return HSP_OK;
-}
-
-/* Appends to a string from malloc, or NULL, and checks the result. */
-static hsp_status add_option(char **options, const char *key, const char *value) {
-    char *longer = NULL;
-    size_t length;
-    FILE *stream = open_memstream(&longer, &length);
-    if (stream == NULL) {
-        return out_of_memory();
-    }
-    fputs(*options ? *options : "", stream);
-    write_option(stream, key, value);
-    const bool written = fclose(stream) == 0;
-    free(*options);
-    *options = longer;
-    return written ? hsp_options_check(longer) : out_of_memory();
-}
-
-static hsp_status add_setting(contender *entry, const char *setting) {
-    char key[64];
-    const int length = (int)strcspn(setting, "=");
-    snprintf(key, sizeof key, "%.*s", length, setting);
-    if (setting[length] != '=') {
-        return fail(HSP_ERROR_INPUT, "in '%s', '%s' has no value; write FORMAT:key=value",
-                    entry->name, setting);
-    }
-    /* The library explains a key that it does not know. */
-    const int option = find_option(key);
-    const char *scope = option < 0 ? "matrix" : hsp_option_describe(option, HSP_OPTION_SCOPE);
-    const bool for_solver = strcmp(scope, "solver") == 0;
-    if (!for_solver && strcmp(scope, "matrix") != 0) {
-        return fail(HSP_ERROR_INPUT, "in '%s', %s cannot vary within a run; give it as --%s",
-                    entry->name, key, key);
-    }
-    return add_option(for_solver ? &entry->solver_options : &entry->matrix_options, key,
-                      setting + length + 1);
-}
-
-static hsp_status add_contender(plan *made, const char *name) {
-    contender *entry = &made->contenders[made->contender_count++];
-    entry->name = name;
-    list words = {0};
-    hsp_status status = split(name, ":", &words);
-    for (int i = 0; i < words.count && status == HSP_OK; i++) {
-        status = i == 0 ? add_option(&entry->matrix_options, "format", words.items[0])
-                        : add_setting(entry, words.items[i]);
-    }
-    free(words.storage);
-    return status;
-}
-
 static hsp_status plan_formats(const char *text, plan *made) {
     if (text != NULL) {
         TRY(split(text, ",", &made->formats));
@@ -92,7 +16,7 @@ static hsp_status plan_formats(const char *text, plan *made) {
         }
     }
     for (int i = 0; i < made->formats.count; i++) {
-        TRY(add_contender(made, made->formats.items[i]));
+        TRY(parse_contender(made->formats.items[i], &made->contenders[i]));
     }
     return HSP_OK;
 }
@@ -181,7 +105,7 @@ hsp_status plan_create(const arguments *given, plan *made) {
 }
 
 void plan_release(plan *made) {
-    for (int i = 0; i < made->contender_count; i++) {
+    for (int i = 0; i < made->formats.count; i++) {
         free(made->contenders[i].matrix_options);
         free(made->contenders[i].solver_options);
     }

@@ -2,7 +2,7 @@
 #ifndef HSP_CLI_BENCH_PLAN_H
 #define HSP_CLI_BENCH_PLAN_H
 
-#include "cli/command.h"
+#include "cli/bench/syntax.h"
 
 /* The flags of bench. */
 enum {
@@ -25,23 +25,6 @@ typedef enum operation {
 
 extern const char *const operation_names[OP_COUNT];
 
-enum {
-    MOST_ITEMS = 256
-};
-
-typedef struct list {
-    int count;
-    const char *items[MOST_ITEMS];
-    char *storage;
-} list;
-
-/* An entry of --formats, such as crsd:graphs=off. */
-typedef struct contender {
-    const char *name;
-    char *matrix_options;
-    char *solver_options;
-} contender;
-
 /* The operations with the same number of columns, which share a matrix and its vectors. */
 typedef struct heat {
     int k;
@@ -53,8 +36,7 @@ typedef struct plan {
     bool updates;
     list precisions;
     list formats;
-    int contender_count;
-    contender contenders[MOST_ITEMS];
+    contender contenders[MOST_ITEMS]; /* one for each of the formats */
     int heat_count;
     heat heats[MOST_ITEMS + 2];
 } plan;

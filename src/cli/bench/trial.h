@@ -21,6 +21,11 @@ typedef struct trial {
     cJSON *result;
 } trial;
 
+/* Makes the current entry's matrix, and adds a result for each operation, starting from a copy of
+ * `source`. Fails only if the device can take no more work. */
+hsp_status run_contender(trial *current, const cJSON *source, const char *precision,
+                         const heat *operations);
+
 /* Each checks its operation, times it, and adds its figures to the result. */
 hsp_status measure_product(trial *current);
 hsp_status measure_iteration(trial *current);
