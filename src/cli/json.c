@@ -21,11 +21,9 @@ const char *json_text(const cJSON *object, const char *key) {
 
 void json_copy(cJSON *to, const char *new_key, const cJSON *from, const char *key) {
     cJSON *copy = cJSON_Duplicate(json_item(from, key), true);
-    if (copy != NULL) {
-        cJSON_DeleteItemFromObjectCaseSensitive(to, new_key);
-        if (!cJSON_AddItemToObject(to, new_key, copy)) {
-            cJSON_Delete(copy);
-        }
+    if (copy != NULL && !cJSON_ReplaceItemInObjectCaseSensitive(to, new_key, copy) &&
+        !cJSON_AddItemToObject(to, new_key, copy)) {
+        cJSON_Delete(copy);
     }
 }
 

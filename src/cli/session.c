@@ -35,12 +35,16 @@ void describe_shape(cJSON *object, const hsp_rows *rows) {
     cJSON_AddNumberToObject(object, "nnz", (double)hsp_rows_global_entries(rows));
 }
 
+hsp_status describe_context(session *run) {
+    const char *report = NULL;
+    TRY(agree(hsp_context_report(run->context, &report)));
+    return json_merge(run->result, report);
+}
+
 hsp_status session_start(session *run) {
     TRY(hsp_context_create(MPI_COMM_WORLD, run->given->options, &run->context));
     run->memory.context = run->context;
-    const char *report = NULL;
-    TRY(agree(hsp_context_report(run->context, &report)));
-    TRY(json_merge(run->result, report));
+    TRY(describe_context(run));
     cJSON_AddNumberToObject(run->result, "threads", omp_get_max_threads());
     return HSP_OK;
 }
@@ -106,7 +110,7 @@ hsp_status session_set_up(session *run, int k) {
     json_copy(run->result, "halo_entries", report, "halo_entries");
     json_copy(run->result, "compile_seconds", report, "compile_seconds");
     cJSON_Delete(report);
-    return HSP_OK;
+    return describe_context(run);
 }
 
 void session_close(session *run) {

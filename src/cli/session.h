@@ -32,6 +32,8 @@ void session_close(session *run);
 void stage_begin(session *run, const char *activity);
 void stage_end(session *run, const char *key);
 
+/* Adds or renews the context's report, which names a library only after its first use. */
+hsp_status describe_context(session *run);
 /* Adds rows, cols and nnz. */
 void describe_shape(cJSON *object, const hsp_rows *rows);
 /* Collective. */

@@ -31,7 +31,7 @@ static hsp_status run_contenders(trial *current, const plan *work, const cJSON *
             }
         }
     }
-    return HSP_OK;
+    return describe_context(current->run);
 }
 
 static hsp_status run_source(session *run, const plan *work, const char *path) {

@@ -33,9 +33,7 @@ static hsp_status count_iterations(const trial *current, int *done) {
     double fewest = json_number(report, "iterations");
     const cJSON *column;
     cJSON_ArrayForEach(column, json_item(report, "columns")) {
-        /* A method that cannot suit the matrix says so even at the limit. */
-        const bool early = strcmp(json_text(column, "reason"), "iteration-limit") != 0 &&
-                           strcmp(json_text(column, "reason"), "not-symmetric") != 0;
+        const bool early = strcmp(json_text(column, "reason"), "iteration-limit") != 0;
         fewest = fmin(fewest, json_number(column, "iterations") - early);
     }
     *done = (int)fewest;
