@@ -59,10 +59,10 @@ void show_source(FILE *out, const cJSON *result) {
 
 void show_machine(FILE *out, const cJSON *result) {
     const double ranks = json_number(result, "ranks");
-    const double threads = json_number(result, "threads");
-    show(out, "device", "%s (%s), %.0f rank%s with %.0f thread%s%s%s", json_text(result, "device"),
-         json_text(result, "device_name"), ranks, plural(ranks), threads, plural(threads),
-         ranks > 1 ? " each, over " : "", ranks > 1 ? json_text(result, "transport") : "");
+    show(out, "device", "%s, %.0f rank%s%s%s%s", json_text(result, "device_name"), ranks,
+         plural(ranks), ranks > 1 ? " over " : "", ranks > 1 ? json_text(result, "transport") : "",
+         cJSON_IsTrue(json_item(result, "shared_gpu")) ? ", sharing a GPU" : "");
+    show_reason(out, json_text(result, "device_reason"));
 }
 
 void show_reason(FILE *out, const char *reason) {

@@ -3,7 +3,6 @@
 #include "cli/json.h"
 #include "cli/progress.h"
 
-#include <omp.h>
 #include <sys/stat.h>
 
 double largest_of_ranks(double value) {
@@ -44,9 +43,7 @@ hsp_status describe_context(session *run) {
 hsp_status session_start(session *run) {
     TRY(hsp_context_create(MPI_COMM_WORLD, run->given->options, &run->context));
     run->memory.context = run->context;
-    TRY(describe_context(run));
-    cJSON_AddNumberToObject(run->result, "threads", omp_get_max_threads());
-    return HSP_OK;
+    return describe_context(run);
 }
 
 static hsp_status spare_source(const char *source, const char *output) {

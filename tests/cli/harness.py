@@ -24,7 +24,11 @@ def strict_json(data):
     def refuse(constant):
         raise ValueError(f"{constant} is not JSON")
 
-    value = json.loads(data.decode("utf-8"), parse_constant=refuse)
+    def unique(pairs):
+        assert len(dict(pairs)) == len(pairs), pairs
+        return dict(pairs)
+
+    value = json.loads(data.decode("utf-8"), parse_constant=refuse, object_pairs_hook=unique)
     assert isinstance(value, dict), value
     return value
 

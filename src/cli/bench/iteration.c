@@ -1,17 +1,19 @@
 /* The time of an iteration is the difference between a short and a long solve, so that neither the
- * start nor the final check counts. Both must end at their limit, and both limits end a chunk of
- * queued iterations, so that no iteration after a stop counts either. */
+ * start nor the final check counts. Both must end at their limit, so that no iteration after a stop
+ * counts either. Where they can, the limits differ by whole chunks of recorded iterations. */
 #include "cli/bench/trial.h"
 #include "cli/columns.h"
 #include "cli/json.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 enum {
-    CHUNK = 8,
-    LONG_LIMIT = 6 * CHUNK,
+    CHUNK = 16,
+    STEP = CHUNK / 2,
+    LONG_LIMIT = 3 * CHUNK,
     LEAST_PAIRS = 3,
     MOST_PAIRS = 255
 };
@@ -45,9 +47,11 @@ static hsp_status count_iterations(const trial *current, int *done) {
     return HSP_OK;
 }
 
+/* The tolerance stops a solve just short of the rounding level, where it would restart. */
 static hsp_status time_solve(const trial *current, int limit, double *seconds, int *done) {
+    const double rtol = 32 * (current->vectors.size == sizeof(double) ? DBL_EPSILON : FLT_EPSILON);
     char options[80];
-    snprintf(options, sizeof options, "guess=zero rtol=0 atol=0 max-iterations=%d", limit);
+    snprintf(options, sizeof options, "guess=zero rtol=%g atol=0 max-iterations=%d", rtol, limit);
     TRY(hsp_solver_set_options(current->run->solver, options));
     TRY(time_batch(current, solve, 1, seconds));
     return count_iterations(current, done);
@@ -56,7 +60,7 @@ static hsp_status time_solve(const trial *current, int limit, double *seconds, i
 /* Also the warm-up. */
 static hsp_status find_long_limit(const trial *current, int *limit) {
     const hsp_solver *solver = current->run->solver;
-    for (*limit = LONG_LIMIT; *limit >= 2 * CHUNK;) {
+    for (*limit = LONG_LIMIT; *limit >= CHUNK;) {
         double seconds;
         int done;
         TRY(time_solve(current, *limit, &seconds, &done));
@@ -67,7 +71,7 @@ static hsp_status find_long_limit(const trial *current, int *limit) {
         if (done >= *limit) {
             return HSP_OK;
         }
-        *limit = done / CHUNK * CHUNK;
+        *limit = done / STEP * STEP;
     }
     return fail(HSP_ERROR_DECLINED,
                 "the solve stops too soon to time: %s after %" PRId64 " iterations",
@@ -89,7 +93,7 @@ hsp_status measure_iteration(trial *current) {
     TRY(hsp_solver_create(run->matrix, current->entry->solver_options, &run->solver));
     int long_limit;
     TRY(find_long_limit(current, &long_limit));
-    const int short_limit = long_limit == LONG_LIMIT ? 2 * CHUNK : CHUNK;
+    const int short_limit = long_limit % CHUNK == 0 && long_limit > CHUNK ? CHUNK : STEP;
 
     double differences[MOST_PAIRS];
     double difference = 0;

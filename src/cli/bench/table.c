@@ -53,7 +53,7 @@ void announce_result(const cJSON *result) {
     char line[LINE_SIZE] = "";
     FILE *out = fmemopen(line, sizeof line - 1, "w");
     if (out != NULL) {
-        fprintf(out, "%s  %s  %-13s ", json_text(result, "source"), name_operation(result).text,
+        fprintf(out, "%s  %-10s  %-13s ", json_text(result, "source"), name_operation(result).text,
                 json_text(result, "format"));
         write_figures(out, result);
         fclose(out);
