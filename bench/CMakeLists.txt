@@ -1,6 +1,6 @@
 # hsp_cg_comparison(NAME source library...): cg-vs-NAME, which times our CG beside that baseline.
 function(hsp_cg_comparison name source)
-    add_executable(cg-vs-${name} cg/main.c cg/compare.c ${source})
+    add_executable(cg-vs-${name} cg/main.c cg/compare.c cg/timing.c ${source})
     target_link_libraries(cg-vs-${name} PRIVATE halosparse hsp_cjson m ${ARGN})
 endfunction()
 

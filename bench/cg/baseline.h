@@ -27,6 +27,8 @@ void baseline_describe(char *text, size_t size);
 
 /* Prints the message and ends the job. */
 void give_up(const char *format, ...) __attribute__((format(printf, 1, 2), noreturn));
+/* Ends the job with the library's message unless the status is HSP_OK. */
+void require(hsp_status status);
 /* Zeroed host memory, to be released with free(). */
 void *allocate(int64_t count, size_t size);
 

@@ -1,6 +1,6 @@
 #include "compare.h"
 
-#include "baseline.h"
+#include "timing.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -8,74 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* An iteration's time is the difference between a long and a short solve, which cancels the start,
- * the final residual and whatever was queued past the stop. */
-enum {
-    SHORT_SOLVE = 16,
-    LONG_SOLVE = 48,
-    TEXT_SIZE = 1024
-};
-
 /* Rounding alone drives two CG runs apart as they go on, so the short solve gets the close test. */
 static const double short_tolerance = 1e-6;
 static const double long_tolerance = 0.1;
 static const double rounding_level = 1e-12;
 
-/* The baseline, or else our solver with its vectors. */
-typedef struct contestant {
-    baseline *baseline;
-    hsp_solver *solver;
-    void *b, *x;
-} contestant;
-
-typedef struct outcome {
-    double seconds;
-    double residual;
-    bool complete;
-} outcome;
-
-static void solve(const contestant *who, int iterations) {
-    if (who->baseline) {
-        baseline_solve(who->baseline, iterations);
-        return;
-    }
-    const hsp_status status = hsp_solve(who->solver, who->b, who->x);
-    if (status != HSP_NOT_CONVERGED) {
-        require(status);
-    }
-}
-
-static int ascending(const void *left, const void *right) {
-    const double a = *(const double *)left;
-    const double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-/* The median of the slowest rank's times. Each solve waits for its device. */
-static outcome time_solves(const contestant *who, int iterations, int repeats) {
-    if (who->solver) {
-        char options[TEXT_SIZE];
-        snprintf(options, sizeof options, "max-iterations=%d", iterations);
-        require(hsp_solver_set_options(who->solver, options));
-    }
-    solve(who, iterations);
-    double *seconds = allocate(repeats, sizeof *seconds);
-    for (int repeat = 0; repeat < repeats; repeat++) {
-        MPI_Barrier(MPI_COMM_WORLD);
-        const double start = MPI_Wtime();
-        solve(who, iterations);
-        seconds[repeat] = MPI_Wtime() - start;
-    }
-    MPI_Allreduce(MPI_IN_PLACE, seconds, repeats, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-    qsort(seconds, repeats, sizeof *seconds, ascending);
-    const double median = seconds[repeats / 2];
-    free(seconds);
-    if (who->baseline) {
-        return (outcome){median, baseline_residual(who->baseline), true};
-    }
-    return (outcome){median, hsp_solver_residual(who->solver),
-                     hsp_solver_iterations(who->solver) == iterations};
-}
+enum {
+    OPTIONS_SIZE = 1024
+};
 
 static cJSON *add_result(comparison *self, const char *source, const char *format) {
     cJSON *result = cJSON_CreateObject();
@@ -88,37 +28,43 @@ static cJSON *add_result(comparison *self, const char *source, const char *forma
     return result;
 }
 
-static bool agree(outcome ours, outcome theirs, double tolerance) {
-    return fabs(ours.residual - theirs.residual) <= tolerance * theirs.residual + rounding_level;
+static bool agree(double ours, double theirs, double tolerance) {
+    return fabs(ours - theirs) <= tolerance * theirs + rounding_level;
 }
 
-/* Both arrays hold the short solve and then the long one. */
-static void judge(cJSON *result, const outcome ours[2], const outcome theirs[2]) {
-    const double seconds = (ours[1].seconds - ours[0].seconds) / (LONG_SOLVE - SHORT_SOLVE);
-    cJSON_AddNumberToObject(result, "residual", ours[1].residual);
-    cJSON_AddNumberToObject(result, "error", fabs(ours[0].residual / theirs[0].residual - 1));
-    if (!ours[0].complete || !ours[1].complete) {
+static void judge(cJSON *result, outcome ours, outcome theirs) {
+    cJSON_AddNumberToObject(result, "residual", ours.long_residual);
+    cJSON_AddNumberToObject(result, "error", fabs(ours.short_residual / theirs.short_residual - 1));
+    if (ours.stopped_early) {
         cJSON_AddStringToObject(result, "failed", "the solve stopped before its iteration limit");
-    } else if (!agree(ours[0], theirs[0], short_tolerance) ||
-               !agree(ours[1], theirs[1], long_tolerance)) {
+    } else if (!agree(ours.short_residual, theirs.short_residual, short_tolerance) ||
+               !agree(ours.long_residual, theirs.long_residual, long_tolerance)) {
         cJSON_AddStringToObject(result, "failed", "the residual is not that of the baseline");
-    } else if (seconds <= 0) {
-        cJSON_AddStringToObject(result, "failed",
-                                "the long solve was no slower than the short one");
+    } else if (ours.seconds <= 0) {
+        cJSON_AddStringToObject(result, "failed", "the iterations are lost in the timing's noise");
     } else {
-        cJSON_AddNumberToObject(result, "time_us", 1e6 * seconds);
+        cJSON_AddNumberToObject(result, "time_us", 1e6 * ours.seconds);
     }
 }
 
-static hsp_status create_matrix(const hsp_rows *rows, const char *format, hsp_matrix **matrix) {
-    char options[TEXT_SIZE];
-    if (snprintf(options, sizeof options, "precision=f64 format=%s", format) >= TEXT_SIZE) {
-        give_up("a format and its options must be shorter than %d characters", TEXT_SIZE);
+static bool is_solver_option(const char *setting) {
+    const char *name;
+    for (int option = 0; (name = hsp_option_describe(option, HSP_OPTION_NAME)); option++) {
+        if (strncmp(setting, name, strlen(name)) == 0 && setting[strlen(name)] == '=') {
+            return strcmp(hsp_option_describe(option, HSP_OPTION_SCOPE), "solver") == 0;
+        }
     }
-    for (char *colon = strchr(options, ':'); colon; colon = strchr(colon, ':')) {
-        *colon = ' ';
+    return false;
+}
+
+/* Appends the settings of NAME:key=value:key=value that are for the solver, or else the rest. */
+static void append_settings(char *options, const char *format, bool for_solver) {
+    for (const char *colon = strchr(format, ':'); colon; colon = strchr(colon + 1, ':')) {
+        const char *setting = colon + 1;
+        if (is_solver_option(setting) == for_solver) {
+            sprintf(options + strlen(options), " %.*s", (int)strcspn(setting, ":"), setting);
+        }
     }
-    return hsp_matrix_create(rows, options, matrix);
 }
 
 static void add_chosen_format(cJSON *result, hsp_matrix *matrix) {
@@ -127,6 +73,31 @@ static void add_chosen_format(cJSON *result, hsp_matrix *matrix) {
     cJSON *report = cJSON_Parse(json);
     cJSON_AddItemToObject(result, "chosen", cJSON_DetachItemFromObject(report, "format"));
     cJSON_Delete(report);
+}
+
+static void time_format(const comparison *self, const hsp_rows *rows, const char *format,
+                        contestant us, outcome theirs, cJSON *result) {
+    if (strlen(format) > OPTIONS_SIZE / 2) {
+        give_up("a format and its options may have %d characters", OPTIONS_SIZE / 2);
+    }
+    char options[OPTIONS_SIZE];
+    sprintf(options, "precision=f64 format=%.*s", (int)strcspn(format, ":"), format);
+    append_settings(options, format, false);
+    hsp_matrix *matrix;
+    const hsp_status status = hsp_matrix_create(rows, options, &matrix);
+    if (status == HSP_ERROR_DECLINED || status == HSP_ERROR_UNAVAILABLE) {
+        cJSON_AddStringToObject(result, "declined", hsp_last_error());
+        return;
+    }
+    require(status);
+    add_chosen_format(result, matrix);
+
+    sprintf(options, "method=cg precond=jacobi rtol=0");
+    append_settings(options, format, true);
+    require(hsp_solver_create(matrix, options, &us.solver));
+    judge(result, time_iteration(&us, self->repeats), theirs);
+    hsp_solver_destroy(us.solver);
+    hsp_matrix_destroy(matrix);
 }
 
 void compare_on_source(comparison *self, const char *source) {
@@ -143,9 +114,7 @@ void compare_on_source(comparison *self, const char *source) {
     }
 
     const contestant rival = {.baseline = baseline_create(rows, b)};
-    outcome theirs[2];
-    theirs[0] = time_solves(&rival, SHORT_SOLVE, self->repeats);
-    theirs[1] = time_solves(&rival, LONG_SOLVE, self->repeats);
+    const outcome theirs = time_iteration(&rival, self->repeats);
     judge(add_result(self, source, baseline_name), theirs, theirs);
     baseline_destroy(rival.baseline);
 
@@ -153,23 +122,9 @@ void compare_on_source(comparison *self, const char *source) {
     require(hsp_alloc(self->context, n * sizeof *b, &us.b));
     require(hsp_alloc(self->context, n * sizeof *b, &us.x));
     require(hsp_copy(self->context, us.b, b, n * sizeof *b));
-    for (int format = 0; format < self->format_count; format++) {
-        cJSON *result = add_result(self, source, self->formats[format]);
-        hsp_matrix *matrix;
-        const hsp_status status = create_matrix(rows, self->formats[format], &matrix);
-        if (status == HSP_ERROR_DECLINED || status == HSP_ERROR_UNAVAILABLE) {
-            cJSON_AddStringToObject(result, "declined", hsp_last_error());
-            continue;
-        }
-        require(status);
-        add_chosen_format(result, matrix);
-        require(hsp_solver_create(matrix, "method=cg precond=jacobi rtol=0", &us.solver));
-        outcome ours[2];
-        ours[0] = time_solves(&us, SHORT_SOLVE, self->repeats);
-        ours[1] = time_solves(&us, LONG_SOLVE, self->repeats);
-        judge(result, ours, theirs);
-        hsp_solver_destroy(us.solver);
-        hsp_matrix_destroy(matrix);
+    for (int i = 0; i < self->format_count; i++) {
+        const char *format = self->formats[i];
+        time_format(self, rows, format, us, theirs, add_result(self, source, format));
     }
     hsp_free(self->context, us.b);
     hsp_free(self->context, us.x);

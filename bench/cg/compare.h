@@ -21,7 +21,4 @@ typedef struct comparison {
  * matrix has "declined" and no time. One whose solve went wrong has "failed" and no time. */
 void compare_on_source(comparison *self, const char *source);
 
-/* Ends the job with the library's message unless the status is HSP_OK. */
-void require(hsp_status status);
-
 #endif

@@ -28,7 +28,8 @@ void *allocate(int64_t count, size_t size) {
 
 void require(hsp_status status) {
     if (status != HSP_OK) {
-        give_up("%s", hsp_last_error());
+        give_up("%s%s", status == HSP_ERROR_UNAVAILABLE ? "cannot run here: " : "",
+                hsp_last_error());
     }
 }
 

@@ -1,3 +1,21 @@
+# A comparison accepts the baseline's own method, whatever the clock says, and refuses another.
+set(accepted "\"auto\",[^}]*(time_us|noise)")
+set(refused "precond=none[^}]*not that of the baseline")
+function(hsp_comparison_test baseline ranks)
+    set(program cg-vs-${baseline})
+    if(TARGET ${program})
+        add_test(NAME project.${program}
+                 COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+                 $<TARGET_FILE:${program}> diffusion7:16 --repeats 1 --formats auto,auto:precond=none)
+        hsp_test_properties(project.${program} LABELS project ${ARGN})
+        set_tests_properties(project.${program} PROPERTIES
+                             PASS_REGULAR_EXPRESSION "${accepted}.*${refused}"
+                             SKIP_REGULAR_EXPRESSION "cannot run here")
+    endif()
+endfunction()
+hsp_comparison_test(textbook 1 gpu)
+hsp_comparison_test(petsc 2)
+
 find_package(Python3 3.10 COMPONENTS Interpreter)
 if(NOT Python3_FOUND)
     message(STATUS "HaloSparse project tests: left out, Python 3.10 was not found")
@@ -9,3 +27,4 @@ foreach(name layers benchmark)
              COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
     hsp_test_properties(project.${name} LABELS project)
 endforeach()
+set_property(TEST project.benchmark APPEND PROPERTY ENVIRONMENT HSP_BINARY_DIR=${PROJECT_BINARY_DIR})

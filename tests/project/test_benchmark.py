@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,9 +13,10 @@ ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "bench"))
 
 import pages  # noqa: E402
+import runner  # noqa: E402
 import store  # noqa: E402
 from figures import Book  # noqa: E402
-from suites import CUSPARSE, LARGE, TILES, label  # noqa: E402
+from suites import CUSPARSE, LARGE, OURS, TILES, Job, label  # noqa: E402
 
 # Stands in for the command. Each format takes 100 us.
 STAND_IN = """
@@ -118,6 +120,18 @@ class Benchmark(unittest.TestCase):
         self.assertEqual(record.machine["baseline"], "cuSPARSE 1.2")
         saved = [(r["source"], r["format"]) for r in record.results]
         self.assertEqual(saved, [("tile:37:lp1", name) for name in (*CUSPARSE, "hyb")])
+
+    @unittest.skipUnless("HSP_BINARY_DIR" in os.environ, "needs the build folder")
+    def test_the_real_command_gives_what_the_tables_read(self):
+        setting = runner.Setting(Path(os.environ["HSP_BINARY_DIR"]), self.folder, "", 60)
+        job = Job(("cloud:8",), ("auto",), ("csr-adaptive",), device="cpu")
+        store.add(self.folder, "cpu", runner.measure(setting, job, "cloud:8"))
+        case = Book(self.folder).case("cpu", "cloud:8")
+        self.assertEqual(case.size("rows"), 512)
+        self.assertIn(case.results["auto"]["chosen"], OURS)
+        self.assertAlmostEqual(case.bytes_over_csr("csr-adaptive"), 1, delta=0.5)
+        self.assertGreater(case.setup_ms("auto"), 0)
+        self.assertGreater(case.speedup("auto", ["csr-adaptive"]), 0)
 
     @unittest.skipUnless(importlib.util.find_spec("matplotlib"), "needs Matplotlib")
     def test_render_keeps_the_prose_and_draws_the_chart(self):
