@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdarg.h>
+#include <string.h>
 
 figure as_count(double count) {
     char digits[24];
@@ -59,10 +60,13 @@ void show_source(FILE *out, const cJSON *result) {
 
 void show_machine(FILE *out, const cJSON *result) {
     const double ranks = json_number(result, "ranks");
-    show(out, "device", "%s, %.0f rank%s%s%s%s", json_text(result, "device_name"), ranks,
-         plural(ranks), ranks > 1 ? " over " : "", ranks > 1 ? json_text(result, "transport") : "",
-         cJSON_IsTrue(json_item(result, "shared_gpu")) ? ", sharing a GPU" : "");
-    show_reason(out, json_text(result, "device_reason"));
+    const char *reason = json_text(result, "device_reason");
+    show(out, "device", "%s", json_text(result, "device_name"));
+    show_reason(out, strcmp(reason, "it was asked for") == 0 ? "" : reason);
+    if (ranks > 1) {
+        show(out, "ranks", "%.0f, over %s%s", ranks, json_text(result, "transport"),
+             cJSON_IsTrue(json_item(result, "shared_gpu")) ? ", sharing a GPU" : "");
+    }
 }
 
 void show_reason(FILE *out, const char *reason) {

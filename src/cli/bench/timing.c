@@ -34,25 +34,27 @@ hsp_status time_batch(const trial *current, timed_work work, int64_t count, doub
     return HSP_OK;
 }
 
+/* A batch should take a tenth of the time. One that is much shorter starts the sampling again with
+ * longer batches, so that a slow first call cannot fix their length. */
 hsp_status time_calls(const trial *current, timed_work work) {
-    /* The search for a batch that takes a tenth of the time is the warm-up. */
     const double target = current->seconds / (MOST_BATCHES + 1);
+    double samples[MOST_BATCHES];
+    double spent = 0;
+    int batches = 0;
     int64_t count = 1;
-    for (;;) {
+    bool warm = false;
+    while (batches < LEAST_BATCHES || (batches < MOST_BATCHES && spent < current->seconds)) {
         double seconds;
         TRY(time_batch(current, work, count, &seconds));
-        if (seconds >= 0.7 * target) {
-            break;
+        if (seconds < target / 2) {
+            count = (int64_t)ceil((double)count * fmin(64, target / seconds));
+            spent = 0;
+            batches = 0;
+        } else if (warm) {
+            spent += seconds;
+            samples[batches++] = seconds;
         }
-        count = (int64_t)ceil((double)count * fmin(16, target / seconds));
-    }
-
-    double samples[MOST_BATCHES];
-    int batches = 0;
-    double spent = 0;
-    while (batches < LEAST_BATCHES || (batches < MOST_BATCHES && spent < current->seconds)) {
-        TRY(time_batch(current, work, count, &samples[batches]));
-        spent += samples[batches++];
+        warm = seconds >= target / 2;
     }
     cJSON_AddNumberToObject(current->result, "time_us",
                             1e6 * median(samples, batches) / (double)count);
