@@ -49,7 +49,7 @@ void TYPED(refill)(const hsp_task *task) {
         const int32_t slot = r.slots ? r.slots[i] : (int32_t)i;
         overflow |= isinf(value) && !isinf(entry);
         /* Looking first spares a shared slot's cache line the writes of every thread. */
-        if (r.slots == NULL || hsp_bits(read_slot(r.values, slot)) != hsp_bits(value)) {
+        if (!r.shared || hsp_bits(read_slot(r.values, slot)) != hsp_bits(value)) {
             if (r.verify) {
                 mismatch = 1;
             } else {

@@ -20,7 +20,11 @@ static inline size_t hsp_element_size(hsp_precision precision) {
 /* Each NAME is defined as hsp_cpu_NAME_f64 and _f32 in kernels/cpu, and as hsp_cuda_NAME in
  * kernels/cuda. */
 #define HSP_PRODUCT_KERNELS(X) X(csr_adaptive)
-#define HSP_OTHER_KERNELS(X) X(step) X(gather) X(refill) X(recall)
+#define HSP_OTHER_KERNELS(X)                                                                       \
+    X(step)                                                                                        \
+    X(gather)                                                                                      \
+    X(refill)                                                                                      \
+    X(recall)
 
 typedef enum hsp_kernel {
 #define HSP_KERNEL_CONSTANT(name) HSP_KERNEL_##name,
@@ -63,6 +67,7 @@ typedef struct hsp_refill {
     const int32_t *sources; /* item i is entries[sources[i]]; NULL for entries[i] */
     const int32_t *slots;   /* and has slot slots[i]; NULL for slot i */
     void *values;
+    bool shared; /* some entries share a slot */
     bool verify; /* compare, in place of storing */
     int *flags;
 } hsp_refill;

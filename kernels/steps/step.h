@@ -67,7 +67,7 @@ typedef struct hsp_scalars {
 typedef struct hsp_step_call {
     hsp_step step;
     int k;
-    int64_t rows;
+    int32_t rows;
     void *vectors[HSP_STEP_VECTORS]; /* rows by k, row-major */
     const hsp_scalars *before; /* k. If NULL, the factors are `constants`, and *stop is obeyed */
     hsp_scalars *after;

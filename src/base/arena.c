@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -66,6 +67,11 @@ void *hsp_arena_take(hsp_arena *arena, int64_t count, size_t size) {
 void *hsp_arena_take_zeros(hsp_arena *arena, int64_t count, size_t size) {
     const size_t bytes = request_size(arena, count, size);
     return link_array(arena, bytes > 0 ? calloc(1, bytes) : NULL, count, size);
+}
+
+void *hsp_arena_copy(hsp_arena *arena, const void *data, size_t bytes) {
+    void *copy = hsp_arena_take(arena, 1, bytes);
+    return copy ? memcpy(copy, data, bytes) : NULL;
 }
 
 void *hsp_arena_resize(hsp_arena *arena, void *array, int64_t count, size_t size) {

@@ -21,6 +21,8 @@ void *hsp_arena_take_zeros(hsp_arena *arena, int64_t count, size_t size);
 #define HSP_ARRAY(arena, type, count) ((type *)hsp_arena_take(arena, count, sizeof(type)))
 #define HSP_ZEROS(arena, type, count) ((type *)hsp_arena_take_zeros(arena, count, sizeof(type)))
 
+void *hsp_arena_copy(hsp_arena *arena, const void *data, size_t bytes);
+
 /* Grows or shrinks an array, or makes one from NULL. On failure the old one stays in the arena. */
 void *hsp_arena_resize(hsp_arena *arena, void *array, int64_t count, size_t size);
 /* Frees one array early, or hands it to another arena. Both ignore NULL. */

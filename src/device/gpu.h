@@ -29,6 +29,8 @@ typedef struct hsp_nccl_ops {
 
 typedef enum hsp_vendor_format {
     HSP_VENDOR_CSR,
+    HSP_VENDOR_COO,
+    HSP_VENDOR_CSC,
     HSP_VENDOR_SELL,
     HSP_VENDOR_BSR
 } hsp_vendor_format;
@@ -42,15 +44,15 @@ typedef struct hsp_vendor_arrays {
     int32_t entries;
     int32_t slots;
     int32_t group; /* the rows in a slice or a block */
-    void *offsets;
+    void *offsets; /* for COO, the row of each entry */
     void *indices;
     void *values;
 } hsp_vendor_arrays;
 
 typedef struct hsp_cusparse_ops {
     hsp_status (*load)(hsp_device *device);
-    /* The result is the layout of HSP_KERNEL_vendor. Its work buffers come from the pool. */
-    hsp_status (*create)(hsp_pool *pool, const hsp_vendor_arrays *arrays,
+    /* The result is the layout of HSP_KERNEL_vendor. */
+    hsp_status (*create)(hsp_device *device, const hsp_vendor_arrays *arrays,
                          hsp_vendor_matrix **matrix);
     /* Times the algorithms that can do this product, keeps the fastest, and names it. */
     hsp_status (*prepare)(hsp_vendor_matrix *matrix, int k, bool column_major,

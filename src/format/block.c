@@ -25,6 +25,7 @@ static hsp_status fill(const hsp_source *source, hsp_plan *plan, hsp_block *bloc
                                 .entries = (double *)source->csr.values,
                                 .slots = block->slots,
                                 .values = values,
+                                .shared = block->encodings != 0,
                                 .flags = flags}};
     if (block->slots != NULL) {
         hsp_cpu_fill_gaps(block->precision, values, plan->slots);
@@ -116,10 +117,11 @@ hsp_status hsp_block_refill(hsp_block *block, const double *entries, const int32
                                 .sources = sources,
                                 .slots = block->device_slots,
                                 .values = block->values,
+                                .shared = block->encodings != 0,
                                 .flags = block->flags}};
     device->ops->clear(device, block->flags, sizeof flags);
     hsp_launch(device, &task);
-    if (block->encodings != 0) {
+    if (task.refill.shared) {
         task.refill.verify = true;
         hsp_launch(device, &task);
     }

@@ -66,6 +66,21 @@ static int run_in_scratch(const struct CMUnitTest *tests, size_t count) {
     return failures;
 }
 
+/* NCCL refuses ranks that share a GPU. So that one GPU can test it, each rank poses as a host of
+ * its own and talks over loopback sockets, unless HSP_TEST_REAL_NCCL is set. */
+static void pose_as_hosts(void) {
+    static const char *const settings[][2] = {
+        {"NCCL_SOCKET_IFNAME", "lo"}, {"NCCL_NET", "Socket"},    {"NCCL_IB_DISABLE", "1"},
+        {"NCCL_P2P_DISABLE", "1"},    {"NCCL_SHM_DISABLE", "1"}, {"NCCL_MNNVL_ENABLE", "0"},
+        {"NCCL_NVLS_ENABLE", "0"},    {"NCCL_MAX_CTAS", "2"},    {"NCCL_RAS_ENABLE", "0"}};
+    if (strstr(world.options, "transport=nccl") != NULL && getenv("HSP_TEST_REAL_NCCL") == NULL) {
+        setenv("NCCL_HOSTID", text("rank%d", world.rank), 1);
+        for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
+            setenv(settings[i][0], settings[i][1], 1);
+        }
+    }
+}
+
 int run_program(int argc, char **argv, const struct CMUnitTest *tests, size_t count,
                 bool needs_data) {
     int provided;
@@ -73,6 +88,8 @@ int run_program(int argc, char **argv, const struct CMUnitTest *tests, size_t co
     MPI_Comm_rank(MPI_COMM_WORLD, &world.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &world.ranks);
     world.options = argc > 1 ? argv[1] : "device=cpu";
+
+    pose_as_hosts();
 
     int result = SKIPPED;
     const hsp_status status = hsp_context_create(MPI_COMM_WORLD, world.options, &world.context);

@@ -21,7 +21,7 @@ hsp_status hsp_vendor_adopt(const hsp_source *source, const hsp_plan *plan, hsp_
     arrays.slots = (int32_t)plan->slots;
     arrays.values = block->values;
     hsp_vendor_matrix *matrix;
-    HSP_TRY(source->device->ops->gpu->cusparse->create(&block->pool, &arrays, &matrix));
+    HSP_TRY(source->device->ops->gpu->cusparse->create(source->device, &arrays, &matrix));
     hsp_block_add_pass(block, HSP_KERNEL_vendor, matrix, 0);
     return HSP_OK;
 }

@@ -1,0 +1,149 @@
+// What all kernels share. NVRTC compiles this too, so it includes no CUDA header.
+#ifndef HSP_CUDA_COMMON_CUH
+#define HSP_CUDA_COMMON_CUH
+
+#include "kernels/layout/product.h"
+
+constexpr unsigned ALL_LANES = 0xffffffffu;
+
+// From Hopper on, a kernel is launched while the one before it is still running, which hides a
+// microsecond or two. Before this call it may read only what no kernel writes: the index arrays.
+__device__ inline void await_inputs() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+// Returns whether the product is to run.
+__device__ inline bool begin_product(const hsp_product &p) {
+    await_inputs();
+    return p.stop == nullptr || *p.stop == 0;
+}
+
+__device__ inline bool is_gap(double value) {
+    return __double_as_longlong(value) == __double_as_longlong(HSP_GAP);
+}
+
+__device__ inline bool is_gap(float value) {
+    return __float_as_int(value) == __float_as_int(HSP_GAP);
+}
+
+// Every lane of each aligned team gets the team's sum.
+template <typename T>
+__device__ inline T team_sum(T value, int team = HSP_WARP) {
+    for (int distance = team / 2; distance > 0; distance /= 2) {
+        value += __shfl_xor_sync(ALL_LANES, value, distance);
+    }
+    return value;
+}
+
+// The first warp gets the block's sum. The block has whole warps, and may call this again at once.
+template <typename T>
+__device__ inline T block_sum(T value) {
+    __shared__ T warp_sums[HSP_WARP];
+    value = team_sum(value);
+    __syncthreads();
+    if (threadIdx.x % HSP_WARP == 0) {
+        warp_sums[threadIdx.x / HSP_WARP] = value;
+    }
+    __syncthreads();
+    if (threadIdx.x < HSP_WARP) {
+        value = team_sum(threadIdx.x < blockDim.x / HSP_WARP ? warp_sums[threadIdx.x] : T(0));
+    }
+    return value;
+}
+
+// For one thread per party, after its writes. The last of them finds everyone's writes in L2, and
+// leaves the counter at zero.
+__device__ inline bool arrives_last(unsigned *counter, unsigned parties) {
+    __threadfence();
+    const bool last = atomicInc(counter, parties - 1) == parties - 1;
+    if (last) {
+        __threadfence();
+    }
+    return last;
+}
+
+// For a whole warp that holds the sum of one piece of a long row. Returns true to the last piece
+// that finishes, and gives it the row's sum, added in the order of the pieces.
+template <typename T>
+__device__ inline bool join_pieces(double *sums, unsigned *counter, int piece, int pieces, T &sum) {
+    const int lane = threadIdx.x % HSP_WARP;
+    bool last = false;
+    if (lane == 0) {
+        sums[piece] = sum;
+        last = arrives_last(counter, pieces);
+    }
+    __syncwarp();
+    if (!__any_sync(ALL_LANES, last)) {
+        return false;
+    }
+    double total = 0;
+    for (int i = lane; i < pieces; i += HSP_WARP) {
+        total += __ldcg(sums + i);
+    }
+    sum = T(team_sum(total));
+    return true;
+}
+
+// Adds up one number per block, held by its first thread. The last block to arrive does it, in an
+// order that does not depend on which block that is.
+__device__ inline void grid_sum(double value, double *partials, const hsp_reduction &reduction) {
+    bool last = false;
+    if (threadIdx.x == 0) {
+        partials[blockIdx.x] = value;
+        last = arrives_last(reinterpret_cast<unsigned *>(reduction.scratch), gridDim.x);
+    }
+    if (!__syncthreads_or(last)) {
+        return;
+    }
+    double total = 0;
+#pragma unroll 8
+    for (unsigned i = threadIdx.x; i < gridDim.x; i += blockDim.x) {
+        total += __ldcg(partials + i);
+    }
+    total = block_sum(total);
+    if (threadIdx.x == 0) {
+        *reduction.sums = reduction.add ? *reduction.sums + total : total;
+    }
+}
+
+// The end of a product kernel, for all threads, each with its share of the dot product.
+__device__ inline void end_product(const hsp_product &p, double dot) {
+    if (p.w == nullptr) {
+        return;
+    }
+    double *partials = p.dot.scratch + HSP_SCRATCH_HEADER;
+    dot = block_sum(dot);
+    if (gridDim.x <= HSP_DIRECT_BLOCKS) {
+        grid_sum(dot, partials, p.dot);
+    } else if (threadIdx.x == 0) {
+        partials[blockIdx.x] = dot; // a fence in each of so many blocks costs more than a launch
+    }
+}
+
+// A row's share of the dot product, from all or part of its sum.
+template <typename T>
+__device__ inline double dot_share(const hsp_product &p, int row, T sum) {
+    return p.w ? double(static_cast<const T *>(p.w)[row]) * double(T(p.alpha) * sum) : 0.0;
+}
+
+template <typename T>
+__device__ inline void write_row(const hsp_product &p, int row, T sum) {
+    T result = T(p.alpha) * sum;
+    if (p.beta != 0) {
+        result += T(p.beta) * static_cast<const T *>(p.z)[row];
+    }
+    static_cast<T *>(p.y)[row] = result;
+}
+
+// Writes a row, and returns its share of the dot product.
+template <typename T>
+__device__ inline double store_row(const hsp_product &p, int row, T sum) {
+    const double share = dot_share(p, row, sum);
+    write_row(p, row, sum);
+    return share;
+}
+
+#endif

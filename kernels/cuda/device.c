@@ -1,0 +1,265 @@
+/* The CUDA device: streams, events and graphs. */
+#include "base/arithmetic.h"
+#include "kernels/cuda/state.h"
+
+#include <stdio.h>
+#include <string.h>
+
+bool hsp_cuda_check(hsp_device *device, cudaError_t error, const char *doing) {
+    if (error != cudaSuccess) {
+        const hsp_status status =
+            error == cudaErrorMemoryAllocation ? HSP_ERROR_MEMORY : HSP_ERROR_SYSTEM;
+        hsp_device_fail(device, hsp_fail(status, "the GPU failed while %s: %s", doing,
+                                         cudaGetErrorString(error)));
+        cudaGetLastError();
+    }
+    return error == cudaSuccess;
+}
+
+hsp_cuda *hsp_cuda_enter(hsp_device *device) {
+    hsp_cuda *cuda = device->state;
+    int current = -1;
+    if (cudaGetDevice(&current) != cudaSuccess || current != cuda->ordinal) {
+        hsp_cuda_check(device, cudaSetDevice(cuda->ordinal), "being selected");
+    }
+    return cuda;
+}
+
+static void describe(hsp_device *device, hsp_cuda *cuda) {
+    struct cudaDeviceProp about = {0};
+    hsp_cuda_check(device, cudaGetDeviceProperties(&about, cuda->ordinal), "being queried");
+    snprintf(device->model, sizeof device->model, "%.100s", about.name);
+    uint64_t halves[2];
+    memcpy(halves, &about.uuid, sizeof halves);
+    device->identity = hsp_mix(halves[0] ^ hsp_mix(halves[1]));
+    device->multiprocessors = about.multiProcessorCount;
+    device->cache_bytes = about.l2CacheSize;
+    cuda->architecture = 10 * about.major + about.minor;
+}
+
+static void make_queues(hsp_device *device, hsp_cuda *cuda) {
+    const char *doing = "setting up";
+    int lowest = 0;
+    int highest = 0;
+    int compiled_for = 0;
+    cudaStream_t side = NULL;
+    void *scratch = NULL;
+    const size_t scratch_bytes =
+        sizeof(double) *
+        (HSP_SCRATCH_HEADER +
+         (size_t)device->multiprocessors * HSP_CUDA_STEP_BLOCKS * HSP_STEP_COLUMNS * HSP_STEP_SUMS);
+    hsp_cuda_check(device, hsp_cuda_kernel_architecture(&compiled_for),
+                   "loading kernels (is its architecture in CMAKE_CUDA_ARCHITECTURES?)");
+    hsp_cuda_check(device, cudaDeviceGetStreamPriorityRange(&lowest, &highest), doing);
+    hsp_cuda_check(device, cudaStreamCreate(&cuda->own_stream), doing);
+    hsp_cuda_check(
+        device, cudaStreamCreateWithFlags(&cuda->recording_stream, cudaStreamNonBlocking), doing);
+    hsp_cuda_check(device, cudaStreamCreateWithPriority(&side, cudaStreamNonBlocking, highest),
+                   doing);
+    hsp_cuda_check(device, cudaMalloc(&scratch, scratch_bytes), doing);
+    hsp_cuda_check(device, cudaMemsetAsync(scratch, 0, scratch_bytes, cuda->own_stream), doing);
+    cuda->queues[HSP_MAIN] =
+        (hsp_cuda_queue){cuda->own_stream, device->multiprocessors, compiled_for >= 90, scratch};
+    cuda->queues[HSP_SIDE] = (hsp_cuda_queue){side, device->multiprocessors, false, NULL};
+    for (int event = 0; event < HSP_EVENTS; event++) {
+        const unsigned flags = event >= HSP_EVENT_TIMER ? cudaEventDefault : cudaEventDisableTiming;
+        hsp_cuda_check(device, cudaEventCreateWithFlags(&cuda->events[event], flags), doing);
+    }
+}
+
+static hsp_status open_cuda(hsp_device *device, int node_rank) {
+    int count = 0;
+    const cudaError_t error = cudaGetDeviceCount(&count);
+    if (error != cudaSuccess || count == 0) {
+        int driver = 0;
+        cudaDriverGetVersion(&driver);
+        return hsp_fail(HSP_ERROR_UNAVAILABLE, "no GPU can be used: %s",
+                        driver == 0 ? "there is no NVIDIA driver" : cudaGetErrorString(error));
+    }
+    hsp_cuda *cuda = device->state = HSP_ZEROS(&device->arena, hsp_cuda, 1);
+    HSP_TRY(device->arena.status);
+    cuda->ordinal = node_rank % count;
+    hsp_cuda_check(device, cudaSetDevice(cuda->ordinal), "being selected");
+    describe(device, cuda);
+    make_queues(device, cuda);
+    return hsp_device_status(device);
+}
+
+static void close_cuda(hsp_device *device) {
+    if (device->state != NULL) {
+        hsp_cuda *cuda = hsp_cuda_enter(device);
+        hsp_cusparse_close(cuda);
+        for (int event = 0; event < HSP_EVENTS && cuda->events[event] != NULL; event++) {
+            cudaEventDestroy(cuda->events[event]);
+        }
+        const cudaStream_t streams[] = {cuda->own_stream, cuda->recording_stream,
+                                        cuda->queues[HSP_SIDE].stream};
+        for (int i = 0; i < HSP_COUNT(streams) && streams[i] != NULL; i++) {
+            cudaStreamDestroy(streams[i]);
+        }
+        cudaFree(cuda->queues[HSP_MAIN].step_scratch);
+        cudaGetLastError();
+    }
+    hsp_arena_release(&device->arena);
+}
+
+static void *allocate(hsp_device *device, hsp_memory kind, size_t bytes) {
+    hsp_cuda_enter(device);
+    void *memory = NULL;
+    const cudaError_t error =
+        kind == HSP_ON_DEVICE ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes);
+    if (error == cudaErrorMemoryAllocation) {
+        cudaGetLastError(); /* the caller reports it, and the device goes on working */
+        return NULL;
+    }
+    return hsp_cuda_check(device, error, "allocating") ? memory : NULL;
+}
+
+static void release(hsp_device *device, hsp_memory kind, void *memory) {
+    hsp_cuda_enter(device);
+    hsp_cuda_check(device, kind == HSP_ON_DEVICE ? cudaFree(memory) : cudaFreeHost(memory),
+                   "freeing memory");
+}
+
+static bool holds(hsp_device *device, const void *memory) {
+    const hsp_cuda *cuda = hsp_cuda_enter(device);
+    struct cudaPointerAttributes about = {0};
+    hsp_cuda_check(device, cudaPointerGetAttributes(&about, memory), "looking up a pointer");
+    return about.type == cudaMemoryTypeManaged ||
+           (about.type == cudaMemoryTypeDevice && about.device == cuda->ordinal);
+}
+
+static cudaStream_t stream_of(hsp_device *device, hsp_queue queue) {
+    return hsp_cuda_enter(device)->queues[queue].stream;
+}
+
+static void copy(hsp_device *device, hsp_queue queue, void *to, const void *from, size_t bytes) {
+    hsp_cuda_check(device,
+                   cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_of(device, queue)),
+                   "copying");
+}
+
+static void clear(hsp_device *device, void *memory, size_t bytes) {
+    hsp_cuda_check(device, cudaMemsetAsync(memory, 0, bytes, stream_of(device, HSP_MAIN)),
+                   "clearing");
+}
+
+static void launch(hsp_device *device, hsp_queue queue, const hsp_task *task) {
+#define LIST(name) hsp_cuda_##name,
+    static hsp_cuda_kernel *const kernels[] = { HSP_PRODUCT_KERNELS(LIST) HSP_OTHER_KERNELS(LIST) };
+    const hsp_cuda *cuda = hsp_cuda_enter(device);
+    if (task->kernel == HSP_KERNEL_vendor) {
+        hsp_cusparse_multiply(&task->product);
+    } else {
+        kernels[task->kernel](&cuda->queues[queue], task);
+    }
+    hsp_cuda_check(device, cudaGetLastError(), "launching a kernel");
+}
+
+static void mark(hsp_device *device, hsp_queue queue, hsp_event event) {
+    const hsp_cuda *cuda = hsp_cuda_enter(device);
+    hsp_cuda_check(device, cudaEventRecord(cuda->events[event], cuda->queues[queue].stream),
+                   "recording an event");
+}
+
+static void follow(hsp_device *device, hsp_queue queue, hsp_event event) {
+    const hsp_cuda *cuda = hsp_cuda_enter(device);
+    hsp_cuda_check(device, cudaStreamWaitEvent(cuda->queues[queue].stream, cuda->events[event], 0),
+                   "ordering its streams");
+}
+
+static bool reached(hsp_device *device, hsp_event event) {
+    const cudaError_t error = cudaEventQuery(hsp_cuda_enter(device)->events[event]);
+    if (error == cudaErrorNotReady) {
+        cudaGetLastError();
+        return false;
+    }
+    hsp_cuda_check(device, error, "running");
+    return true;
+}
+
+static double seconds(hsp_device *device, hsp_event from, hsp_event to) {
+    const hsp_cuda *cuda = hsp_cuda_enter(device);
+    float milliseconds = 0;
+    hsp_cuda_check(device,
+                   cudaEventElapsedTime(&milliseconds, cuda->events[from], cuda->events[to]),
+                   "reading a timer");
+    return 1e-3 * milliseconds;
+}
+
+static void record(hsp_device *device) {
+    hsp_cuda *cuda = hsp_cuda_enter(device);
+    cuda->paused_stream = cuda->queues[HSP_MAIN].stream;
+    cuda->queues[HSP_MAIN].stream = cuda->recording_stream;
+    hsp_cuda_check(device,
+                   cudaStreamBeginCapture(cuda->recording_stream, cudaStreamCaptureModeThreadLocal),
+                   "recording a graph");
+}
+
+static hsp_graph *end_recording(hsp_device *device) {
+    hsp_cuda *cuda = hsp_cuda_enter(device);
+    cuda->queues[HSP_MAIN].stream = cuda->paused_stream;
+    cudaGraph_t graph = NULL;
+    cudaGraphExec_t runnable = NULL;
+    if (hsp_cuda_check(device, cudaStreamEndCapture(cuda->recording_stream, &graph),
+                       "recording a graph")) {
+        hsp_cuda_check(
+            device, cudaGraphInstantiate(&runnable, graph, cudaGraphInstantiateFlagUseNodePriority),
+            "preparing a graph");
+        cudaGraphDestroy(graph);
+    }
+    return (hsp_graph *)runnable;
+}
+
+static void replay(hsp_device *device, hsp_graph *graph) {
+    hsp_cuda_check(device, cudaGraphLaunch((cudaGraphExec_t)graph, stream_of(device, HSP_MAIN)),
+                   "launching a graph");
+}
+
+static void discard(hsp_device *device, hsp_graph *graph) {
+    hsp_cuda_enter(device);
+    hsp_cuda_check(device, cudaGraphExecDestroy((cudaGraphExec_t)graph), "freeing a graph");
+}
+
+static void set_stream(hsp_device *device, void *stream) {
+    mark(device, HSP_MAIN, HSP_EVENT_JOIN);
+    hsp_cuda_enter(device)->queues[HSP_MAIN].stream = stream;
+    follow(device, HSP_MAIN, HSP_EVENT_JOIN);
+}
+
+static void list_versions(hsp_device *device, cJSON *versions) {
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    hsp_add_version(versions, "cuda", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10, 0);
+    hsp_add_version(versions, "driver", driver / 1000, driver % 1000 / 10, 0);
+    hsp_cusparse_add_version(device->state, versions);
+    hsp_nccl_add_version(device->state, versions);
+}
+
+static const hsp_gpu_libraries libraries = {
+    .set_stream = set_stream,
+    .list_versions = list_versions,
+    .nccl = &hsp_nccl_binding,
+    .cusparse = &hsp_cusparse_binding,
+};
+
+const hsp_device_ops hsp_cuda_device = {
+    .name = "cuda",
+    .gpu = &libraries,
+    .open = open_cuda,
+    .close = close_cuda,
+    .allocate = allocate,
+    .release = release,
+    .holds = holds,
+    .copy = copy,
+    .clear = clear,
+    .launch = launch,
+    .mark = mark,
+    .follow = follow,
+    .reached = reached,
+    .seconds = seconds,
+    .record = record,
+    .end_recording = end_recording,
+    .replay = replay,
+    .discard = discard,
+};

@@ -1,0 +1,48 @@
+#include "kernels/cuda/launch.cuh"
+
+namespace {
+
+constexpr int THREADS = 256;
+
+// The second stage of a large grid's dot product. Its own partial sums lie in the header.
+__global__ void __launch_bounds__(THREADS) finish_dot(hsp_product p, int count) {
+    if (!begin_product(p)) {
+        return;
+    }
+    const double *partials = p.dot.scratch + HSP_SCRATCH_HEADER;
+    double sum = 0;
+#pragma unroll 4
+    for (int i = blockIdx.x * THREADS + threadIdx.x; i < count; i += gridDim.x * THREADS) {
+        sum += partials[i];
+    }
+    grid_sum(block_sum(sum), p.dot.scratch + 1, p.dot);
+}
+
+} // namespace
+
+void hsp_cuda_launch(const hsp_cuda_queue *queue, const void *kernel, dim3 grid, int threads,
+                     size_t shared_bytes, void **arguments) {
+    if (grid.x == 0) {
+        return;
+    }
+    cudaLaunchAttribute overlap{};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t configuration{grid,          dim3(threads), shared_bytes,
+                                           queue->stream, &overlap,      queue->overlaps ? 1u : 0u};
+    cudaLaunchKernelExC(&configuration, kernel, arguments);
+}
+
+void hsp_cuda_finish_dot(const hsp_cuda_queue *queue, const hsp_product *product, int64_t blocks) {
+    if (product->w != nullptr && (blocks == 0 || blocks > HSP_DIRECT_BLOCKS)) {
+        const int grid = int(HSP_MIN(blocks / (16 * THREADS) + 1, HSP_SCRATCH_HEADER - 1));
+        launch(queue, finish_dot, grid, THREADS, 0, *product, int(blocks));
+    }
+}
+
+cudaError_t hsp_cuda_kernel_architecture(int *architecture) {
+    cudaFuncAttributes attributes{};
+    const cudaError_t error = cudaFuncGetAttributes(&attributes, finish_dot);
+    *architecture = attributes.ptxVersion;
+    return error;
+}

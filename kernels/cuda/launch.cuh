@@ -1,0 +1,40 @@
+// Launching from C++.
+#ifndef HSP_CUDA_LAUNCH_CUH
+#define HSP_CUDA_LAUNCH_CUH
+
+#include "base/arithmetic.h"
+#include "kernels/cuda/common.cuh"
+#include "kernels/cuda/launch.h"
+
+#include <type_traits>
+
+// The kernel must call await_inputs.
+template <typename... Parameters>
+void launch(const hsp_cuda_queue *queue, void (*kernel)(Parameters...), dim3 grid, int threads,
+            size_t shared_bytes, std::common_type_t<Parameters>... parameters) {
+    void *arguments[] = {&parameters...};
+    hsp_cuda_launch(queue, reinterpret_cast<const void *>(kernel), grid, threads, shared_bytes,
+                    arguments);
+}
+
+// A product kernel takes its layout and the product by value, and a block per item. With no items
+// there is still a dot product to write, which the last stage does.
+template <typename Layout>
+void launch_product(const hsp_cuda_queue *queue, void (*kernel)(Layout, hsp_product),
+                    const hsp_product &product, int threads, size_t shared_bytes = 0) {
+    launch(queue, kernel, unsigned(product.items), threads, shared_bytes,
+           *static_cast<const Layout *>(product.layout), product);
+    hsp_cuda_finish_dot(queue, &product, product.items);
+}
+
+// Calls function with a value of the precision's type.
+template <typename Function>
+void with_type(hsp_precision precision, Function function) {
+    if (precision == HSP_F64) {
+        function(double());
+    } else {
+        function(float());
+    }
+}
+
+#endif

@@ -1,0 +1,47 @@
+/* The launchers of the CUDA kernels. */
+#ifndef HSP_CUDA_LAUNCH_H
+#define HSP_CUDA_LAUNCH_H
+
+#include "kernels/layout/task.h"
+
+#include <cuda_runtime_api.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    HSP_CUDA_STEP_BLOCKS = 4 /* of a step, per multiprocessor */
+};
+
+/* Where and how to launch. */
+typedef struct hsp_cuda_queue {
+    cudaStream_t stream;
+    int multiprocessors;
+    bool overlaps;        /* a kernel may start before the last has ended: see await_inputs */
+    double *step_scratch; /* for the reductions of steps */
+} hsp_cuda_queue;
+
+/* A failed launch shows in cudaGetLastError. */
+typedef void hsp_cuda_kernel(const hsp_cuda_queue *queue, const hsp_task *task);
+
+#define HSP_DECLARE(name) hsp_cuda_kernel hsp_cuda_##name;
+HSP_PRODUCT_KERNELS(HSP_DECLARE)
+HSP_OTHER_KERNELS(HSP_DECLARE)
+#undef HSP_DECLARE
+
+/* Launches the last stage of a product's dot product, if its grid was too large to do that. */
+void hsp_cuda_finish_dot(const hsp_cuda_queue *queue, const hsp_product *product, int64_t blocks);
+
+/* Launches a kernel by its address. */
+void hsp_cuda_launch(const hsp_cuda_queue *queue, const void *kernel, dim3 grid, int threads,
+                     size_t shared_bytes, void **arguments);
+
+/* The architecture whose instructions our kernels use on this GPU, such as 90. */
+cudaError_t hsp_cuda_kernel_architecture(int *architecture);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

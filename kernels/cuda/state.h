@@ -1,0 +1,46 @@
+/* What the CUDA device and its library bindings share. */
+#ifndef HSP_CUDA_STATE_H
+#define HSP_CUDA_STATE_H
+
+#include "device/gpu.h"
+#include "kernels/cuda/launch.h"
+
+typedef struct hsp_cuda {
+    int ordinal;
+    int architecture; /* of the GPU, such as 90 */
+    hsp_cuda_queue queues[HSP_QUEUES];
+    cudaStream_t own_stream;
+    cudaStream_t recording_stream; /* the caller's may be one that cannot be recorded */
+    cudaStream_t paused_stream;    /* the main one, while recording */
+    cudaEvent_t events[HSP_EVENTS];
+    struct hsp_nccl *nccl; /* each NULL until its library is opened */
+    struct hsp_cusparse *cusparse;
+} hsp_cuda;
+
+/* The state, with its GPU made current for this thread. */
+hsp_cuda *hsp_cuda_enter(hsp_device *device);
+
+/* Fails the device unless the call succeeded, which it returns. */
+bool hsp_cuda_check(hsp_device *device, cudaError_t error, const char *doing);
+
+typedef struct hsp_symbol {
+    const char *name;
+    size_t offset; /* of its pointer in the table */
+} hsp_symbol;
+
+/* A table of a library's functions is a struct with one HSP_POINTER for each. */
+#define HSP_POINTER(name) __typeof__(name) *(name);
+
+/* Opens a shared library for good, and fills the table. The symbols end with a NULL name. */
+hsp_status hsp_open_library(const char *file, const hsp_symbol *symbols, void *table);
+
+extern const hsp_nccl_ops hsp_nccl_binding;
+extern const hsp_cusparse_ops hsp_cusparse_binding;
+
+void hsp_nccl_add_version(const hsp_cuda *cuda, cJSON *versions);
+void hsp_cusparse_add_version(const hsp_cuda *cuda, cJSON *versions);
+void hsp_cusparse_multiply(const hsp_product *product);
+void hsp_cusparse_close(hsp_cuda *cuda);
+void hsp_add_version(cJSON *versions, const char *name, int major, int minor, int patch);
+
+#endif

@@ -1,0 +1,229 @@
+// The loop that runs every step. It moves each vector that it reads or writes once.
+#define HSP_STEP_FUNCTION __device__ inline
+#include "kernels/cuda/launch.cuh"
+#include "kernels/steps/all.h"
+
+namespace {
+
+constexpr int THREADS = 256;
+
+#define DESCRIBE(name, letters, sum_count)                                                         \
+    struct name##_step {                                                                           \
+        static constexpr int vectors = sizeof(letters) - 1;                                        \
+        static constexpr int sums = sum_count;                                                     \
+        __device__ static constexpr char use(int j) {                                              \
+            return (letters)[j];                                                                   \
+        }                                                                                          \
+        __device__ static bool scalars(hsp_scalars *s, const double *in, double *factor) {         \
+            return name##_scalars(s, in, factor);                                                  \
+        }                                                                                          \
+        __device__ static void element(const double *factor, double *v, double *sum) {             \
+            name##_element(factor, v, sum);                                                        \
+        }                                                                                          \
+    };
+HSP_STEPS(DESCRIBE)
+
+// Elements per thread and batch: enough for about 96 bytes of loads in flight.
+template <typename Step, typename T>
+constexpr int UNROLL = HSP_MIN(HSP_MAX(96 / (HSP_MAX(Step::vectors, 1) * int(sizeof(T))), 1),
+                               32 / int(sizeof(T)));
+
+// Every thread works out its column's factors. Of the scalars it loads only what those need.
+template <typename Step>
+__device__ inline bool plan_column(const hsp_step_call &call, int column, hsp_scalars &s,
+                                   double *factor) {
+    factor[0] = call.constants[0];
+    factor[1] = call.constants[1];
+    if (call.before == nullptr) {
+        return call.stop == nullptr || *call.stop == 0;
+    }
+    s = call.before[column];
+    return s.reason == HSP_RUNNING && Step::scalars(&s, call.sums + column * HSP_STEP_SUMS, factor);
+}
+
+// The first block stores the scalars and takes no rows, so it holds up no other.
+template <typename Step>
+__device__ inline bool keep_columns(const hsp_step_call &call, int column) {
+    hsp_scalars s;
+    double factor[HSP_STEP_FACTORS];
+    const bool active = plan_column<Step>(call, column, s, factor);
+    if (call.before != nullptr && threadIdx.x < HSP_WARP) {
+        if (int(threadIdx.x) < call.k) {
+            keep_scalars(&call, column, &s);
+        }
+        const bool stopped = __all_sync(ALL_LANES, s.reason != HSP_RUNNING);
+        if (threadIdx.x == 0) {
+            *call.stop = stopped;
+        }
+    }
+    return active;
+}
+
+// Adds the threads of each column. The results are in threads 0 to k - 1.
+template <int SUMS>
+__device__ inline void sum_by_column(double (&sum)[SUMS], int k) {
+    __shared__ double shares[SUMS][THREADS];
+    int count = THREADS / k * k;
+    int place = threadIdx.x;
+    if (k == 1) {
+        count = THREADS / HSP_WARP;
+        place = threadIdx.x % HSP_WARP == 0 ? threadIdx.x / HSP_WARP : count;
+    }
+#pragma unroll
+    for (int j = 0; j < SUMS; j++) {
+        const double share = k == 1 ? team_sum(sum[j]) : sum[j];
+        if (place < count) {
+            shares[j][place] = share;
+        }
+    }
+    __syncthreads();
+#pragma unroll
+    for (int j = 0; j < SUMS; j++) {
+        sum[j] = 0;
+    }
+    for (int i = threadIdx.x; int(threadIdx.x) < k && i < count; i += k) {
+#pragma unroll
+        for (int j = 0; j < SUMS; j++) {
+            sum[j] += shares[j][i];
+        }
+    }
+}
+
+template <int SUMS>
+__device__ inline void sum_over_grid(const hsp_step_call &call, int k, double (&sum)[SUMS],
+                                     double *scratch) {
+    double *partials = scratch + HSP_SCRATCH_HEADER;
+    const int count = gridDim.x * k; // per sum
+    sum_by_column(sum, k);
+    bool last = false;
+    if (threadIdx.x < HSP_WARP) {
+#pragma unroll
+        for (int j = 0; j < SUMS && int(threadIdx.x) < k; j++) {
+            partials[j * count + blockIdx.x * k + threadIdx.x] = sum[j];
+        }
+        __syncwarp();
+        last = threadIdx.x == 0 && arrives_last(reinterpret_cast<unsigned *>(scratch), gridDim.x);
+    }
+    if (!__syncthreads_or(last)) {
+        return;
+    }
+    const int workers = THREADS / k * k;
+#pragma unroll
+    for (int j = 0; j < SUMS; j++) {
+        sum[j] = 0;
+    }
+#pragma unroll 4
+    for (int i = threadIdx.x; int(threadIdx.x) < workers && i < count; i += workers) {
+#pragma unroll
+        for (int j = 0; j < SUMS; j++) {
+            sum[j] += __ldcg(partials + j * count + i);
+        }
+    }
+    sum_by_column(sum, k);
+#pragma unroll
+    for (int j = 0; j < SUMS && int(threadIdx.x) < k; j++) {
+        call.new_sums[threadIdx.x * HSP_STEP_SUMS + j] = sum[j];
+    }
+}
+
+// A batch of N rows per thread, `gap` rows apart. Loads and stores are apart, so that the loads of
+// the first batch can overlap the scalars.
+template <typename Step, typename T, int N>
+struct batch {
+    T values[N][HSP_MAX(Step::vectors, 1)];
+
+    __device__ void load(const hsp_step_call &call, int first, int gap, int k, int column) {
+#pragma unroll
+        for (int i = 0; i < N; i++) {
+            const int row = first + i * gap;
+#pragma unroll
+            for (int j = 0; j < Step::vectors; j++) {
+                const T *vector = static_cast<const T *>(call.vectors[j]);
+                values[i][j] = 1;
+                if (Step::use(j) == 'd' && vector != nullptr && row < call.rows) {
+                    values[i][j] = vector[row];
+                } else if ((Step::use(j) == 'r' || Step::use(j) == 'u') && row < call.rows) {
+                    values[i][j] = vector[int64_t(row) * k + column];
+                }
+            }
+        }
+    }
+
+    __device__ void finish(const hsp_step_call &call, int first, int gap, int k, int column,
+                           const double *factor, double *sum) {
+#pragma unroll
+        for (int i = 0; i < N; i++) {
+            const int row = first + i * gap;
+            if (row < call.rows) {
+                double v[HSP_STEP_VECTORS];
+#pragma unroll
+                for (int j = 0; j < Step::vectors; j++) {
+                    v[j] = values[i][j];
+                }
+                Step::element(factor, v, sum);
+#pragma unroll
+                for (int j = 0; j < Step::vectors; j++) {
+                    if (Step::use(j) == 'w' || Step::use(j) == 'u') {
+                        static_cast<T *>(call.vectors[j])[int64_t(row) * k + column] = T(v[j]);
+                    }
+                }
+            }
+        }
+    }
+};
+
+// A thread keeps to one column, so a block works with a multiple of k threads.
+template <typename Step, typename T>
+__device__ inline bool run_rows(const hsp_step_call &call, int k, int column, double *sum) {
+    constexpr int N = UNROLL<Step, T>;
+    const int gap = THREADS / k;
+    int first =
+        int(threadIdx.x) < gap * k ? (blockIdx.x - 1) * N * gap + threadIdx.x / k : call.rows;
+    batch<Step, T, N> work;
+    work.load(call, first, gap, k, column);
+    hsp_scalars s;
+    double factor[HSP_STEP_FACTORS];
+    const bool active = plan_column<Step>(call, column, s, factor);
+    while (active && first < call.rows) {
+        work.finish(call, first, gap, k, column, factor, sum);
+        first += (gridDim.x - 1) * N * gap;
+        work.load(call, first, gap, k, column);
+    }
+    return active;
+}
+
+template <typename Step, typename T, bool SINGLE>
+__global__ void __launch_bounds__(THREADS, HSP_CUDA_STEP_BLOCKS)
+    step(const __grid_constant__ hsp_step_call call, double *scratch) {
+    const int k = SINGLE ? 1 : call.k;
+    const int column = threadIdx.x % k;
+    double sum[HSP_MAX(Step::sums, 1)] = {};
+    await_inputs();
+    const bool active = blockIdx.x == 0 ? keep_columns<Step>(call, column)
+                                        : run_rows<Step, T>(call, k, column, sum);
+    if constexpr (Step::sums > 0) {
+        if (active || !SINGLE) {
+            sum_over_grid(call, k, sum, scratch);
+        }
+    }
+}
+
+template <typename Step>
+void launch_step(const hsp_cuda_queue *queue, const hsp_task *task) {
+    const hsp_step_call &call = task->step;
+    with_type(task->precision, [&](auto zero) {
+        using T = decltype(zero);
+        const int64_t rounds = hsp_divide_up(call.rows, UNROLL<Step, T> * (THREADS / call.k));
+        const int64_t most = int64_t(HSP_CUDA_STEP_BLOCKS) * queue->multiprocessors;
+        launch(queue, call.k == 1 ? step<Step, T, true> : step<Step, T, false>,
+               unsigned(HSP_MIN(rounds + 1, most)), THREADS, 0, call, queue->step_scratch);
+    });
+}
+
+} // namespace
+
+void hsp_cuda_step(const hsp_cuda_queue *queue, const hsp_task *task) {
+#define LIST(name, letters, sum_count) launch_step<name##_step>,
+    static constexpr hsp_cuda_kernel *steps[] = { HSP_STEPS(LIST) };
+    steps[task->step.step](queue, task);
+}

@@ -1,0 +1,153 @@
+/* A failure on one rank ends the call on all of them, with one message and no leak. */
+#include "comm/context.h"
+#include "device/device.h"
+#include "support/problem.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The linker sends the library's allocations, and the tests', through these. */
+static long countdown = -1;
+static long live;
+
+void *real_malloc(size_t size) __asm__("__real_malloc");
+void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
+void *real_realloc(void *memory, size_t size) __asm__("__real_realloc");
+void real_free(void *memory) __asm__("__real_free");
+void *wrapped_malloc(size_t size) __asm__("__wrap_malloc");
+void *wrapped_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
+void *wrapped_realloc(void *memory, size_t size) __asm__("__wrap_realloc");
+void wrapped_free(void *memory) __asm__("__wrap_free");
+
+static bool granted(bool fresh) {
+    const bool yes = __atomic_fetch_sub(&countdown, 1, __ATOMIC_RELAXED) != 0;
+    __atomic_fetch_add(&live, yes && fresh, __ATOMIC_RELAXED);
+    return yes;
+}
+
+void *wrapped_malloc(size_t size) {
+    return granted(true) ? real_malloc(size) : NULL;
+}
+
+void *wrapped_calloc(size_t count, size_t size) {
+    return granted(true) ? real_calloc(count, size) : NULL;
+}
+
+void *wrapped_realloc(void *memory, size_t size) {
+    return granted(memory == NULL) ? real_realloc(memory, size) : NULL;
+}
+
+void wrapped_free(void *memory) {
+    __atomic_fetch_sub(&live, memory != NULL, __ATOMIC_RELAXED);
+    real_free(memory);
+}
+
+static void assert_same_on_all_ranks(hsp_status status) {
+    char mine[1100];
+    char first[sizeof mine];
+    strncpy(mine, text("%d %s", status, status == HSP_OK ? "" : hsp_last_error()), sizeof mine - 1);
+    mine[sizeof mine - 1] = '\0';
+    memcpy(first, mine, sizeof mine);
+    MPI_Bcast(first, sizeof first, MPI_CHAR, 0, MPI_COMM_WORLD);
+    assert_string_equal(mine, first);
+}
+
+typedef struct handles {
+    hsp_context *context;
+    hsp_rows *rows;
+    hsp_matrix *matrix;
+    hsp_solver *solver;
+} handles;
+
+static hsp_status whole_life(handles *h, const char *options) {
+    static double b[4096] = {1};
+    static double x[4096];
+    static double values[16384];
+    HSP_TRY(hsp_context_create(MPI_COMM_WORLD, options, &h->context));
+    HSP_TRY(hsp_rows_load(h->context, "poisson2d:20", &h->rows));
+    HSP_TRY(hsp_rows_partition(h->rows, NULL));
+    HSP_TRY(hsp_matrix_create(h->rows, NULL, &h->matrix));
+    HSP_TRY(hsp_solver_create(h->matrix, "max-iterations=2", &h->solver));
+    for (int i = 0; i < 16384; i++) {
+        values[i] = 1 + noise(i, 0);
+    }
+    HSP_TRY(hsp_matrix_set_values(h->matrix, values));
+    const hsp_status status = hsp_solve(h->solver, b, x);
+    return status == HSP_NOT_CONVERGED ? HSP_OK : status;
+}
+
+/* Returns whether the allocation that was to fail was reached. */
+static bool live_with_failure(const char *options, long which) {
+    const long before = live;
+    handles h = {0};
+    countdown = world.rank == world.ranks - 1 ? which : -1;
+    const hsp_status status = whole_life(&h, options);
+    int reached = countdown < 0;
+    countdown = -1;
+    MPI_Bcast(&reached, 1, MPI_INT, world.ranks - 1, MPI_COMM_WORLD);
+    assert_same_on_all_ranks(status);
+    assert_fails(status, reached ? HSP_ERROR_MEMORY : HSP_OK, reached ? "out of host memory" : "");
+    hsp_context_destroy(h.context);
+    hsp_rows_destroy(h.rows);
+    hsp_matrix_destroy(h.matrix);
+    hsp_solver_destroy(h.solver);
+    assert_int_equal(live, before);
+    return reached;
+}
+
+TEST(any_allocation_may_fail) {
+    FOR_EACH_CHOICE(format) {
+        long which = 0;
+        while (!strstr(format, "cusparse") && !strstr(format, "two-four") &&
+               live_with_failure(text("device=cpu partitioner=block format=%s", format), which)) {
+            which++;
+        }
+    }
+}
+
+TEST(a_failed_device_ends_a_solve_on_every_rank) {
+    hsp_context *usual = world.context;
+    assert_ok(hsp_context_create(MPI_COMM_WORLD, "device=strict timeout=60", &world.context));
+    problem p;
+    open_problem(&p, generated_sample("poisson2d:20"), NULL, NULL);
+    void *b = to_device(&p.subject, p.b + p.subject.first_row, p.subject.rows);
+    void *x = to_device(&p.subject, NULL, p.subject.rows);
+    countdown = world.rank == world.ranks - 1 ? 0 : -1; /* the strict device's queues allocate */
+    const hsp_status status = hsp_solve(p.solver, b, x);
+    countdown = -1;
+    assert_true(status == HSP_ERROR_MEMORY || status == HSP_ERROR_SYSTEM);
+    assert_same_on_all_ranks(status);
+    hsp_free(world.context, b);
+    hsp_free(world.context, x);
+    close_problem(&p);
+    hsp_context_destroy(world.context);
+    world.context = usual;
+}
+
+/* Last, because it leaves messages that nobody will receive. */
+TEST(a_stalled_rank_ends_the_wait_with_a_message) {
+    if (world.ranks == 1) {
+        skip();
+    }
+    hsp_context *usual = world.context;
+    assert_ok(hsp_context_create(MPI_COMM_WORLD, "device=cpu timeout=1", &world.context));
+    sample a = generated_sample("poisson2d:10");
+    subject s;
+    assert_ok(make_subject(&a, NULL, &s));
+    double x[100] = {0};
+    double y[100];
+    if (world.rank == 0) {
+        assert_fails(hsp_spmv(s.matrix, 1, x, 0, y), HSP_ERROR_SYSTEM,
+                     "waited 1 s for another rank");
+        assert_fails(hsp_context_wait(world.context), HSP_ERROR_SYSTEM, "waited 1 s");
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    hsp_matrix_destroy(s.matrix);
+    hsp_context_destroy(world.context);
+    world.context = usual;
+    free_sample(&a);
+}
+
+TEST_MAIN(cmocka_unit_test(any_allocation_may_fail),
+          cmocka_unit_test(a_failed_device_ends_a_solve_on_every_rank),
+          cmocka_unit_test(a_stalled_rank_ends_the_wait_with_a_message))

@@ -1,0 +1,28 @@
+/* A linear system on the device, with its residual checked by the oracle's arithmetic. */
+#ifndef HSP_TESTS_PROBLEM_H
+#define HSP_TESTS_PROBLEM_H
+
+#include "support/samples.h"
+
+typedef struct problem {
+    sample sample;
+    subject subject;
+    hsp_solver *solver;
+    double *b; /* whole, on every rank */
+    double *x; /* the same: the guess, and then the solution */
+} problem;
+
+/* Takes over the sample. b starts as noise and x as NaN. */
+void open_problem(problem *p, sample a, const char *matrix_options, const char *solver_options);
+void close_problem(problem *p);
+
+/* Solves from p->b into p->x. A solve that claims success must have reached its tolerance. */
+hsp_status solve(problem *p);
+
+/* |b - A x| / |b| for column c of k, from whole row-major arrays. */
+double true_residual(const subject *s, const double *b, const double *x, int k, int c);
+
+/* Gathers the ranks' rows of a device array with k packed columns. */
+void gather_rows(const subject *s, const void *array, int k, double *whole);
+
+#endif
