@@ -7,7 +7,8 @@
 
 enum {
     SAMPLE_SIZE = 16384,
-    MOST_STRIDES = 512
+    MOST_DIAGONALS = 1024,
+    LONGEST_REACH = 4
 };
 
 /* One entry at random from each of `count` equal stretches of the matrix. */
@@ -33,36 +34,40 @@ static int64_t sample_own_rows(const hsp_partition_task *task, int64_t count, hs
     return found;
 }
 
-/* `distances` has room for twice the sample. */
-static hsp_structure judge_sample(const hsp_partition_task *task, const hsp_position *sample,
-                                  int64_t count, int64_t *distances) {
+/* `keys` has room for twice the sample. A diagonal's key is twice its distance from the main one,
+ * plus 1 below it. */
+static hsp_structure judge_sample(const hsp_partition_task *task, const hsp_position *entries,
+                                  int64_t count, int64_t *keys) {
     for (int64_t i = 0; i < count; i++) {
-        distances[i] = llabs(sample[i].column - sample[i].row);
+        const int64_t offset = entries[i].column - entries[i].row;
+        keys[i] = 2 * llabs(offset) + (offset < 0);
     }
-    hsp_sort_keys(distances, distances + count, count);
+    hsp_sort_keys(keys, keys + count, count);
 
-    /* The hits that one full diagonal would get. With n interleaved unknowns, the outermost
-     * diagonal of a block is only one n-th full. */
+    /* The hits that a full diagonal would get. With n interleaved unknowns, the outermost diagonal
+     * of a block is one n-th full. */
     const double full = (double)count * (double)task->slab->global_rows / (double)task->entries;
-    int64_t strides[MOST_STRIDES];
-    int64_t stride_count = 0;
+    int64_t strides[MOST_DIAGONALS];
+    hsp_sample sample = {task->slab->global_rows, entries, count, strides, 0};
     int64_t covered = 0;
     int64_t well_covered = 0;
     for (int64_t start = 0, end = 0; start < count; start = end) {
-        while (end < count && distances[end] == distances[start]) {
+        while (end < count && keys[end] == keys[start]) {
             end++;
         }
         const int64_t hits = end - start;
-        if ((double)hits >= full / 8 && hits * MOST_STRIDES >= count) {
-            strides[stride_count++] = distances[start];
+        if ((double)hits >= full / 8 && hits * MOST_DIAGONALS >= count) {
+            strides[sample.stride_count++] = keys[start] / 2;
             covered += hits;
-            well_covered += (double)hits >= full * (distances[start] > 0 ? 1 : 0.5) ? hits : 0;
+            well_covered += (double)hits >= full / 2 ? hits : 0;
         }
     }
+    sample.stride_count = hsp_sort_distinct(strides, keys, sample.stride_count);
+
+    /* A wide stencil on a small grid fits any narrow band, so it must show in the diagonals too. */
     hsp_structure structure = {.diagonal = 10 * well_covered >= 9 * count};
     if (10 * covered >= 8 * count) {
-        structure.grid =
-            hsp_fit_grid(task->slab->global_rows, sample, count, strides, stride_count);
+        structure.grid = hsp_fit_grid(&sample, structure.diagonal ? LONGEST_REACH : 1);
     }
     return structure;
 }
@@ -74,7 +79,7 @@ static hsp_status judge_on_first_rank(const hsp_partition_task *task, hsp_arena 
     const int64_t gathered = team->rank == 0 ? count : 0;
     hsp_position *own = HSP_ARRAY(arena, hsp_position, count);
     hsp_position *sample = HSP_ARRAY(arena, hsp_position, gathered);
-    int64_t *distances = HSP_ARRAY(arena, int64_t, 2 * gathered);
+    int64_t *keys = HSP_ARRAY(arena, int64_t, 2 * gathered);
     int64_t *counts = HSP_ZEROS(arena, int64_t, team->size);
     HSP_TRY(hsp_agree(team, arena->status));
 
@@ -83,7 +88,7 @@ static hsp_status judge_on_first_rank(const hsp_partition_task *task, hsp_arena 
     HSP_TRY(hsp_mail_plan(team, counts, arena, &mail));
     hsp_mail_deliver(team, &mail, own, sample, sizeof *own);
     if (team->rank == 0) {
-        *structure = judge_sample(task, sample, count, distances);
+        *structure = judge_sample(task, sample, count, keys);
     }
     MPI_Bcast(structure, sizeof *structure, MPI_BYTE, 0, team->comm);
     return HSP_OK;

@@ -1,6 +1,7 @@
 #include "partition/graph.h"
 
 enum {
+    ENTRY_WEIGHT = 16,
     MOST_WEIGHT = 1 << 29,
     MOST_CAPPINGS = 100
 };
@@ -50,16 +51,23 @@ static int64_t total_weight(const hsp_team *team, const hsp_graph *graph, int64_
     return hsp_team_sum(team, total);
 }
 
-/* A vertex that outweighs a part gets one to itself. Its excess would only make the libraries
- * leave other parts empty, so it is cut off. Empty rows get some weight, to fill parts with. */
-static void tame_weights(const hsp_partition_task *task, hsp_graph *graph) {
+/* Scales the weights to fit the libraries' integers. An empty row gets a fraction
+ * of an entry's weight, so that a nearly empty matrix still fills every part. */
+static void scale_weights(const hsp_partition_task *task, hsp_graph *graph) {
     const int64_t first = graph->starts[task->team->rank];
-    const int64_t divisor = total_weight(task->team, graph, INT64_MAX) / MOST_WEIGHT + 1;
+    const int64_t total = total_weight(task->team, graph, INT64_MAX) * ENTRY_WEIGHT;
+    const int64_t divisor = (total + task->slab->global_rows) / MOST_WEIGHT + 1;
     for (int64_t vertex = 0; vertex < graph->neighbours.count; vertex++) {
+        const int64_t least = first + vertex < task->slab->global_rows;
+        const int64_t weight = HSP_MAX(graph->weights[vertex] * ENTRY_WEIGHT, least);
         const int64_t rounding = (int64_t)(hsp_mix(first + vertex) % divisor);
-        const int64_t least = divisor == 1 && first + vertex < task->slab->global_rows;
-        graph->weights[vertex] = HSP_MAX((graph->weights[vertex] + rounding) / divisor, least);
+        graph->weights[vertex] = (weight + rounding) / divisor;
     }
+}
+
+/* A vertex that outweighs a part gets one to itself. Its excess would only make the libraries
+ * leave other parts empty. */
+static void cap_weights(const hsp_partition_task *task, hsp_graph *graph) {
     int64_t cap = INT64_MAX;
     for (int round = 0; round < MOST_CAPPINGS; round++) {
         const int64_t mean = HSP_MAX(total_weight(task->team, graph, cap) / task->parts, 1);
@@ -88,6 +96,19 @@ hsp_status hsp_build_graph(const hsp_partition_task *task, bool serial, hsp_grap
     graph->parts = HSP_ZEROS(arena, int64_t, graph->neighbours.count);
     HSP_TRY(hsp_agree(team, arena->status));
     weigh_vertices(graph->starts[team->rank], graph);
-    tame_weights(task, graph);
+    scale_weights(task, graph);
+    cap_weights(task, graph);
     return HSP_OK;
+}
+
+void *hsp_narrow(hsp_arena *arena, int64_t *wide, int64_t count, size_t size) {
+    if (size == sizeof *wide) {
+        return wide;
+    }
+    int32_t *narrow = HSP_ARRAY(arena, int32_t, count);
+    for (int64_t i = 0; narrow != NULL && i < count; i++) {
+        narrow[i] = (int32_t)wide[i];
+    }
+    hsp_arena_drop(arena, wide);
+    return narrow;
 }

@@ -30,6 +30,10 @@ hsp_status hsp_build_graph(const hsp_partition_task *task, bool serial, hsp_grap
 hsp_status hsp_split_graph(const hsp_partition_task *task, const hsp_graph_library *library,
                            hsp_partition *partition);
 
+/* Gives an array of the arena to a library whose integers have `size` bytes, 4 or 8. The array may
+ * be freed. NULL if memory runs out. */
+void *hsp_narrow(hsp_arena *arena, int64_t *wide, int64_t count, size_t size);
+
 static inline int64_t hsp_graph_vertices(const hsp_partition_task *task) {
     return hsp_task_is_square(task) ? task->slab->global_rows / task->node_size
                                     : task->slab->global_rows + task->slab->global_columns;

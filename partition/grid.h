@@ -21,6 +21,14 @@ typedef struct hsp_position {
     int64_t column;
 } hsp_position;
 
+typedef struct hsp_sample {
+    int64_t rows; /* of the matrix */
+    const hsp_position *entries;
+    int64_t count;
+    const int64_t *strides; /* ascending distances of frequent diagonals from the main one */
+    int64_t stride_count;
+} hsp_sample;
+
 static inline void hsp_grid_place(const hsp_grid *grid, int64_t row, int64_t place[3]) {
     const int64_t node = row / grid->unknowns;
     const int64_t line = node / grid->sizes[0];
@@ -32,9 +40,8 @@ static inline void hsp_grid_place(const hsp_grid *grid, int64_t row, int64_t pla
 /* Collective, and agreed. The answer does not depend on the number of ranks. */
 hsp_status hsp_find_structure(const hsp_partition_task *task, hsp_structure *structure);
 
-/* The grid on which nearly all sampled entries join nearby nodes. Its strides are among the given
- * ascending distances between row and column. */
-hsp_grid hsp_fit_grid(int64_t rows, const hsp_position *sample, int64_t count,
-                      const int64_t *strides, int64_t stride_count);
+/* The simplest grid on which nearly all sampled entries join nodes at most `longest_reach` steps
+ * apart along each axis. */
+hsp_grid hsp_fit_grid(const hsp_sample *sample, int longest_reach);
 
 #endif

@@ -3,7 +3,8 @@
 #include <metis.h>
 #include <stdlib.h>
 
-#define TOLERATED_IMBALANCE 1.05
+/* METIS aims at 1.03. */
+#define TOLERATED_IMBALANCE 1.035
 
 typedef struct metis_graph {
     idx_t vertices;
@@ -15,32 +16,50 @@ typedef struct metis_graph {
     int64_t *loads; /* by part */
 } metis_graph;
 
-/* Replaces an array with a copy in METIS's integers. */
-static idx_t *convert(hsp_arena *arena, const int64_t *wide, int64_t count) {
-    idx_t *copy = HSP_ARRAY(arena, idx_t, count);
-    for (int64_t i = 0; copy != NULL && i < count; i++) {
-        copy[i] = (idx_t)wide[i];
+/* The part of a neighbour that has room for the vertex, or -1. */
+static idx_t neighbour_with_room(const metis_graph *graph, idx_t vertex, int64_t limit) {
+    for (idx_t edge = graph->offsets[vertex]; edge < graph->offsets[vertex + 1]; edge++) {
+        const idx_t part = graph->answer[graph->neighbours[edge]];
+        if (graph->loads[part] + graph->weights[vertex] <= limit) {
+            return part;
+        }
     }
-    hsp_arena_drop(arena, wide);
-    return copy;
+    return -1;
 }
 
-static double imbalance_of(const metis_graph *graph) {
-    for (idx_t part = 0; part < graph->parts; part++) {
-        graph->loads[part] = 0;
-    }
+/* METIS loses its balance on small graphs and around hubs. Parts that are too heavy shed vertices,
+ * first to their neighbours and then to any part under the mean. */
+static void restore_balance(const metis_graph *graph) {
     int64_t total = 0;
-    int64_t most = 0;
     for (idx_t vertex = 0; vertex < graph->vertices; vertex++) {
-        int64_t *load = &graph->loads[graph->answer[vertex]];
-        *load += graph->weights[vertex];
+        graph->loads[graph->answer[vertex]] += graph->weights[vertex];
         total += graph->weights[vertex];
-        most = HSP_MAX(most, *load);
     }
-    return (double)most * graph->parts / (double)total;
+    const int64_t mean = hsp_divide_up(total, graph->parts);
+    const int64_t limit =
+        HSP_MAX(mean, (int64_t)(TOLERATED_IMBALANCE * (double)total / graph->parts));
+    idx_t light = 0;
+    for (int round = 0; round < 2; round++) {
+        for (idx_t vertex = 0; vertex < graph->vertices; vertex++) {
+            const idx_t from = graph->answer[vertex];
+            const idx_t weight = graph->weights[vertex];
+            if (graph->loads[from] <= limit || weight == 0) {
+                continue;
+            }
+            while (light < graph->parts - 1 && graph->loads[light] >= mean) {
+                light++;
+            }
+            const idx_t to = round == 0 ? neighbour_with_room(graph, vertex, limit) : light;
+            if (to >= 0 && graph->loads[to] + weight < graph->loads[from]) {
+                graph->loads[from] -= weight;
+                graph->loads[to] += weight;
+                graph->answer[vertex] = to;
+            }
+        }
+    }
 }
 
-static hsp_status call_metis(metis_graph *graph, bool by_bisection) {
+static hsp_status call_metis(metis_graph *graph) {
     idx_t options[METIS_NOPTIONS];
     idx_t constraints = 1;
     idx_t edge_cut;
@@ -49,7 +68,7 @@ static hsp_status call_metis(metis_graph *graph, bool by_bisection) {
     /* METIS reseeds rand(). With glibc, this lends it a generator and spares the program's. */
     int32_t generator[32];
     char *callers_generator = initstate(1, (char *)generator, sizeof generator);
-    const int outcome = (by_bisection ? METIS_PartGraphRecursive : METIS_PartGraphKway)(
+    const int outcome = METIS_PartGraphKway(
         &graph->vertices, &constraints, graph->offsets, graph->neighbours, graph->weights, NULL,
         NULL, &graph->parts, NULL, NULL, options, &edge_cut, graph->answer);
     setstate(callers_generator);
@@ -61,27 +80,22 @@ static hsp_status call_metis(metis_graph *graph, bool by_bisection) {
     return outcome == METIS_OK ? HSP_OK : hsp_fail(HSP_ERROR_SYSTEM, "METIS failed (%d)", outcome);
 }
 
-/* The k-way method cuts less, but loses its balance on small graphs and around heavy vertices. */
 static hsp_status cut(const hsp_team *team, hsp_graph *graph, int parts) {
     (void)team;
     hsp_arena *arena = &graph->arena;
     const hsp_lists *lists = &graph->neighbours;
     metis_graph input = {.vertices = (idx_t)lists->count, .parts = parts};
-    input.neighbours = convert(arena, lists->items, lists->offsets[lists->count]);
-    input.offsets = convert(arena, lists->offsets, lists->count + 1);
-    input.weights = convert(arena, graph->weights, lists->count);
+    input.neighbours = hsp_narrow(arena, lists->items, lists->offsets[lists->count], sizeof(idx_t));
+    input.offsets = hsp_narrow(arena, lists->offsets, lists->count + 1, sizeof(idx_t));
+    input.weights = hsp_narrow(arena, graph->weights, lists->count, sizeof(idx_t));
     input.answer = HSP_ARRAY(arena, idx_t, lists->count);
-    input.loads = HSP_ARRAY(arena, int64_t, parts);
+    input.loads = HSP_ZEROS(arena, int64_t, parts);
     HSP_TRY(arena->status);
 
-    double best = (double)parts + 1;
-    for (int attempt = 0; attempt < 2 && best > TOLERATED_IMBALANCE; attempt++) {
-        HSP_TRY(call_metis(&input, attempt == 1));
-        const double imbalance = imbalance_of(&input);
-        for (idx_t vertex = 0; imbalance < best && vertex < input.vertices; vertex++) {
-            graph->parts[vertex] = input.answer[vertex];
-        }
-        best = HSP_MIN(best, imbalance);
+    HSP_TRY(call_metis(&input));
+    restore_balance(&input);
+    for (idx_t vertex = 0; vertex < input.vertices; vertex++) {
+        graph->parts[vertex] = input.answer[vertex];
     }
     return HSP_OK;
 }

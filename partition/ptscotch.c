@@ -15,16 +15,6 @@ typedef struct scotch_graph {
     SCOTCH_Num *answer;
 } scotch_graph;
 
-/* Replaces an array with a copy in Scotch's integers. */
-static SCOTCH_Num *convert(hsp_arena *arena, const int64_t *wide, int64_t count) {
-    SCOTCH_Num *copy = HSP_ARRAY(arena, SCOTCH_Num, count);
-    for (int64_t i = 0; copy != NULL && i < count; i++) {
-        copy[i] = (SCOTCH_Num)wide[i];
-    }
-    hsp_arena_drop(arena, wide);
-    return copy;
-}
-
 /* One thread, since MPI may allow no more, and a generator of its own for repeatable parts. */
 static bool configure(SCOTCH_Context *context) {
     if (SCOTCH_contextRandomClone(context) != 0) {
@@ -74,9 +64,9 @@ static hsp_status cut(const hsp_team *team, hsp_graph *graph, int parts) {
     const hsp_lists *lists = &graph->neighbours;
     scotch_graph input = {.vertices = (SCOTCH_Num)lists->count,
                           .edges = (SCOTCH_Num)lists->offsets[lists->count]};
-    input.neighbours = convert(arena, lists->items, input.edges);
-    input.offsets = convert(arena, lists->offsets, lists->count + 1);
-    input.weights = convert(arena, graph->weights, lists->count);
+    input.neighbours = hsp_narrow(arena, lists->items, input.edges, sizeof(SCOTCH_Num));
+    input.offsets = hsp_narrow(arena, lists->offsets, lists->count + 1, sizeof(SCOTCH_Num));
+    input.weights = hsp_narrow(arena, graph->weights, lists->count, sizeof(SCOTCH_Num));
     input.answer = HSP_ARRAY(arena, SCOTCH_Num, lists->count);
     HSP_TRY(hsp_agree(team, arena->status));
     if (!call_scotch(team, &input, parts)) {
