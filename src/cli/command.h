@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 enum {
-    MOST_FLAGS = 8,
+    MOST_FLAGS = 12,
     MOST_COLUMNS = 65536
 };
 

@@ -42,7 +42,9 @@ static hsp_status run_multiply(session *run) {
     TRY(dense_reserve(run, &y));
 
     stage_begin(run, "multiplying");
-    TRY(agree(multiply_columns(run->matrix, x.k, x.device, y.device)));
+    TRY(agree(x.k == 1
+                  ? hsp_spmv(run->matrix, 1, x.device, 0, y.device)
+                  : hsp_spmm(run->matrix, HSP_ROW_MAJOR, x.k, 1, x.device, x.k, 0, y.device, y.k)));
     TRY(hsp_context_wait(run->context));
     stage_end(run, "run");
 

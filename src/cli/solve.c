@@ -92,7 +92,8 @@ static hsp_status run_solve(session *run) {
     TRY(set_up(run, &b, &x));
 
     stage_begin(run, "solving");
-    const hsp_status solved = solve_columns(run->solver, b.k, b.device, x.device);
+    const hsp_status solved =
+        hsp_solve_many(run->solver, HSP_ROW_MAJOR, b.k, b.device, b.k, x.device, x.k);
     if (solved != HSP_NOT_CONVERGED) {
         TRY(solved);
     }

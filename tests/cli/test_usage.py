@@ -71,6 +71,7 @@ class Mistakes(CommandTest):
             "convert poisson2d:4": "needs SOURCE OUTPUT",
             "bench poisson2d:4 --op spvm": "--op cannot be 'spvm'",
             "bench poisson2d:4 --op spmv --k 2": "--k has no effect",
+            "bench poisson2d:4 --layout rows": "the choices are row-major, column-major",
             "bench poisson2d:4 --formats auto,": "empty item",
             "bench poisson2d:4 --formats auto,crs": "format cannot be 'crs'",
             "bench poisson2d:4 --formats auto:graph=off": "the nearest is 'graphs'",

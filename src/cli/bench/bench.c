@@ -31,7 +31,7 @@ static hsp_status run_contenders(trial *current, const plan *work, const cJSON *
             }
         }
     }
-    return describe_context(current->run);
+    return HSP_OK;
 }
 
 static hsp_status run_source(session *run, const plan *work, const char *path) {
@@ -83,16 +83,19 @@ const command bench_command = {
     .summary = "Check and time products, iterations and updates in each format",
     .example = "diffusion27:64 cloud:48 --op spmv,cg --precision f64,f32",
     .scopes = "context partition matrix solver",
-    .flags = {[BENCH_OP] = {"op", 0, "A,B",
-                            "Any of spmv, spmm, cg (an iteration of --method) and update (new "
-                            "values). [spmv, or spmm with --k]"},
-              [BENCH_K] = {"k", 'k', "N,N", "The columns for spmm [32] and for cg [1]."},
-              [BENCH_FORMATS] = {"formats", 0, "A,B",
-                                 "The formats. Each may carry matrix and solver options, as in "
-                                 "csr-adaptive:graphs=off. [all but tune]"},
-              [BENCH_FORMAT] = {"format", 0, "A,B", "The same as --formats."},
-              [BENCH_PRECISION] = {"precision", 0, "A,B", "The precisions. [f64]"},
-              [BENCH_SECONDS] = {"seconds", 0, "X", "The time to spend on each timing. [0.05]"}},
+    .flags =
+        {[BENCH_OP] = {"op", 0, "A,B",
+                       "Any of spmv, spmm, cg (an iteration of --method) and update (new "
+                       "values). [spmv, or spmm with --k]"},
+         [BENCH_K] = {"k", 'k', "N,N", "The columns for spmm [32] and for cg [1]."},
+         [BENCH_LAYOUT] = {"layout", 0, "A,B",
+                           "How those columns are stored: row-major or column-major. [row-major]"},
+         [BENCH_FORMATS] = {"formats", 0, "A,B",
+                            "The formats. Each may carry matrix and solver options, as in "
+                            "csr-adaptive:graphs=off. [all but tune]"},
+         [BENCH_FORMAT] = {"format", 0, "A,B", "The same as --formats."},
+         [BENCH_PRECISION] = {"precision", 0, "A,B", "The precisions. [f64]"},
+         [BENCH_SECONDS] = {"seconds", 0, "X", "The time to spend on each timing. [0.05]"}},
     .run = run_bench,
     .print = print_results,
 };

@@ -38,48 +38,50 @@ static double allowance(const probe *vectors, int64_t length, double magnitude) 
            MIN(underflow, stored * vectors->largest_magnitude);
 }
 
-/* The row's largest error, in the scale of A u. NaN counts as infinite. */
-static double row_error(const probe *vectors, int64_t row, double factor) {
-    double largest = 0;
-    for (int c = 0; c < vectors->k; c++) {
-        const double found = element_get(vectors->staging, vectors->size, row * vectors->k + c);
-        const double error = fabs(found / (factor * vectors->scales[c]) - vectors->expected[row]);
-        largest = MAX(largest, isnan(error) ? INFINITY : error);
-    }
-    return largest;
+static hsp_status describe_mistake(const probe *vectors, const double *factors, int64_t wrong,
+                                   int64_t index) {
+    const bool by_rows = vectors->layout == HSP_ROW_MAJOR;
+    const int64_t row = by_rows ? index / vectors->ldy : index % vectors->ldy;
+    const int64_t column = by_rows ? index % vectors->ldy : index / vectors->ldy;
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return fail(HSP_ERROR_SYSTEM,
+                "%" PRId64 " of rank %d's results are wrong; its y[%" PRId64 "][%" PRId64
+                "] is %.17g and not %.17g",
+                wrong, rank, row, column, element_get(vectors->staging, vectors->size, index),
+                (factors ? factors[row] : 1) * vectors->scales[column] * vectors->expected[row]);
 }
 
 hsp_status probe_check(const probe *vectors, const double *factors, double *error) {
     TRY(agree(
         hsp_copy(vectors->per_shape.context, vectors->staging, vectors->y, bytes_of_y(vectors))));
-    const int64_t rows = hsp_rows_local_size(vectors->rows, HSP_AXIS_ROWS);
     const int64_t *offsets;
     const int64_t *columns;
     const double *values;
     hsp_rows_view(vectors->rows, &offsets, &columns, &values);
+    const int64_t rows = hsp_rows_local_size(vectors->rows, HSP_AXIS_ROWS);
+    const bool by_rows = vectors->layout == HSP_ROW_MAJOR;
+    const int64_t lines = by_rows ? rows : vectors->k;
+    const int64_t length = by_rows ? vectors->k : rows;
     double largest = 0;
     int64_t wrong = 0;
-    int64_t first_wrong = rows;
-#pragma omp parallel for reduction(max : largest) reduction(+ : wrong) reduction(min : first_wrong)
-    for (int64_t row = 0; row < rows; row++) {
-        const double absolute = row_error(vectors, row, factors ? factors[row] : 1);
-        const double magnitude = vectors->magnitude[row];
-        largest = absolute > 0 ? MAX(largest, absolute / magnitude) : largest;
-        if (absolute > allowance(vectors, offsets[row + 1] - offsets[row], magnitude)) {
-            wrong++;
-            first_wrong = MIN(first_wrong, row);
+    int64_t first = INT64_MAX;
+#pragma omp parallel for collapse(2) reduction(max : largest) reduction(+ : wrong) reduction(min : first)
+    for (int64_t line = 0; line < lines; line++) {
+        for (int64_t i = 0; i < length; i++) {
+            const int64_t row = by_rows ? line : i;
+            const double scale = (factors ? factors[row] : 1) * vectors->scales[by_rows ? i : line];
+            const double found = element_get(vectors->staging, vectors->size, line * length + i);
+            const double distance =
+                isnan(found) ? INFINITY : fabs(found / scale - vectors->expected[row]);
+            const double magnitude = vectors->magnitude[row];
+            largest = distance > 0 ? MAX(largest, distance / magnitude) : largest;
+            if (distance > allowance(vectors, offsets[row + 1] - offsets[row], magnitude)) {
+                wrong++;
+                first = MIN(first, line * length + i);
+            }
         }
     }
     *error = largest_of_ranks(largest);
-    if (wrong == 0) {
-        return agree(HSP_OK);
-    }
-    int rank;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    return agree(fail(HSP_ERROR_SYSTEM,
-                      "the product is wrong in %" PRId64 " of rank %d's rows; its row %" PRId64
-                      " starts with %.17g and should with %.17g",
-                      wrong, rank, first_wrong,
-                      element_get(vectors->staging, vectors->size, first_wrong * vectors->k),
-                      (factors ? factors[first_wrong] : 1) * vectors->expected[first_wrong]));
+    return agree(wrong == 0 ? HSP_OK : describe_mistake(vectors, factors, wrong, first));
 }

@@ -2,7 +2,6 @@
  * start nor the final check counts. Both must end at their limit, so that no iteration after a stop
  * counts either. Where they can, the limits differ by whole chunks of recorded iterations. */
 #include "cli/bench/trial.h"
-#include "cli/columns.h"
 #include "cli/json.h"
 
 #include <float.h>
@@ -20,8 +19,8 @@ enum {
 
 static hsp_status solve(const trial *current) {
     const probe *vectors = &current->vectors;
-    const hsp_status status =
-        solve_columns(current->run->solver, vectors->k, vectors->x, vectors->y);
+    const hsp_status status = hsp_solve_many(current->run->solver, vectors->layout, vectors->k,
+                                             vectors->x, vectors->ldx, vectors->y, vectors->ldy);
     return status == HSP_NOT_CONVERGED ? HSP_OK : status;
 }
 

@@ -4,6 +4,8 @@
 #include <string.h>
 
 const char *const operation_names[OP_COUNT] = {"spmv", "spmm", "cg", "update"};
+const char *const layout_names[2] = {
+    [HSP_ROW_MAJOR] = "row-major", [HSP_COLUMN_MAJOR] = "column-major"};
 
 static hsp_status plan_formats(const char *text, plan *made) {
     if (text != NULL) {
@@ -32,58 +34,60 @@ static hsp_status plan_precisions(const char *text, plan *made) {
     return HSP_OK;
 }
 
-static void schedule(plan *made, operation op, int k) {
-    int index = 0;
-    while (index < made->heat_count && made->heats[index].k != k) {
-        index++;
+/* One column has only one layout. */
+static void schedule(plan *made, operation op, int k, hsp_layout layout) {
+    layout = k == 1 ? HSP_ROW_MAJOR : layout;
+    heat *match = made->heats;
+    const heat *end = made->heats + made->heat_count;
+    while (match < end && (match->k != k || match->layout != layout)) {
+        match++;
     }
-    made->heat_count += index == made->heat_count;
-    made->heats[index].k = k;
-    made->heats[index].runs[op] = true;
-    made->updates |= op == OP_UPDATE;
+    made->heat_count += match == end;
+    match->k = k;
+    match->layout = layout;
+    match->runs[op] = true;
 }
 
-static hsp_status plan_heats(const list *names, const list *widths, plan *made) {
-    bool widths_used = false;
-    for (int i = 0; i < names->count; i++) {
-        operation op = OP_SPMV;
-        while (op < OP_COUNT && strcmp(names->items[i], operation_names[op]) != 0) {
-            op++;
-        }
-        if (op == OP_COUNT) {
-            return fail(HSP_ERROR_INPUT,
-                        "--op cannot be '%s'; the choices are spmv, spmm, cg, update",
-                        names->items[i]);
-        }
-        if (widths->count == 0 || op == OP_SPMV || op == OP_UPDATE) {
-            schedule(made, op, op == OP_SPMM ? 32 : 1);
-            continue;
-        }
-        widths_used = true;
-        for (int j = 0; j < widths->count; j++) {
-            int k;
-            TRY(parse_count("k", widths->items[j], MOST_COLUMNS, &k));
-            schedule(made, op, k);
-        }
-    }
-    return widths_used || widths->count == 0
-               ? HSP_OK
-               : fail(HSP_ERROR_INPUT, "--k has no effect without --op spmm or --op cg");
-}
-
-static hsp_status plan_operations(const char *ops, const char *ks, plan *made) {
-    list names = {0};
+static hsp_status plan_widths(plan *made, operation op, const char *ks, const bool *layouts) {
     list widths = {0};
-    hsp_status status = split(ops ? ops : ks ? "spmm" : "spmv", ",", &names);
-    if (status == HSP_OK && ks != NULL) {
-        status = split(ks, ",", &widths);
+    hsp_status status = split(ks, ",", &widths);
+    for (int i = 0; i < widths.count && status == HSP_OK; i++) {
+        int k = 1;
+        status = parse_count("k", widths.items[i], MOST_COLUMNS, &k);
+        for (hsp_layout layout = HSP_ROW_MAJOR; layout <= HSP_COLUMN_MAJOR; layout++) {
+            if (layouts[layout]) {
+                schedule(made, op, k, layout);
+            }
+        }
     }
-    if (status == HSP_OK) {
-        status = plan_heats(&names, &widths, made);
-    }
-    free(names.storage);
     free(widths.storage);
     return status;
+}
+
+static hsp_status plan_heats(const char *ops, const char *ks, const char *layout_text, plan *made) {
+    bool wanted[OP_COUNT] = {false};
+    bool layouts[2] = {false};
+    TRY(parse_choices("op",
+                      ops                 ? ops
+                      : ks || layout_text ? "spmm"
+                                          : "spmv",
+                      operation_names, OP_COUNT, wanted));
+    TRY(parse_choices("layout", layout_text ? layout_text : "row-major", layout_names, 2, layouts));
+    if ((ks != NULL || layout_text != NULL) && !wanted[OP_SPMM] && !wanted[OP_CG]) {
+        return fail(HSP_ERROR_INPUT, "--%s has no effect without --op spmm or --op cg",
+                    ks ? "k" : "layout");
+    }
+    made->updates = wanted[OP_UPDATE];
+    for (operation op = OP_SPMV; op < OP_COUNT; op++) {
+        const char *widths = op == OP_SPMM ? "32" : "1";
+        if (ks != NULL && (op == OP_SPMM || op == OP_CG)) {
+            widths = ks;
+        }
+        if (wanted[op]) {
+            TRY(plan_widths(made, op, widths, layouts));
+        }
+    }
+    return HSP_OK;
 }
 
 hsp_status plan_create(const arguments *given, plan *made) {
@@ -99,7 +103,7 @@ hsp_status plan_create(const arguments *given, plan *made) {
     if (values[BENCH_FORMATS] != NULL && values[BENCH_FORMAT] != NULL) {
         return fail(HSP_ERROR_INPUT, "give --formats or --format, not both");
     }
-    TRY(plan_operations(values[BENCH_OP], values[BENCH_K], made));
+    TRY(plan_heats(values[BENCH_OP], values[BENCH_K], values[BENCH_LAYOUT], made));
     TRY(plan_precisions(values[BENCH_PRECISION], made));
     return plan_formats(values[BENCH_FORMATS] ? values[BENCH_FORMATS] : values[BENCH_FORMAT], made);
 }

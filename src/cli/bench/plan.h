@@ -3,11 +3,13 @@
 #define HSP_CLI_BENCH_PLAN_H
 
 #include "cli/bench/syntax.h"
+#include "cli/columns.h"
 
 /* The flags of bench. */
 enum {
     BENCH_OP,
     BENCH_K,
+    BENCH_LAYOUT,
     BENCH_FORMATS,
     BENCH_FORMAT,
     BENCH_PRECISION,
@@ -24,10 +26,12 @@ typedef enum operation {
 } operation;
 
 extern const char *const operation_names[OP_COUNT];
+extern const char *const layout_names[2];
 
-/* The operations with the same number of columns, which share a matrix and its vectors. */
+/* The operations with the same columns and layout, which share a matrix and its vectors. */
 typedef struct heat {
     int k;
+    hsp_layout layout;
     bool runs[OP_COUNT];
 } heat;
 
@@ -38,7 +42,7 @@ typedef struct plan {
     list formats;
     contender contenders[MOST_ITEMS]; /* one for each of the formats */
     int heat_count;
-    heat heats[MOST_ITEMS + 2];
+    heat heats[2 * MOST_ITEMS + 2];
 } plan;
 
 /* Not collective. Release the plan after a failure too. */

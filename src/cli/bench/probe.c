@@ -50,8 +50,8 @@ hsp_status probe_create(hsp_context *context, const hsp_rows *rows, probe *made)
     return HSP_OK;
 }
 
-hsp_status probe_shape(probe *vectors, size_t size, int k) {
-    if (size == vectors->size && k == vectors->k) {
+hsp_status probe_shape(probe *vectors, size_t size, int k, hsp_layout layout) {
+    if (size == vectors->size && k == vectors->k && layout == vectors->layout) {
         return HSP_OK;
     }
     const int64_t rows = hsp_rows_local_size(vectors->rows, HSP_AXIS_ROWS);
@@ -69,16 +69,22 @@ hsp_status probe_shape(probe *vectors, size_t size, int k) {
     for (int c = 0; c < k; c++) {
         scales[c] = probe_hash(-1 - c);
     }
-#pragma omp parallel for
-    for (int64_t j = 0; j < columns; j++) {
-        const double value = u(first + j);
-        for (int c = 0; c < k; c++) {
-            element_set(staging, size, j * k + c, value * scales[c]);
+    const bool by_rows = layout == HSP_ROW_MAJOR;
+    const int64_t lines = by_rows ? columns : k;
+    const int64_t length = by_rows ? k : columns;
+#pragma omp parallel for collapse(2)
+    for (int64_t line = 0; line < lines; line++) {
+        for (int64_t i = 0; i < length; i++) {
+            const double value = u(first + (by_rows ? line : i)) * scales[by_rows ? i : line];
+            element_set(staging, size, line * length + i, value);
         }
     }
     TRY(agree(hsp_copy(memory->context, vectors->x, staging, columns * k * size)));
     vectors->size = size;
     vectors->k = k;
+    vectors->layout = layout;
+    vectors->ldx = by_rows ? k : MAX(columns, 1);
+    vectors->ldy = by_rows ? k : MAX(rows, 1);
     return HSP_OK;
 }
 

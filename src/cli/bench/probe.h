@@ -5,6 +5,7 @@
 #ifndef HSP_CLI_BENCH_PROBE_H
 #define HSP_CLI_BENCH_PROBE_H
 
+#include "cli/columns.h"
 #include "cli/pool.h"
 
 typedef struct probe {
@@ -17,6 +18,9 @@ typedef struct probe {
     pool per_shape;
     size_t size; /* of an element; 0 until the vectors are made */
     int k;
+    hsp_layout layout;
+    int64_t ldx;
+    int64_t ldy;
     double *scales; /* s, with s(0) = 1 */
     void *staging;  /* on the host, for x or y */
     void *x;
@@ -29,7 +33,7 @@ double probe_hash(int64_t index);
 /* All are collective and agreed. Release the probe after a failure too. */
 hsp_status probe_create(hsp_context *context, const hsp_rows *rows, probe *made);
 /* Makes x and y, unless they have this shape already. */
-hsp_status probe_shape(probe *vectors, size_t size, int k);
+hsp_status probe_shape(probe *vectors, size_t size, int k, hsp_layout layout);
 /* Fills y with NaN. */
 hsp_status probe_poison(const probe *vectors);
 /* Compares y with A X, where row i of A is scaled by factors[i] unless that is NULL. The error is

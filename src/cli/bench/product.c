@@ -1,12 +1,16 @@
 #include "cli/bench/trial.h"
-#include "cli/columns.h"
 #include "cli/json.h"
 
 #include <math.h>
 
 static hsp_status multiply(const trial *current) {
     const probe *vectors = &current->vectors;
-    return multiply_columns(current->run->matrix, vectors->k, vectors->x, vectors->y);
+    hsp_matrix *matrix = current->run->matrix;
+    if (vectors->k == 1) {
+        return hsp_spmv(matrix, 1, vectors->x, 0, vectors->y);
+    }
+    return hsp_spmm(matrix, vectors->layout, vectors->k, 1, vectors->x, vectors->ldx, 0, vectors->y,
+                    vectors->ldy);
 }
 
 hsp_status check_product(trial *current, const double *factors) {

@@ -25,6 +25,30 @@ hsp_status split(const char *text, const char *separator, list *made) {
     return HSP_OK;
 }
 
+static hsp_status choose(const char *name, const char *item, const char *const *names, int count,
+                         bool *chosen) {
+    char known[128] = "";
+    for (int i = 0, length = 0; i < count; i++) {
+        if (strcmp(item, names[i]) == 0) {
+            chosen[i] = true;
+            return HSP_OK;
+        }
+        length += snprintf(known + length, sizeof known - length, ", %s", names[i]);
+    }
+    return fail(HSP_ERROR_INPUT, "--%s cannot be '%s'; the choices are%s", name, item, known + 1);
+}
+
+hsp_status parse_choices(const char *name, const char *text, const char *const *names, int count,
+                         bool *chosen) {
+    list words = {0};
+    hsp_status status = split(text, ",", &words);
+    for (int i = 0; i < words.count && status == HSP_OK; i++) {
+        status = choose(name, words.items[i], names, count, chosen);
+    }
+    free(words.storage);
+    return status;
+}
+
 hsp_status add_option(char **options, const char *key, const char *value) {
     char *longer = NULL;
     size_t length;

@@ -23,6 +23,9 @@ typedef struct contender {
 
 /* Blanks around an item are dropped. */
 hsp_status split(const char *text, const char *separator, list *made);
+/* Marks the names that the value of the flag --name lists. */
+hsp_status parse_choices(const char *name, const char *text, const char *const *names, int count,
+                         bool *chosen);
 /* Appends to a string from malloc, or to NULL, and has the library check the result. */
 hsp_status add_option(char **options, const char *key, const char *value);
 hsp_status parse_contender(const char *name, contender *entry);

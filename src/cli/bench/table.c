@@ -9,11 +9,12 @@ enum {
     LINE_SIZE = 4096
 };
 
-/* Such as "spmm k=8 f32". */
+/* Such as "spmm k=8 row-major f32". */
 static figure name_operation(const cJSON *result) {
-    char columns[16] = "";
+    char columns[24] = "";
     if (json_number(result, "k") > 1) {
-        snprintf(columns, sizeof columns, " k=%.0f", json_number(result, "k"));
+        snprintf(columns, sizeof columns, " k=%.0f %s", json_number(result, "k"),
+                 json_text(result, "layout"));
     }
     figure name;
     snprintf(name.text, sizeof name.text, "%s%s %s", json_text(result, "op"), columns,

@@ -19,7 +19,8 @@ hsp_status read_matrix_report(const trial *current, cJSON **report) {
 }
 
 /* Makes the matrix and its vectors, and describes it in `shared`. */
-static hsp_status set_up(trial *current, const char *precision, int k, cJSON *shared) {
+static hsp_status set_up(trial *current, const char *precision, const heat *operations,
+                         cJSON *shared) {
     session *run = current->run;
     char *options;
     if (asprintf(&options, "precision=%s %s", precision, current->entry->matrix_options) < 0) {
@@ -44,7 +45,8 @@ static hsp_status set_up(trial *current, const char *precision, int k, cJSON *sh
     json_copy(shared, "bytes", report, "bytes");
     json_copy(shared, "halo_entries", report, "halo_entries");
     cJSON_Delete(report);
-    return probe_shape(&current->vectors, hsp_matrix_element_size(run->matrix), k);
+    return probe_shape(&current->vectors, hsp_matrix_element_size(run->matrix), operations->k,
+                       operations->layout);
 }
 
 /* The plan was checked, so wrong input here is a matrix that does not suit the operation. */
@@ -61,10 +63,11 @@ hsp_status run_contender(trial *current, const cJSON *source, const char *precis
     session *run = current->run;
     cJSON *shared = cJSON_Duplicate(source, true);
     cJSON_AddNumberToObject(shared, "k", operations->k);
+    cJSON_AddStringToObject(shared, "layout", layout_names[operations->layout]);
     cJSON_AddStringToObject(shared, "format", current->entry->name);
     cJSON_AddStringToObject(shared, "precision", precision);
     progress_stage("setting up");
-    const hsp_status ready = set_up(current, precision, operations->k, shared);
+    const hsp_status ready = set_up(current, precision, operations, shared);
     if (ready != HSP_OK) {
         record_failure(shared, ready);
     }
@@ -87,5 +90,6 @@ hsp_status run_contender(trial *current, const cJSON *source, const char *precis
     cJSON_Delete(shared);
     hsp_matrix_destroy(run->matrix);
     run->matrix = NULL;
+    TRY(describe_context(run));
     return hsp_context_wait(run->context);
 }
