@@ -1,7 +1,7 @@
 target_sources(hsp_objects PRIVATE
     cursor.c entries.c fortran_fields.c fortran_format.c harwell_boeing.c locate.c matrix_market.c
     metis_graph.c output.c petsc_binary.c petsc_object.c plain_vectors.c print.cpp reader.c shape.c
-    stream.c table.c token.c)
+    stream.c stream_read.c table.c token.c)
 
 option(HSP_LIBARCHIVE "Read compressed files and archives if libarchive is found" ON)
 find_path(LIBARCHIVE_INCLUDE_DIR archive.h)

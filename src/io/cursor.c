@@ -24,7 +24,7 @@ static hsp_status refill(hsp_cursor *cursor, int64_t bytes) {
     const int64_t unread = cursor->filled - cursor->next;
     const int64_t wanted = HSP_MAX(bytes - unread, LEAST_READ);
     const int64_t capacity = unread + wanted + 1; /* with room for a missing last newline */
-    if (capacity > cursor->capacity) {
+    if (cursor->buffer == NULL || capacity > cursor->capacity) {
         char *buffer = hsp_arena_resize(&cursor->arena, cursor->buffer, capacity, 1);
         if (buffer == NULL) {
             return HSP_ERROR_MEMORY;

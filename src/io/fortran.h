@@ -22,9 +22,10 @@ hsp_status hsp_fortran_real(const hsp_fortran_format *format, hsp_span field, do
 typedef struct hsp_fields {
     hsp_cursor *cursor;
     hsp_fortran_format format;
-    int64_t left;    /* fields still to come */
-    int64_t on_line; /* of those, on the present line */
-    hsp_span rest;   /* of that line */
+    int64_t left;      /* fields still to come */
+    int64_t on_line;   /* of those, on the present line */
+    hsp_span rest;     /* of that line */
+    int64_t narrowing; /* by how much the fields of the line before fell short of their width */
     bool by_words;
 } hsp_fields;
 

@@ -35,8 +35,12 @@ static hsp_status begin_line(hsp_reader *reader, hsp_fields *fields) {
     HSP_TRY(next_filled_line(reader, fields->cursor, &fields->rest));
     fields->on_line = HSP_MIN(fields->left, fields->format.per_line);
     fields->by_words = hsp_count_words(fields->rest) == fields->on_line;
-    const bool full = hsp_span_length(fields->rest) >= fields->on_line * (fields->format.width - 1);
-    return full || !fields->cursor->unterminated ? HSP_OK : refuse_short("file");
+    const int64_t width = hsp_span_length(fields->rest) / fields->on_line;
+    if (fields->cursor->unterminated && width < fields->format.width - fields->narrowing) {
+        return refuse_short("file"); /* inside its last number */
+    }
+    fields->narrowing = HSP_MAX(fields->format.width - width, 0);
+    return HSP_OK;
 }
 
 hsp_status hsp_next_field(hsp_reader *reader, hsp_fields *fields, hsp_span *field) {

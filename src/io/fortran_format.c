@@ -111,7 +111,8 @@ hsp_status hsp_fortran_real(const hsp_fortran_format *format, hsp_span field, do
     const int sign = *next == '-' ? -1 : 1;
     const bool has_exponent = take_letter(&next, "+-") || lettered;
     int shift = has_exponent ? take_number(&next, -1) : 0;
-    if (shift < 0 || next != power + length || digits < exponent - field.first) {
+    const bool numeric = hsp_is_digit(exponent[-1]) || exponent[-1] == '.';
+    if (!numeric || shift < 0 || next != power + length || digits < exponent - field.first) {
         return hsp_word_to_real(field, value); /* NaN, Infinity, or a refusal */
     }
     shift = has_exponent ? sign * shift : -format->scale;

@@ -1,6 +1,8 @@
 /* Matrix Market: a banner, comments, a size line, and one entry a line. */
 #include "io/table.h"
 
+#include "base/arithmetic.h"
+
 #include <string.h>
 
 /* Takes "%%MatrixMarket" off the front of a line, with any number of % and spaces before it. */
@@ -8,7 +10,9 @@ static bool take_signature(hsp_span *line) {
     while (line->first < line->last && (hsp_is_blank(*line->first) || *line->first == '%')) {
         line->first++;
     }
-    return hsp_word_is(hsp_take_word(line), "matrixmarket");
+    const char *first = line->first;
+    line->first += HSP_MIN(hsp_span_length(*line), (int64_t)strlen("matrixmarket"));
+    return hsp_word_is((hsp_span){first, line->first}, "matrixmarket");
 }
 
 /* Blank lines and comments may come before the banner. */

@@ -31,40 +31,54 @@ static int create_beside(hsp_output *output) {
 }
 
 /* Returns 0 or an error number. The mode is 0 if nothing is there yet. */
-static int inspect(const char *path, mode_t *mode) {
-    struct stat about;
-    *mode = 0;
-    if (stat(path, &about) != 0) {
+static int inspect(const char *path, struct stat *about) {
+    if (stat(path, about) != 0) {
+        *about = (struct stat){0};
         return errno == ENOENT && path[0] != '\0' ? 0 : errno;
     }
-    *mode = about.st_mode;
-    if (S_ISDIR(about.st_mode)) {
+    if (S_ISDIR(about->st_mode)) {
         return EISDIR;
     }
     return access(path, W_OK) == 0 ? 0 : errno;
 }
 
-static bool is_direct(mode_t mode) {
-    return mode != 0 && !S_ISREG(mode);
+static bool is_device_or_pipe(const struct stat *about) {
+    return about->st_mode != 0 && !S_ISREG(about->st_mode);
+}
+
+/* /dev/stdout may be a job's log, which must be added to and not replaced. */
+static int open_descriptor(hsp_output *output, const struct stat *about) {
+    for (int standard = STDOUT_FILENO; about->st_mode != 0 && standard <= STDERR_FILENO;
+         standard++) {
+        struct stat stream;
+        if (fstat(standard, &stream) == 0 && stream.st_dev == about->st_dev &&
+            stream.st_ino == about->st_ino) {
+            return fcntl(standard, F_DUPFD_CLOEXEC, 0);
+        }
+    }
+    if (is_device_or_pipe(about)) {
+        return open(output->path, O_WRONLY | O_CLOEXEC);
+    }
+    const int descriptor = create_beside(output);
+    if (descriptor >= 0 && about->st_mode != 0) {
+        fchmod(descriptor, about->st_mode & 0777); /* some file systems have no modes to keep */
+    }
+    return descriptor;
 }
 
 hsp_status hsp_output_open(hsp_output *output, const char *path) {
     *output = (hsp_output){.path = path};
-    mode_t mode;
-    const int error = inspect(path, &mode);
+    struct stat about;
+    const int error = inspect(path, &about);
     if (error != 0) {
         return refuse(HSP_ERROR_INPUT, path, error);
     }
     if (realpath(path, output->target) == NULL) {
         snprintf(output->target, sizeof output->target, "%s", path);
     }
-    const int descriptor =
-        is_direct(mode) ? open(path, O_WRONLY | O_CLOEXEC) : create_beside(output);
+    const int descriptor = open_descriptor(output, &about);
     if (descriptor < 0) {
         return refuse(HSP_ERROR_INPUT, path, errno);
-    }
-    if (S_ISREG(mode)) {
-        fchmod(descriptor, mode & 0777); /* some file systems have no modes to keep */
     }
     output->file = fdopen(descriptor, "w");
     if (output->file == NULL) {
@@ -104,8 +118,8 @@ hsp_status hsp_output_close(hsp_output *output, hsp_status status) {
 }
 
 hsp_status hsp_output_check(const char *path) {
-    mode_t mode;
-    if (inspect(path, &mode) == 0 && is_direct(mode)) {
+    struct stat about;
+    if (inspect(path, &about) == 0 && is_device_or_pipe(&about)) {
         return HSP_OK; /* opening and closing a pipe would end its reader */
     }
     hsp_output output;

@@ -13,9 +13,9 @@ enum {
 };
 
 /* The first to recognise a file reads it. */
-static const hsp_file_format *const formats[] = {&hsp_petsc_binary, &hsp_matrix_market,
+static const hsp_file_format *const formats[] = {&hsp_petsc_binary,   &hsp_matrix_market,
                                                  &hsp_harwell_boeing, &hsp_metis_graph,
-                                                 &hsp_plain_vectors};
+                                                 &hsp_plain_vectors,  NULL};
 
 static bool begins_with(hsp_span head, const char *bytes) {
     const size_t length = strlen(bytes);
@@ -55,7 +55,7 @@ static hsp_status read_header(hsp_reader *reader) {
         reader->line = 1;
         HSP_TRY(check_text(head));
     }
-    for (int i = 0; i < HSP_COUNT(formats); i++) {
+    for (int i = 0; formats[i] != NULL; i++) {
         if (formats[i]->recognises(reader, head)) {
             reader->format = formats[i];
             HSP_TRY(reader->format->open(reader));

@@ -1,10 +1,10 @@
 #include "io/token.h"
 
-#include "base/arithmetic.h"
 #include "base/number.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 enum {
     LONGEST_NUMBER = 1100 /* every digit of the smallest double */
@@ -47,12 +47,14 @@ bool hsp_word_is(hsp_span word, const char *lower_case) {
 
 hsp_excerpt hsp_excerpt_of(hsp_span word) {
     hsp_excerpt excerpt = {""};
-    const int64_t length = HSP_MIN(hsp_span_length(word), (int64_t)sizeof excerpt.text - 4);
-    for (int64_t i = 0; i < length; i++) {
-        const char letter = word.first[i];
-        excerpt.text[i] = (char)(letter >= ' ' && letter <= '~' ? letter : '?');
+    size_t length = 0;
+    for (; word.first < word.last && length + sizeof "\\x00..." <= sizeof excerpt.text;
+         word.first++) {
+        const unsigned char letter = (unsigned char)*word.first;
+        const bool printable = letter >= ' ' && letter <= '~';
+        length += (size_t)snprintf(excerpt.text + length, 5, printable ? "%c" : "\\x%02X", letter);
     }
-    if (length < hsp_span_length(word)) {
+    if (word.first < word.last) {
         memcpy(excerpt.text + length, "...", 4);
     }
     return excerpt;
@@ -60,11 +62,11 @@ hsp_excerpt hsp_excerpt_of(hsp_span word) {
 
 static hsp_status refuse_number(hsp_span word) {
     const char *remedy = "write it like -1.5 or 2e-3";
-    if (memchr(word.first, ',', (size_t)hsp_span_length(word)) != NULL) {
-        remedy = "write a decimal point, not a decimal comma, and put only spaces between numbers";
-    }
     for (const char *letter = word.first; letter < word.last; letter++) {
-        if ((unsigned char)*letter > '~') {
+        if (*letter == ',' || *letter == ';') {
+            remedy = "write a decimal point, not a decimal comma, and put only spaces between "
+                     "numbers";
+        } else if ((unsigned char)*letter > '~') {
             remedy = "it holds a character beyond ASCII, such as a typographic minus or a "
                      "no-break space; replace that";
         }

@@ -38,7 +38,7 @@ hsp_span hsp_strip_comment(hsp_span line);
 /* Compares with lower-case text, in any letter case. */
 bool hsp_word_is(hsp_span word, const char *lower_case);
 
-/* The start of a word, fit to print. */
+/* The start of a word, with each byte that is not printable ASCII as \xNN. */
 typedef struct hsp_excerpt {
     char text[48];
 } hsp_excerpt;

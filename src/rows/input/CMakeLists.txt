@@ -1,3 +1,3 @@
 target_sources(hsp_objects PRIVATE
-    assemble.c deal.c from_arrays.c funnel.c load.c loader.c sort.c triangles.c vectors.c write.c
-    write_market.c write_petsc.c)
+    arrays.c assemble.c deal.c from_coo.c from_csr.c funnel.c load.c loader.c sort.c triangles.c
+    vectors.c write.c write_market.c write_petsc.c)

@@ -5,55 +5,48 @@
 #include <omp.h>
 
 enum {
-    ENTRIES_FOR_THREADS = 1 << 14
+    ENTRIES_FOR_THREADS = 1 << 14,
+    BLOCK = 128
 };
 
-/* A thread scans all entries for a range of rows of its own, which keeps their order. */
-typedef struct row_range {
-    int64_t first;
-    uint64_t count;
-} row_range;
-
-static row_range range_of_thread(const hsp_slab *slab) {
-    const int threads = omp_get_num_threads();
-    const int64_t first = hsp_even_start(slab->rows, threads, omp_get_thread_num());
-    const int64_t last = hsp_even_start(slab->rows, threads, omp_get_thread_num() + 1);
-    return (row_range){slab->first_row + first, (uint64_t)(last - first)};
-}
-
-static inline bool holds(row_range range, int64_t row) {
-    return (uint64_t)(row - range.first) < range.count;
-}
-
-static void count_rows(const hsp_entries *entries, hsp_symmetry symmetry, const hsp_slab slab) {
-    const row_range range = range_of_thread(&slab);
-    const hsp_entry *end = entries->items + entries->count;
-    for (const hsp_entry *entry = entries->items; entry < end; entry++) {
-        if (holds(range, entry->row)) {
-            slab.offsets[entry->row - slab.first_row + 1]++;
-        }
-        if (symmetry != HSP_GENERAL && entry->row != entry->column && holds(range, entry->column)) {
-            slab.offsets[entry->column - slab.first_row + 1]++;
+/* Copies those of `count` entries and their mirror images that fall in rows [first, first + rows).
+ * It has no branch on the row, which a shuffled file would mispredict every other time. */
+static inline int pick(const hsp_entry *entries, int64_t count, hsp_symmetry symmetry,
+                       int64_t first, uint64_t rows, hsp_entry picked[2 * BLOCK]) {
+    int kept = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const hsp_entry entry = entries[i];
+        picked[kept] = entry;
+        kept += (uint64_t)(entry.row - first) < rows;
+        if (symmetry != HSP_GENERAL) {
+            picked[kept] = (hsp_entry){entry.column, entry.row, symmetry * entry.value};
+            kept += ((uint64_t)(entry.column - first) < rows) & (entry.row != entry.column);
         }
     }
+    return kept;
 }
 
-static inline void place(const hsp_slab *slab, int64_t row, int64_t column, double value) {
-    const int64_t slot = slab->offsets[row - slab->first_row + 1]++;
-    slab->columns[slot] = column;
-    slab->values[slot] = value;
-}
-
-/* offsets[row + 1] walks from the start of the row to its end. */
-static void fill_rows(const hsp_entries *entries, hsp_symmetry symmetry, const hsp_slab slab) {
-    const row_range range = range_of_thread(&slab);
-    const hsp_entry *end = entries->items + entries->count;
-    for (const hsp_entry *entry = entries->items; entry < end; entry++) {
-        if (holds(range, entry->row)) {
-            place(&slab, entry->row, entry->column, entry->value);
+/* Adds one to offsets[row + 1] for each entry and, once the slab has its arrays, stores the entry
+ * where that stood. Each thread scans all entries for rows of its own, which keeps their order. */
+static void scan(const hsp_entries *entries, hsp_symmetry symmetry, const hsp_slab slab) {
+    const int threads = omp_get_num_threads();
+    const int64_t first = hsp_even_start(slab.rows, threads, omp_get_thread_num());
+    const int64_t rows = hsp_even_start(slab.rows, threads, omp_get_thread_num() + 1) - first;
+    for (int64_t done = 0; done < entries->count; done += BLOCK) {
+        hsp_entry picked[2 * BLOCK];
+        int64_t slots[2 * BLOCK];
+        const int count = pick(entries->items + done, HSP_MIN(BLOCK, entries->count - done),
+                               symmetry, slab.first_row + first, (uint64_t)rows, picked);
+        for (int i = 0; i < count; i++) {
+            slots[i] = slab.offsets[picked[i].row - slab.first_row + 1]++;
         }
-        if (symmetry != HSP_GENERAL && entry->row != entry->column && holds(range, entry->column)) {
-            place(&slab, entry->column, entry->row, symmetry * entry->value);
+        for (int i = 0; slab.columns != NULL && i < count; i++) {
+            __builtin_prefetch(&slab.columns[slots[i]], 1);
+            __builtin_prefetch(&slab.values[slots[i]], 1);
+        }
+        for (int i = 0; slab.columns != NULL && i < count; i++) {
+            slab.columns[slots[i]] = picked[i].column;
+            slab.values[slots[i]] = picked[i].value;
         }
     }
 }
@@ -64,10 +57,10 @@ hsp_status hsp_scatter_entries(const hsp_entries *entries, hsp_symmetry symmetry
     if (slab->offsets == NULL) {
         return HSP_ERROR_MEMORY;
     }
-    if (entries->count > 0) {
+    slab->columns = NULL;
 #pragma omp parallel if (entries->count > ENTRIES_FOR_THREADS)
-        count_rows(entries, symmetry, *slab);
-    }
+    scan(entries, symmetry, *slab);
+
     int64_t total = 0;
     for (int64_t row = 0; row < slab->rows; row++) {
         const int64_t length = slab->offsets[row + 1];
@@ -77,10 +70,8 @@ hsp_status hsp_scatter_entries(const hsp_entries *entries, hsp_symmetry symmetry
     slab->columns = HSP_ARRAY(arena, int64_t, total);
     slab->values = HSP_ARRAY(arena, double, total);
     HSP_TRY(arena->status);
-    if (entries->count > 0) {
 #pragma omp parallel if (entries->count > ENTRIES_FOR_THREADS)
-        fill_rows(entries, symmetry, *slab);
-    }
+    scan(entries, symmetry, *slab);
     return HSP_OK;
 }
 

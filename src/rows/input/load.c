@@ -4,6 +4,8 @@
 #include "rows/input/common.h"
 #include "rows/input/loader.h"
 
+#include <string.h>
+
 static hsp_status check_capacity(const hsp_loader *loader) {
     const hsp_shape *shape = &loader->shape;
     const int ranks = loader->team->size;
@@ -76,6 +78,19 @@ static hsp_status load_generated(hsp_context *context, const char *source, hsp_a
     return hsp_rows_seal(*rows);
 }
 
+/* A source with a colon that names no file was probably meant for a generator. */
+static void suggest_generators(const char *source) {
+    const char *colon = source ? strchr(source, ':') : NULL;
+    if (colon == NULL || memchr(source, '/', (size_t)(colon - source)) != NULL ||
+        strstr(hsp_last_error(), ": cannot open: ") == NULL) {
+        return;
+    }
+    for (int i = 0; hsp_generator_name(i) != NULL; i++) {
+        hsp_set_message("%s%s%s", hsp_last_error(), i == 0 ? "; the generators are " : ", ",
+                        hsp_generator_name(i));
+    }
+}
+
 hsp_status hsp_rows_load(hsp_context *context, const char *source, hsp_rows **rows) {
     *rows = NULL;
     hsp_status status;
@@ -87,6 +102,9 @@ hsp_status hsp_rows_load(hsp_context *context, const char *source, hsp_rows **ro
         hsp_loader loader;
         status = load_file(context, &loader, source, rows);
         hsp_loader_close(&loader);
+        if (status == HSP_ERROR_INPUT) {
+            suggest_generators(source);
+        }
     }
     return hsp_keep_rows(status, rows);
 }

@@ -1,0 +1,44 @@
+#include "rows/input/arrays.h"
+
+#include "rows/input/assemble.h"
+
+#include <inttypes.h>
+
+hsp_status hsp_check_given(const hsp_team *team, int64_t count, bool has_arrays) {
+    if (count < 0 || count > HSP_LOCAL_LIMIT) {
+        return hsp_fail(HSP_ERROR_INPUT,
+                        "rank %d gives %" PRId64 " entries, and a rank takes from 0 to %" PRId64,
+                        team->rank, count, HSP_LOCAL_LIMIT);
+    }
+    if (count > 0 && !has_arrays) {
+        return hsp_fail(HSP_ERROR_INPUT, "rank %d gives %" PRId64 " entries and a NULL array",
+                        team->rank, count);
+    }
+    return HSP_OK;
+}
+
+hsp_status hsp_refuse_entry(const hsp_slab *slab, int64_t row, int64_t column) {
+    return hsp_fail(HSP_ERROR_INPUT,
+                    "entry (%" PRId64 ", %" PRId64 ") lies outside the %" PRId64 " x %" PRId64
+                    " matrix; indices are global and count from 0",
+                    row, column, slab->global_rows, slab->global_columns);
+}
+
+hsp_status hsp_finish_route(hsp_rows *rows, int64_t inputs, const double *values) {
+    const hsp_team *team = &rows->context->team;
+    hsp_route *route = rows->route;
+    hsp_slab *slab = &rows->slab;
+    route->inputs = inputs;
+    route->targets = HSP_ARRAY(&route->arena, int32_t, slab->offsets[slab->rows]);
+    bool repeats;
+    HSP_TRY(hsp_agree(team, route->targets ? hsp_sort_rows(slab, &repeats) : HSP_ERROR_MEMORY));
+    hsp_merge_rows(slab, route->targets);
+    route->outputs = slab->offsets[slab->rows];
+    HSP_TRY(hsp_rows_seal(rows));
+
+    hsp_arena_drop(&rows->arena, slab->values);
+    const double *moved = NULL;
+    HSP_TRY(hsp_route_follow(team, route, values, &rows->arena, &moved));
+    slab->values = (double *)moved;
+    return HSP_OK;
+}

@@ -1,0 +1,162 @@
+/* Compressed files, archives and pipes. */
+#include "io/sample.h"
+
+#include "base/arithmetic.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct member {
+    const char *name; /* NULL after the last */
+    const char *bytes;
+    size_t count; /* 0 for text */
+} member;
+
+/* The format is one of libarchive's names, and so is the filter unless it is NULL. */
+static const char *pack(const char *name, const char *format, const char *filter,
+                        const member *members) {
+    const char *path = put_text(name, "");
+    if (world.rank == 0) {
+        struct archive *archive = archive_write_new();
+        archive_write_set_format_by_name(archive, format);
+        if (filter != NULL) {
+            archive_write_add_filter_by_name(archive, filter);
+            archive_write_set_filter_option(archive, NULL, "compression-level", "1");
+        }
+        assert_int_equal(archive_write_open_filename(archive, path), ARCHIVE_OK);
+        for (; members->name != NULL; members++) {
+            const size_t count = members->count ? members->count : strlen(members->bytes);
+            struct archive_entry *entry = archive_entry_new();
+            archive_entry_set_pathname(entry, members->name);
+            archive_entry_set_filetype(entry, AE_IFREG);
+            archive_entry_set_size(entry, (int64_t)count);
+            assert_int_equal(archive_write_header(archive, entry), ARCHIVE_OK);
+            assert_int_equal(archive_write_data(archive, members->bytes, count), count);
+            archive_entry_free(entry);
+        }
+        assert_int_equal(archive_write_free(archive), ARCHIVE_OK);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    return path;
+}
+
+static const char *compress(const char *path, const char *name, const char *filter) {
+    size_t count;
+    char *bytes = get_bytes(path, &count);
+    path = pack(name, "raw", filter, (member[]){{"data", bytes, count}, {0}});
+    free(bytes);
+    return path;
+}
+
+static const char *const filters[] = {"gzip", "bzip2", "xz", "zstd"};
+
+TEST(every_format_in_every_compression) {
+    static const sample_writer writers[] = {write_market, write_boeing, write_petsc, write_graph};
+    for (int seed = 0; seed < 32; seed++) {
+        const sample_writer writer = writers[seed / 4 % 4];
+        sample matrix;
+        make_sample((uint64_t)seed, writer == write_petsc, writer == write_graph, &matrix);
+        const char *name = writer == write_graph ? "a.graph.gz" : "no-extension";
+        check_matrix(compress(put_sample("a", &matrix, writer), name, filters[seed % 4]),
+                     matrix.rows, matrix.columns, matrix.entries, matrix.values);
+    }
+    check_vectors(compress(put_text("v", "1\n2\n"), "v.gz", "gzip"), 2, 1, (double[]){1, 2});
+}
+
+TEST(a_large_file_is_dealt_batch_by_batch) {
+    static const char *const names[] = {"large.mtx", "large.petsc"};
+    hsp_rows *made = load("diffusion27:23");
+    for (int i = 0; i < HSP_COUNT(names); i++) {
+        assert_ok(hsp_rows_write(made, scratch_path(names[i])));
+        hsp_rows *rows = load(compress(scratch_path(names[i]), "large.zst", "zstd"));
+        check_same_rows(rows, made);
+        hsp_rows_destroy(rows);
+    }
+    hsp_rows_destroy(made);
+}
+
+#define MATRIX GENERAL "2 2 1\n2 1 5\n"
+#define RHS ARRAY "2 1\n7\n8\n"
+
+TEST(archives_give_their_matrix_and_its_right_hand_side) {
+    static const member archives[][5] = {
+        {{"m/m.mtx", MATRIX, 0}, {"m/m_x.mtx", MATRIX, 0}, {"m/m_b.mtx", RHS, 0}},
+        {{"g/m/m_b.mtx", RHS, 0}, {"g/m/m_coord.mtx", RHS, 0}, {"g/m/m.mtx", MATRIX, 0}},
+        {{"._a.mtx", "?", 0}, {"a.mtx", MATRIX, 0}, {"readme", "?", 0}, {"a_b.mtx", RHS, 0}},
+        {{"m/m.rb", "t\n3 1 1 1\nrua 2 2 1\n(3I2) (1I2) (1I2)\n 1 2 2\n 2\n 5\n", 0},
+         {"m/m_b.mtx", RHS, 0}},
+    };
+    for (int i = 0; i < 2 * HSP_COUNT(archives); i++) {
+        const char *path = i % 2 ? pack("a.zip", "zip", NULL, archives[i / 2])
+                                 : pack("a.tar.gz", "ustar", "gzip", archives[i / 2]);
+        check_matrix(path, 2, 2, 1, (double[]){0, 0, 5, 0});
+        check_stored_rhs(path, 1, (double[]){7, 8});
+    }
+}
+
+TEST(archive_faults_name_the_member) {
+    static const struct {
+        member members[3];
+        const char *phrase;
+    } cases[] = {
+        {{{"readme", "?", 0}}, "the archive holds no matrix"},
+        {{{"a.mtx", MATRIX, 0}, {"b.mtx", MATRIX, 0}}, "several matrices, such as a.mtx and b.mtx"},
+        {{{"m/m.mtx", MATRIX "1 1 1\n", 0}}, "a.tar(m/m.mtx):4: too many entries"},
+        {{{"m/m.mtx", MATRIX, 0}, {"m/m_b.mtx", RHS "9\n", 0}}, "(m/m_b.mtx):5: too many entries"},
+        {{{"m/m.mtx", MATRIX, 0}, {"m/m_b.mtx", ARRAY "3 1\n", 0}},
+         "(m/m_b.mtx):2: the vector has"},
+    };
+    for (int i = 0; i < HSP_COUNT(cases); i++) {
+        check_refused(pack("a.tar", "ustar", NULL, cases[i].members), cases[i].phrase);
+    }
+}
+
+TEST(a_download_that_broke_off_is_refused) {
+    sample matrix;
+    make_sample(3, false, false, &matrix);
+    for (int i = 0; i < HSP_COUNT(filters); i++) {
+        size_t count;
+        char *bytes = get_bytes(
+            compress(put_sample("a", &matrix, write_market), "whole", filters[i]), &count);
+        check_refused(put_bytes("half", bytes, count / 2), "damaged or cut short");
+        free(bytes);
+    }
+}
+
+/* As the shell's <(...) gives it, and only to rank 0. */
+static const char *fill_pipe(const char *content, int *end) {
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    assert_int_equal(write(ends[1], content, strlen(content)), strlen(content));
+    close(ends[1]);
+    *end = ends[0];
+    int number = ends[0];
+    MPI_Bcast(&number, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    return text("/dev/fd/%d", number);
+}
+
+TEST(a_pipe_is_read_once) {
+    int end;
+    check_matrix(fill_pipe(MATRIX, &end), 2, 2, 1, (double[]){0, 0, 5, 0});
+    close(end);
+    check_refused(fill_pipe(MATRIX "1 1 1\n", &end), "too many entries");
+    close(end);
+    check_refused(fill_pipe("t\n2 1 1 0\nPUA 1 1 1\n(2I2) (1I2)\n 1 2\n 1\n", &end), "a pipe");
+    close(end);
+}
+
+TEST(a_file_that_only_rank_0_sees_is_left_to_it) {
+    const char *path = put_text("local.mtx", MATRIX);
+    check_matrix(world.rank == 0 ? path : scratch_path("absent"), 2, 2, 1, (double[]){0, 0, 5, 0});
+}
+
+TEST_MAIN(cmocka_unit_test(every_format_in_every_compression),
+          cmocka_unit_test(a_large_file_is_dealt_batch_by_batch),
+          cmocka_unit_test(archives_give_their_matrix_and_its_right_hand_side),
+          cmocka_unit_test(archive_faults_name_the_member),
+          cmocka_unit_test(a_download_that_broke_off_is_refused),
+          cmocka_unit_test(a_pipe_is_read_once),
+          cmocka_unit_test(a_file_that_only_rank_0_sees_is_left_to_it))
