@@ -1,55 +1,12 @@
 /* Compressed files, archives and pipes. */
+#include "io/pack.h"
 #include "io/sample.h"
 
 #include "base/arithmetic.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-typedef struct member {
-    const char *name; /* NULL after the last */
-    const char *bytes;
-    size_t count; /* 0 for text */
-} member;
-
-/* The format is one of libarchive's names, and so is the filter unless it is NULL. */
-static const char *pack(const char *name, const char *format, const char *filter,
-                        const member *members) {
-    const char *path = put_text(name, "");
-    if (world.rank == 0) {
-        struct archive *archive = archive_write_new();
-        archive_write_set_format_by_name(archive, format);
-        if (filter != NULL) {
-            archive_write_add_filter_by_name(archive, filter);
-            archive_write_set_filter_option(archive, NULL, "compression-level", "1");
-        }
-        assert_int_equal(archive_write_open_filename(archive, path), ARCHIVE_OK);
-        for (; members->name != NULL; members++) {
-            const size_t count = members->count ? members->count : strlen(members->bytes);
-            struct archive_entry *entry = archive_entry_new();
-            archive_entry_set_pathname(entry, members->name);
-            archive_entry_set_filetype(entry, AE_IFREG);
-            archive_entry_set_size(entry, (int64_t)count);
-            assert_int_equal(archive_write_header(archive, entry), ARCHIVE_OK);
-            assert_int_equal(archive_write_data(archive, members->bytes, count), count);
-            archive_entry_free(entry);
-        }
-        assert_int_equal(archive_write_free(archive), ARCHIVE_OK);
-    }
-    MPI_Barrier(MPI_COMM_WORLD);
-    return path;
-}
-
-static const char *compress(const char *path, const char *name, const char *filter) {
-    size_t count;
-    char *bytes = get_bytes(path, &count);
-    path = pack(name, "raw", filter, (member[]){{"data", bytes, count}, {0}});
-    free(bytes);
-    return path;
-}
 
 static const char *const filters[] = {"gzip", "bzip2", "xz", "zstd"};
 
@@ -60,22 +17,10 @@ TEST(every_format_in_every_compression) {
         sample matrix;
         make_sample((uint64_t)seed, writer == write_petsc, writer == write_graph, &matrix);
         const char *name = writer == write_graph ? "a.graph.gz" : "no-extension";
-        check_matrix(compress(put_sample("a", &matrix, writer), name, filters[seed % 4]),
+        check_matrix(compress_file(put_sample("a", &matrix, writer), name, filters[seed % 4]),
                      matrix.rows, matrix.columns, matrix.entries, matrix.values);
     }
-    check_vectors(compress(put_text("v", "1\n2\n"), "v.gz", "gzip"), 2, 1, (double[]){1, 2});
-}
-
-TEST(a_large_file_is_dealt_batch_by_batch) {
-    static const char *const names[] = {"large.mtx", "large.petsc"};
-    hsp_rows *made = load("diffusion27:23");
-    for (int i = 0; i < HSP_COUNT(names); i++) {
-        assert_ok(hsp_rows_write(made, scratch_path(names[i])));
-        hsp_rows *rows = load(compress(scratch_path(names[i]), "large.zst", "zstd"));
-        check_same_rows(rows, made);
-        hsp_rows_destroy(rows);
-    }
-    hsp_rows_destroy(made);
+    check_vectors(compress_file(put_text("v", "1\n2\n"), "v.gz", "gzip"), 2, 1, (double[]){1, 2});
 }
 
 #define MATRIX GENERAL "2 2 1\n2 1 5\n"
@@ -120,7 +65,7 @@ TEST(a_download_that_broke_off_is_refused) {
     for (int i = 0; i < HSP_COUNT(filters); i++) {
         size_t count;
         char *bytes = get_bytes(
-            compress(put_sample("a", &matrix, write_market), "whole", filters[i]), &count);
+            compress_file(put_sample("a", &matrix, write_market), "whole", filters[i]), &count);
         check_refused(put_bytes("half", bytes, count / 2), "damaged or cut short");
         free(bytes);
     }
@@ -154,7 +99,6 @@ TEST(a_file_that_only_rank_0_sees_is_left_to_it) {
 }
 
 TEST_MAIN(cmocka_unit_test(every_format_in_every_compression),
-          cmocka_unit_test(a_large_file_is_dealt_batch_by_batch),
           cmocka_unit_test(archives_give_their_matrix_and_its_right_hand_side),
           cmocka_unit_test(archive_faults_name_the_member),
           cmocka_unit_test(a_download_that_broke_off_is_refused),

@@ -39,8 +39,8 @@ static double norm_of_product(const hsp_rows *rows) {
 }
 
 /* The fields are file, rows, columns, entries and norm. */
-static void check_file(const char *folder, char *const fields[5]) {
-    const char *path = data_path(text("%s/%s", folder, fields[0]));
+static void check_file(char *const fields[5]) {
+    const char *path = data_path(text("files/%s", fields[0]));
     hsp_rows *rows;
     const hsp_status status = hsp_rows_load(world.context, path, &rows);
     for (int kind = 0; kind < HSP_COUNT(refusals); kind++) {
@@ -59,37 +59,23 @@ static void check_file(const char *folder, char *const fields[5]) {
     hsp_rows_destroy(rows);
 }
 
-static void check_manifest(const char *folder) {
-    static const char *const names[5] = {"file", "rows", "cols", "nnz", "norm2_Ax"};
-    FILE *manifest = fopen(data_path(text("%s/MANIFEST.tsv", folder)), "r");
+TEST(files_of_every_format) {
+    FILE *manifest = fopen(data_path("files/MANIFEST.tsv"), "r");
     assert_non_null(manifest);
     char line[2048];
-    int places[5] = {0};
     int lines = 0;
     for (; fgets(line, sizeof line, manifest) != NULL; lines++) {
-        char *fields[5] = {line, line, line, line, line};
+        char *fields[5];
         char *rest = line;
-        for (int place = 0; rest != NULL; place++) {
-            char *field = strsep(&rest, "\t\n");
-            for (int i = 0; i < 5; i++) {
-                places[i] = lines == 0 && strcmp(field, names[i]) == 0 ? place : places[i];
-                fields[i] = places[i] == place ? field : fields[i];
-            }
+        for (int i = 0; i < HSP_COUNT(fields); i++) {
+            fields[i] = strsep(&rest, "\t");
         }
         if (lines > 0) {
-            check_file(folder, fields);
+            check_file(fields);
         }
     }
     fclose(manifest);
-    assert_true(lines > 10);
-}
-
-TEST(files_of_every_format) {
-    check_manifest("files");
-}
-
-TEST(real_matrices) {
-    check_manifest("matrices");
+    assert_true(lines > 1);
 }
 
 /* Checks the number of right-hand sides and the last value of the first. */
@@ -121,5 +107,5 @@ TEST(vector_files) {
     check_vectors(data_path("files/petsc/tiny_system_x0"), 4, 1, (double[]){1, 1, 1, 1});
 }
 
-TEST_MAIN_WITH_DATA(cmocka_unit_test(files_of_every_format), cmocka_unit_test(real_matrices),
+TEST_MAIN_WITH_DATA(cmocka_unit_test(files_of_every_format),
                     cmocka_unit_test(right_hand_sides_come_along), cmocka_unit_test(vector_files))

@@ -1,0 +1,34 @@
+#include "io/heap.h"
+
+#include <malloc.h>
+
+heap_state heap = {.countdown = -1};
+
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *memory, size_t size);
+void __real_free(void *memory);
+
+static void *account(void *memory, size_t released) {
+    heap.bytes += (long)malloc_usable_size(memory) - (long)released;
+    heap.most_bytes = heap.bytes > heap.most_bytes ? heap.bytes : heap.most_bytes;
+    return memory;
+}
+
+void *__wrap_realloc(void *memory, size_t size) {
+    const size_t released = malloc_usable_size(memory);
+    return heap.countdown-- == 0 ? NULL : account(__real_realloc(memory, size), released);
+}
+
+void *__wrap_malloc(size_t size) {
+    return heap.countdown-- == 0 ? NULL : account(__real_malloc(size), 0);
+}
+
+void *__wrap_calloc(size_t count, size_t size) {
+    return heap.countdown-- == 0 ? NULL : account(__real_calloc(count, size), 0);
+}
+
+void __wrap_free(void *memory) {
+    account(NULL, malloc_usable_size(memory));
+    __real_free(memory);
+}
