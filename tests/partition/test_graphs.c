@@ -42,9 +42,9 @@ TEST(awkward_graphs_are_cut_in_silence) {
     fflush(stdout);
     const int saved = dup(STDOUT_FILENO);
     dup2(fileno(capture), STDOUT_FILENO);
-    hsp_rows *cases[] = {make_arrow(200, 1), make_arrow(70, 5), load("rmat:7"),
-                         load("random:100,100,0.002"), load("random:80,3,0.5")};
-    for (int i = 0; i < HSP_COUNT(cases); i++) {
+    hsp_rows *cases[] = {make_arrow(200, 1),           make_arrow(70, 5),       load("rmat:7"),
+                         load("random:100,100,0.002"), load("random:80,3,0.5"), NULL};
+    for (int i = 0; cases[i] != NULL; i++) {
         for (int parts = 2; parts < 300; parts += parts / 2) {
             plan_rows(cases[i], parts, "partitioner=metis", NULL);
         }

@@ -23,15 +23,25 @@ typedef struct move {
     int64_t longest;
 } move;
 
+/* A scattered matrix has nearly a ghost per entry, so they go before the buffer is touched. */
+static void renumber_columns(move *work) {
+    const hsp_slab *slab = work->slab;
+#pragma omp parallel for
+    for (int64_t entry = 0; entry < slab->offsets[slab->rows]; entry++) {
+        slab->columns[entry] = hsp_look_up(&work->column_numbers, slab->columns[entry]);
+    }
+    hsp_arena_drop(&work->arena, work->column_numbers.ghost_indices);
+    hsp_arena_drop(&work->arena, work->column_numbers.ghost_values);
+}
+
 /* Columns keep their order within a part, so sorting by part and old place sorts the row. */
 static void pack_row(const move *work, int64_t row, int64_t start, int64_t *spare) {
     const int64_t first = work->slab->offsets[row];
     const int64_t length = hsp_slab_length(work->slab, row);
-    int64_t *columns = work->slab->columns + first;
+    const int64_t *columns = work->slab->columns + first;
     int64_t *keys = work->buffer + start;
     bool ascending = true;
     for (int64_t i = 0; i < length; i++) {
-        columns[i] = hsp_look_up(&work->column_numbers, columns[i]);
         ascending &= i == 0 || columns[i - 1] < columns[i];
         keys[i] = i;
     }
@@ -129,6 +139,7 @@ static hsp_status carry_out(move *work, hsp_rows *rows, const int64_t *column_nu
     HSP_TRY(hsp_agree(team, hsp_route_create(rows->route, &work->route)));
     HSP_TRY(plan_route(work));
     HSP_TRY(hsp_agree(team, take_room(work, rows)));
+    renumber_columns(work);
     send_entries(work);
 
     hsp_arena_drop(&rows->arena, slab->offsets);
