@@ -102,8 +102,10 @@ static int share_of_cores(void) {
 
 void launch(void) {
     if (announced_rank() < 0) {
-        /* Alone, Open MPI need neither start a daemon nor search for networks. */
+        /* Alone, Open MPI need neither start a daemon nor search for networks. With no daemon, all
+         * lone runs would share one session folder, and remove it under each other's feet. */
         setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+        setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
         setenv("OMPI_MCA_pml", "ob1", 0);
     }
     if (ranks_outnumber_cores()) {

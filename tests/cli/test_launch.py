@@ -1,6 +1,7 @@
 """Threads, and the streams that the command writes to."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 from harness import CommandTest, main, strict_json
 
@@ -26,6 +27,13 @@ class Threads(CommandTest):
 
     def test_the_user_decides(self):
         self.assertEqual(self.threads(cores=1, environment={"OMP_NUM_THREADS": "3"}), 3)
+
+
+class Alone(CommandTest):
+    def test_many_runs_at_once_do_not_disturb_each_other(self):
+        with ThreadPoolExecutor(12) as pool:
+            runs = [pool.submit(self.result, "info", "poisson2d:2") for _ in range(36)]
+        self.assertEqual([run.result()["ranks"] for run in runs], [1] * 36)
 
 
 class Streams(CommandTest):
