@@ -19,6 +19,10 @@ static inline double store_row(const hsp_product *product, int64_t row, real sum
     return w != NULL ? (double)w[row] * scaled : 0;
 }
 
+#include "kernels/cpu/cmrs.inc"
+#include "kernels/cpu/crsd.inc"
 #include "kernels/cpu/csr_adaptive.inc"
+#include "kernels/cpu/hyb.inc"
 #include "kernels/cpu/moves.inc"
+#include "kernels/cpu/packed.inc"
 #include "kernels/cpu/step.inc"

@@ -32,13 +32,13 @@ HSP_STEP_FUNCTION void run_strip(const hsp_step_call *call, const char *uses,
         double v[HSP_STEP_VECTORS] = {0};
 #pragma GCC unroll 12
         for (int j = 0; j < count; j++) {
-            v[j] = uses[j] == 'w' ? 0 : vector[j][uses[j] == 'd' ? i : i * k];
+            v[j] = uses[j] == 'w' ? 0 : vector[j][uses[j] == 'd' ? i : (ptrdiff_t)i * k];
         }
         element(plan.factor, v, sum);
 #pragma GCC unroll 12
         for (int j = 0; j < count; j++) {
             if (uses[j] == 'w' || uses[j] == 'u') {
-                vector[j][i * k] = (real)v[j];
+                vector[j][(ptrdiff_t)i * k] = (real)v[j];
             }
         }
     }

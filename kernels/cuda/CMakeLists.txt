@@ -4,8 +4,8 @@ if(NOT HSP_HAVE_CUDA)
 endif()
 
 target_sources(hsp_objects PRIVATE
-    cusparse.c device.c library.c
-    csr_adaptive.cu launch.cu moves.cu step.cu)
+    cusparse.c device.c library.c nvrtc.c
+    cmrs.cu crsd.cu csr_adaptive.cu hyb.cu launch.cu moves.cu packed.cu step.cu)
 target_include_directories(hsp_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(hsp_objects PUBLIC CUDA::cudart_static)
 
@@ -18,3 +18,16 @@ else()
     message(STATUS "HaloSparse NCCL transport: left out, nccl.h was not found")
     target_sources(hsp_objects PRIVATE nccl_absent.c)
 endif()
+
+# Generated kernels include these, so the library carries their text.
+set(headers kernels/cuda/common.cuh kernels/cuda/crsd.cuh kernels/cuda/rtc/stdbool.h
+            kernels/cuda/rtc/stdint.h kernels/layout/crsd.h kernels/layout/product.h)
+list(JOIN headers , header_list)
+list(TRANSFORM headers PREPEND ${PROJECT_SOURCE_DIR}/)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+execute_process(
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.h
+            -DROOT=${PROJECT_SOURCE_DIR} -DHEADERS=${header_list}
+            -P ${PROJECT_SOURCE_DIR}/cmake/EmbedHeaders.cmake
+    COMMAND_ERROR_IS_FATAL ANY)
+target_include_directories(hsp_objects SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -29,6 +29,18 @@ __device__ inline bool is_gap(float value) {
     return __float_as_int(value) == __float_as_int(HSP_GAP);
 }
 
+// Asks for bytes to be brought to L2, and does not wait. For one thread.
+__device__ inline void prefetch(const void *begin, int bytes) {
+#if __CUDA_ARCH__ >= 900
+    const int lead = reinterpret_cast<unsigned long long>(begin) % 16;
+    if (bytes >= 16) {
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(
+                         static_cast<const char *>(begin) - lead),
+                     "r"((bytes + lead) & ~15));
+    }
+#endif
+}
+
 // Every lane of each aligned team gets the team's sum.
 template <typename T>
 __device__ inline T team_sum(T value, int team = HSP_WARP) {
@@ -36,6 +48,30 @@ __device__ inline T team_sum(T value, int team = HSP_WARP) {
         value += __shfl_xor_sync(ALL_LANES, value, distance);
     }
     return value;
+}
+
+// A team adds terms [begin, end). A range far longer than its team gets the whole warp, in turn.
+template <typename T>
+__device__ inline T sum_range(const T *terms, int begin, int end, int team) {
+    const int lane = threadIdx.x % HSP_WARP;
+    const int member = lane & (team - 1);
+    const bool crowded = team <= 4 && end - begin > 32 * team;
+    T sum = 0;
+    for (int i = crowded ? end : begin + member; i < end; i += team) {
+        sum += terms[i];
+    }
+    for (unsigned ranges = __ballot_sync(ALL_LANES, crowded && member == 0); ranges;
+         ranges &= ranges - 1) {
+        const int leader = __ffs(ranges) - 1;
+        const int stop = __shfl_sync(ALL_LANES, end, leader);
+        T part = 0;
+        for (int i = __shfl_sync(ALL_LANES, begin, leader) + lane; i < stop; i += HSP_WARP) {
+            part += terms[i];
+        }
+        part = team_sum(part);
+        sum = lane == leader ? part : sum;
+    }
+    return team_sum(sum, team);
 }
 
 // The first warp gets the block's sum. The block has whole warps, and may call this again at once.
@@ -57,12 +93,30 @@ __device__ inline T block_sum(T value) {
 // For one thread per party, after its writes. The last of them finds everyone's writes in L2, and
 // leaves the counter at zero.
 __device__ inline bool arrives_last(unsigned *counter, unsigned parties) {
-    __threadfence();
-    const bool last = atomicInc(counter, parties - 1) == parties - 1;
-    if (last) {
-        __threadfence();
+    unsigned earlier;
+    asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+                 : "=r"(earlier)
+                 : "l"(counter), "r"(parties - 1)
+                 : "memory");
+    return earlier == parties - 1;
+}
+
+// Terms first, first + stride, ... below end, which other blocks wrote. Eight loads fly together.
+__device__ inline double sum_strided(const double *terms, int first, int stride, int end) {
+    double sum = 0;
+#pragma unroll 1
+    for (; first < end; first += 8 * stride) {
+        double batch[8];
+#pragma unroll
+        for (int i = 0; i < 8; i++) {
+            batch[i] = __ldcg(terms + min(first + i * stride, end - 1));
+        }
+#pragma unroll
+        for (int i = 0; i < 8; i++) {
+            sum += first + i * stride < end ? batch[i] : 0;
+        }
     }
-    return last;
+    return sum;
 }
 
 // For a whole warp that holds the sum of one piece of a long row. Returns true to the last piece
@@ -79,11 +133,7 @@ __device__ inline bool join_pieces(double *sums, unsigned *counter, int piece, i
     if (!__any_sync(ALL_LANES, last)) {
         return false;
     }
-    double total = 0;
-    for (int i = lane; i < pieces; i += HSP_WARP) {
-        total += __ldcg(sums + i);
-    }
-    sum = T(team_sum(total));
+    sum = T(team_sum(sum_strided(sums, lane, HSP_WARP, pieces)));
     return true;
 }
 
@@ -98,12 +148,7 @@ __device__ inline void grid_sum(double value, double *partials, const hsp_reduct
     if (!__syncthreads_or(last)) {
         return;
     }
-    double total = 0;
-#pragma unroll 8
-    for (unsigned i = threadIdx.x; i < gridDim.x; i += blockDim.x) {
-        total += __ldcg(partials + i);
-    }
-    total = block_sum(total);
+    const double total = block_sum(sum_strided(partials, threadIdx.x, blockDim.x, gridDim.x));
     if (threadIdx.x == 0) {
         *reduction.sums = reduction.add ? *reduction.sums + total : total;
     }

@@ -28,29 +28,6 @@ __device__ inline void load_products(const hsp_csr_adaptive &a, const T *x, int 
     }
 }
 
-// A team adds products [begin, end). A row far longer than its team gets the whole warp, in turn.
-template <typename T>
-__device__ inline T sum_row(const T *products, int begin, int end, int team) {
-    const int lane = threadIdx.x % HSP_WARP;
-    const int member = lane & (team - 1);
-    const bool crowded = team <= 4 && end - begin > 32 * team;
-    T sum = 0;
-    for (int i = crowded ? end : begin + member; i < end; i += team) {
-        sum += products[i];
-    }
-    for (unsigned rows = __ballot_sync(ALL_LANES, crowded && member == 0); rows; rows &= rows - 1) {
-        const int leader = __ffs(rows) - 1;
-        const int stop = __shfl_sync(ALL_LANES, end, leader);
-        T part = 0;
-        for (int i = __shfl_sync(ALL_LANES, begin, leader) + lane; i < stop; i += HSP_WARP) {
-            part += products[i];
-        }
-        part = team_sum(part);
-        sum = lane == leader ? part : sum;
-    }
-    return team_sum(sum, team);
-}
-
 // Stream: the block loads its entries contiguously, and then sums each row from shared memory.
 template <typename T, int N>
 __device__ inline double stream_rows(const hsp_csr_adaptive &a, const hsp_product &p, hsp_cut from,
@@ -82,7 +59,7 @@ __device__ inline double stream_rows(const hsp_csr_adaptive &a, const hsp_produc
         const int row = base + (threadIdx.x >> team_bits);
         const bool exists = row < rows;
         const T sum =
-            sum_row(products, exists ? starts[row] : 0, exists ? starts[row + 1] : 0, team);
+            sum_range(products, exists ? starts[row] : 0, exists ? starts[row + 1] : 0, team);
         if (exists && (threadIdx.x & (team - 1)) == 0) {
             dot += store_row(p, row_of_y(a, from.row + row), sum);
         }

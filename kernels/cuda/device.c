@@ -89,6 +89,7 @@ static void close_cuda(hsp_device *device) {
     if (device->state != NULL) {
         hsp_cuda *cuda = hsp_cuda_enter(device);
         hsp_cusparse_close(cuda);
+        hsp_nvrtc_close(cuda);
         for (int event = 0; event < HSP_EVENTS && cuda->events[event] != NULL; event++) {
             cudaEventDestroy(cuda->events[event]);
         }
@@ -234,6 +235,7 @@ static void list_versions(hsp_device *device, cJSON *versions) {
     hsp_add_version(versions, "driver", driver / 1000, driver % 1000 / 10, 0);
     hsp_cusparse_add_version(device->state, versions);
     hsp_nccl_add_version(device->state, versions);
+    hsp_nvrtc_add_version(device->state, versions);
 }
 
 static const hsp_gpu_libraries libraries = {
@@ -241,6 +243,7 @@ static const hsp_gpu_libraries libraries = {
     .list_versions = list_versions,
     .nccl = &hsp_nccl_binding,
     .cusparse = &hsp_cusparse_binding,
+    .compiler = &hsp_nvrtc_binding,
 };
 
 const hsp_device_ops hsp_cuda_device = {

@@ -10,11 +10,8 @@ __global__ void __launch_bounds__(THREADS) finish_dot(hsp_product p, int count) 
         return;
     }
     const double *partials = p.dot.scratch + HSP_SCRATCH_HEADER;
-    double sum = 0;
-#pragma unroll 4
-    for (int i = blockIdx.x * THREADS + threadIdx.x; i < count; i += gridDim.x * THREADS) {
-        sum += partials[i];
-    }
+    const double sum =
+        sum_strided(partials, blockIdx.x * THREADS + threadIdx.x, gridDim.x * THREADS, count);
     grid_sum(block_sum(sum), p.dot.scratch + 1, p.dot);
 }
 
@@ -35,7 +32,7 @@ void hsp_cuda_launch(const hsp_cuda_queue *queue, const void *kernel, dim3 grid,
 
 void hsp_cuda_finish_dot(const hsp_cuda_queue *queue, const hsp_product *product, int64_t blocks) {
     if (product->w != nullptr && (blocks == 0 || blocks > HSP_DIRECT_BLOCKS)) {
-        const int grid = int(HSP_MIN(blocks / (16 * THREADS) + 1, HSP_SCRATCH_HEADER - 1));
+        const int grid = int(HSP_MIN(blocks / (8 * THREADS) + 1, HSP_SCRATCH_HEADER - 1));
         launch(queue, finish_dot, grid, THREADS, 0, *product, int(blocks));
     }
 }

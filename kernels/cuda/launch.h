@@ -14,6 +14,8 @@ enum {
     HSP_CUDA_STEP_BLOCKS = 4 /* of a step, per multiprocessor */
 };
 
+struct hsp_compiled;
+
 /* Where and how to launch. */
 typedef struct hsp_cuda_queue {
     cudaStream_t stream;
@@ -36,6 +38,9 @@ void hsp_cuda_finish_dot(const hsp_cuda_queue *queue, const hsp_product *product
 /* Launches a kernel by its address. */
 void hsp_cuda_launch(const hsp_cuda_queue *queue, const void *kernel, dim3 grid, int threads,
                      size_t shared_bytes, void **arguments);
+
+void hsp_cuda_launch_compiled(const hsp_cuda_queue *queue, const struct hsp_compiled *compiled,
+                              unsigned blocks, int threads, void **arguments);
 
 /* The architecture whose instructions our kernels use on this GPU, such as 90. */
 cudaError_t hsp_cuda_kernel_architecture(int *architecture);

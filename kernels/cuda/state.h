@@ -15,6 +15,7 @@ typedef struct hsp_cuda {
     cudaEvent_t events[HSP_EVENTS];
     struct hsp_nccl *nccl; /* each NULL until its library is opened */
     struct hsp_cusparse *cusparse;
+    struct hsp_nvrtc *nvrtc;
 } hsp_cuda;
 
 /* The state, with its GPU made current for this thread. */
@@ -35,10 +36,13 @@ typedef struct hsp_symbol {
 hsp_status hsp_open_library(const char *file, const hsp_symbol *symbols, void *table);
 
 extern const hsp_nccl_ops hsp_nccl_binding;
+extern const hsp_compiler_ops hsp_nvrtc_binding;
 extern const hsp_cusparse_ops hsp_cusparse_binding;
 
 void hsp_nccl_add_version(const hsp_cuda *cuda, cJSON *versions);
 void hsp_cusparse_add_version(const hsp_cuda *cuda, cJSON *versions);
+void hsp_nvrtc_add_version(const hsp_cuda *cuda, cJSON *versions);
+void hsp_nvrtc_close(hsp_cuda *cuda);
 void hsp_cusparse_multiply(const hsp_product *product);
 void hsp_cusparse_close(hsp_cuda *cuda);
 void hsp_add_version(cJSON *versions, const char *name, int major, int minor, int patch);

@@ -112,11 +112,17 @@ __device__ inline void sum_over_grid(const hsp_step_call &call, int k, double (&
     for (int j = 0; j < SUMS; j++) {
         sum[j] = 0;
     }
-#pragma unroll 4
-    for (int i = threadIdx.x; int(threadIdx.x) < workers && i < count; i += workers) {
+    for (int first = int(threadIdx.x) < workers ? threadIdx.x : count; first < count;
+         first += 3 * workers) {
+        double batch[3][SUMS]; // in flight together
 #pragma unroll
-        for (int j = 0; j < SUMS; j++) {
-            sum[j] += __ldcg(partials + j * count + i);
+        for (int i = 0; i < 3 * SUMS; i++) {
+            batch[i / SUMS][i % SUMS] =
+                __ldcg(partials + i % SUMS * count + min(first + i / SUMS * workers, count - 1));
+        }
+#pragma unroll
+        for (int i = 0; i < 3 * SUMS; i++) {
+            sum[i % SUMS] += first + i / SUMS * workers < count ? batch[i / SUMS][i % SUMS] : 0;
         }
     }
     sum_by_column(sum, k);

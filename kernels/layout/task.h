@@ -19,7 +19,14 @@ static inline size_t hsp_element_size(hsp_precision precision) {
 
 /* Each NAME is defined as hsp_cpu_NAME_f64 and _f32 in kernels/cpu, and as hsp_cuda_NAME in
  * kernels/cuda. */
-#define HSP_PRODUCT_KERNELS(X) X(csr_adaptive)
+#define HSP_PRODUCT_KERNELS(X)                                                                     \
+    X(csr_adaptive)                                                                                \
+    X(cmrs)                                                                                        \
+    X(ell)                                                                                         \
+    X(coo)                                                                                         \
+    X(coo_carries)                                                                                 \
+    X(crsd)                                                                                        \
+    X(packed)
 #define HSP_OTHER_KERNELS(X)                                                                       \
     X(step)                                                                                        \
     X(gather)                                                                                      \

@@ -14,6 +14,11 @@ static const char *switch_name(int index) {
     return index < HSP_COUNT(names) ? names[index] : NULL;
 }
 
+static const char *buffer_name(int index) {
+    static const char *const names[] = {"full", "reduced"};
+    return index < HSP_COUNT(names) ? names[index] : NULL;
+}
+
 static const char *guess_name(int index) {
     static const char *const names[] = {"zero", "given"};
     return index < HSP_COUNT(names) ? names[index] : NULL;
@@ -42,6 +47,32 @@ const hsp_option hsp_option_table[] = {
     {"precision", HSP_SCOPE_MATRIX, CHOICE(precision, hsp_precision_name), .fallback = "f64",
      .shapes_vectors = true, .help = "The type of the matrix's values and of its vectors."},
 
+    {"cmrs-height", HSP_SCOPE_MATRIX, INTEGER(cmrs_height, 1, 16), .fallback = "auto",
+     .help = "The rows in a strip of cmrs."},
+    {"cmrs-buffer", HSP_SCOPE_MATRIX, CHOICE(cmrs_buffer, buffer_name), .fallback = "full",
+     .help = "Whether cmrs sums a row in 32 slots, or in 8 with arranged and padded batches."},
+    {"cmrs-sort", HSP_SCOPE_MATRIX, CHOICE(cmrs_sort, switch_name), .fallback = "off",
+     .help = "Sort each strip of cmrs by column, with the full buffer."},
+    {"hyb-fraction", HSP_SCOPE_MATRIX, REAL(hyb_fraction, 0, 1), .fallback = "0.3333333333333333",
+     .help = "The share of the rows that must reach an ELL column of hyb."},
+    {"hyb-rows", HSP_SCOPE_MATRIX, INTEGER(hyb_rows, 1, 2000000000), .fallback = "4096",
+     .help = "The number of rows that must reach an ELL column of hyb."},
+    {"crsd-segment", HSP_SCOPE_MATRIX, INTEGER(crsd_segment, 32, 4096), .fallback = "auto",
+     .help = "The rows in a segment of crsd, rounded down to a power of two."},
+    {"crsd-codelets", HSP_SCOPE_MATRIX, INTEGER(crsd_codelets, 0, 64), .fallback = "8",
+     .help = "The most patterns of crsd that get code of their own. 0 compiles nothing."},
+    {"crsd-dump", HSP_SCOPE_MATRIX, FIELD(PATH, crsd_dump), .fallback = "",
+     .help = "A file for the CUDA source that crsd generates for the block of rank 0."},
+    {"packed-window", HSP_SCOPE_MATRIX, INTEGER(packed_window, 32, 4096), .fallback = "auto",
+     .help = "The rows that packed sorts together."},
+    {"packed-steps", HSP_SCOPE_MATRIX, INTEGER(packed_steps, 1, 255), .fallback = "auto",
+     .help = "The most entries that one lane of packed takes. Longer rows get more lanes."},
+    {"packed-batch", HSP_SCOPE_MATRIX, INTEGER(packed_batch, 4, 8), .fallback = "auto",
+     .help = "The entries that a lane of packed has in flight: 8, or else 4."},
+    {"packed-mirror", HSP_SCOPE_MATRIX, CHOICE(packed_mirror, switch_name), .fallback = "auto",
+     .help = "Let packed store one triangle of a symmetric matrix, as blocks of nodes."},
+    {"packed-reorder", HSP_SCOPE_MATRIX, CHOICE(packed_reorder, switch_name), .fallback = "auto",
+     .help = "Let packed gather x so that its most used elements lie together."},
     {"knob-a", HSP_SCOPE_MATRIX, INTEGER(knob_a, 0, 1000000000), .fallback = "auto",
      .help = "For tuning."},
     {"knob-b", HSP_SCOPE_MATRIX, INTEGER(knob_b, 0, 1000000000), .fallback = "auto",

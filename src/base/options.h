@@ -33,6 +33,19 @@ typedef struct hsp_options {
 
     int format;
     int precision;
+    int cmrs_height;
+    int cmrs_buffer;
+    int cmrs_sort;
+    double hyb_fraction;
+    int hyb_rows;
+    int crsd_segment;
+    int crsd_codelets;
+    char crsd_dump[HSP_PATH_SIZE];
+    int packed_window;
+    int packed_steps;
+    int packed_batch;
+    int packed_mirror;
+    int packed_reorder;
     int knob_a;
     int knob_b;
     int knob_c;

@@ -60,11 +60,21 @@ typedef struct hsp_cusparse_ops {
     void (*destroy)(hsp_vendor_matrix *matrix);
 } hsp_cusparse_ops;
 
+typedef struct hsp_compiled hsp_compiled;
+
+typedef struct hsp_compiler_ops {
+    hsp_status (*load)(hsp_device *device);
+    /* Compiles CUDA source with one extern "C" kernel. The device owns the result. */
+    hsp_status (*compile)(hsp_device *device, const char *source, const char *name,
+                          const hsp_compiled **compiled);
+} hsp_compiler_ops;
+
 typedef struct hsp_gpu_libraries {
     void (*set_stream)(hsp_device *device, void *stream);
     void (*list_versions)(hsp_device *device, cJSON *versions); /* of those opened so far */
     const hsp_nccl_ops *nccl;
     const hsp_cusparse_ops *cusparse;
+    const hsp_compiler_ops *compiler;
 } hsp_gpu_libraries;
 
 #endif

@@ -90,6 +90,13 @@ hsp_status hsp_block_prepare(hsp_block *block, int k, bool column_major) {
 
 void hsp_block_multiply(const hsp_block *block, hsp_product product) {
     product.dot.scratch = block->dot_scratch;
+    if (block->x_order != NULL) {
+        const hsp_gather copy = {block->x_count, 1,     block->x_order, product.x, {1, 1},
+                                 block->x_copy,  {1, 1}};
+        hsp_launch(block->pool.device,
+                   &(hsp_task){HSP_KERNEL_gather, block->precision, .gather = copy});
+        product.x = block->x_copy;
+    }
     for (const hsp_pass *pass = block->passes; pass < block->passes + block->pass_count; pass++) {
         product.layout = pass->layout;
         product.items = pass->items;

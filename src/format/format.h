@@ -14,7 +14,7 @@ enum {
     HSP_REPEATED = 2  /* equal entries share a slot, or a slot is narrower than the precision */
 };
 
-/* What a block is made from. */
+/* What a block is made from. Only csr-adaptive is asked to take one with no entries. */
 typedef struct hsp_source {
     hsp_csr csr;
     const int32_t *row_map; /* the row of y for each row; NULL if the same. CSR formats only. */
@@ -25,7 +25,7 @@ typedef struct hsp_source {
 } hsp_source;
 
 enum {
-    HSP_VARIANT_SIZE = 160
+    HSP_VARIANT_SIZE = 320
 };
 
 typedef struct hsp_plan {
@@ -59,6 +59,11 @@ typedef struct hsp_block {
     int pass_count;
     double *dot_scratch;
 
+    /* Unless x_order is NULL, the passes read a copy of those elements of x, in that order. */
+    const int32_t *x_order;
+    int32_t x_count;
+    void *x_copy;
+
     int32_t entries;
     void *values;          /* on the device, ready for the build to point at */
     int32_t *slots;        /* per entry, as hsp_refill defines them; NULL if entry i has slot i */
@@ -80,6 +85,10 @@ typedef struct hsp_format {
 } hsp_format;
 
 extern const hsp_format hsp_csr_adaptive_format;
+extern const hsp_format hsp_cmrs_format;
+extern const hsp_format hsp_hyb_format;
+extern const hsp_format hsp_crsd_format;
+extern const hsp_format hsp_packed_format;
 extern const hsp_format hsp_cusparse_csr_format;
 extern const hsp_format hsp_cusparse_sell_format;
 extern const hsp_format hsp_cusparse_bsr_format;

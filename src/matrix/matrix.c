@@ -63,6 +63,9 @@ static hsp_status set_up(hsp_matrix *matrix, const hsp_rows *rows, const char *o
     const hsp_team *team = &matrix->context->team;
     const double start = hsp_clock();
     HSP_TRY(hsp_agree_options(team, &matrix->options, HSP_SCOPE_MATRIX, options));
+    if (team->rank > 0) {
+        matrix->options.crsd_dump[0] = '\0';
+    }
     matrix->precision = (hsp_precision)matrix->options.precision;
     HSP_TRY(hsp_agree(team, build_blocks(matrix, rows, scratch)));
 

@@ -28,8 +28,10 @@ static void add_attributes(const hsp_team *team, const hsp_source *source, cJSON
 
 static hsp_status add_format(const hsp_team *team, const hsp_source *source,
                              const hsp_format *format, cJSON *list) {
-    hsp_plan plan;
-    const hsp_status status = hsp_agree(team, hsp_format_plan(format, source, &plan));
+    hsp_plan plan = {0};
+    const bool empty = hsp_csr_entries(&source->csr) == 0;
+    const hsp_status status =
+        hsp_agree(team, empty ? HSP_OK : hsp_format_plan(format, source, &plan));
     hsp_arena_release(&plan.arena);
     if (status != HSP_OK && status != HSP_ERROR_DECLINED && status != HSP_ERROR_UNAVAILABLE) {
         return status;

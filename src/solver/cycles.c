@@ -89,7 +89,7 @@ static void upload_scalars(hsp_solver *solver, const hsp_scalars *scalars) {
 
 static void run_cycle(hsp_solver *solver, column *columns, void *x) {
     const hsp_workspace *work = &solver->work;
-    hsp_scalars scalars[HSP_STEP_COLUMNS];
+    hsp_scalars scalars[HSP_STEP_COLUMNS] = {{0}};
     int32_t budget = 0;
     for (int c = 0; c < work->k; c++) {
         scalars[c] = open_column(solver, &columns[c]);
@@ -112,7 +112,7 @@ static void run_cycle(hsp_solver *solver, column *columns, void *x) {
 
 /* The solution of A x = 0 is 0, whatever the guess. */
 static void clear_trivial_columns(hsp_solver *solver, const column *columns, void *x) {
-    hsp_scalars scalars[HSP_STEP_COLUMNS];
+    hsp_scalars scalars[HSP_STEP_COLUMNS] = {{0}};
     bool any = false;
     for (int c = 0; c < solver->work.k; c++) {
         scalars[c] =
@@ -150,7 +150,7 @@ static void first_residual(hsp_solver *solver, const void *b, void *x, column *c
 
 hsp_status hsp_solver_run(hsp_solver *solver, const void *b, void *x, hsp_outcome *outcomes) {
     const int k = solver->work.k;
-    column columns[HSP_STEP_COLUMNS];
+    column columns[HSP_STEP_COLUMNS] = {{0}};
     for (int c = 0; c < k; c++) {
         outcomes[c] = (hsp_outcome){.reason = HSP_RUNNING};
         columns[c] = (column){.outcome = &outcomes[c]};

@@ -9,6 +9,14 @@
 /* Settings that reach code which the defaults would not on matrices this small. */
 static const char *const variants[] = {
     "csr-adaptive knob-a=2048",
+    "cmrs cmrs-buffer=reduced",
+    "cmrs cmrs-height=3 cmrs-sort=on",
+    "hyb hyb-rows=1",
+    "crsd crsd-codelets=0 crsd-segment=32",
+    "crsd crsd-codelets=1 crsd-segment=512",
+    "packed packed-steps=128 packed-mirror=on packed-batch=4",
+    "packed packed-steps=128 packed-window=4096 packed-batch=8",
+    "packed packed-steps=2 packed-window=32 packed-reorder=on",
 };
 
 static const char *configuration(int index) {

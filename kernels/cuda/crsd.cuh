@@ -1,0 +1,169 @@
+// CRSD's table-driven kernel, and the pieces that generated codelets are made of.
+// Per row it moves x, y, a mask if there are constants, and a value per stored diagonal.
+#ifndef HSP_CUDA_CRSD_CUH
+#define HSP_CUDA_CRSD_CUH
+
+#include "kernels/cuda/common.cuh"
+#include "kernels/layout/crsd.h"
+
+__device__ inline unsigned row_mask(const hsp_crsd &a, int mask_bytes, int row) {
+    return mask_bytes == 1   ? __ldcs(static_cast<const uint8_t *>(a.masks) + row)
+           : mask_bytes == 4 ? __ldcs(static_cast<const unsigned *>(a.masks) + row)
+                             : 0;
+}
+
+// Skips padding with no branch, so that the loads of value and x wait for nothing.
+template <typename T>
+__device__ inline T add_unless(bool absent, T value, T x, T sum) {
+    const T added = value * x + sum;
+    return absent ? sum : added;
+}
+
+__device__ inline int clamp_column(const hsp_crsd &a, int row, int offset) {
+    return min(unsigned(row) + unsigned(offset), unsigned(a.width - 1));
+}
+
+// Any pattern, from the tables.
+template <typename T>
+__device__ inline double run_tables(const hsp_crsd &a, const hsp_product &p, hsp_segment segment) {
+    const hsp_pattern pattern = a.patterns[segment.pattern];
+    const T *values = static_cast<const T *>(a.values);
+    const int first = blockIdx.x << a.segment_bits;
+    double dot = 0;
+    for (int t = threadIdx.x; t < min(1 << a.segment_bits, a.rows - first); t += blockDim.x) {
+        const unsigned mask = row_mask(a, a.mask_bytes, first + t);
+        T sum = 0;
+#pragma unroll 4
+        for (int i = 0; i < pattern.count; i++) {
+            const hsp_diagonal d = a.diagonals[pattern.first + i];
+            const bool constant = d.kind == HSP_DIAGONAL_CONSTANT;
+            const int source = d.kind == HSP_DIAGONAL_MIRRORED ? t + d.offset : t;
+            const T value =
+                values[constant ? d.place
+                                : segment.slot + HSP_CRSD_SLOT(source, d.place, pattern.stored,
+                                                               a.segment_bits)];
+            const T x = static_cast<const T *>(p.x)[clamp_column(a, first + t, d.offset)];
+            sum = add_unless(constant ? !(mask >> d.place & 1) : is_gap(value), value, x, sum);
+        }
+        dot += store_row(p, first + t, sum);
+    }
+    return dot;
+}
+
+// A thread's rows of one segment. A codelet calls one method per diagonal, with literals, so all
+// addresses are constant distances from two pointers. Only at the EDGE can a column be missing.
+template <typename T, int BITS, int THREADS, int MASK_BYTES, bool EDGE>
+struct codelet_rows {
+    static constexpr int ROWS = (1 << BITS) / THREADS;
+    const hsp_crsd &a;
+    const hsp_product &p;
+    const T *values;
+    const int row = (blockIdx.x << BITS) + threadIdx.x;
+    unsigned masks[ROWS];
+    T sums[ROWS];
+
+    __device__ codelet_rows(const hsp_crsd &layout, const hsp_product &product, int slot)
+        : a(layout), p(product), values(static_cast<const T *>(layout.values) + slot) {
+#pragma unroll
+        for (int i = 0; i < ROWS; i++) {
+            masks[i] = row_mask(a, MASK_BYTES, row + i * THREADS);
+            sums[i] = 0;
+        }
+    }
+
+#ifdef STAGED
+    T *stage_buffer;
+    int stage_first = 0, stage_count = 0;
+    __device__ void stage(T *buffer, int first, int count) {
+        for (int t = threadIdx.x; t < (1 << BITS) + count - 1; t += THREADS) {
+            buffer[t] =
+                static_cast<const T *>(p.x)[clamp_column(a, (blockIdx.x << BITS) + t, first)];
+        }
+    }
+    __device__ void use(T *buffer, int first, int count) {
+        stage_buffer = buffer;
+        stage_first = first;
+        stage_count = count;
+    }
+#endif
+    __device__ T x(int i, int offset) const {
+#ifdef STAGED
+        if (offset >= stage_first && offset < stage_first + stage_count)
+            return stage_buffer[threadIdx.x + i * THREADS + offset - stage_first];
+#endif
+        const T *vector = static_cast<const T *>(p.x);
+        return EDGE ? vector[clamp_column(a, row + i * THREADS, offset)]
+                    : (vector + row)[i * THREADS + offset];
+    }
+
+    __device__ void constant(int offset, int place) {
+        const T value = static_cast<const T *>(a.values)[place];
+#pragma unroll
+        for (int i = 0; i < ROWS; i++) {
+            sums[i] = add_unless(!(masks[i] >> place & 1), value, x(i, offset), sums[i]);
+        }
+    }
+
+    // Values that no mirror will read again are loaded evict-first.
+    __device__ void stored(int offset, int place, bool read_again) {
+#pragma unroll
+        for (int i = 0; i < ROWS; i++) {
+            const T *at = values + threadIdx.x + ((place << BITS) + i * THREADS);
+            const T value = read_again ? *at : __ldcs(at);
+            sums[i] = add_unless(is_gap(value), value, x(i, offset), sums[i]);
+        }
+    }
+
+    __device__ void mirrored(int offset, int place, int stored_count) {
+#pragma unroll
+        for (int i = 0; i < ROWS; i++) {
+            const int source = int(threadIdx.x % THREADS) + i * THREADS + offset;
+            const T value = values[HSP_CRSD_SLOT(source, place, stored_count, BITS)];
+            sums[i] = add_unless(is_gap(value), value, x(i, offset), sums[i]);
+        }
+    }
+
+    __device__ double finish() const {
+        double dot = 0;
+#pragma unroll
+        for (int i = 0; i < ROWS; i++) {
+            dot +=
+                !EDGE || row + i * THREADS < a.rows ? dot_share(p, row + i * THREADS, sums[i]) : 0;
+        }
+#pragma unroll
+        for (int i = 0; i < ROWS; i++) {
+            if (!EDGE || row + i * THREADS < a.rows) {
+                write_row(p, row + i * THREADS, sums[i]);
+            }
+        }
+        return dot;
+    }
+};
+
+// Starts the loads from memory of the segment AHEAD of this one, if it has the same pattern.
+template <typename T, int BITS, int AHEAD>
+__device__ inline void prefetch_segment(const hsp_crsd &a, const hsp_product &p, int slot,
+                                        int stored, int highest) {
+    if (threadIdx.x == 0 && blockIdx.x + AHEAD + 1 < gridDim.x) {
+        const long long first = (long long)((blockIdx.x + AHEAD) << BITS) + highest;
+        if (slot + (long long)(AHEAD + 1) * (stored << BITS) <= a.slots) {
+            prefetch(static_cast<const T *>(a.values) + slot + AHEAD * (stored << BITS),
+                     (stored << BITS) * sizeof(T));
+        }
+        if (first >= 0 && first + (1 << BITS) <= a.width) {
+            prefetch(static_cast<const T *>(p.x) + first, sizeof(T) << BITS);
+        }
+        prefetch(static_cast<const char *>(a.masks) +
+                     (long long)((blockIdx.x + AHEAD) << BITS) * a.mask_bytes,
+                 a.mask_bytes << BITS);
+    }
+}
+
+// Whether a pattern with these extreme offsets reaches outside the matrix in this segment.
+__device__ inline bool at_edge(const hsp_crsd &a, int bits, int lowest, int highest) {
+    const long long first = blockIdx.x << bits;
+    const long long end = first + (1 << bits);
+    return first + lowest < 0 || end + highest > a.width || end > a.rows;
+}
+
+#endif

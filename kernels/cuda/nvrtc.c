@@ -1,0 +1,143 @@
+/* Kernels compiled at run time: the binding to NVRTC, and to the driver that loads its output. */
+#include "base/arithmetic.h"
+#include "kernels/cuda/state.h"
+
+#include <cuda.h>
+#include <embedded_headers.h>
+#include <nvrtc.h>
+#include <stdio.h>
+#include <string.h>
+
+#define COMPILER(X)                                                                                \
+    X(nvrtcVersion)                                                                                \
+    X(nvrtcCreateProgram)                                                                          \
+    X(nvrtcCompileProgram)                                                                         \
+    X(nvrtcDestroyProgram)                                                                         \
+    X(nvrtcGetProgramLogSize)                                                                      \
+    X(nvrtcGetProgramLog)                                                                          \
+    X(nvrtcGetCUBINSize)                                                                           \
+    X(nvrtcGetCUBIN)
+#define DRIVER(X)                                                                                  \
+    X(cuModuleLoadData)                                                                            \
+    X(cuModuleUnload)                                                                              \
+    X(cuModuleGetFunction)                                                                         \
+    X(cuLaunchKernelEx)
+
+typedef struct hsp_nvrtc {
+    COMPILER(HSP_POINTER)
+    DRIVER(HSP_POINTER)
+    hsp_compiled *newest;
+} hsp_nvrtc;
+
+/* Kept for the life of the device: matrices of one structure compile once. */
+struct hsp_compiled {
+    hsp_compiled *older;
+    hsp_device *device;
+    const char *source;
+    CUmodule module;
+    CUfunction function;
+};
+
+static hsp_status load(hsp_device *device) {
+#define SYMBOL(name) {#name, offsetof(hsp_nvrtc, name)},
+    static const hsp_symbol compiler[] = { COMPILER(SYMBOL){0} };
+    static const hsp_symbol driver[] = { DRIVER(SYMBOL){0} };
+    hsp_cuda *cuda = device->state;
+    if (cuda->nvrtc == NULL) {
+        hsp_nvrtc nvrtc = {0};
+        char file[32];
+        snprintf(file, sizeof file, "libnvrtc.so.%d", CUDART_VERSION / 1000);
+        HSP_TRY(hsp_open_library(file, compiler, &nvrtc));
+        HSP_TRY(hsp_open_library("libcuda.so.1", driver, &nvrtc));
+        cuda->nvrtc = hsp_arena_copy(&device->arena, &nvrtc, sizeof nvrtc);
+    }
+    return device->arena.status;
+}
+
+static hsp_status translate(const hsp_cuda *cuda, nvrtcProgram program, hsp_arena *arena,
+                            char **cubin) {
+    const hsp_nvrtc *nvrtc = cuda->nvrtc;
+    char target[32];
+    snprintf(target, sizeof target, "-arch=sm_%d", cuda->architecture);
+    const char *const options[] = {target, "-std=c++17"};
+    const bool done =
+        nvrtc->nvrtcCompileProgram(program, HSP_COUNT(options), options) == NVRTC_SUCCESS;
+    size_t size = 0;
+    (done ? nvrtc->nvrtcGetCUBINSize : nvrtc->nvrtcGetProgramLogSize)(program, &size);
+    *cubin = HSP_ZEROS(arena, char, (int64_t)size + 1);
+    HSP_TRY(arena->status);
+    (done ? nvrtc->nvrtcGetCUBIN : nvrtc->nvrtcGetProgramLog)(program, *cubin);
+    return done ? HSP_OK : hsp_fail(HSP_ERROR_UNAVAILABLE, "NVRTC: %s", *cubin);
+}
+
+static hsp_status build(const hsp_cuda *cuda, const char *name, hsp_arena *arena,
+                        hsp_compiled *made) {
+    const hsp_nvrtc *nvrtc = cuda->nvrtc;
+    nvrtcProgram program;
+    if (nvrtc->nvrtcCreateProgram(&program, made->source, name, HSP_COUNT(header_names),
+                                  header_texts, header_names) != NVRTC_SUCCESS) {
+        return hsp_fail(HSP_ERROR_MEMORY, "out of host memory in NVRTC");
+    }
+    char *cubin;
+    const hsp_status status = translate(cuda, program, arena, &cubin);
+    nvrtc->nvrtcDestroyProgram(&program);
+    HSP_TRY(status);
+    CUresult result = nvrtc->cuModuleLoadData(&made->module, cubin);
+    if (result == CUDA_SUCCESS) {
+        result = nvrtc->cuModuleGetFunction(&made->function, made->module, name);
+    }
+    if (result != CUDA_SUCCESS) {
+        return hsp_fail(HSP_ERROR_UNAVAILABLE, "the driver refused NVRTC's code, with error %d",
+                        result);
+    }
+    return HSP_OK;
+}
+
+static hsp_status compile(hsp_device *device, const char *source, const char *name,
+                          const hsp_compiled **compiled) {
+    const hsp_cuda *cuda = hsp_cuda_enter(device);
+    HSP_TRY(load(device));
+    for (*compiled = cuda->nvrtc->newest; *compiled != NULL; *compiled = (*compiled)->older) {
+        if (strcmp((*compiled)->source, source) == 0) {
+            return HSP_OK;
+        }
+    }
+    hsp_compiled made = {.older = cuda->nvrtc->newest, .device = device, .source = source};
+    hsp_arena scratch = {0};
+    const hsp_status status = build(cuda, name, &scratch, &made);
+    hsp_arena_release(&scratch);
+    HSP_TRY(status);
+    made.source = hsp_arena_copy(&device->arena, source, strlen(source) + 1);
+    hsp_compiled *kept = hsp_arena_copy(&device->arena, &made, sizeof made);
+    HSP_TRY(device->arena.status);
+    *compiled = cuda->nvrtc->newest = kept;
+    return HSP_OK;
+}
+
+void hsp_cuda_launch_compiled(const hsp_cuda_queue *queue, const hsp_compiled *compiled,
+                              unsigned blocks, int threads, void **arguments) {
+    const hsp_cuda *cuda = compiled->device->state;
+    CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                 .value.programmaticStreamSerializationAllowed = 1};
+    const CUlaunchConfig configuration = {
+        blocks, 1, 1, threads, 1, 1, 0, queue->stream, &overlap, queue->overlaps};
+    const CUresult result =
+        cuda->nvrtc->cuLaunchKernelEx(&configuration, compiled->function, arguments, NULL);
+    hsp_cuda_check(compiled->device, (cudaError_t)result, "launching generated code");
+}
+
+void hsp_nvrtc_add_version(const hsp_cuda *cuda, cJSON *versions) {
+    int major;
+    int minor;
+    if (cuda->nvrtc != NULL && cuda->nvrtc->nvrtcVersion(&major, &minor) == NVRTC_SUCCESS) {
+        hsp_add_version(versions, "nvrtc", major, minor, 0);
+    }
+}
+
+void hsp_nvrtc_close(hsp_cuda *cuda) {
+    for (hsp_compiled *next = cuda->nvrtc ? cuda->nvrtc->newest : NULL; next; next = next->older) {
+        cuda->nvrtc->cuModuleUnload(next->module);
+    }
+}
+
+const hsp_compiler_ops hsp_nvrtc_binding = {load, compile};

@@ -1,0 +1,1 @@
+/* NVRTC compiles C++, where bool is built in. */

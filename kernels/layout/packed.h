@@ -1,0 +1,85 @@
+/* Packed slices: SELL-C-sigma (Kreutzer and others, 2014) with a lossless encoding per slice.
+ *
+ * Rows are sorted by length inside windows, and dealt to slices of 32 lanes, one per warp. A row
+ * takes a team of 1 to 32 lanes, and a very long one several slices. At each of its steps a slice
+ * handles one entry per lane.
+ *
+ * A slice's part of the stream holds, each aligned to 4 bytes:
+ *
+ *     header    an hsp_piece, or each row's distance from first_row in 16 bits, or nothing
+ *     columns   steps by lists, each 1, 2 or 4 bytes; all ones is padding
+ *     values    steps by 32 one-byte codes, or steps by lists 4-byte places, or nothing
+ *
+ * Neighbouring lanes share a list of columns if they have the same ones, as the rows of a node do,
+ * or the same offsets from their rows, as those of a stencil do. */
+#ifndef HSP_LAYOUT_PACKED_H
+#define HSP_LAYOUT_PACKED_H
+
+#include <stdint.h>
+
+enum {
+    HSP_PACKED_SLICES = 4, /* per item */
+    HSP_PACKED_TABLE = 256,
+    HSP_PACKED_NODE_BITS = 3 /* a node has up to 2^bits rows */
+};
+
+typedef enum hsp_slice_header {
+    HSP_ROWS_IN_ORDER,
+    HSP_ROWS_LISTED,
+    HSP_ROWS_PIECE
+} hsp_slice_header;
+
+/* Where the value of lane l at step s is. */
+typedef enum hsp_slice_values {
+    HSP_VALUES_FULL,     /* slot + 32 s + l */
+    HSP_VALUES_NARROW,   /* the same, in floats from slot on */
+    HSP_VALUES_CODED,    /* slot + its code; code 0 is a gap */
+    HSP_VALUES_CONSTANT, /* slot */
+    /* In the dense panel of a node of a symmetric matrix, which both triangles read. A place is a
+     * slot shifted by NODE_BITS, plus the stride from one lane of the list to the next, less 1.
+     * The first 32 slots are gaps. */
+    HSP_VALUES_MIRRORED
+} hsp_slice_values;
+
+typedef struct hsp_slice {
+    uint32_t start; /* in the stream, in words of 4 bytes */
+    int32_t slot;
+    int32_t first_row;
+    int32_t base;   /* a column is base + its stored number, + its row if `relative` */
+    uint32_t lists; /* a bit for each lane that begins a list */
+    uint32_t steps : 8;
+    uint32_t rows : 6;
+    uint32_t team_bits : 3;
+    uint32_t header : 2;
+    uint32_t column_bits : 2; /* a column has 2^bits bytes */
+    uint32_t relative : 1;
+    uint32_t values : 3;
+} __attribute__((aligned(8))) hsp_slice;
+
+typedef struct hsp_piece {
+    int32_t first; /* the row's first piece, among all pieces */
+    int32_t number;
+    int32_t count;
+} hsp_piece;
+
+typedef struct hsp_packed {
+    int32_t slice_count;
+    int32_t batch; /* steps whose loads are in flight together */
+    int32_t load_path;
+    int32_t ahead;
+    const hsp_slice *slices; /* and one more, which marks the ends */
+    const uint32_t *stream;
+    const void *values;
+    double *piece_sums;
+    uint32_t *piece_counts; /* at a row's first piece: pieces done. Zero between products. */
+} hsp_packed;
+
+/* The sizes of a slice's header and columns, in words. */
+#define HSP_HEADER_WORDS(slice)                                                                    \
+    ((slice).header == HSP_ROWS_LISTED  ? ((slice).rows + 1) / 2                                   \
+     : (slice).header == HSP_ROWS_PIECE ? (int)(sizeof(hsp_piece) / 4)                             \
+                                        : 0)
+#define HSP_COLUMN_WORDS(slice, lists)                                                             \
+    (((((slice).steps * (lists)) << (slice).column_bits) + 3) / 4)
+
+#endif
