@@ -4,7 +4,6 @@
 typedef struct slice_view {
     hsp_slice slice;
     int lists;
-    const uint32_t *header;
     const void *columns;
     const void *extras; /* codes or places */
     const real *values;
@@ -13,20 +12,14 @@ typedef struct slice_view {
 static inline slice_view view_slice(const hsp_packed *a, int64_t number) {
     const hsp_slice slice = a->slices[number];
     const int lists = __builtin_popcount(slice.lists);
-    const uint32_t *header = a->stream + slice.start;
-    const uint32_t *columns = header + HSP_HEADER_WORDS(slice);
-    return (slice_view){slice,
-                        lists,
-                        header,
-                        columns,
-                        columns + HSP_COLUMN_WORDS(slice, lists),
-                        (const real *)a->values +
-                            (slice.values == HSP_VALUES_MIRRORED ? 0 : slice.slot)};
+    const uint32_t *columns = a->stream + slice.start;
+    return (slice_view){slice, lists, columns, columns + HSP_COLUMN_WORDS(slice, lists),
+                        (const real *)a->values + slice.slot};
 }
 
 static inline int32_t slice_row(const slice_view *v, int index) {
     return v->slice.first_row +
-           (v->slice.header == HSP_ROWS_LISTED ? ((const uint16_t *)v->header)[index] : index);
+           (v->slice.header == HSP_ROWS_LISTED ? ((const uint16_t *)v->columns)[~index] : index);
 }
 
 /* A lane's place in its slice. */
@@ -101,10 +94,10 @@ double TYPED(packed)(const hsp_product *product, int64_t first, int64_t last) {
     const hsp_product p = *product;
     const hsp_packed *a = p.layout;
     double dot = 0;
-    const int64_t end = HSP_MIN(last * HSP_PACKED_SLICES, a->slice_count);
-    for (int64_t number = first * HSP_PACKED_SLICES; number < end; number++) {
+    const int64_t end = HSP_MIN(last * a->item_slices, a->slice_count);
+    for (int64_t number = first * a->item_slices; number < end; number++) {
         const slice_view v = view_slice(a, number);
-        const hsp_piece *piece = (const hsp_piece *)v.header;
+        const hsp_piece *piece = (const hsp_piece *)v.columns - (v.slice.header == HSP_ROWS_PIECE);
         if (v.slice.header != HSP_ROWS_PIECE) {
             for (int index = 0; index < v.slice.rows; index++) {
                 dot += store_row(&p, slice_row(&v, index), sum_packed_row(&v, p.x, index));

@@ -29,18 +29,6 @@ __device__ inline bool is_gap(float value) {
     return __float_as_int(value) == __float_as_int(HSP_GAP);
 }
 
-// Asks for bytes to be brought to L2, and does not wait. For one thread.
-__device__ inline void prefetch(const void *begin, int bytes) {
-#if __CUDA_ARCH__ >= 900
-    const int lead = reinterpret_cast<unsigned long long>(begin) % 16;
-    if (bytes >= 16) {
-        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(
-                         static_cast<const char *>(begin) - lead),
-                     "r"((bytes + lead) & ~15));
-    }
-#endif
-}
-
 // Every lane of each aligned team gets the team's sum.
 template <typename T>
 __device__ inline T team_sum(T value, int team = HSP_WARP) {

@@ -71,26 +71,7 @@ struct codelet_rows {
         }
     }
 
-#ifdef STAGED
-    T *stage_buffer;
-    int stage_first = 0, stage_count = 0;
-    __device__ void stage(T *buffer, int first, int count) {
-        for (int t = threadIdx.x; t < (1 << BITS) + count - 1; t += THREADS) {
-            buffer[t] =
-                static_cast<const T *>(p.x)[clamp_column(a, (blockIdx.x << BITS) + t, first)];
-        }
-    }
-    __device__ void use(T *buffer, int first, int count) {
-        stage_buffer = buffer;
-        stage_first = first;
-        stage_count = count;
-    }
-#endif
     __device__ T x(int i, int offset) const {
-#ifdef STAGED
-        if (offset >= stage_first && offset < stage_first + stage_count)
-            return stage_buffer[threadIdx.x + i * THREADS + offset - stage_first];
-#endif
         const T *vector = static_cast<const T *>(p.x);
         return EDGE ? vector[clamp_column(a, row + i * THREADS, offset)]
                     : (vector + row)[i * THREADS + offset];
@@ -139,25 +120,6 @@ struct codelet_rows {
         return dot;
     }
 };
-
-// Starts the loads from memory of the segment AHEAD of this one, if it has the same pattern.
-template <typename T, int BITS, int AHEAD>
-__device__ inline void prefetch_segment(const hsp_crsd &a, const hsp_product &p, int slot,
-                                        int stored, int highest) {
-    if (threadIdx.x == 0 && blockIdx.x + AHEAD + 1 < gridDim.x) {
-        const long long first = (long long)((blockIdx.x + AHEAD) << BITS) + highest;
-        if (slot + (long long)(AHEAD + 1) * (stored << BITS) <= a.slots) {
-            prefetch(static_cast<const T *>(a.values) + slot + AHEAD * (stored << BITS),
-                     (stored << BITS) * sizeof(T));
-        }
-        if (first >= 0 && first + (1 << BITS) <= a.width) {
-            prefetch(static_cast<const T *>(p.x) + first, sizeof(T) << BITS);
-        }
-        prefetch(static_cast<const char *>(a.masks) +
-                     (long long)((blockIdx.x + AHEAD) << BITS) * a.mask_bytes,
-                 a.mask_bytes << BITS);
-    }
-}
 
 // Whether a pattern with these extreme offsets reaches outside the matrix in this segment.
 __device__ inline bool at_edge(const hsp_crsd &a, int bits, int lowest, int highest) {

@@ -120,9 +120,9 @@ void hsp_cuda_csr_adaptive(const hsp_cuda_queue *queue, const hsp_task *task) {
     with_type(task->precision, [&](auto zero) {
         using T = decltype(zero);
         launch_product(queue,
-                       a->capacity == 4 * THREADS   ? csr_adaptive<T, 4>
-                       : a->capacity == 6 * THREADS ? csr_adaptive<T, 6>
-                                                    : csr_adaptive<T, 8>,
+                       a->capacity == 4 * THREADS ? csr_adaptive<T, 4>
+
+                                                  : csr_adaptive<T, 8>,
                        task->product, THREADS);
     });
 }

@@ -4,88 +4,70 @@
 
 namespace {
 
-constexpr int THREADS = HSP_PACKED_SLICES * HSP_WARP;
+constexpr int THREADS = HSP_PACKED_WARPS * HSP_WARP;
 
-__device__ inline void prefetch_lines(const void *begin, const void *end) {
-    const char *line = static_cast<const char *>(begin) + threadIdx.x % HSP_WARP * 128;
-    for (; line < end; line += HSP_WARP * 128) {
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(line));
-    }
-}
-
-template <typename T, int N, int PATH>
+template <typename T, int BATCH, int PATH>
 __device__ inline double multiply_slice(const hsp_packed &a, const hsp_product &p,
-                                        const hsp_slice &slice) {
-    const lane_reader<T, PATH> reader(a, slice);
-    const int lane = threadIdx.x % HSP_WARP;
-    const int row = reader.row();
-    const unsigned padding = reader.padding();
-    T sum = 0;
-    for (int step = 0; step < int(slice.steps); step += N) {
-        unsigned columns[N];
-        T values[N];
-        T x[N];
-        reader.load_columns(step, columns);
-        reader.load_values(step, columns, values);
-        const unsigned origin = slice.base + (slice.relative ? row : 0);
-#pragma unroll
-        for (int i = 0; i < N; i++) {
-            x[i] = columns[i] != padding ? static_cast<const T *>(p.x)[origin + columns[i]] : T(0);
-        }
-#pragma unroll
-        for (int i = 0; i < N; i++) {
-            sum += values[i] * x[i];
-        }
-    }
-    const int team = 1 << slice.team_bits;
-    sum = team_sum(sum, team);
-    const bool leads = (lane & (team - 1)) == 0 && lane >> slice.team_bits < int(slice.rows);
-    const double dot = leads ? dot_share(p, row, sum) : 0;
-    if (slice.header == HSP_ROWS_PIECE) {
-        const hsp_piece piece = *reinterpret_cast<const hsp_piece *>(reader.header);
-        if (!join_pieces(a.piece_sums + piece.first, a.piece_counts + piece.first, piece.number,
-                         piece.count, sum)) {
+                                        const opened_slice<T> &slice) {
+    // Lanes past the slice's rows repeat the last one, and store nothing.
+    const unsigned lane = threadIdx.x % HSP_WARP;
+    const int index = min(lane >> slice.team_bits, slice.last_index);
+    const int row = slice.first_row + (slice.header == HSP_ROWS_LISTED
+                                           ? __ldcs(global<uint16_t>(slice.columns) - 1 - index)
+                                           : index);
+    const bool leads = lane == unsigned(index) << slice.team_bits;
+    T sum = lane_reader<T, PATH>(slice, row).template sum_steps<BATCH>(slice.steps);
+    if (slice.team_bits > 0) {
+        sum = team_sum(sum, 1 << slice.team_bits);
+        if (slice.header == HSP_ROWS_PIECE) {
+            const hsp_piece piece = global<hsp_piece>(slice.columns)[-1];
+            const double dot = leads ? dot_share(p, row, sum) : 0;
+            if (join_pieces(a.piece_sums + piece.first, a.piece_counts + piece.first, piece.number,
+                            piece.count, sum) &&
+                leads) {
+                write_row(p, row, sum);
+            }
             return dot;
         }
     }
-    if (leads) {
-        write_row(p, row, sum);
-    }
-    return dot;
+    return leads ? store_row(p, row, sum) : 0;
 }
 
-template <typename T, int N, int PATH>
-__global__ void __launch_bounds__(THREADS, sizeof(T) * N > 32 ? 8 : 10)
+// The block opens its slices together, and its warps take them in turns.
+template <typename T, int BATCH, int PATH>
+__global__ void __launch_bounds__(THREADS, sizeof(T) * BATCH > 48   ? 8
+                                           : sizeof(T) * BATCH > 32 ? 9
+                                                                    : 10)
     packed(hsp_packed a, hsp_product p) {
-    const int number = min(blockIdx.x * HSP_PACKED_SLICES + threadIdx.x / HSP_WARP, a.slice_count);
-    const hsp_slice slice = a.slices[number];
-    if (a.ahead > 0) {
-        const hsp_slice *next = a.slices + min(number + (a.ahead >> 2), a.slice_count - 1);
-        const T *values = static_cast<const T *>(a.values);
-        const int begin = next->slot;
-        const int end = begin + (next->values == HSP_VALUES_FULL ? next->steps * HSP_WARP : 0);
-        if (a.ahead & 1) {
-            prefetch_lines(a.stream + next[0].start, a.stream + next[1].start);
-            prefetch_lines(values + begin, values + end);
-        } else if (threadIdx.x % HSP_WARP == 0) {
-            prefetch(a.stream + next[0].start, 4 * (next[1].start - next[0].start));
-            prefetch(values + begin, (end - begin) * sizeof(T));
-        }
+    __shared__ opened_slice<T> slices[HSP_PACKED_ITEM];
+    const int first = blockIdx.x * a.item_slices;
+    const int count = min(a.item_slices, a.slice_count - first);
+    if (int(threadIdx.x) < count) {
+        slices[threadIdx.x].open(a, a.slices[first + threadIdx.x], p.x);
     }
-    if (begin_product(p)) {
-        end_product(p, multiply_slice<T, N, PATH>(a, p, slice));
+    if (!begin_product(p)) {
+        return;
     }
+    __syncthreads();
+    double dot = 0;
+#pragma unroll 1
+    for (int i = threadIdx.x / HSP_WARP; i < count; i += HSP_PACKED_WARPS) {
+        dot += multiply_slice<T, BATCH, PATH>(a, p, slices[i]);
+    }
+    end_product(p, dot);
 }
 
 } // namespace
 
 void hsp_cuda_packed(const hsp_cuda_queue *queue, const hsp_task *task) {
     const auto *a = static_cast<const hsp_packed *>(task->product.layout);
-    with_type(task->precision, [&](auto zero) {
-        using T = decltype(zero);
-        void (*const kernels[2][3])(hsp_packed, hsp_product) = {
-            {packed<T, 4, 0>, packed<T, 4, 1>, packed<T, 4, 2>},
-            {packed<T, 8, 0>, packed<T, 8, 1>, packed<T, 8, 2>}};
-        launch_product(queue, kernels[a->batch == 8][a->load_path], task->product, THREADS);
-    });
+    void (*const doubles[3][5])(hsp_packed, hsp_product) = {
+        {packed<double, 4, 0>},
+        {packed<double, 6, 0>},
+        {packed<double, 8, 0>, packed<double, 8, 1>, packed<double, 8, 2>, packed<double, 8, 3>,
+         packed<double, 8, 4>}};
+    launch_product(queue,
+                   task->precision == HSP_F64 ? doubles[a->batch / 2 - 2][a->load_path]
+                                              : packed<float, 8, 0>,
+                   task->product, THREADS);
 }

@@ -1,4 +1,7 @@
 // Reading a packed slice. Each branch on an encoding is taken by the whole warp.
+//
+// Short rows make this code bound by instructions before it is bound by memory. So a batch has an
+// exact number of steps, with no test per load, and each address costs one instruction at most.
 #ifndef HSP_CUDA_PACKED_CUH
 #define HSP_CUDA_PACKED_CUH
 
@@ -7,100 +10,226 @@
 
 template <int PATH, typename T>
 __device__ inline T load_once(const T *address) {
-    return PATH == 0 ? __ldcs(address) : PATH == 1 ? __ldg(address) : *address;
+    if constexpr (PATH >= 3) {
+        if constexpr (sizeof(T) == 8) {
+            double v;
+            asm("ld.global.nc.L1::no_allocate.L2::128B.f64 %0, [%1];" : "=d"(v) : "l"(address));
+            return v;
+        } else if constexpr (sizeof(T) == 4) {
+            unsigned v;
+            asm("ld.global.nc.L1::no_allocate.b32 %0, [%1];" : "=r"(v) : "l"(address));
+            return *reinterpret_cast<T *>(&v);
+        } else {
+            return __ldcs(address);
+        }
+    } else {
+        return PATH == 0 ? __ldcs(address) : PATH == 1 ? __ldg(address) : *address;
+    }
 }
 
-// One lane's view of its slice.
+// A slice with its addresses worked out. One thread does that, in place of all 32 lanes.
+template <typename T>
+struct alignas(16) opened_slice {
+    const char *columns;
+    const char *values; // full or narrow ones, codes or places
+    const T *table;     // what codes and places count from
+    const T *x;         // what columns count from
+    unsigned list_starts;
+    unsigned lists;
+    unsigned column_bits;
+    unsigned kind;
+    int first_row;
+    int row_mask; // all ones if columns are relative to the row
+    unsigned last_index;
+    unsigned team_bits;
+    unsigned header;
+    unsigned value_size; // from one lane's value or code to the next
+    int steps;
+    unsigned hot;
+
+    __device__ void open(const hsp_packed &a, const hsp_slice slice, const void *vector) {
+        const bool own_values =
+            slice.values == HSP_VALUES_FULL || slice.values == HSP_VALUES_NARROW;
+        const int list_count = __popc(slice.lists);
+        const uint32_t *start = a.stream + slice.start;
+        const T *slot = static_cast<const T *>(a.values) + slice.slot;
+        *this = {
+            reinterpret_cast<const char *>(start),
+            own_values
+                ? reinterpret_cast<const char *>(slot)
+                : reinterpret_cast<const char *>(start + HSP_COLUMN_WORDS(slice, list_count)),
+            slot,
+            static_cast<const T *>(vector) + slice.base,
+            slice.lists,
+            unsigned(list_count),
+            slice.column_bits,
+            slice.values,
+            slice.first_row,
+            -int(slice.relative),
+            slice.rows - 1u,
+            slice.team_bits,
+            slice.header,
+            slice.values == HSP_VALUES_FULL    ? unsigned(sizeof(T))
+            : slice.values == HSP_VALUES_CODED ? 1u
+                                               : 4u,
+            int(slice.steps),
+            unsigned(max(a.hot - slice.base, 0)),
+        };
+    }
+};
+
+// A pointer that went through shared memory has lost its address space.
+template <typename T>
+__device__ inline const T *global(const void *address) {
+    __builtin_assume(__isGlobal(address));
+    return static_cast<const T *>(address);
+}
+
+// base + count * size, in one instruction.
+template <typename T>
+__device__ inline const T *advance(const void *base, unsigned count, unsigned size = sizeof(T)) {
+    const void *address;
+    asm("mad.wide.u32 %0, %1, %2, %3;" : "=l"(address) : "r"(count), "r"(size), "l"(base));
+    return global<T>(address);
+}
+
+// One lane's place in its slice.
 template <typename T, int PATH>
 struct lane_reader {
-    const hsp_slice &slice;
-    const uint32_t *header;
-    const uint32_t *columns;
-    const T *values;
-    int lists;
-    int list;
-    int member; // of that list
+    const opened_slice<T> &slice;
+    const void *columns; // this lane's, at the next step
+    const void *values;
+    const T *x;
+    unsigned column_bits;
+    unsigned kind;
+    unsigned lists;
 
-    __device__ lane_reader(const hsp_packed &a, const hsp_slice &s)
-        : slice(s), header(a.stream + s.start), columns(header + HSP_HEADER_WORDS(s)),
-          values(static_cast<const T *>(a.values)) {
-        lists = __popc(s.lists);
-        const unsigned begun = s.lists << (HSP_WARP - 1 - threadIdx.x % HSP_WARP);
-        list = __popc(begun) - 1;
-        member = __clz(begun);
+    __device__ static unsigned lists_begun(const opened_slice<T> &s) {
+        return s.list_starts << (HSP_WARP - 1 - threadIdx.x % HSP_WARP);
     }
 
-    // Lanes past the slice's rows repeat the last one's columns, and are not stored.
-    __device__ int row() const {
-        const int index = min(int(threadIdx.x % HSP_WARP) >> slice.team_bits, int(slice.rows) - 1);
-        return slice.first_row +
-               (slice.header == HSP_ROWS_LISTED
-                    ? load_once<PATH>(reinterpret_cast<const uint16_t *>(header) + index)
-                    : index);
+    __device__ lane_reader(const opened_slice<T> &s, int row) : slice(s) {
+        const unsigned list = __popc(lists_begun(s)) - 1;
+        lists = s.lists;
+        column_bits = s.column_bits;
+        kind = s.kind;
+        x = s.x + (row & s.row_mask);
+        columns = s.columns + (list << column_bits);
+        values = advance<char>(
+            s.values, kind == HSP_VALUES_MIRRORED ? list : threadIdx.x % HSP_WARP, s.value_size);
     }
 
-    __device__ unsigned padding() const {
-        return ALL_LANES >> (32 - (8 << slice.column_bits));
+    template <typename Stored, int N>
+    __device__ void load_listed(const void *&next, unsigned (&out)[N]) const {
+#pragma unroll
+        for (int i = 0; i < N; i++) {
+            out[i] = load_once<PATH>(i == 0 ? global<Stored>(next)
+                                            : advance<Stored>(next, lists, i * sizeof(Stored)));
+        }
+        next = advance<Stored>(next, lists, N * sizeof(Stored));
     }
 
     template <typename Stored, typename Out, int N>
-    __device__ void load_steps(const Stored *first, int stride, int count, Out filler,
-                               Out (&out)[N]) const {
+    __device__ void load_own(Out (&out)[N]) {
+        const Stored *first = global<Stored>(values);
 #pragma unroll
         for (int i = 0; i < N; i++) {
-            out[i] = i < count ? Out(load_once<PATH>(first + i * stride)) : filler;
+            out[i] = Out(load_once<PATH>(first + i * HSP_WARP));
         }
-    }
-
-    // The stored numbers of the columns of N steps.
-    template <int N>
-    __device__ void load_columns(int step, unsigned (&out)[N]) const {
-        const int first = step * lists + list;
-        const int count = slice.steps - step;
-        if (slice.column_bits == 1) {
-            load_steps(reinterpret_cast<const uint16_t *>(columns) + first, lists, count, 0xffffu,
-                       out);
-        } else if (slice.column_bits == 2) {
-            load_steps(columns + first, lists, count, ALL_LANES, out);
-        } else {
-            load_steps(reinterpret_cast<const uint8_t *>(columns) + first, lists, count, 0xffu,
-                       out);
-        }
+        values = first + N * HSP_WARP;
     }
 
     // Padding gets a zero.
     template <int N>
-    __device__ void load_values(int step, const unsigned (&stored_columns)[N], T (&out)[N]) const {
-        const int first = step * HSP_WARP + threadIdx.x % HSP_WARP;
-        const int count = slice.steps - step;
-        const T *own = values + slice.slot;
-        const uint32_t *extras = columns + HSP_COLUMN_WORDS(slice, lists);
+    __device__ void load_values(const unsigned (&stored)[N], unsigned padding, T (&out)[N]) {
+        const T *table = slice.table;
         unsigned numbers[N];
-        if (slice.values == HSP_VALUES_FULL) {
-            load_steps(own + first, HSP_WARP, count, T(0), out);
-        } else if (slice.values == HSP_VALUES_CODED) {
-            load_steps(reinterpret_cast<const uint8_t *>(extras) + first, HSP_WARP, count, 0u,
-                       numbers);
+        if (kind == HSP_VALUES_FULL) {
+            load_own<T>(out);
+        } else if (kind == HSP_VALUES_CODED) {
+            load_own<uint8_t>(numbers);
 #pragma unroll
             for (int i = 0; i < N; i++) {
-                out[i] = own[numbers[i]];
+                out[i] = *advance<T>(table, numbers[i]);
             }
-        } else if (slice.values == HSP_VALUES_MIRRORED) {
-            load_steps(extras + step * lists + list, lists, count, 0u, numbers);
+        } else if (kind == HSP_VALUES_MIRRORED) {
+            load_listed<uint32_t>(values, numbers);
+            const unsigned member = __clz(lists_begun(slice)); // of its list
 #pragma unroll
             for (int i = 0; i < N; i++) {
-                const unsigned stride = numbers[i] % (1 << HSP_PACKED_NODE_BITS) + 1;
-                out[i] = values[(numbers[i] >> HSP_PACKED_NODE_BITS) + member * stride];
+                const unsigned further = numbers[i] % (1 << HSP_PACKED_NODE_BITS) * member + member;
+                out[i] = *advance<T>(table, (numbers[i] >> HSP_PACKED_NODE_BITS) + further);
             }
-        } else if (slice.values == HSP_VALUES_NARROW) {
-            load_steps(reinterpret_cast<const float *>(own) + first, HSP_WARP, count, T(0), out);
+        } else if (kind == HSP_VALUES_NARROW) {
+            load_own<float>(out);
         } else {
-            const T constant = *own;
+            const T constant = *global<T>(table);
 #pragma unroll
             for (int i = 0; i < N; i++) {
-                out[i] = stored_columns[i] != padding() ? constant : T(0);
+                out[i] = stored[i] != padding ? constant : T(0);
             }
         }
+    }
+
+    // Adds the next N steps to sum, with all their loads in flight together.
+    template <int N>
+    __device__ void add_steps(T &sum) {
+        unsigned stored[N];
+        if (column_bits == 1) {
+            load_listed<uint16_t>(columns, stored);
+        } else if (column_bits == 2) {
+            load_listed<uint32_t>(columns, stored);
+        } else {
+            load_listed<uint8_t>(columns, stored);
+        }
+        const unsigned padding = ALL_LANES >> (32 - (8 << column_bits));
+        T value[N];
+        T element[N];
+        load_values(stored, padding, value);
+#pragma unroll
+        for (int i = 0; i < N; i++) {
+            if constexpr (PATH == 4 && sizeof(T) == 8) {
+                element[i] = 0;
+                asm volatile("{.reg .pred h, c; setp.lt.u32 h, %2, %3; setp.ne.and.u32 c, %2, %4, "
+                             "!h; setp.ne.and.u32 h, %2, %4, h;\n"
+                             "@h ld.global.L1::evict_last.f64 %0, [%1]; @c "
+                             "ld.global.L1::no_allocate.f64 %0, [%1];}"
+                             : "+d"(element[i])
+                             : "l"(advance<T>(x, stored[i])), "r"(stored[i]), "r"(slice.hot),
+                               "r"(padding));
+            } else {
+                element[i] = stored[i] != padding ? *advance<T>(x, stored[i]) : T(0);
+            }
+        }
+#pragma unroll
+        for (int i = 0; i < N; i++) {
+            sum += value[i] * element[i];
+        }
+    }
+
+    // Adds a number of steps from LOW to HIGH.
+    template <int LOW, int HIGH>
+    __device__ void add_last_steps(int steps, T &sum) {
+        if constexpr (LOW == HIGH) {
+            add_steps<LOW>(sum);
+        } else if (steps <= (LOW + HIGH) / 2) {
+            add_last_steps<LOW, (LOW + HIGH) / 2>(steps, sum);
+        } else {
+            add_last_steps<(LOW + HIGH) / 2 + 1, HIGH>(steps, sum);
+        }
+    }
+
+    template <int BATCH>
+    __device__ T sum_steps(int steps) {
+        T sum = 0;
+#pragma unroll 1
+        for (; steps >= BATCH; steps -= BATCH) {
+            add_steps<BATCH>(sum);
+        }
+        if (steps > 0) {
+            add_last_steps<1, BATCH - 1>(steps, sum);
+        }
+        return sum;
     }
 };
 

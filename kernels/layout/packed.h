@@ -6,7 +6,7 @@
  *
  * A slice's part of the stream holds, each aligned to 4 bytes:
  *
- *     header    an hsp_piece, or each row's distance from first_row in 16 bits, or nothing
+ *     header    an hsp_piece, or each row's 16-bit distance from first_row, last row first
  *     columns   steps by lists, each 1, 2 or 4 bytes; all ones is padding
  *     values    steps by 32 one-byte codes, or steps by lists 4-byte places, or nothing
  *
@@ -18,7 +18,8 @@
 #include <stdint.h>
 
 enum {
-    HSP_PACKED_SLICES = 4, /* per item */
+    HSP_PACKED_WARPS = 4,
+    HSP_PACKED_ITEM = 64, /* the most slices in an item */
     HSP_PACKED_TABLE = 256,
     HSP_PACKED_NODE_BITS = 3 /* a node has up to 2^bits rows */
 };
@@ -42,7 +43,7 @@ typedef enum hsp_slice_values {
 } hsp_slice_values;
 
 typedef struct hsp_slice {
-    uint32_t start; /* in the stream, in words of 4 bytes */
+    uint32_t start; /* of its columns in the stream, in words of 4 bytes */
     int32_t slot;
     int32_t first_row;
     int32_t base;   /* a column is base + its stored number, + its row if `relative` */
@@ -66,19 +67,16 @@ typedef struct hsp_packed {
     int32_t slice_count;
     int32_t batch; /* steps whose loads are in flight together */
     int32_t load_path;
-    int32_t ahead;
-    const hsp_slice *slices; /* and one more, which marks the ends */
+    int32_t hot;
+    int32_t item_slices;
+    const hsp_slice *slices;
     const uint32_t *stream;
     const void *values;
     double *piece_sums;
     uint32_t *piece_counts; /* at a row's first piece: pieces done. Zero between products. */
 } hsp_packed;
 
-/* The sizes of a slice's header and columns, in words. */
-#define HSP_HEADER_WORDS(slice)                                                                    \
-    ((slice).header == HSP_ROWS_LISTED  ? ((slice).rows + 1) / 2                                   \
-     : (slice).header == HSP_ROWS_PIECE ? (int)(sizeof(hsp_piece) / 4)                             \
-                                        : 0)
+/* The size of a slice's columns, in words. */
 #define HSP_COLUMN_WORDS(slice, lists)                                                             \
     (((((slice).steps * (lists)) << (slice).column_bits) + 3) / 4)
 

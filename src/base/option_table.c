@@ -49,7 +49,7 @@ const hsp_option hsp_option_table[] = {
 
     {"cmrs-height", HSP_SCOPE_MATRIX, INTEGER(cmrs_height, 1, 16), .fallback = "auto",
      .help = "The rows in a strip of cmrs."},
-    {"cmrs-buffer", HSP_SCOPE_MATRIX, CHOICE(cmrs_buffer, buffer_name), .fallback = "full",
+    {"cmrs-buffer", HSP_SCOPE_MATRIX, CHOICE(cmrs_buffer, buffer_name), .fallback = "auto",
      .help = "Whether cmrs sums a row in 32 slots, or in 8 with arranged and padded batches."},
     {"cmrs-sort", HSP_SCOPE_MATRIX, CHOICE(cmrs_sort, switch_name), .fallback = "off",
      .help = "Sort each strip of cmrs by column, with the full buffer."},

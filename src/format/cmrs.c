@@ -69,8 +69,14 @@ static hsp_status plan_cmrs(const hsp_source *source, hsp_plan *plan) {
     HSP_TRY(plan->arena.status);
     *shape =
         (hsp_cmrs){csr->rows, strips, height,
-                   options->cmrs_buffer == 1 ? HSP_CMRS_REDUCED : HSP_CMRS_FULL, .starts = starts};
+                   options->cmrs_buffer == 0 ? HSP_CMRS_FULL : HSP_CMRS_REDUCED, .starts = starts};
     plan->slots = count_slots(csr, shape, starts);
+    if (options->cmrs_buffer == HSP_AUTO &&
+        (options->cmrs_sort || (double)plan->slots > 1.08 * hsp_csr_entries(csr))) {
+        shape->slots =
+            HSP_CMRS_FULL; /* the reduced buffer would lose more by padding than it gains */
+        plan->slots = count_slots(csr, shape, starts);
+    }
     hsp_sizes_to_starts(starts, strips);
     plan->padding = plan->slots - hsp_csr_entries(csr);
     plan->bytes =

@@ -7,11 +7,8 @@
 
 /* A thread block that takes more entries has more loads in flight, until blocks get too few. */
 static int32_t choose_capacity(const hsp_source *source) {
-    if (source->options->knob_a != HSP_AUTO) {
-        return source->options->knob_a;
-    }
     const int64_t entries = hsp_csr_entries(&source->csr);
-    return entries > (int64_t)source->device->multiprocessors * 16 * 2048 ? 2048 : 1024;
+    return entries > (int64_t)source->device->multiprocessors * 8 * 2048 ? 2048 : 1024;
 }
 
 static int64_t put_cut(hsp_cut *cuts, int64_t count, int32_t row, int32_t entry) {

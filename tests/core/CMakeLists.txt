@@ -21,3 +21,4 @@ foreach(name product solve)
     hsp_test(${name} RANKS 1 4 ${mpi})
     hsp_test(${name} RANKS 2 ${nccl})
 endforeach()
+set_tests_properties(context.mpi.np1 PROPERTIES RUN_SERIAL ON) # watches the GPU's free memory

@@ -8,9 +8,9 @@
 
 /* Settings that reach code which the defaults would not on matrices this small. */
 static const char *const variants[] = {
-    "csr-adaptive knob-a=2048",
     "cmrs cmrs-buffer=reduced",
-    "cmrs cmrs-height=3 cmrs-sort=on",
+    "cmrs cmrs-buffer=full",
+    "cmrs cmrs-buffer=full cmrs-height=3 cmrs-sort=on",
     "hyb hyb-rows=1",
     "crsd crsd-codelets=0 crsd-segment=32",
     "crsd crsd-codelets=1 crsd-segment=512",

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-/* A thread takes enough rows to keep about 64 bytes of loads from memory in flight, while there
+/* A thread takes enough rows to keep about 128 bytes of loads from memory in flight, while there
  * are enough rows for every multiprocessor. */
 static int choose_segment_bits(const hsp_source *source, const hsp_census *census) {
     if (source->options->crsd_segment != HSP_AUTO) {
@@ -13,7 +13,7 @@ static int choose_segment_bits(const hsp_source *source, const hsp_census *censu
     }
     const int stored = source->encodings & HSP_REPEATED ? census->varying : census->diagonals;
     const int row_bytes = (stored + 2) * (int)hsp_element_size(source->precision);
-    int bits = 8 + HSP_MAX(ilogb(64.0 / row_bytes), 0);
+    int bits = 8 + HSP_MAX(HSP_MIN(ilogb(128.0 / row_bytes), 3), 0);
     while (bits > 7 && source->csr.rows >> bits < 8 * source->device->multiprocessors) {
         bits--;
     }
@@ -145,7 +145,6 @@ static hsp_status build_crsd(const hsp_source *source, hsp_plan *plan, hsp_block
     layout->diagonals = HSP_UPLOAD(&block->pool, layout->diagonals, analysis->diagonal_count);
     layout->masks = hsp_pool_upload(&block->pool, out.masks, mask_bytes, 1);
     layout->values = block->values;
-    layout->slots = (int32_t)analysis->slots;
     HSP_TRY(block->pool.status);
     HSP_TRY(hsp_make_codelets(source, analysis, block, &layout->codelets));
     hsp_block_add_pass(block, HSP_KERNEL_crsd, layout, segments);

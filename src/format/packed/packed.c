@@ -132,11 +132,19 @@ static hsp_status plan_packed(const hsp_source *source, hsp_plan *plan) {
     return hsp_check_padding(source, plan, HSP_WARP);
 }
 
+/* A warp takes several short slices, to spread the cost of starting and ending a thread block. */
+static int choose_item_slices(const hsp_source *source, hsp_packed_sizes total) {
+    const int64_t wanted = total.slices * 1024 / HSP_MAX(total.positions, 1);
+    const int64_t spare = total.slices / ((int64_t)source->device->multiprocessors * 256);
+    return HSP_PACKED_WARPS *
+           (int)HSP_MAX(HSP_MIN(HSP_MIN(wanted, spare), HSP_PACKED_ITEM / HSP_PACKED_WARPS), 1);
+}
+
 static hsp_status build_packed(const hsp_source *source, hsp_plan *plan, hsp_block *block) {
     const packed_analysis *analysis = plan->analysis;
     const hsp_packed_sizes total = analysis->starts[analysis->windows];
     const hsp_packed_arrays out = {
-        .slices = HSP_ARRAY(&plan->arena, hsp_slice, total.slices + 1),
+        .slices = HSP_ARRAY(&plan->arena, hsp_slice, total.slices),
         .stream = HSP_ARRAY(&plan->arena, uint32_t, total.words),
         .slots = block->slots = HSP_ARRAY(&block->arena, int32_t, block->entries),
     };
@@ -148,7 +156,6 @@ static hsp_status build_packed(const hsp_source *source, hsp_plan *plan, hsp_blo
         at.table_slots += total.slots; /* the tables follow the full values */
         hsp_pack_window(&analysis->packer, window, &at, &out);
     }
-    out.slices[total.slices] = (hsp_slice){.start = (uint32_t)total.words, .lists = 1};
 
     const hsp_options *options = source->options;
     hsp_pool *pool = &block->pool;
@@ -156,8 +163,8 @@ static hsp_status build_packed(const hsp_source *source, hsp_plan *plan, hsp_blo
         .slice_count = (int32_t)total.slices,
         .batch = options->packed_batch == HSP_AUTO ? 8 : options->packed_batch,
         .load_path = HSP_MAX(options->knob_b, 0),
-        .ahead = options->knob_a,
-        .slices = HSP_UPLOAD(pool, out.slices, total.slices + 1),
+        .item_slices = choose_item_slices(source, total),
+        .slices = HSP_UPLOAD(pool, out.slices, total.slices),
         .stream = HSP_UPLOAD(pool, out.stream, total.words),
         .values = block->values,
         .piece_sums = hsp_pool_take(pool, total.pieces, sizeof(double)),
@@ -169,7 +176,7 @@ static hsp_status build_packed(const hsp_source *source, hsp_plan *plan, hsp_blo
         block->x_copy = hsp_pool_take(pool, block->x_count, analysis->packer.element_size);
     }
     hsp_block_add_pass(block, HSP_KERNEL_packed, layout,
-                       hsp_divide_up(total.slices, HSP_PACKED_SLICES));
+                       hsp_divide_up(total.slices, layout->item_slices));
     return pool->status;
 }
 

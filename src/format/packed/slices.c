@@ -119,14 +119,22 @@ static hsp_draft draft_slice(const hsp_csr *csr, const int32_t *rows, group g, i
     return draft;
 }
 
-static void write_header(const hsp_draft *draft, hsp_piece piece, uint32_t *header) {
+static int header_words(hsp_slice slice) {
+    return slice.header == HSP_ROWS_LISTED  ? (slice.rows + 1) / 2
+           : slice.header == HSP_ROWS_PIECE ? (int)sizeof(hsp_piece) / 4
+                                            : 0;
+}
+
+/* The header ends where the columns start. */
+static void write_header(const hsp_draft *draft, hsp_piece piece, uint32_t *columns) {
+    const int words = header_words(draft->slice);
     uint16_t distances[HSP_WARP] = {0};
-    for (int i = 0; i < draft->slice.rows; i++) {
-        distances[i] =
+    for (int i = 0; draft->slice.header == HSP_ROWS_LISTED && i < draft->slice.rows; i++) {
+        distances[2 * words - 1 - i] =
             (uint16_t)(draft->rows[i << draft->slice.team_bits] - draft->slice.first_row);
     }
-    memcpy(header, draft->slice.header == HSP_ROWS_PIECE ? (void *)&piece : distances,
-           HSP_HEADER_WORDS(draft->slice) * sizeof *header);
+    memcpy(columns - words, draft->slice.header == HSP_ROWS_PIECE ? (void *)&piece : distances,
+           words * sizeof *columns);
 }
 
 static void pack_group(const hsp_packer *packer, const int32_t *rows, group g,
@@ -139,8 +147,8 @@ static void pack_group(const hsp_packer *packer, const int32_t *rows, group g,
         hsp_draft draft =
             draft_slice(&packer->csr, rows, g, skipped, HSP_MIN(g.steps - skipped, most));
         draft.slice.header = piece.count > 1 ? HSP_ROWS_PIECE : draft.slice.header;
+        at->words += header_words(draft.slice);
         draft.slice.start = (uint32_t)at->words;
-        at->words += HSP_HEADER_WORDS(draft.slice);
         at->positions += (int64_t)draft.slice.steps * HSP_WARP;
         hsp_encode_columns(packer, &draft, at, out);
         hsp_encode_values(packer, &draft, table, at, out);
