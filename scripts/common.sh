@@ -7,7 +7,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 build_packages=(gcc g++ cmake ninja-build openmpi-bin libopenmpi-dev libcjson-dev libfast-float-dev
     libarchive-dev libmetis-dev libptscotch-dev)
 # shellcheck disable=SC2034
-test_packages=(libcmocka-dev python3 locales)
+test_packages=(libcmocka-dev python3 locales git dpkg-dev file pkg-config)
 not_installed=()
 
 say() {
