@@ -83,8 +83,11 @@ void hsp_context_destroy(hsp_context *context);
 /* Orders all later work on a cudaStream_t of the caller's, after the work queued so far. Until
  * then the context has a stream of its own, which waits for the legacy default stream. */
 hsp_status hsp_context_set_stream(hsp_context *context, void *stream);
+/* The cudaStream_t that work is ordered on; NULL for a device with no streams. */
+void *hsp_context_stream(hsp_context *context);
 /* Collective. Waits for all queued work, and returns the first failure on any rank. */
 hsp_status hsp_context_wait(hsp_context *context);
+/* This rank's device, transport and libraries, and warnings about the whole launch. */
 hsp_status hsp_context_report(hsp_context *context, const char **json);
 
 /* Device memory. hsp_free waits for queued work first. */
@@ -169,7 +172,8 @@ void hsp_matrix_destroy(hsp_matrix *matrix);
 hsp_status hsp_matrix_survey(hsp_rows *rows, const char *options, const char **json);
 /* Collective. */
 hsp_status hsp_matrix_report(hsp_matrix *matrix, const char **json);
-/* The bytes of one element of the matrix's vectors: double for f64, float for f32. */
+/* The bytes of one element of the matrix's vectors: double for f64, float for f32, and IEEE half
+ * precision for f16. */
 size_t hsp_matrix_element_size(const hsp_matrix *matrix);
 
 /* Collective. New values on the same pattern, at a host or device pointer. They come in the order
@@ -181,6 +185,17 @@ hsp_status hsp_matrix_set_values(hsp_matrix *matrix, const double *values);
  * stream. x and y are device pointers that do not overlap. With beta = 0, y is not read. */
 hsp_status hsp_spmv(hsp_matrix *matrix, double alpha, const void *x, double beta, void *y);
 
+/* Element (row, column) lies at row * ld + column, or at row + column * ld. */
+typedef enum hsp_layout {
+    HSP_ROW_MAJOR = 0,
+    HSP_COLUMN_MAJOR = 1
+} hsp_layout;
+
+/* Like hsp_spmv, for the k columns of X and Y, with one message per neighbour. Layout and k are the
+ * same on all ranks. The first product of a shape sets up for it, and may wait. */
+hsp_status hsp_spmm(hsp_matrix *matrix, hsp_layout layout, int k, double alpha, const void *x,
+                    int64_t ldx, double beta, void *y, int64_t ldy);
+
 /* ---- Solver ---- */
 
 /* Collective. */
@@ -191,15 +206,42 @@ void hsp_solver_destroy(hsp_solver *solver);
 hsp_status hsp_solver_set_options(hsp_solver *solver, const char *options);
 
 /* Collective. Solves A x = b, at device pointers, and waits. x is read only with guess=given.
- * Returns HSP_OK only if |b - A x| <= max(rtol |b|, atol) in the 2-norm, recomputed from x. */
+ * Returns HSP_OK only if |b - A x| <= max(rtol |b|, atol), recomputed from x, in the norm that the
+ * `norm` option selects. */
 hsp_status hsp_solve(hsp_solver *solver, const void *b, void *x);
+/* The same for k right-hand sides, each with a status of its own in the report. Returns HSP_OK only
+ * if all converged. */
+hsp_status hsp_solve_many(hsp_solver *solver, hsp_layout layout, int k, const void *b, int64_t ldb,
+                          void *x, int64_t ldx);
 
-/* Of the last solve: its iterations, its true residual relative to |b|, and why it stopped, as
- * "converged", "iteration-limit", "stagnated", "diverged", "breakdown", "indefinite" or
- * "not-finite". */
+typedef enum hsp_location {
+    HSP_ON_HOST = 0,
+    HSP_ON_DEVICE = 1
+} hsp_location;
+
+/* Sets z = M^-1 r for this rank's rows and k packed row-major columns of the matrix's type, and
+ * returns 0. Any other result fails the solve. All ranks are called together. Work on device
+ * pointers must be complete, or ordered on the context's stream. */
+typedef int hsp_preconditioner(void *user, int k, const void *r, void *z);
+/* Collective. Takes the place of the `precond` option, until NULL is set. */
+hsp_status hsp_solver_set_preconditioner(hsp_solver *solver, hsp_preconditioner *apply, void *user,
+                                         hsp_location location);
+
+/* Is told the absolute norm of a column's residual once per iteration, from iteration 0 on. */
+typedef void hsp_monitor(void *user, int column, int64_t iteration, double norm);
+/* Collective. A monitor on any rank makes every iteration wait for the host. NULL removes it. */
+hsp_status hsp_solver_set_monitor(hsp_solver *solver, hsp_monitor *monitor, void *user);
+
+/* Of the last solve: its iterations, its true residual relative to |b| in the 2-norm, and why it
+ * stopped, as "converged", "iteration-limit", "stagnated", "diverged", "breakdown", "indefinite" or
+ * "not-finite". Of several columns, each tells the worst. */
 int64_t hsp_solver_iterations(const hsp_solver *solver);
 double hsp_solver_residual(const hsp_solver *solver);
 const char *hsp_solver_reason(const hsp_solver *solver);
+/* The norms that a monitor would have been told in the last solve, if history=on. They are on the
+ * host, and valid until the next solve. */
+hsp_status hsp_solver_history(const hsp_solver *solver, int column, int64_t *count,
+                              const double **norms);
 hsp_status hsp_solver_report(hsp_solver *solver, const char **json);
 
 #ifdef __GNUC__

@@ -21,6 +21,9 @@ HSP_PRODUCT_KERNELS(HSP_DECLARE)
 HSP_OTHER_KERNELS(HSP_DECLARE)
 #undef HSP_DECLARE
 
+hsp_cpu_product hsp_cpu_csr_binned_f16;
+hsp_cpu_kernel hsp_cpu_gather_f16, hsp_cpu_refill_f16, hsp_cpu_recall_f16;
+
 enum {
     /* Below this many elements, waking other threads costs more than it saves. */
     HSP_CPU_SERIAL = 16384

@@ -10,27 +10,44 @@ static inline uint32_t row_mask(const hsp_crsd *a, int64_t row) {
                                 : 0;
 }
 
-/* One row, looking at each gap. */
-static real crsd_row(const hsp_crsd *a, const real *x, int64_t row) {
+/* The value of a row on one diagonal of its pattern, which may be a gap. */
+static inline real crsd_value(const hsp_crsd *a, hsp_segment segment, hsp_diagonal d, int64_t row) {
+    const real *values = a->values;
+    if (d.kind == HSP_DIAGONAL_CONSTANT) {
+        return row_mask(a, row) >> d.place & 1 ? values[d.place] : (real)HSP_GAP;
+    }
+    const int t = (int)(row & ((1 << a->segment_bits) - 1)) +
+                  (d.kind == HSP_DIAGONAL_MIRRORED ? d.offset : 0);
+    return values[segment.slot +
+                  HSP_CRSD_SLOT(t, d.place, a->patterns[segment.pattern].stored, a->segment_bits)];
+}
+
+/* One row in k columns, looking at each gap. */
+static inline void crsd_row(const hsp_crsd *a, const hsp_product *p, int k, int64_t row,
+                            real *sums) {
     const hsp_segment segment = a->segments[row >> a->segment_bits];
     const hsp_pattern pattern = a->patterns[segment.pattern];
-    const real *values = a->values;
-    const int t = (int)(row & ((1 << a->segment_bits) - 1));
-    real sum = 0;
-    for (int i = 0; i < pattern.count; i++) {
-        const hsp_diagonal d = a->diagonals[pattern.first + i];
-        const int source = d.kind == HSP_DIAGONAL_MIRRORED ? t + d.offset : t;
-        const real value =
-            d.kind != HSP_DIAGONAL_CONSTANT
-                ? values[segment.slot +
-                         HSP_CRSD_SLOT(source, d.place, pattern.stored, a->segment_bits)]
-            : (row_mask(a, row) >> d.place & 1) ? values[d.place]
-                                                : (real)HSP_GAP;
+    memset(sums, 0, k * sizeof *sums);
+    for (const hsp_diagonal *d = a->diagonals + pattern.first, *end = d + pattern.count; d < end;
+         d++) {
+        const real value = crsd_value(a, segment, *d, row);
         if (!is_gap(value)) {
-            sum += value * x[row + d.offset];
+            const real *x = (const real *)p->x + (row + d->offset) * p->x_stride;
+#pragma omp simd
+            for (int c = 0; c < k; c++) {
+                sums[c] += value * x[c];
+            }
         }
     }
-    return sum;
+}
+
+static void crsd_columns(const hsp_crsd *a, const hsp_product *p, int64_t first, int64_t last) {
+    for (int64_t row = first << a->segment_bits; row < HSP_MIN(last << a->segment_bits, a->rows);
+         row++) {
+        real sums[HSP_CRSD_COLUMNS];
+        crsd_row(a, p, p->k, row, sums);
+        store_columns(p, row, 0, p->k, sums);
+    }
 }
 
 /* A strip whose columns all exist. Gaps are multiplied like zeros: that keeps the loops free of
@@ -77,6 +94,10 @@ static inline void crsd_strip(const hsp_crsd *a, hsp_segment segment, const real
 double TYPED(crsd)(const hsp_product *product, int64_t first, int64_t last) {
     const hsp_product p = *product;
     const hsp_crsd a = *(const hsp_crsd *)p.layout;
+    if (p.k > 1) {
+        crsd_columns(&a, &p, first, last);
+        return 0;
+    }
     double dot = 0;
     for (int64_t item = first; item < last; item++) {
         const hsp_segment segment = a.segments[item];
@@ -92,8 +113,10 @@ double TYPED(crsd)(const hsp_product *product, int64_t first, int64_t last) {
                 crsd_strip(&a, segment, p.x, row, sums);
             }
             for (int i = 0; i < CRSD_STRIP && row + i < end; i++) {
-                dot += store_row(&p, row + i,
-                                 inside && !isnan(sums[i]) ? sums[i] : crsd_row(&a, p.x, row + i));
+                if (!inside || isnan(sums[i])) {
+                    crsd_row(&a, &p, 1, row + i, &sums[i]);
+                }
+                dot += store_row(&p, row + i, sums[i]);
             }
         }
     }

@@ -9,8 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static hsp_status open_cpu(hsp_device *device, int node_rank) {
+static hsp_status open_cpu(hsp_device *device, int node_rank, int ordinal) {
     (void)node_rank;
+    (void)ordinal;
     const int threads = omp_get_max_threads();
     snprintf(device->model, sizeof device->model, "CPU, %d thread%s", threads,
              threads == 1 ? "" : "s");

@@ -1,9 +1,15 @@
-/* Every CPU kernel, for the type `real`. TYPED(name) is a kernel's symbol. */
-#include "base/arithmetic.h"
-#include "base/number.h"
-#include "kernels/cpu/cpu.h"
+/* Every CPU kernel, for the type `real`. */
+typedef real stored;
 
-#include <math.h>
+static inline real widen(stored value) {
+    return value;
+}
+
+static inline stored narrow(double value) {
+    return (stored)value;
+}
+
+#include "kernels/cpu/any_type.inc"
 
 static inline bool is_gap(real value) {
     return hsp_bits(value) == hsp_bits(HSP_GAP);
@@ -23,6 +29,5 @@ static inline double store_row(const hsp_product *product, int64_t row, real sum
 #include "kernels/cpu/crsd.inc"
 #include "kernels/cpu/csr_adaptive.inc"
 #include "kernels/cpu/hyb.inc"
-#include "kernels/cpu/moves.inc"
 #include "kernels/cpu/packed.inc"
 #include "kernels/cpu/step.inc"

@@ -2,8 +2,8 @@
 
 void TYPED(gather)(const hsp_task *task) {
     const hsp_gather g = task->gather;
-    const real *from = g.from;
-    real *to = g.to;
+    const stored *from = g.from;
+    stored *to = g.to;
 #pragma omp parallel for if (g.count * g.k > HSP_CPU_SERIAL)
     for (int64_t i = 0; i < g.count; i++) {
         const int64_t row = g.rows ? g.rows[i] : i;
@@ -16,22 +16,22 @@ void TYPED(gather)(const hsp_task *task) {
 
 /* Entries that share a slot race for it, and any of them may win. */
 static inline real read_slot(const void *values, int32_t slot) {
-    real wide;
-    float narrow;
+    stored whole;
+    float narrowed;
     if (slot >= 0) {
 #pragma omp atomic read
-        wide = ((const real *)values)[slot];
-        return wide;
+        whole = ((const stored *)values)[slot];
+        return widen(whole);
     }
 #pragma omp atomic read
-    narrow = ((const float *)values)[~slot];
-    return narrow;
+    narrowed = ((const float *)values)[~slot];
+    return narrowed;
 }
 
 static inline void write_slot(void *values, int32_t slot, real value) {
     if (slot >= 0) {
 #pragma omp atomic write
-        ((real *)values)[slot] = value;
+        ((stored *)values)[slot] = narrow(value);
     } else {
 #pragma omp atomic write
         ((float *)values)[~slot] = (float)value;
@@ -45,7 +45,7 @@ void TYPED(refill)(const hsp_task *task) {
 #pragma omp parallel for reduction(| : mismatch, overflow) if (r.count > HSP_CPU_SERIAL)
     for (int64_t i = 0; i < r.count; i++) {
         const double entry = r.entries[r.sources ? r.sources[i] : i];
-        const real value = (real)entry + (real)0; /* -0.0, the gap, becomes +0.0 */
+        const real value = widen(narrow(entry)) + (real)0; /* -0.0, the gap, becomes +0.0 */
         const int32_t slot = r.slots ? r.slots[i] : (int32_t)i;
         overflow |= isinf(value) && !isinf(entry);
         /* Looking first spares a shared slot's cache line the writes of every thread. */

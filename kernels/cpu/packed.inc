@@ -64,11 +64,12 @@ static inline real slice_value(const slice_view *v, int kind, lane_view at, int 
     }
 }
 
-/* Inlined with the common encodings as constants. */
-static inline __attribute__((always_inline)) real
-sum_slice_row(const slice_view *v, int column_bits, int kind, const real *x, int index) {
+/* Adds one row of a slice to k sums. Inlined, with the common case as constants. */
+static inline __attribute__((always_inline)) void add_slice_row(const slice_view *v,
+                                                                int column_bits, int kind,
+                                                                const hsp_product *p, int k,
+                                                                int index, real *restrict sums) {
     const int32_t row = slice_row(v, index);
-    real sum = 0;
     for (int lane = index << v->slice.team_bits; lane < (index + 1) << v->slice.team_bits; lane++) {
         const lane_view at = view_lane(v, lane, row);
         for (int step = 0; step < v->slice.steps; step++) {
@@ -76,17 +77,24 @@ sum_slice_row(const slice_view *v, int column_bits, int kind, const real *x, int
             if (column < 0) {
                 break;
             }
-            sum += slice_value(v, kind, at, step) * x[column];
+            const real value = slice_value(v, kind, at, step);
+            const real *x = (const real *)p->x + (k == 1 ? column : column * p->x_stride);
+            for (int c = 0; c < k; c++) {
+                sums[c] += value * x[c];
+            }
         }
     }
-    return sum;
 }
 
-static inline real sum_packed_row(const slice_view *v, const real *x, int index) {
-    if (v->slice.column_bits == 1 && v->slice.values == HSP_VALUES_FULL) {
-        return sum_slice_row(v, 1, HSP_VALUES_FULL, x, index);
+static inline void add_packed_row(const slice_view *v, const hsp_product *p, int index,
+                                  real *sums) {
+    if (p->k > 1) {
+        add_slice_row(v, v->slice.column_bits, v->slice.values, p, p->k, index, sums);
+    } else if (v->slice.column_bits == 1 && v->slice.values == HSP_VALUES_FULL) {
+        add_slice_row(v, 1, HSP_VALUES_FULL, p, 1, index, sums);
+    } else {
+        add_slice_row(v, v->slice.column_bits, v->slice.values, p, 1, index, sums);
     }
-    return sum_slice_row(v, v->slice.column_bits, v->slice.values, x, index);
 }
 
 /* A long row's pieces are consecutive slices, and the first of them does them all. */
@@ -94,21 +102,23 @@ double TYPED(packed)(const hsp_product *product, int64_t first, int64_t last) {
     const hsp_product p = *product;
     const hsp_packed *a = p.layout;
     double dot = 0;
-    const int64_t end = HSP_MIN(last * a->item_slices, a->slice_count);
-    for (int64_t number = first * a->item_slices; number < end; number++) {
+    for (int64_t number = first * a->item_slices;
+         number < HSP_MIN(last * a->item_slices, a->slice_count); number++) {
         const slice_view v = view_slice(a, number);
-        const hsp_piece *piece = (const hsp_piece *)v.columns - (v.slice.header == HSP_ROWS_PIECE);
-        if (v.slice.header != HSP_ROWS_PIECE) {
-            for (int index = 0; index < v.slice.rows; index++) {
-                dot += store_row(&p, slice_row(&v, index), sum_packed_row(&v, p.x, index));
-            }
-        } else if (piece->number == 0) {
-            double sum = 0;
-            for (int i = 0; i < piece->count; i++) {
+        const hsp_piece piece =
+            v.slice.header == HSP_ROWS_PIECE ? ((const hsp_piece *)v.columns)[-1] : (hsp_piece){0};
+        for (int index = 0; index < v.slice.rows && piece.number == 0; index++) {
+            real sums[HSP_PACKED_ROW_BYTES / sizeof(real)] = {0};
+            add_packed_row(&v, &p, index, sums);
+            for (int i = 1; i < piece.count; i++) {
                 const slice_view next = view_slice(a, number + i);
-                sum += sum_packed_row(&next, p.x, 0);
+                add_packed_row(&next, &p, 0, sums);
             }
-            dot += store_row(&p, v.slice.first_row, (real)sum);
+            if (p.k == 1) {
+                dot += store_row(&p, slice_row(&v, index), sums[0]);
+            } else {
+                store_columns(&p, slice_row(&v, index), 0, p.k, sums);
+            }
         }
     }
     return dot;

@@ -6,6 +6,12 @@
 static hsp_cpu_product *const products[][HSP_PRECISIONS] = {HSP_PRODUCT_KERNELS(BY_PRECISION)};
 static hsp_cpu_kernel *const others[][HSP_PRECISIONS] = {HSP_OTHER_KERNELS(BY_PRECISION)};
 
+static hsp_cpu_kernel *const half_moves[] = {
+    [HSP_KERNEL_gather] = hsp_cpu_gather_f16,
+    [HSP_KERNEL_refill] = hsp_cpu_refill_f16,
+    [HSP_KERNEL_recall] = hsp_cpu_recall_f16,
+};
+
 /* The ranges depend on the items alone, and so does the order of the dot product's sum. */
 static void run_product(hsp_cpu_product *kernel, const hsp_product *product) {
     enum {
@@ -32,10 +38,12 @@ static void run_product(hsp_cpu_product *kernel, const hsp_product *product) {
 }
 
 void hsp_cpu_run(const hsp_task *task) {
+    const bool half = task->precision == HSP_F16;
     if ((int)task->kernel < HSP_COUNT(products)) {
-        run_product(products[task->kernel][task->precision], &task->product);
+        run_product(half ? hsp_cpu_csr_binned_f16 : products[task->kernel][task->precision],
+                    &task->product);
     } else {
-        others[task->kernel][task->precision](task);
+        (half ? half_moves[task->kernel] : others[task->kernel][task->precision])(task);
     }
 }
 

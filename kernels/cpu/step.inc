@@ -96,8 +96,8 @@ static bool plan_columns(const hsp_step_call *call, column_plan *plans) {
         if (call->before != NULL) {
             hsp_scalars s = call->before[c];
             const double *sums = call->sums + (ptrdiff_t)c * HSP_STEP_SUMS;
-            plans[c].active =
-                s.reason == HSP_RUNNING && steps[call->step].scalars(&s, sums, plans[c].factor);
+            plans[c].active = (s.reason == HSP_RUNNING || call->after_stop) &&
+                              steps[call->step].scalars(&s, sums, plans[c].factor);
             keep_scalars(call, c, &s);
             running |= s.reason == HSP_RUNNING;
         }

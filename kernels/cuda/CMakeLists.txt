@@ -5,7 +5,7 @@ endif()
 
 target_sources(hsp_objects PRIVATE
     cusparse.c device.c library.c nvrtc.c
-    cmrs.cu crsd.cu csr_adaptive.cu hyb.cu launch.cu moves.cu packed.cu step.cu)
+    cmrs.cu crsd.cu csr_adaptive.cu csr_binned.cu hyb.cu launch.cu moves.cu packed.cu step.cu)
 target_include_directories(hsp_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(hsp_objects PUBLIC CUDA::cudart_static)
 
@@ -17,6 +17,16 @@ if(NCCL_INCLUDE_DIR)
 else()
     message(STATUS "HaloSparse NCCL transport: left out, nccl.h was not found")
     target_sources(hsp_objects PRIVATE nccl_absent.c)
+endif()
+
+find_path(CUSPARSELT_INCLUDE_DIR cusparseLt.h HINTS ${CUSPARSELT_ROOT} ENV CUSPARSELT_ROOT
+          ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES include)
+if(CUSPARSELT_INCLUDE_DIR)
+    target_sources(hsp_objects PRIVATE cusparselt.cpp)
+    target_include_directories(hsp_objects SYSTEM PRIVATE ${CUSPARSELT_INCLUDE_DIR})
+else()
+    message(STATUS "HaloSparse two-four format: left out, cusparseLt.h was not found")
+    target_sources(hsp_objects PRIVATE cusparselt_absent.c)
 endif()
 
 # Generated kernels include these, so the library carries their text.

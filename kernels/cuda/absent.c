@@ -1,9 +1,10 @@
 /* The CUDA device of a build without CUDA. */
 #include "device/device.h"
 
-static hsp_status refuse(hsp_device *device, int node_rank) {
+static hsp_status refuse(hsp_device *device, int node_rank, int ordinal) {
     (void)device;
     (void)node_rank;
+    (void)ordinal;
     return hsp_fail(HSP_ERROR_UNAVAILABLE, "this build has no CUDA; rebuild with nvcc on the PATH");
 }
 

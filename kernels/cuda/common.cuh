@@ -29,6 +29,21 @@ __device__ inline bool is_gap(float value) {
     return __float_as_int(value) == __float_as_int(HSP_GAP);
 }
 
+// A pointer that went through shared memory has lost its address space.
+template <typename T>
+__device__ inline const T *global(const void *address) {
+    __builtin_assume(__isGlobal(address));
+    return static_cast<const T *>(address);
+}
+
+// base + count * size, in one instruction.
+template <typename T>
+__device__ inline const T *advance(const void *base, unsigned count, unsigned size = sizeof(T)) {
+    const void *address;
+    asm("mad.wide.u32 %0, %1, %2, %3;" : "=l"(address) : "r"(count), "r"(size), "l"(base));
+    return global<T>(address);
+}
+
 // Every lane of each aligned team gets the team's sum.
 template <typename T>
 __device__ inline T team_sum(T value, int team = HSP_WARP) {

@@ -23,11 +23,21 @@ __device__ inline int clamp_column(const hsp_crsd &a, int row, int offset) {
     return min(unsigned(row) + unsigned(offset), unsigned(a.width - 1));
 }
 
+// The value of row t of a segment on one of its diagonals, which may be a gap.
+template <typename T>
+__device__ inline T load_value(const hsp_crsd &a, hsp_segment segment, hsp_pattern pattern,
+                               hsp_diagonal d, int t, unsigned mask) {
+    const bool constant = d.kind == HSP_DIAGONAL_CONSTANT;
+    const int owner = d.kind == HSP_DIAGONAL_MIRRORED ? t + d.offset : t;
+    const int slot = segment.slot + HSP_CRSD_SLOT(owner, d.place, pattern.stored, a.segment_bits);
+    const T value = static_cast<const T *>(a.values)[constant ? d.place : slot];
+    return constant && !(mask >> d.place & 1) ? T(HSP_GAP) : value;
+}
+
 // Any pattern, from the tables.
 template <typename T>
 __device__ inline double run_tables(const hsp_crsd &a, const hsp_product &p, hsp_segment segment) {
     const hsp_pattern pattern = a.patterns[segment.pattern];
-    const T *values = static_cast<const T *>(a.values);
     const int first = blockIdx.x << a.segment_bits;
     double dot = 0;
     for (int t = threadIdx.x; t < min(1 << a.segment_bits, a.rows - first); t += blockDim.x) {
@@ -36,14 +46,9 @@ __device__ inline double run_tables(const hsp_crsd &a, const hsp_product &p, hsp
 #pragma unroll 4
         for (int i = 0; i < pattern.count; i++) {
             const hsp_diagonal d = a.diagonals[pattern.first + i];
-            const bool constant = d.kind == HSP_DIAGONAL_CONSTANT;
-            const int source = d.kind == HSP_DIAGONAL_MIRRORED ? t + d.offset : t;
-            const T value =
-                values[constant ? d.place
-                                : segment.slot + HSP_CRSD_SLOT(source, d.place, pattern.stored,
-                                                               a.segment_bits)];
+            const T value = load_value<T>(a, segment, pattern, d, t, mask);
             const T x = static_cast<const T *>(p.x)[clamp_column(a, first + t, d.offset)];
-            sum = add_unless(constant ? !(mask >> d.place & 1) : is_gap(value), value, x, sum);
+            sum = add_unless(is_gap(value), value, x, sum);
         }
         dot += store_row(p, first + t, sum);
     }

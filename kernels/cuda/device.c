@@ -2,6 +2,7 @@
 #include "base/arithmetic.h"
 #include "kernels/cuda/state.h"
 
+#include <nvtx3/nvToolsExt.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -32,6 +33,11 @@ static void describe(hsp_device *device, hsp_cuda *cuda) {
     uint64_t halves[2];
     memcpy(halves, &about.uuid, sizeof halves);
     device->identity = hsp_mix(halves[0] ^ hsp_mix(halves[1]));
+    char *end = device->uuid + sprintf(device->uuid, "GPU");
+    for (int i = 0; i < 16; i++) {
+        const bool dash = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
+        end += sprintf(end, "%s%02x", dash ? "-" : "", (unsigned char)about.uuid.bytes[i]);
+    }
     device->multiprocessors = about.multiProcessorCount;
     device->cache_bytes = about.l2CacheSize;
     cuda->architecture = 10 * about.major + about.minor;
@@ -67,7 +73,7 @@ static void make_queues(hsp_device *device, hsp_cuda *cuda) {
     }
 }
 
-static hsp_status open_cuda(hsp_device *device, int node_rank) {
+static hsp_status open_cuda(hsp_device *device, int node_rank, int ordinal) {
     int count = 0;
     const cudaError_t error = cudaGetDeviceCount(&count);
     if (error != cudaSuccess || count == 0) {
@@ -76,9 +82,14 @@ static hsp_status open_cuda(hsp_device *device, int node_rank) {
         return hsp_fail(HSP_ERROR_UNAVAILABLE, "no GPU can be used: %s",
                         driver == 0 ? "there is no NVIDIA driver" : cudaGetErrorString(error));
     }
+    if (ordinal >= count) {
+        return hsp_fail(HSP_ERROR_INPUT,
+                        "gpu=%d does not exist: this rank sees %d, counting from 0", ordinal,
+                        count);
+    }
     hsp_cuda *cuda = device->state = HSP_ZEROS(&device->arena, hsp_cuda, 1);
     HSP_TRY(device->arena.status);
-    cuda->ordinal = node_rank % count;
+    cuda->ordinal = ordinal >= 0 ? ordinal : node_rank % count;
     hsp_cuda_check(device, cudaSetDevice(cuda->ordinal), "being selected");
     describe(device, cuda);
     make_queues(device, cuda);
@@ -89,6 +100,7 @@ static void close_cuda(hsp_device *device) {
     if (device->state != NULL) {
         hsp_cuda *cuda = hsp_cuda_enter(device);
         hsp_cusparse_close(cuda);
+        hsp_cusparselt_close(cuda);
         hsp_nvrtc_close(cuda);
         for (int event = 0; event < HSP_EVENTS && cuda->events[event] != NULL; event++) {
             cudaEventDestroy(cuda->events[event]);
@@ -108,7 +120,7 @@ static void *allocate(hsp_device *device, hsp_memory kind, size_t bytes) {
     hsp_cuda_enter(device);
     void *memory = NULL;
     const cudaError_t error =
-        kind == HSP_ON_DEVICE ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes);
+        kind == HSP_RESIDENT ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes);
     if (error == cudaErrorMemoryAllocation) {
         cudaGetLastError(); /* the caller reports it, and the device goes on working */
         return NULL;
@@ -118,7 +130,7 @@ static void *allocate(hsp_device *device, hsp_memory kind, size_t bytes) {
 
 static void release(hsp_device *device, hsp_memory kind, void *memory) {
     hsp_cuda_enter(device);
-    hsp_cuda_check(device, kind == HSP_ON_DEVICE ? cudaFree(memory) : cudaFreeHost(memory),
+    hsp_cuda_check(device, kind == HSP_RESIDENT ? cudaFree(memory) : cudaFreeHost(memory),
                    "freeing memory");
 }
 
@@ -151,6 +163,8 @@ static void launch(hsp_device *device, hsp_queue queue, const hsp_task *task) {
     const hsp_cuda *cuda = hsp_cuda_enter(device);
     if (task->kernel == HSP_KERNEL_vendor) {
         hsp_cusparse_multiply(&task->product);
+    } else if (task->kernel == HSP_KERNEL_tensor) {
+        hsp_cusparselt_multiply(&task->product);
     } else {
         kernels[task->kernel](&cuda->queues[queue], task);
     }
@@ -228,18 +242,35 @@ static void set_stream(hsp_device *device, void *stream) {
     follow(device, HSP_MAIN, HSP_EVENT_JOIN);
 }
 
+static void *get_stream(hsp_device *device) {
+    return stream_of(device, HSP_MAIN);
+}
+
+static void mark_range(hsp_device *device, int range, const char *name) {
+    hsp_cuda *cuda = device->state;
+    if (name != NULL) {
+        cuda->ranges[range] = nvtxRangeStartA(name);
+    } else {
+        nvtxRangeEnd(cuda->ranges[range]);
+    }
+}
+
 static void list_versions(hsp_device *device, cJSON *versions) {
     int driver = 0;
     cudaDriverGetVersion(&driver);
     hsp_add_version(versions, "cuda", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10, 0);
     hsp_add_version(versions, "driver", driver / 1000, driver % 1000 / 10, 0);
     hsp_cusparse_add_version(device->state, versions);
+    hsp_cusparselt_add_version(device->state, versions);
     hsp_nccl_add_version(device->state, versions);
     hsp_nvrtc_add_version(device->state, versions);
 }
 
 static const hsp_gpu_libraries libraries = {
     .set_stream = set_stream,
+    .get_stream = get_stream,
+    .mark_range = mark_range,
+    .tensor = &hsp_cusparselt_binding,
     .list_versions = list_versions,
     .nccl = &hsp_nccl_binding,
     .cusparse = &hsp_cusparse_binding,

@@ -6,6 +6,7 @@
 #include "kernels/cuda/common.cuh"
 #include "kernels/cuda/launch.h"
 
+#include <cuda_fp16.h>
 #include <type_traits>
 
 // The kernel must call await_inputs.
@@ -34,6 +35,15 @@ void with_type(hsp_precision precision, Function function) {
         function(double());
     } else {
         function(float());
+    }
+}
+
+template <typename Function>
+void with_any_type(hsp_precision precision, Function function) {
+    if (precision == HSP_F16) {
+        function(__half());
+    } else {
+        with_type(precision, function);
     }
 }
 

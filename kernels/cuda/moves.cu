@@ -30,10 +30,51 @@ __global__ void __launch_bounds__(THREADS) gather(hsp_gather g) {
     });
 }
 
+// A transposition goes through shared memory, so that both sides are coalesced.
 template <typename T>
-__device__ inline T read_slot(const void *values, int slot) {
-    return slot >= 0 ? static_cast<const T *>(values)[slot]
-                     : T(static_cast<const float *>(values)[~slot]);
+__global__ void __launch_bounds__(THREADS) transpose(hsp_gather g, int tile_bits) {
+    constexpr int ELEMENTS = 8 * THREADS;
+    __shared__ T tile[ELEMENTS + HSP_WARP];
+    const int rows = ELEMENTS >> tile_bits;
+    const int64_t first_row = int64_t(blockIdx.x) * rows;
+    await_inputs();
+    for (int first = blockIdx.y << tile_bits; first < g.k; first += gridDim.y << tile_bits) {
+        T loaded[ELEMENTS / THREADS];
+#pragma unroll
+        for (int i = 0; i < ELEMENTS / THREADS; i++) {
+            const int place = i * THREADS + threadIdx.x;
+            const int64_t row = min(first_row + (place & (rows - 1)), g.count - 1);
+            const int column = min(first + (place << tile_bits) / ELEMENTS, g.k - 1);
+            loaded[i] = static_cast<const T *>(g.from)[row + column * g.from_strides.by_column];
+        }
+        __syncthreads();
+#pragma unroll
+        for (int i = 0; i < ELEMENTS / THREADS; i++) {
+            const int place = i * THREADS + threadIdx.x;
+            tile[place + (place << tile_bits) / ELEMENTS] = loaded[i];
+        }
+        __syncthreads();
+#pragma unroll
+        for (int place = threadIdx.x; place < ELEMENTS; place += THREADS) {
+            const int row = place >> tile_bits;
+            const int column = place & ((1 << tile_bits) - 1);
+            if (first_row + row < g.count && first + column < g.k) {
+                static_cast<T *>(g.to)[(first_row + row) * g.to_strides.by_row + first + column] =
+                    tile[column * (rows + 1) + row];
+            }
+        }
+    }
+}
+
+template <typename T>
+__device__ inline double widen(T value) {
+    return std::conditional_t<std::is_same_v<T, __half>, float, T>(value);
+}
+
+template <typename T>
+__device__ inline double read_slot(const void *values, int slot) {
+    return slot >= 0 ? widen(static_cast<const T *>(values)[slot])
+                     : static_cast<const float *>(values)[~slot];
 }
 
 __device__ inline bool same_bits(double a, double b) {
@@ -45,7 +86,7 @@ template <typename T>
 __global__ void __launch_bounds__(THREADS) refill(hsp_refill r) {
     for_each(r.count, [&](int64_t i) {
         const double entry = r.sources ? r.entries[__ldcs(r.sources + i)] : __ldcs(r.entries + i);
-        const T value = is_gap(T(entry)) ? T(0) : T(entry);
+        const double value = is_gap(widen(T(entry))) ? 0 : widen(T(entry));
         const int slot = r.slots ? __ldcs(r.slots + i) : int(i);
         if (isinf(value) && !isinf(entry)) {
             r.flags[HSP_REFILL_OVERFLOW] = 1;
@@ -59,7 +100,7 @@ __global__ void __launch_bounds__(THREADS) refill(hsp_refill r) {
                 r.flags[HSP_REFILL_MISMATCH] = 1;
             }
         } else if (slot >= 0) {
-            static_cast<T *>(r.values)[slot] = value;
+            static_cast<T *>(r.values)[slot] = T(value);
         } else {
             static_cast<float *>(r.values)[~slot] = float(value);
         }
@@ -77,21 +118,30 @@ __global__ void __launch_bounds__(THREADS) recall(hsp_refill r) {
 
 void hsp_cuda_gather(const hsp_cuda_queue *queue, const hsp_task *task) {
     const hsp_gather &g = task->gather;
-    with_type(task->precision, [&](auto zero) {
-        launch(queue, gather<decltype(zero)>, grid_for(queue, g.count * g.k), THREADS, 0, g);
+    with_any_type(task->precision, [&](auto zero) {
+        using T = decltype(zero);
+        if (g.rows == nullptr && g.k > 1 && g.from_strides.by_row == 1 &&
+            g.to_strides.by_column == 1) {
+            const int bits = HSP_MIN(32 - __builtin_clz(g.k - 1), 5);
+            const dim3 grid(unsigned(hsp_divide_up(g.count, 8 * THREADS >> bits)),
+                            unsigned(HSP_MIN(hsp_divide_up(g.k, 1 << bits), UINT16_MAX)));
+            launch(queue, transpose<T>, grid, THREADS, 0, g, bits);
+        } else {
+            launch(queue, gather<T>, grid_for(queue, g.count * g.k), THREADS, 0, g);
+        }
     });
 }
 
 void hsp_cuda_refill(const hsp_cuda_queue *queue, const hsp_task *task) {
     const hsp_refill &r = task->refill;
-    with_type(task->precision, [&](auto zero) {
+    with_any_type(task->precision, [&](auto zero) {
         launch(queue, refill<decltype(zero)>, grid_for(queue, r.count), THREADS, 0, r);
     });
 }
 
 void hsp_cuda_recall(const hsp_cuda_queue *queue, const hsp_task *task) {
     const hsp_refill &r = task->refill;
-    with_type(task->precision, [&](auto zero) {
+    with_any_type(task->precision, [&](auto zero) {
         launch(queue, recall<decltype(zero)>, grid_for(queue, r.count), THREADS, 0, r);
     });
 }

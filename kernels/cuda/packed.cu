@@ -1,12 +1,139 @@
 // Moves per entry 0 to 4 bytes of column and 0 to 8 of value, and per row x, y and up to 3 more.
-#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/columns.cuh"
 #include "kernels/cuda/packed.cuh"
 
 namespace {
 
 constexpr int THREADS = HSP_PACKED_WARPS * HSP_WARP;
 
-template <typename T, int BATCH, int PATH>
+// A lane's sum for one column.
+template <typename T, int HINT>
+struct one_column {
+    const T *x;
+    unsigned hot;
+    T sum = 0;
+
+    __device__ one_column(const hsp_packed &a, const hsp_product &p, int origin)
+        : x(static_cast<const T *>(p.x) + origin) {
+        hot = max(a.hot - origin, 0);
+    }
+
+    template <int N>
+    __device__ void add(const unsigned (&stored)[N], unsigned padding, const T (&values)[N]) {
+        T elements[N];
+#pragma unroll
+        for (int i = 0; i < N; i++) {
+            if constexpr (HINT == 1) {
+                elements[i] = 0;
+                asm volatile(
+                    "{.reg .pred h, c; setp.lt.u32 h, %2, %3; setp.ne.and.u32 c, %2, %4, !h; "
+                    "setp.ne.and.u32 h, %2, %4, h;\n"
+                    "@h ld.global.f64 %0, [%1]; @c ld.global.L1::evict_first.f64 %0, [%1];}"
+                    : "+d"(elements[i])
+                    : "l"(advance<T>(x, stored[i])), "r"(stored[i]), "r"(hot), "r"(padding));
+            } else if constexpr (HINT == 2) {
+                elements[i] = stored[i] != padding ? __ldg(advance<T>(x, stored[i])) : T(0);
+            } else if constexpr (HINT == 3) {
+                elements[i] = 0;
+                asm volatile(
+                    "{.reg .pred c; .reg .b64 y; createpolicy.fractional.L2::evict_last.b64 y, "
+                    "1.0; setp.ne.u32 c, %2, %3; @c ld.global.L2::cache_hint.f64 %0, [%1], y;}"
+                    : "+d"(elements[i])
+                    : "l"(advance<T>(x, stored[i])), "r"(stored[i]), "r"(padding));
+            } else {
+                elements[i] = stored[i] != padding ? *advance<T>(x, stored[i]) : T(0);
+            }
+        }
+#pragma unroll
+        for (int i = 0; i < N; i++) {
+            sum += values[i] * elements[i];
+        }
+    }
+
+    __device__ double finish(const hsp_packed &a, const hsp_product &p,
+                             const opened_slice<T> &slice, int row, bool leads) {
+        if (slice.team_bits > 0) {
+            sum = team_sum(sum, 1 << slice.team_bits);
+            if (slice.header == HSP_ROWS_PIECE) {
+                const double dot = leads ? dot_share(p, row, sum) : 0;
+                if (join_row(a, slice, 0, sum) && leads) {
+                    write_row(p, row, sum);
+                }
+                return dot;
+            }
+        }
+        return leads ? store_row(p, row, sum) : 0;
+    }
+};
+
+// A lane's sums for a few columns: up to one sector of each row of X.
+template <typename T, int V>
+struct few_columns {
+    static constexpr int CHUNKS = HSP_PACKED_ROW_BYTES / sizeof(T) / V;
+    const T *x;
+    unsigned pitch;
+    int k;
+    chunk_sum<T, V> sums[CHUNKS];
+
+    __device__ few_columns(const hsp_packed &, const hsp_product &p, int origin)
+        : x(static_cast<const T *>(p.x) + origin * p.x_stride),
+          pitch(unsigned(p.x_stride * sizeof(T))), k(p.k) {
+    }
+
+    template <int N>
+    __device__ void add(const unsigned (&stored)[N], unsigned padding, const T (&values)[N]) {
+        chunk<T, V> rows[N][CHUNKS] = {};
+#pragma unroll
+        for (int i = 0; i < N * CHUNKS; i++) {
+            if (stored[i / CHUNKS] != padding && i % CHUNKS * V < k) {
+                rows[i / CHUNKS][i % CHUNKS] =
+                    advance<chunk<T, V>>(x, stored[i / CHUNKS], pitch)[i % CHUNKS];
+            }
+        }
+#pragma unroll
+        for (int i = 0; i < N * CHUNKS; i++) {
+            sums[i % CHUNKS].add(values[i / CHUNKS], rows[i / CHUNKS][i % CHUNKS]);
+        }
+    }
+
+    __device__ double finish(const hsp_packed &a, const hsp_product &p,
+                             const opened_slice<T> &slice, int row, bool leads) {
+#pragma unroll
+        for (int i = 0; i < CHUNKS && i * V < k; i++) {
+            sums[i].add_lanes(1, 1 << slice.team_bits);
+            const bool whole =
+                slice.header != HSP_ROWS_PIECE || join_chunk(a, slice, i * V, sums[i]);
+            if (whole && leads) {
+                sums[i].store(p, row, i * V);
+            }
+        }
+        return 0;
+    }
+
+    // All sums of the chunk are written before its last column's count says that they are.
+    __device__ static bool join_chunk(const hsp_packed &a, const opened_slice<T> &slice, int column,
+                                      chunk_sum<T, V> &sum) {
+        const hsp_piece piece = global<hsp_piece>(slice.columns)[-1];
+        const auto sums_of = [&](int c) {
+            return a.piece_sums + int64_t(column + c) * a.pieces + piece.first;
+        };
+#pragma unroll
+        for (int c = 0; c < V - 1 && threadIdx.x % HSP_WARP == 0; c++) {
+            sums_of(c)[piece.number] = sum.at[c];
+        }
+        if (!join_row(a, slice, column + V - 1, sum.at[V - 1])) {
+            return false;
+        }
+#pragma unroll
+        for (int c = 0; c < V - 1; c++) {
+            sum.at[c] =
+                T(team_sum(sum_strided(sums_of(c), threadIdx.x % HSP_WARP, HSP_WARP, piece.count)));
+        }
+        return true;
+    }
+};
+
+template <typename T, typename Sum, int BATCH, int PATH>
 __device__ inline double multiply_slice(const hsp_packed &a, const hsp_product &p,
                                         const opened_slice<T> &slice) {
     // Lanes past the slice's rows repeat the last one, and store nothing.
@@ -16,34 +143,20 @@ __device__ inline double multiply_slice(const hsp_packed &a, const hsp_product &
                                            ? __ldcs(global<uint16_t>(slice.columns) - 1 - index)
                                            : index);
     const bool leads = lane == unsigned(index) << slice.team_bits;
-    T sum = lane_reader<T, PATH>(slice, row).template sum_steps<BATCH>(slice.steps);
-    if (slice.team_bits > 0) {
-        sum = team_sum(sum, 1 << slice.team_bits);
-        if (slice.header == HSP_ROWS_PIECE) {
-            const hsp_piece piece = global<hsp_piece>(slice.columns)[-1];
-            const double dot = leads ? dot_share(p, row, sum) : 0;
-            if (join_pieces(a.piece_sums + piece.first, a.piece_counts + piece.first, piece.number,
-                            piece.count, sum) &&
-                leads) {
-                write_row(p, row, sum);
-            }
-            return dot;
-        }
-    }
-    return leads ? store_row(p, row, sum) : 0;
+    Sum sum(a, p, slice.base + (row & slice.row_mask));
+    lane_reader<T, PATH>(slice).template add_all_steps<BATCH>(sum);
+    return sum.finish(a, p, slice, row, leads);
 }
 
 // The block opens its slices together, and its warps take them in turns.
-template <typename T, int BATCH, int PATH>
-__global__ void __launch_bounds__(THREADS, sizeof(T) * BATCH > 48   ? 8
-                                           : sizeof(T) * BATCH > 32 ? 9
-                                                                    : 10)
-    packed(hsp_packed a, hsp_product p) {
-    __shared__ opened_slice<T> slices[HSP_PACKED_ITEM];
+template <typename T, typename Sum, int BATCH, int PATH, int BLOCKS>
+__global__ void __launch_bounds__(THREADS, BLOCKS) packed(hsp_packed a, hsp_product p) {
+    extern __shared__ int4 opened[];
+    auto *slices = reinterpret_cast<opened_slice<T> *>(opened);
     const int first = blockIdx.x * a.item_slices;
     const int count = min(a.item_slices, a.slice_count - first);
     if (int(threadIdx.x) < count) {
-        slices[threadIdx.x].open(a, a.slices[first + threadIdx.x], p.x);
+        slices[threadIdx.x].open(a, a.slices[first + threadIdx.x]);
     }
     if (!begin_product(p)) {
         return;
@@ -52,7 +165,7 @@ __global__ void __launch_bounds__(THREADS, sizeof(T) * BATCH > 48   ? 8
     double dot = 0;
 #pragma unroll 1
     for (int i = threadIdx.x / HSP_WARP; i < count; i += HSP_PACKED_WARPS) {
-        dot += multiply_slice<T, BATCH, PATH>(a, p, slices[i]);
+        dot += multiply_slice<T, Sum, BATCH, PATH>(a, p, slices[i]);
     }
     end_product(p, dot);
 }
@@ -60,14 +173,29 @@ __global__ void __launch_bounds__(THREADS, sizeof(T) * BATCH > 48   ? 8
 } // namespace
 
 void hsp_cuda_packed(const hsp_cuda_queue *queue, const hsp_task *task) {
-    const auto *a = static_cast<const hsp_packed *>(task->product.layout);
-    void (*const doubles[3][5])(hsp_packed, hsp_product) = {
-        {packed<double, 4, 0>},
-        {packed<double, 6, 0>},
-        {packed<double, 8, 0>, packed<double, 8, 1>, packed<double, 8, 2>, packed<double, 8, 3>,
-         packed<double, 8, 4>}};
-    launch_product(queue,
-                   task->precision == HSP_F64 ? doubles[a->batch / 2 - 2][a->load_path]
-                                              : packed<float, 8, 0>,
-                   task->product, THREADS);
+    const hsp_product &p = task->product;
+    const auto *a = static_cast<const hsp_packed *>(p.layout);
+    with_type(task->precision, [&](auto zero) {
+        using T = decltype(zero);
+        const size_t shared_bytes = a->item_slices * sizeof(opened_slice<T>);
+        if (p.k == 1) {
+            constexpr bool WIDE = sizeof(T) == 8;
+            using D = double;
+            void (*const trials[])(hsp_packed,
+                                   hsp_product) = {nullptr,
+                                                   packed<D, one_column<D, 0>, 8, 1, 8>,
+                                                   packed<D, one_column<D, 0>, 8, 2, 8>,
+                                                   packed<D, one_column<D, 2>, 8, 0, 8>,
+                                                   packed<D, one_column<D, 3>, 8, 0, 8>,
+                                                   packed<D, one_column<D, 1>, 8, 0, 8>};
+            launch_product(queue, a->load_path ? trials[a->load_path] : a->batch == 8 ? packed < T,
+                           one_column<T, 0>, 8, 0, WIDE ? 8 : 10 > : packed < T, one_column<T, 0>,
+                           6, 0, WIDE ? 9 : 12 >, p, THREADS, shared_bytes);
+            return;
+        }
+        with_chunk<T>(p, [&](auto width) {
+            launch_product(queue, packed<T, few_columns<T, decltype(width)::value>, 4, 0, 6>, p,
+                           THREADS, shared_bytes);
+        });
+    });
 }

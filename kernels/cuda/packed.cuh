@@ -10,21 +10,7 @@
 
 template <int PATH, typename T>
 __device__ inline T load_once(const T *address) {
-    if constexpr (PATH >= 3) {
-        if constexpr (sizeof(T) == 8) {
-            double v;
-            asm("ld.global.nc.L1::no_allocate.L2::128B.f64 %0, [%1];" : "=d"(v) : "l"(address));
-            return v;
-        } else if constexpr (sizeof(T) == 4) {
-            unsigned v;
-            asm("ld.global.nc.L1::no_allocate.b32 %0, [%1];" : "=r"(v) : "l"(address));
-            return *reinterpret_cast<T *>(&v);
-        } else {
-            return __ldcs(address);
-        }
-    } else {
-        return PATH == 0 ? __ldcs(address) : PATH == 1 ? __ldg(address) : *address;
-    }
+    return PATH == 0 ? __ldcs(address) : PATH == 1 ? __ldg(address) : *address;
 }
 
 // A slice with its addresses worked out. One thread does that, in place of all 32 lanes.
@@ -33,7 +19,6 @@ struct alignas(16) opened_slice {
     const char *columns;
     const char *values; // full or narrow ones, codes or places
     const T *table;     // what codes and places count from
-    const T *x;         // what columns count from
     unsigned list_starts;
     unsigned lists;
     unsigned column_bits;
@@ -45,9 +30,9 @@ struct alignas(16) opened_slice {
     unsigned header;
     unsigned value_size; // from one lane's value or code to the next
     int steps;
-    unsigned hot;
+    int base;
 
-    __device__ void open(const hsp_packed &a, const hsp_slice slice, const void *vector) {
+    __device__ void open(const hsp_packed &a, const hsp_slice slice) {
         const bool own_values =
             slice.values == HSP_VALUES_FULL || slice.values == HSP_VALUES_NARROW;
         const int list_count = __popc(slice.lists);
@@ -59,7 +44,6 @@ struct alignas(16) opened_slice {
                 ? reinterpret_cast<const char *>(slot)
                 : reinterpret_cast<const char *>(start + HSP_COLUMN_WORDS(slice, list_count)),
             slot,
-            static_cast<const T *>(vector) + slice.base,
             slice.lists,
             unsigned(list_count),
             slice.column_bits,
@@ -73,25 +57,10 @@ struct alignas(16) opened_slice {
             : slice.values == HSP_VALUES_CODED ? 1u
                                                : 4u,
             int(slice.steps),
-            unsigned(max(a.hot - slice.base, 0)),
+            slice.base,
         };
     }
 };
-
-// A pointer that went through shared memory has lost its address space.
-template <typename T>
-__device__ inline const T *global(const void *address) {
-    __builtin_assume(__isGlobal(address));
-    return static_cast<const T *>(address);
-}
-
-// base + count * size, in one instruction.
-template <typename T>
-__device__ inline const T *advance(const void *base, unsigned count, unsigned size = sizeof(T)) {
-    const void *address;
-    asm("mad.wide.u32 %0, %1, %2, %3;" : "=l"(address) : "r"(count), "r"(size), "l"(base));
-    return global<T>(address);
-}
 
 // One lane's place in its slice.
 template <typename T, int PATH>
@@ -99,7 +68,6 @@ struct lane_reader {
     const opened_slice<T> &slice;
     const void *columns; // this lane's, at the next step
     const void *values;
-    const T *x;
     unsigned column_bits;
     unsigned kind;
     unsigned lists;
@@ -108,12 +76,11 @@ struct lane_reader {
         return s.list_starts << (HSP_WARP - 1 - threadIdx.x % HSP_WARP);
     }
 
-    __device__ lane_reader(const opened_slice<T> &s, int row) : slice(s) {
+    __device__ explicit lane_reader(const opened_slice<T> &s) : slice(s) {
         const unsigned list = __popc(lists_begun(s)) - 1;
         lists = s.lists;
         column_bits = s.column_bits;
         kind = s.kind;
-        x = s.x + (row & s.row_mask);
         columns = s.columns + (list << column_bits);
         values = advance<char>(
             s.values, kind == HSP_VALUES_MIRRORED ? list : threadIdx.x % HSP_WARP, s.value_size);
@@ -172,8 +139,8 @@ struct lane_reader {
     }
 
     // Adds the next N steps to sum, with all their loads in flight together.
-    template <int N>
-    __device__ void add_steps(T &sum) {
+    template <int N, typename Sum>
+    __device__ void add_steps(Sum &sum) {
         unsigned stored[N];
         if (column_bits == 1) {
             load_listed<uint16_t>(columns, stored);
@@ -184,32 +151,13 @@ struct lane_reader {
         }
         const unsigned padding = ALL_LANES >> (32 - (8 << column_bits));
         T value[N];
-        T element[N];
         load_values(stored, padding, value);
-#pragma unroll
-        for (int i = 0; i < N; i++) {
-            if constexpr (PATH == 4 && sizeof(T) == 8) {
-                element[i] = 0;
-                asm volatile("{.reg .pred h, c; setp.lt.u32 h, %2, %3; setp.ne.and.u32 c, %2, %4, "
-                             "!h; setp.ne.and.u32 h, %2, %4, h;\n"
-                             "@h ld.global.L1::evict_last.f64 %0, [%1]; @c "
-                             "ld.global.L1::no_allocate.f64 %0, [%1];}"
-                             : "+d"(element[i])
-                             : "l"(advance<T>(x, stored[i])), "r"(stored[i]), "r"(slice.hot),
-                               "r"(padding));
-            } else {
-                element[i] = stored[i] != padding ? *advance<T>(x, stored[i]) : T(0);
-            }
-        }
-#pragma unroll
-        for (int i = 0; i < N; i++) {
-            sum += value[i] * element[i];
-        }
+        sum.add(stored, padding, value);
     }
 
     // Adds a number of steps from LOW to HIGH.
-    template <int LOW, int HIGH>
-    __device__ void add_last_steps(int steps, T &sum) {
+    template <int LOW, int HIGH, typename Sum>
+    __device__ void add_last_steps(int steps, Sum &sum) {
         if constexpr (LOW == HIGH) {
             add_steps<LOW>(sum);
         } else if (steps <= (LOW + HIGH) / 2) {
@@ -219,9 +167,9 @@ struct lane_reader {
         }
     }
 
-    template <int BATCH>
-    __device__ T sum_steps(int steps) {
-        T sum = 0;
+    template <int BATCH, typename Sum>
+    __device__ void add_all_steps(Sum &sum) {
+        int steps = slice.steps;
 #pragma unroll 1
         for (; steps >= BATCH; steps -= BATCH) {
             add_steps<BATCH>(sum);
@@ -229,8 +177,17 @@ struct lane_reader {
         if (steps > 0) {
             add_last_steps<1, BATCH - 1>(steps, sum);
         }
-        return sum;
     }
 };
+
+// join_pieces, for one column of a slice that is a piece.
+template <typename T>
+__device__ inline bool join_row(const hsp_packed &a, const opened_slice<T> &slice, int column,
+                                T &sum) {
+    const hsp_piece piece = global<hsp_piece>(slice.columns)[-1];
+    const int64_t first = int64_t(column) * a.pieces + piece.first;
+    return join_pieces(a.piece_sums + first, a.piece_counts + first, piece.number, piece.count,
+                       sum);
+}
 
 #endif

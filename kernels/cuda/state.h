@@ -15,7 +15,9 @@ typedef struct hsp_cuda {
     cudaEvent_t events[HSP_EVENTS];
     struct hsp_nccl *nccl; /* each NULL until its library is opened */
     struct hsp_cusparse *cusparse;
+    struct hsp_cusparselt *cusparselt;
     struct hsp_nvrtc *nvrtc;
+    uint64_t ranges[HSP_RANGES]; /* NVTX's, while they are open */
 } hsp_cuda;
 
 /* The state, with its GPU made current for this thread. */
@@ -37,6 +39,7 @@ hsp_status hsp_open_library(const char *file, const hsp_symbol *symbols, void *t
 
 extern const hsp_nccl_ops hsp_nccl_binding;
 extern const hsp_compiler_ops hsp_nvrtc_binding;
+extern const hsp_tensor_ops hsp_cusparselt_binding;
 extern const hsp_cusparse_ops hsp_cusparse_binding;
 
 void hsp_nccl_add_version(const hsp_cuda *cuda, cJSON *versions);
@@ -45,6 +48,9 @@ void hsp_nvrtc_add_version(const hsp_cuda *cuda, cJSON *versions);
 void hsp_nvrtc_close(hsp_cuda *cuda);
 void hsp_cusparse_multiply(const hsp_product *product);
 void hsp_cusparse_close(hsp_cuda *cuda);
+void hsp_cusparselt_add_version(const hsp_cuda *cuda, cJSON *versions);
+void hsp_cusparselt_multiply(const hsp_product *product);
+void hsp_cusparselt_close(hsp_cuda *cuda);
 void hsp_add_version(cJSON *versions, const char *name, int major, int minor, int patch);
 
 #endif

@@ -28,6 +28,10 @@ template <typename Step, typename T>
 constexpr int UNROLL = HSP_MIN(HSP_MAX(96 / (HSP_MAX(Step::vectors, 1) * int(sizeof(T))), 1),
                                32 / int(sizeof(T)));
 
+// Blocks per multiprocessor: a step with many vectors needs more registers.
+template <typename Step>
+constexpr int RESIDENT = Step::vectors > 5 ? HSP_CUDA_STEP_BLOCKS - 1 : HSP_CUDA_STEP_BLOCKS;
+
 // Every thread works out its column's factors. Of the scalars it loads only what those need.
 template <typename Step>
 __device__ inline bool plan_column(const hsp_step_call &call, int column, hsp_scalars &s,
@@ -38,15 +42,18 @@ __device__ inline bool plan_column(const hsp_step_call &call, int column, hsp_sc
         return call.stop == nullptr || *call.stop == 0;
     }
     s = call.before[column];
-    return s.reason == HSP_RUNNING && Step::scalars(&s, call.sums + column * HSP_STEP_SUMS, factor);
+    return (s.reason == HSP_RUNNING || call.after_stop) &&
+           Step::scalars(&s, call.sums + column * HSP_STEP_SUMS, factor);
 }
 
 // The first block stores the scalars and takes no rows, so it holds up no other.
 template <typename Step>
 __device__ inline bool keep_columns(const hsp_step_call &call, int column) {
     hsp_scalars s;
+    s.reason = HSP_CONVERGED;
     double factor[HSP_STEP_FACTORS];
-    const bool active = plan_column<Step>(call, column, s, factor);
+    const bool plans = Step::vectors > 0 || int(threadIdx.x) < call.k; // with no vectors, only once
+    const bool active = plans && plan_column<Step>(call, column, s, factor);
     if (call.before != nullptr && threadIdx.x < HSP_WARP) {
         if (int(threadIdx.x) < call.k) {
             keep_scalars(&call, column, &s);
@@ -199,14 +206,15 @@ __device__ inline bool run_rows(const hsp_step_call &call, int k, int column, do
 }
 
 template <typename Step, typename T, bool SINGLE>
-__global__ void __launch_bounds__(THREADS, HSP_CUDA_STEP_BLOCKS)
+__global__ void __launch_bounds__(THREADS, RESIDENT<Step>)
     step(const __grid_constant__ hsp_step_call call, double *scratch) {
     const int k = SINGLE ? 1 : call.k;
     const int column = threadIdx.x % k;
     double sum[HSP_MAX(Step::sums, 1)] = {};
     await_inputs();
-    const bool active = blockIdx.x == 0 ? keep_columns<Step>(call, column)
-                                        : run_rows<Step, T>(call, k, column, sum);
+    const bool active = blockIdx.x == 0 || Step::vectors == 0
+                            ? keep_columns<Step>(call, column)
+                            : run_rows<Step, T>(call, k, column, sum);
     if constexpr (Step::sums > 0) {
         if (active || !SINGLE) {
             sum_over_grid(call, k, sum, scratch);
@@ -220,7 +228,7 @@ void launch_step(const hsp_cuda_queue *queue, const hsp_task *task) {
     with_type(task->precision, [&](auto zero) {
         using T = decltype(zero);
         const int64_t rounds = hsp_divide_up(call.rows, UNROLL<Step, T> * (THREADS / call.k));
-        const int64_t most = int64_t(HSP_CUDA_STEP_BLOCKS) * queue->multiprocessors;
+        const int64_t most = int64_t(RESIDENT<Step>) * queue->multiprocessors;
         launch(queue, call.k == 1 ? step<Step, T, true> : step<Step, T, false>,
                unsigned(HSP_MIN(rounds + 1, most)), THREADS, 0, call, queue->step_scratch);
     });

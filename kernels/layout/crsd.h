@@ -14,8 +14,10 @@
 #include <stdint.h>
 
 enum {
-    HSP_CRSD_THREADS = 256, /* at most */
-    HSP_CRSD_CONSTANTS = 32
+    HSP_CRSD_THREADS = 256,   /* at most */
+    HSP_CRSD_DIAGONALS = 128, /* in a pattern */
+    HSP_CRSD_CONSTANTS = 32,
+    HSP_CRSD_COLUMNS = 16 /* in a product */
 };
 
 typedef enum hsp_diagonal_kind {
@@ -24,7 +26,7 @@ typedef enum hsp_diagonal_kind {
     HSP_DIAGONAL_CONSTANT
 } hsp_diagonal_kind;
 
-typedef struct hsp_diagonal {
+typedef struct __attribute__((aligned(8))) hsp_diagonal {
     int32_t offset;
     int16_t kind;
     int16_t place; /* among the pattern's stored diagonals (a mirror's is its source's), or the

@@ -19,7 +19,8 @@
 
 enum {
     HSP_PACKED_WARPS = 4,
-    HSP_PACKED_ITEM = 64, /* the most slices in an item */
+    HSP_PACKED_ROW_BYTES = 32, /* of X, in a product with several columns */
+    HSP_PACKED_ITEM = 16,      /* the most slices in an item */
     HSP_PACKED_TABLE = 256,
     HSP_PACKED_NODE_BITS = 3 /* a node has up to 2^bits rows */
 };
@@ -72,7 +73,8 @@ typedef struct hsp_packed {
     const hsp_slice *slices;
     const uint32_t *stream;
     const void *values;
-    double *piece_sums;
+    int32_t pieces;
+    double *piece_sums;     /* by column and piece */
     uint32_t *piece_counts; /* at a row's first piece: pieces done. Zero between products. */
 } hsp_packed;
 

@@ -39,7 +39,8 @@ typedef struct hsp_product {
     hsp_reduction dot;
     const int *stop; /* unless NULL, the kernel may do nothing when this is set */
 
-    /* Kernels for several columns only. z is laid out like y. */
+    /* For several columns. z is laid out like y, and only a vendor's kernel gets a column-major x.
+     */
     int k;
     bool column_major;
     int64_t x_stride; /* from one row to the next or, if column-major, one column to the next */

@@ -10,6 +10,7 @@
 typedef enum hsp_precision {
     HSP_F64,
     HSP_F32,
+    HSP_F16, /* with f32 sums, and only in csr_binned and the kernels that move data */
     HSP_PRECISIONS
 } hsp_precision;
 
@@ -26,7 +27,8 @@ static inline size_t hsp_element_size(hsp_precision precision) {
     X(coo)                                                                                         \
     X(coo_carries)                                                                                 \
     X(crsd)                                                                                        \
-    X(packed)
+    X(packed)                                                                                      \
+    X(csr_binned)
 #define HSP_OTHER_KERNELS(X)                                                                       \
     X(step)                                                                                        \
     X(gather)                                                                                      \
@@ -38,7 +40,8 @@ typedef enum hsp_kernel {
     HSP_PRODUCT_KERNELS(HSP_KERNEL_CONSTANT)
     HSP_OTHER_KERNELS(HSP_KERNEL_CONSTANT)
 #undef HSP_KERNEL_CONSTANT
-        HSP_KERNEL_vendor /* a product by the GPU vendor's libraries */
+        HSP_KERNEL_vendor, /* a product by cuSPARSE */
+    HSP_KERNEL_tensor      /* and one by cuSPARSELt */
 } hsp_kernel;
 
 /* Element (row, column) of a dense operand lies at row * by_row + column * by_column. */
@@ -46,6 +49,11 @@ typedef struct hsp_strides {
     int64_t by_row;
     int64_t by_column;
 } hsp_strides;
+
+static inline hsp_strides hsp_strides_of(bool column_major, int64_t stride) {
+    const hsp_strides strides = {column_major ? 1 : stride, column_major ? stride : 1};
+    return strides;
+}
 
 /* to(i, c) = from(rows[i], c) for i < count and c < k. With no rows, rows[i] is i. */
 typedef struct hsp_gather {

@@ -13,14 +13,14 @@ enum {
     CG_ALPHA
 };
 
-HSP_STEP_FUNCTION void cg_add_sums(double r, double z, double *sum) {
+HSP_STEP_FUNCTION void cg_add_sums(const double *factor, double r, double z, double *sum) {
     sum[CG_RZ] += r * z;
-    sum[CG_NORM] += r * r;
+    sum[CG_NORM] += measured(factor, r, z) * measured(factor, r, z);
 }
 
 /* p = 0, with r . z and the norm */
 HSP_SCALARS(cg_start) {
-    factor[0] = s->diagonal;
+    share_factors(s, factor);
     return true;
 }
 
@@ -31,12 +31,21 @@ HSP_ELEMENT(cg_start) {
         D
     };
     v[P] = 0;
-    cg_add_sums(v[R], factor[0] * v[D] * v[R], sum);
+    cg_add_sums(factor, v[R], factor[0] * v[D] * v[R], sum);
+}
+
+/* The sums alone, for a z that another preconditioner made. */
+HSP_SCALARS(cg_sums) {
+    return cg_start_scalars(s, sums, factor);
+}
+
+HSP_ELEMENT(cg_sums) {
+    cg_add_sums(factor, v[0], v[1], sum);
 }
 
 /* The stop test;  x += alpha p;  p = z + beta p */
 HSP_SCALARS(cg_direction) {
-    judge(s, sqrt(sums[CG_NORM]));
+    judge(s, sqrt(fabs(sums[s->norm_kind == HSP_NORM_NATURAL ? CG_RZ : CG_NORM])));
     const bool turning = is_definite(s, sums[CG_RZ], s->own[CG_RZ]) && s->own[CG_RZ] != 0;
     factor[0] = s->diagonal;
     factor[1] = s->own[CG_ALPHA];
@@ -64,8 +73,8 @@ HSP_SCALARS(cg_residual) {
     s->iteration++;
     s->own[CG_PQ] = sums[CG_PQ];
     s->own[CG_ALPHA] = s->own[CG_RZ] / sums[CG_PQ];
-    factor[0] = s->diagonal;
-    factor[1] = s->own[CG_ALPHA];
+    share_factors(s, factor);
+    factor[2] = s->own[CG_ALPHA];
     return true;
 }
 
@@ -75,8 +84,8 @@ HSP_ELEMENT(cg_residual) {
         Q,
         D
     };
-    v[R] -= factor[1] * v[Q];
-    cg_add_sums(v[R], factor[0] * v[D] * v[R], sum);
+    v[R] -= factor[2] * v[Q];
+    cg_add_sums(factor, v[R], factor[0] * v[D] * v[R], sum);
 }
 
 #endif

@@ -5,6 +5,7 @@
 #include "kernels/steps/step.h"
 
 #include <math.h>
+#include <stddef.h>
 
 #ifndef HSP_STEP_FUNCTION
 #define HSP_STEP_FUNCTION static inline
@@ -18,6 +19,16 @@
 #define HSP_ELEMENT(name)                                                                          \
     HSP_STEP_FUNCTION void name##_element(const double *factor HSP_UNUSED, double *v HSP_UNUSED,   \
                                           double *sum HSP_UNUSED)
+
+/* The factors of a step that applies the fused preconditioner and measures a residual r. */
+HSP_STEP_FUNCTION void share_factors(const hsp_scalars *s, double *factor) {
+    factor[0] = s->diagonal;
+    factor[1] = s->norm_kind == HSP_NORM_PRECONDITIONED;
+}
+
+HSP_STEP_FUNCTION double measured(const double *factor, double r, double preconditioned) {
+    return factor[1] != 0 ? preconditioned : r;
+}
 
 /* The stop test. */
 HSP_STEP_FUNCTION void judge(hsp_scalars *s, double norm) {

@@ -1,4 +1,4 @@
-/* The steps around a method: norms, and the scaling of each cycle. */
+/* Steps that belong to no method: plain vector operations, and the scaling of each cycle. */
 #ifndef HSP_STEPS_DRIVER_H
 #define HSP_STEPS_DRIVER_H
 
@@ -18,6 +18,30 @@ HSP_SCALARS(dot) {
 
 HSP_ELEMENT(dot) {
     sum[0] += v[0] * v[1];
+}
+
+HSP_SCALARS(square) {
+    return true;
+}
+
+HSP_ELEMENT(square) {
+    sum[0] += v[0] * v[0];
+}
+
+HSP_SCALARS(copy) {
+    return true;
+}
+
+HSP_ELEMENT(copy) {
+    v[0] = v[1];
+}
+
+HSP_SCALARS(add) {
+    return true;
+}
+
+HSP_ELEMENT(add) {
+    v[0] += v[1];
 }
 
 /* u . v for a norm, in three sums by size so that it neither overflows nor underflows (after

@@ -16,14 +16,38 @@
 #define HSP_STEPS(X)                                                                               \
     X(idle, "", 0)                                                                                 \
     X(dot, "rr", 1)                                                                                \
+    X(square, "r", 1)                                                                              \
     X(norm, "rr", 3)                                                                               \
+    X(clear, "w", 0)                                                                               \
+    X(copy, "wr", 0)                                                                               \
+    X(add, "ur", 0)                                                                                \
+    X(scale, "wrd", 0)                                                                             \
     X(open_cycle, "uw", 0)                                                                         \
     X(close_cycle, "ur", 0)                                                                        \
-    X(scale, "wrd", 0)                                                                             \
-    X(clear, "w", 0)                                                                               \
+    X(chebyshev_first, "wwrd", 0)                                                                  \
+    X(chebyshev_next, "uurrd", 0)                                                                  \
     X(cg_start, "wrd", 2)                                                                          \
+    X(cg_sums, "rr", 2)                                                                            \
     X(cg_direction, "uurd", 0)                                                                     \
-    X(cg_residual, "urd", 2)
+    X(cg_residual, "urd", 2)                                                                       \
+    X(pipecg_sums, "rrr", 3)                                                                       \
+    X(pipecg_judge, "", 0)                                                                         \
+    X(pipecg_update, "uuuuuurruu", 3)                                                              \
+    X(pipecg_fused, "uuuuuurwd", 3)                                                                \
+    X(bicgstab_start, "rwww", 2)                                                                   \
+    X(bicgstab_direction, "urrwd", 0)                                                              \
+    X(bicgstab_half, "urwd", 0)                                                                    \
+    X(bicgstab_update, "uurrrr", 2)                                                                \
+    X(minres_start, "urwwww", 0)                                                                   \
+    X(minres_lanczos, "urrwd", 1)                                                                  \
+    X(minres_update, "uurrur", 1)                                                                  \
+    X(minres_judge, "", 0)                                                                         \
+    X(gmres_begin, "", 0)                                                                          \
+    X(gmres_rotate, "", 0)                                                                         \
+    X(gmres_solve, "", 0)                                                                          \
+    X(gmres_normalize, "wrwd", 0)                                                                  \
+    X(gmres_project, "rdddddddd", 8)                                                               \
+    X(gmres_subtract, "udddddddd", 1)
 
 typedef enum hsp_step {
 #define HSP_STEP_CONSTANT(name, vectors, sums) HSP_STEP_##name,
@@ -35,7 +59,8 @@ enum {
     HSP_STEP_COLUMNS = 32, /* the most that advance together */
     HSP_STEP_VECTORS = 12,
     HSP_STEP_FACTORS = 8,
-    HSP_STEP_SUMS = 8 /* per column, in a solver's array of sums */
+    HSP_HISTORY = 1 << 20, /* iterations */
+    HSP_STEP_SUMS = 8      /* per column, in a solver's array of sums */
 };
 
 typedef enum hsp_reason {
@@ -49,6 +74,12 @@ typedef enum hsp_reason {
     HSP_NOT_FINITE
 } hsp_reason;
 
+typedef enum hsp_norm {
+    HSP_NORM_TRUE,
+    HSP_NORM_PRECONDITIONED,
+    HSP_NORM_NATURAL
+} hsp_norm;
+
 /* The state of one column. It lives on the device. */
 typedef struct hsp_scalars {
     int32_t reason;
@@ -61,6 +92,7 @@ typedef struct hsp_scalars {
     double unit;     /* the power of two that brought the residual to a safe size */
     double diagonal; /* the constant factor of a preconditioner that is fused into the steps */
     double own[12];  /* the method's */
+    double *memory;  /* the method's too, if those are not enough */
 } hsp_scalars;
 
 /* Every thread reads the scalars while one writes them, so there are two copies. */
@@ -69,14 +101,14 @@ typedef struct hsp_step_call {
     int k;
     int32_t rows;
     void *vectors[HSP_STEP_VECTORS]; /* rows by k, row-major */
-    const hsp_scalars *before; /* k. If NULL, the factors are `constants`, and *stop is obeyed */
+    const hsp_scalars *before;       /* k; if NULL, the step runs unless *stop is set */
     hsp_scalars *after;
-    double constants[2];
+    double constants[2]; /* the first two factors, until the scalars change them */
     const double *sums;  /* in, HSP_STEP_SUMS per column */
     double *new_sums;    /* out, with the same stride */
     int *stop;           /* set when no column is running */
+    bool after_stop;     /* stopped columns take part too */
     double *history;     /* unless NULL, norms by iteration and column */
-    int32_t history_end; /* the first iteration that it has no room for */
 } hsp_step_call;
 
 #endif

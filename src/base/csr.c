@@ -13,6 +13,17 @@ int32_t hsp_csr_find(const hsp_csr *csr, int32_t row, int32_t column) {
     return count == 1 && csr->columns[low] == column ? low : -1;
 }
 
+bool hsp_csr_rows_match(const hsp_csr *csr, int32_t row, int32_t other, int32_t shift) {
+    const int32_t *mine = csr->columns + csr->offsets[row];
+    const int32_t *theirs = csr->columns + csr->offsets[other];
+    const int32_t length = hsp_csr_length(csr, row);
+    bool same = length == hsp_csr_length(csr, other);
+    for (int32_t i = 0; same && i < length; i++) {
+        same = mine[i] - theirs[i] == shift;
+    }
+    return same;
+}
+
 bool hsp_csr_is_symmetric(const hsp_csr *csr) {
     /* If every lower entry has its mirror and the triangles are equally full, so has every upper.
      */

@@ -45,6 +45,9 @@ static inline int64_t hsp_csr_bytes(const hsp_csr *csr, size_t element_size) {
 /* The index of an entry, or -1. */
 int32_t hsp_csr_find(const hsp_csr *csr, int32_t row, int32_t column);
 
+/* Whether a row has the columns of another, each `shift` higher. */
+bool hsp_csr_rows_match(const hsp_csr *csr, int32_t row, int32_t other, int32_t shift);
+
 /* Whether the matrix equals its transpose, in pattern and in the bits of its values. */
 bool hsp_csr_is_symmetric(const hsp_csr *csr);
 

@@ -19,6 +19,11 @@ static const char *buffer_name(int index) {
     return index < HSP_COUNT(names) ? names[index] : NULL;
 }
 
+static const char *norm_name(int index) {
+    static const char *const names[] = {"true", "preconditioned", "natural"};
+    return index < HSP_COUNT(names) ? names[index] : NULL;
+}
+
 static const char *guess_name(int index) {
     static const char *const names[] = {"zero", "given"};
     return index < HSP_COUNT(names) ? names[index] : NULL;
@@ -31,6 +36,15 @@ const hsp_option hsp_option_table[] = {
              "a slow CPU device that exposes missing waits."},
     {"transport", HSP_SCOPE_CONTEXT, CHOICE(transport, hsp_transport_name), .fallback = "auto",
      .help = "How halos and sums travel. auto takes nccl if every rank has a GPU of its own."},
+    {"gpu", HSP_SCOPE_CONTEXT, INTEGER(gpu, 0, 1023), .fallback = "auto", .shapes_vectors = true,
+     .by_rank = true,
+     .help = "This rank's GPU among those that it sees. auto deals them to the ranks of a node in "
+             "turn."},
+    {"cuda-aware-mpi", HSP_SCOPE_CONTEXT, CHOICE(cuda_aware_mpi, switch_name), .fallback = "auto",
+     .help = "Whether MPI takes GPU memory. auto asks it, which only Open MPI and MPICH answer."},
+    {"phases", HSP_SCOPE_CONTEXT, CHOICE(phases, switch_name), .fallback = "off",
+     .help = "Time the phases of each product and sum, and mark them as NVTX ranges. The host then "
+             "waits after each."},
     {"timeout", HSP_SCOPE_CONTEXT, REAL(timeout, 0, 1e9), .fallback = "600",
      .help = "Seconds that a product or solve waits for another rank. 0 waits for ever."},
 
@@ -47,6 +61,11 @@ const hsp_option hsp_option_table[] = {
     {"precision", HSP_SCOPE_MATRIX, CHOICE(precision, hsp_precision_name), .fallback = "f64",
      .shapes_vectors = true, .help = "The type of the matrix's values and of its vectors."},
 
+    {"expected-k", HSP_SCOPE_MATRIX, INTEGER(expected_k, 1, 16777216), .fallback = "1",
+     .help = "The columns that most products will have. auto chooses for it, and set-up prepares "
+             "for it."},
+    {"model", HSP_SCOPE_MATRIX, FIELD(PATH, model), .fallback = "",
+     .help = "A file from the selection study, which auto uses in place of its built-in costs."},
     {"cmrs-height", HSP_SCOPE_MATRIX, INTEGER(cmrs_height, 1, 16), .fallback = "auto",
      .help = "The rows in a strip of cmrs."},
     {"cmrs-buffer", HSP_SCOPE_MATRIX, CHOICE(cmrs_buffer, buffer_name), .fallback = "auto",
@@ -67,8 +86,8 @@ const hsp_option hsp_option_table[] = {
      .help = "The rows that packed sorts together."},
     {"packed-steps", HSP_SCOPE_MATRIX, INTEGER(packed_steps, 1, 255), .fallback = "auto",
      .help = "The most entries that one lane of packed takes. Longer rows get more lanes."},
-    {"packed-batch", HSP_SCOPE_MATRIX, INTEGER(packed_batch, 4, 8), .fallback = "auto",
-     .help = "The entries that a lane of packed has in flight: 8, or else 4."},
+    {"packed-batch", HSP_SCOPE_MATRIX, INTEGER(packed_batch, 6, 8), .fallback = "auto",
+     .help = "The entries that a lane of packed has in flight: 8, or else 6."},
     {"packed-mirror", HSP_SCOPE_MATRIX, CHOICE(packed_mirror, switch_name), .fallback = "auto",
      .help = "Let packed store one triangle of a symmetric matrix, as blocks of nodes."},
     {"packed-reorder", HSP_SCOPE_MATRIX, CHOICE(packed_reorder, switch_name), .fallback = "auto",
@@ -94,6 +113,23 @@ const hsp_option hsp_option_table[] = {
      .help = "The growth of the residual at which a solve has diverged."},
     {"max-iterations", HSP_SCOPE_SOLVER, INTEGER(max_iterations, 0, 2000000000),
      .fallback = "50000", .help = "The most iterations that a solve may take."},
+    {"norm", HSP_SCOPE_SOLVER, CHOICE(norm, norm_name), .fallback = "true",
+     .help = "What the tolerances measure: r, M^-1 r, or the root of r . M^-1 r. With "
+             "preconditioned, bicgstab and gmres precondition on the left."},
+    {"restart", HSP_SCOPE_SOLVER, INTEGER(restart, 1, 1000), .fallback = "30",
+     .help = "The iterations of gmres and fgmres between restarts."},
+    {"block-size", HSP_SCOPE_SOLVER, INTEGER(block_size, 1, 16), .fallback = "auto",
+     .help =
+         "The rows in a block of point-block-jacobi. auto finds the size of the matrix's nodes."},
+    {"chebyshev-degree", HSP_SCOPE_SOLVER, INTEGER(chebyshev_degree, 1, 100), .fallback = "2",
+     .help = "The products in one application of chebyshev."},
+    {"chebyshev-upper", HSP_SCOPE_SOLVER, REAL(chebyshev_upper, 1e-300, 1e300), .fallback = "auto",
+     .help = "A bound on the eigenvalues of D^-1 A for chebyshev. auto estimates it."},
+    {"chebyshev-lower", HSP_SCOPE_SOLVER, REAL(chebyshev_lower, 1e-300, 1e300), .fallback = "auto",
+     .help =
+         "The lowest eigenvalue that chebyshev damps. auto follows from the bound and the degree."},
+    {"history", HSP_SCOPE_SOLVER, CHOICE(history, switch_name), .fallback = "off",
+     .help = "Keep the residual norm of each of the first million iterations."},
     {"graphs", HSP_SCOPE_SOLVER, CHOICE(graphs, switch_name), .fallback = "on",
      .help = "Replay chunks of iterations as CUDA graphs, where the transport allows it."},
 };

@@ -174,7 +174,7 @@ uint64_t hsp_options_digest(const hsp_options *options) {
         const size_t size = option->type == HSP_TYPE_PATH   ? strlen(field) + 1
                             : option->type == HSP_TYPE_REAL ? sizeof(double)
                                                             : sizeof(int);
-        for (size_t byte = 0; byte < size; byte++) {
+        for (size_t byte = 0; byte < size && !option->by_rank; byte++) {
             digest = hsp_mix(digest + 1 + (unsigned char)field[byte]);
         }
     }

@@ -26,6 +26,9 @@ typedef enum hsp_scope {
 typedef struct hsp_options {
     int device;
     int transport;
+    int gpu;
+    int cuda_aware_mpi;
+    int phases;
     double timeout;
 
     int partitioner;
@@ -33,6 +36,8 @@ typedef struct hsp_options {
 
     int format;
     int precision;
+    int expected_k;
+    char model[HSP_PATH_SIZE];
     int cmrs_height;
     int cmrs_buffer;
     int cmrs_sort;
@@ -55,6 +60,13 @@ typedef struct hsp_options {
     int guess;
     int max_iterations;
     int graphs;
+    int norm;
+    int restart;
+    int history;
+    int block_size;
+    int chebyshev_degree;
+    double chebyshev_lower;
+    double chebyshev_upper;
     double rtol;
     double atol;
     double dtol;

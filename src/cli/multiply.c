@@ -1,4 +1,3 @@
-#include "cli/columns.h"
 #include "cli/dense.h"
 #include "cli/display.h"
 

@@ -10,7 +10,8 @@
 static hsp_status open_device(hsp_context *context, const hsp_device_ops *ops, int node_rank) {
     hsp_device *device = context->device;
     *device = (hsp_device){.ops = ops};
-    const hsp_status status = hsp_agree(&context->team, ops->open(device, node_rank));
+    const hsp_status status =
+        hsp_agree(&context->team, ops->open(device, node_rank, context->options.gpu));
     if (status != HSP_OK) {
         ops->close(device);
         device->ops = NULL;
@@ -31,16 +32,6 @@ static hsp_status choose_device(hsp_context *context, int node_rank) {
                                            : status;
 }
 
-/* Collective over the node. */
-static bool shares_gpu(const hsp_device *device, MPI_Comm node) {
-    MPI_Comm same;
-    int ranks;
-    MPI_Comm_split(node, (int)(device->identity >> 33), 0, &same);
-    MPI_Comm_size(same, &ranks);
-    MPI_Comm_free(&same);
-    return device->ops->gpu != NULL && ranks > 1;
-}
-
 static hsp_status open_context(hsp_context *context, const char *options, MPI_Comm node) {
     const hsp_team *team = &context->team;
     hsp_options_default(&context->options);
@@ -49,11 +40,13 @@ static hsp_status open_context(hsp_context *context, const char *options, MPI_Co
     MPI_Comm_rank(node, &node_rank);
     HSP_TRY(choose_device(context, node_rank));
 
+    context->launch = hsp_inspect_launch(team, node, context->device);
     *context->transport = (hsp_transport){
         .team = team,
         .device = context->device,
         .timeout = context->options.timeout,
-        .shared_gpu = !hsp_team_all(team, !shares_gpu(context->device, node)),
+        .shared_gpu = context->launch.gpu_sharers > 1,
+        .cuda_aware = context->options.cuda_aware_mpi,
     };
     return hsp_transport_open(context->transport, context->options.transport,
                               &context->transport_reason);
@@ -126,6 +119,12 @@ hsp_status hsp_context_report(hsp_context *context, const char **json) {
     cJSON_AddStringToObject(report, "device", device->ops->name);
     cJSON_AddStringToObject(report, "device_name", device->model);
     cJSON_AddStringToObject(report, "device_reason", context->device_reason);
+    char host[MPI_MAX_PROCESSOR_NAME];
+    int length;
+    MPI_Get_processor_name(host, &length);
+    cJSON_AddStringToObject(report, "host", host);
+    cJSON_AddStringToObject(report, "gpu_uuid", device->uuid);
+    hsp_add_warnings(&context->launch, report);
     cJSON_AddBoolToObject(report, "shared_gpu", context->transport->shared_gpu);
     cJSON_AddStringToObject(report, "transport", context->transport->ops->name);
     cJSON_AddStringToObject(report, "transport_reason", context->transport_reason);

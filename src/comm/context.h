@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/report.h"
-#include "comm/team.h"
+#include "comm/launch.h"
 
 struct hsp_context {
     hsp_arena arena; /* holds the context itself */
@@ -16,7 +16,9 @@ struct hsp_context {
     char device_reason[HSP_MESSAGE_SIZE];
     const char *transport_reason;
     bool timing;
-    char pending[HSP_MESSAGE_SIZE]; /* a product's bad argument that the other ranks must hear of */
+    hsp_launch_facts launch;
+    hsp_status pending; /* a failure that the other ranks have yet to hear of */
+    char pending_message[HSP_MESSAGE_SIZE];
     hsp_report report;
 };
 
@@ -25,5 +27,8 @@ static inline hsp_context *hsp_context_retain(hsp_context *context) {
     context->references++;
     return context;
 }
+
+/* Keeps this thread's failure for the next hsp_context_wait, unless one is kept already. */
+void hsp_context_postpone(hsp_context *context, hsp_status status);
 
 #endif

@@ -94,13 +94,17 @@ void hsp_halo_begin(hsp_halo *halo, int k, const void *x, hsp_strides strides) {
                                       .to_strides = {k, 1}}};
     halo->exchange.item_size = k * hsp_element_size(halo->precision);
     hsp_device_join(device, HSP_SIDE);
+    hsp_phase_begin(halo->phases, HSP_PHASE_PACK);
     device->ops->launch(device, HSP_SIDE, &pack);
+    hsp_phase_end(halo->phases, HSP_PHASE_PACK);
+    hsp_phase_begin(halo->phases, HSP_PHASE_EXCHANGE);
     halo->transport->ops->begin_exchange(halo->transport, &halo->exchange);
 }
 
 const void *hsp_halo_end(hsp_halo *halo) {
     if (has_neighbours(halo)) {
         halo->transport->ops->end_exchange(halo->transport, &halo->exchange);
+        hsp_phase_end(halo->phases, HSP_PHASE_EXCHANGE);
         hsp_device_join(halo->pool.device, HSP_MAIN);
     }
     return halo->exchange.incoming;

@@ -2,10 +2,12 @@
 #ifndef HSP_COMM_HALO_H
 #define HSP_COMM_HALO_H
 
+#include "comm/phases.h"
 #include "comm/transport.h"
 
 typedef struct hsp_halo {
     hsp_transport *transport;
+    hsp_phases *phases; /* the owner's, set before the first exchange */
     hsp_precision precision;
     hsp_arena arena;
     hsp_pool pool;

@@ -3,6 +3,8 @@
 #include "comm/transport.h"
 #include "device/gpu.h"
 
+#include <stdio.h>
+
 hsp_status hsp_context_set_stream(hsp_context *context, void *stream) {
     hsp_device *device = context->device;
     if (device->ops->gpu == NULL) {
@@ -12,25 +14,37 @@ hsp_status hsp_context_set_stream(hsp_context *context, void *stream) {
     return hsp_device_status(device);
 }
 
+void *hsp_context_stream(hsp_context *context) {
+    hsp_device *device = context->device;
+    return device->ops->gpu ? device->ops->gpu->get_stream(device) : NULL;
+}
+
+void hsp_context_postpone(hsp_context *context, hsp_status status) {
+    if (context->pending == HSP_OK) {
+        context->pending = status;
+        snprintf(context->pending_message, sizeof context->pending_message, "%s", hsp_last_error());
+    }
+}
+
 hsp_status hsp_context_wait(hsp_context *context) {
     hsp_status status = hsp_device_finish(context->device);
-    if (context->pending[0] != '\0') {
-        status = hsp_fail(HSP_ERROR_INPUT, "in a product on rank %d: %s", context->team.rank,
-                          context->pending);
-        context->pending[0] = '\0';
+    if (context->pending != HSP_OK) {
+        status =
+            hsp_fail(context->pending, "rank %d: %s", context->team.rank, context->pending_message);
+        context->pending = HSP_OK;
     }
     return hsp_transport_agree(context->transport, status);
 }
 
 hsp_status hsp_alloc(hsp_context *context, size_t bytes, void **memory) {
-    return hsp_device_allocate(context->device, HSP_ON_DEVICE, bytes, memory);
+    return hsp_device_allocate(context->device, HSP_RESIDENT, bytes, memory);
 }
 
 void hsp_free(hsp_context *context, void *memory) {
     hsp_device *device = context->device;
     if (memory != NULL) {
         hsp_device_finish(device);
-        device->ops->release(device, HSP_ON_DEVICE, memory);
+        device->ops->release(device, HSP_RESIDENT, memory);
     }
 }
 

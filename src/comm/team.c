@@ -50,6 +50,11 @@ int64_t hsp_team_max(const hsp_team *team, int64_t value) {
     return value;
 }
 
+double hsp_team_sum_real(const hsp_team *team, double value) {
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, team->comm);
+    return value;
+}
+
 double hsp_team_max_real(const hsp_team *team, double value) {
     MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, team->comm);
     return value;

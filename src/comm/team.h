@@ -37,6 +37,7 @@ hsp_status hsp_agree_options(const hsp_team *team, hsp_options *options, hsp_sco
 bool hsp_team_all(const hsp_team *team, bool condition);
 int64_t hsp_team_sum(const hsp_team *team, int64_t value);
 int64_t hsp_team_max(const hsp_team *team, int64_t value);
+double hsp_team_sum_real(const hsp_team *team, double value);
 double hsp_team_max_real(const hsp_team *team, double value);
 
 #endif

@@ -3,7 +3,8 @@
 #include "base/arithmetic.h"
 #include "device/gpu.h"
 
-static const hsp_transport_ops *const transports[] = {&hsp_nccl_transport, &hsp_mpi_transport};
+static const hsp_transport_ops *const transports[] = {&hsp_nccl_transport, &hsp_mpi_transport,
+                                                      &hsp_mpi_cuda_transport};
 
 const char *hsp_transport_name(int index) {
     return index < HSP_COUNT(transports) ? transports[index]->name : NULL;
@@ -18,7 +19,9 @@ static const hsp_transport_ops *choose(const hsp_transport *transport, const cha
     } else if (transport->shared_gpu) {
         *reason = "ranks share a GPU, which NCCL refuses";
     } else if (!hsp_team_all(transport->team, device->ops->gpu->nccl->load(device) == HSP_OK)) {
-        *reason = "NCCL is missing";
+        const bool aware = hsp_mpi_is_cuda_aware(transport);
+        *reason = aware ? "NCCL is missing, and MPI is CUDA-aware" : "NCCL is missing";
+        return aware ? &hsp_mpi_cuda_transport : &hsp_mpi_transport;
     } else {
         *reason = "every rank has a GPU of its own";
         return &hsp_nccl_transport;

@@ -49,6 +49,7 @@ struct hsp_transport {
     hsp_device *device;
     double timeout;
     bool shared_gpu;    /* some ranks have the same one */
+    int cuda_aware;     /* the option that overrides what MPI says of itself */
     bool stages;        /* exchanges need their pinned buffers */
     bool lost;          /* a rank did not answer in time, so no collective may follow */
     bool failure_known; /* a sum has told every rank that a device failed */
@@ -58,7 +59,11 @@ struct hsp_transport {
 };
 
 extern const hsp_transport_ops hsp_mpi_transport;
+extern const hsp_transport_ops hsp_mpi_cuda_transport;
 extern const hsp_transport_ops hsp_nccl_transport;
+
+/* Collective. Whether MPI takes GPU memory on every rank. */
+bool hsp_mpi_is_cuda_aware(const hsp_transport *transport);
 
 /* Collective, and agreed. Opens the transport of that index, or the best one for HSP_AUTO. */
 hsp_status hsp_transport_open(hsp_transport *transport, int choice, const char **reason);

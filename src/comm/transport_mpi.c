@@ -1,8 +1,12 @@
-/* MPI on host memory. A GPU's data is staged through pinned buffers.
+/* MPI. A GPU's halo is staged through pinned buffers or, with mpi-cuda, handed to MPI where it is.
+ * Sums are always staged: they are a few numbers, which MPI would bring to the host anyway.
  *
  * MPI knows nothing of queues, so the host has to wait for the data that it sends. It does so at
  * the end of an operation, when the work that hides it has been queued. */
 #include "comm/transport.h"
+
+#include <dlfcn.h>
+#include <string.h>
 
 static hsp_status open_mpi(hsp_transport *transport) {
     transport->stages = !transport->device->ops->immediate;
@@ -11,26 +15,63 @@ static hsp_status open_mpi(hsp_transport *transport) {
     return hsp_agree(transport->team, transport->pool.status);
 }
 
+/* Open MPI and MPICH can say. Looked up by name, because the MPI at run time may be another build.
+ */
+bool hsp_mpi_is_cuda_aware(const hsp_transport *transport) {
+    void *symbol = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
+    int (*query)(void);
+    memcpy(&query, &symbol, sizeof query);
+    const bool says_so =
+        transport->cuda_aware == HSP_AUTO ? query != NULL && query() : transport->cuda_aware;
+    return hsp_team_all(transport->team, says_so);
+}
+
+static hsp_status open_mpi_cuda(hsp_transport *transport) {
+    if (!hsp_mpi_is_cuda_aware(transport)) {
+        return hsp_fail(
+            HSP_ERROR_UNAVAILABLE,
+            "transport=mpi-cuda needs a CUDA-aware MPI, and this one does not say that it is; "
+            "use transport=mpi, or cuda-aware-mpi=on if you know that it is");
+    }
+    if (transport->device->ops->gpu == NULL) {
+        return hsp_fail(HSP_ERROR_UNAVAILABLE,
+                        "transport=mpi-cuda needs a GPU, and the device is %s; use transport=mpi",
+                        transport->device->ops->name);
+    }
+    const hsp_status status = open_mpi(transport);
+    transport->stages = false;
+    return status;
+}
+
+static void post_exchange(hsp_transport *transport, const hsp_exchange *exchange) {
+    const bool stages = transport->stages;
+    if (!transport->lost) {
+        hsp_mail_post(transport->team, exchange->mail, HSP_TAG_HALO,
+                      stages ? exchange->staged_outgoing : exchange->outgoing,
+                      stages ? exchange->staged_incoming : exchange->incoming, exchange->item_size);
+    }
+}
+
 static void begin_exchange(hsp_transport *transport, const hsp_exchange *exchange) {
     hsp_device *device = transport->device;
     if (transport->stages) {
         device->ops->copy(device, HSP_SIDE, exchange->staged_outgoing, exchange->outgoing,
                           hsp_peers_total(&exchange->mail->send) * exchange->item_size);
+    }
+    if (device->ops->immediate) {
+        post_exchange(transport, exchange);
+    } else {
         device->ops->mark(device, HSP_SIDE, HSP_EVENT_HALO);
-    } else if (!transport->lost) {
-        hsp_mail_post(transport->team, exchange->mail, HSP_TAG_HALO, exchange->outgoing,
-                      exchange->incoming, exchange->item_size);
     }
 }
 
 static void end_exchange(hsp_transport *transport, const hsp_exchange *exchange) {
     hsp_device *device = transport->device;
     const hsp_mail *mail = exchange->mail;
-    if (transport->stages && !transport->lost) {
-        /* This also ends the last exchange's copy out of the buffer that MPI now fills. */
+    if (!device->ops->immediate) {
+        /* This also ends the last product's use of the buffer that MPI now fills. */
         hsp_device_await(device, HSP_EVENT_HALO);
-        hsp_mail_post(transport->team, mail, HSP_TAG_HALO, exchange->staged_outgoing,
-                      exchange->staged_incoming, exchange->item_size);
+        post_exchange(transport, exchange);
     }
     hsp_transport_complete(transport, mail->send.count + mail->receive.count, mail->requests);
     if (transport->stages) {
@@ -78,6 +119,15 @@ static void end_sum(hsp_transport *transport, const hsp_sum *sum) {
 const hsp_transport_ops hsp_mpi_transport = {
     .name = "mpi",
     .open = open_mpi,
+    .begin_exchange = begin_exchange,
+    .end_exchange = end_exchange,
+    .begin_sum = begin_sum,
+    .end_sum = end_sum,
+};
+
+const hsp_transport_ops hsp_mpi_cuda_transport = {
+    .name = "mpi-cuda",
+    .open = open_mpi_cuda,
     .begin_exchange = begin_exchange,
     .end_exchange = end_exchange,
     .begin_sum = begin_sum,

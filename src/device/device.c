@@ -19,7 +19,7 @@ const char *hsp_device_name(int index) {
 }
 
 const char *hsp_precision_name(int index) {
-    static const char *const names[HSP_PRECISIONS] = {"f64", "f32"};
+    static const char *const names[HSP_PRECISIONS] = {"f64", "f32", "f16"};
     return index < HSP_PRECISIONS ? names[index] : NULL;
 }
 

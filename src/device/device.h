@@ -24,11 +24,12 @@ typedef enum hsp_event {
     HSP_EVENT_CHUNK, /* and the next, in turns */
     HSP_EVENT_TIMER = HSP_EVENT_CHUNK + 2,
     HSP_EVENT_TRIAL = HSP_EVENT_TIMER + 2,
-    HSP_EVENTS = HSP_EVENT_TRIAL + 2
+    HSP_EVENT_PHASE = HSP_EVENT_TRIAL + 2,
+    HSP_EVENTS = HSP_EVENT_PHASE + 10
 } hsp_event;
 
 typedef enum hsp_memory {
-    HSP_ON_DEVICE,
+    HSP_RESIDENT,
     HSP_PINNED /* host memory that a queued copy may use */
 } hsp_memory;
 
@@ -40,8 +41,9 @@ typedef struct hsp_device_ops {
     bool immediate; /* memory is the host's, and work is done when the call returns */
     const struct hsp_gpu_libraries *gpu; /* NULL unless this is a GPU */
 
-    /* node_rank picks among the node's GPUs. close must also follow a failed open. */
-    hsp_status (*open)(hsp_device *device, int node_rank);
+    /* Unless ordinal is one, node_rank picks among the GPUs. close must also follow a failed open.
+     */
+    hsp_status (*open)(hsp_device *device, int node_rank, int ordinal);
     void (*close)(hsp_device *device);
 
     void *(*allocate)(hsp_device *device, hsp_memory kind, size_t bytes);
@@ -69,6 +71,7 @@ struct hsp_device {
     hsp_arena arena; /* holds the state */
     void *state;
     char model[128];
+    char uuid[48];
     uint64_t identity; /* equal for ranks that share a GPU */
     int multiprocessors;
     int64_t cache_bytes;

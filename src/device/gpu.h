@@ -60,6 +60,34 @@ typedef struct hsp_cusparse_ops {
     void (*destroy)(hsp_vendor_matrix *matrix);
 } hsp_cusparse_ops;
 
+typedef struct hsp_tensor_matrix hsp_tensor_matrix;
+
+enum {
+    HSP_TENSOR_TILE = 32, /* every size of a 2:4 product is padded to a multiple of this */
+    HSP_RANGES = 8
+};
+
+/* A dense row-major f16 matrix with a 2:4 pattern, after `lead` columns of zeros. */
+typedef struct hsp_dense_arrays {
+    int32_t rows;
+    int32_t width;
+    int32_t lead;
+    int32_t padded_rows;
+    int32_t padded_width;
+    const void *values;
+} hsp_dense_arrays;
+
+typedef struct hsp_tensor_ops {
+    hsp_status (*load)(hsp_device *device);
+    /* The result is the layout of HSP_KERNEL_tensor. */
+    hsp_status (*create)(hsp_device *device, const hsp_dense_arrays *arrays,
+                         hsp_tensor_matrix **matrix);
+    /* Compresses the matrix, and searches for the fastest algorithm for this product. */
+    hsp_status (*prepare)(hsp_tensor_matrix *matrix, int k, bool column_major);
+    hsp_status (*refresh)(hsp_tensor_matrix *matrix); /* compresses new values */
+    void (*destroy)(hsp_tensor_matrix *matrix);
+} hsp_tensor_ops;
+
 typedef struct hsp_compiled hsp_compiled;
 
 typedef struct hsp_compiler_ops {
@@ -71,9 +99,13 @@ typedef struct hsp_compiler_ops {
 
 typedef struct hsp_gpu_libraries {
     void (*set_stream)(hsp_device *device, void *stream);
+    void *(*get_stream)(hsp_device *device);
+    /* Opens one of HSP_RANGES ranges for a profiler under a name, or closes it with NULL. */
+    void (*mark_range)(hsp_device *device, int range, const char *name);
     void (*list_versions)(hsp_device *device, cJSON *versions); /* of those opened so far */
     const hsp_nccl_ops *nccl;
     const hsp_cusparse_ops *cusparse;
+    const hsp_tensor_ops *tensor;
     const hsp_compiler_ops *compiler;
 } hsp_gpu_libraries;
 

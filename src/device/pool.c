@@ -19,7 +19,7 @@ hsp_status hsp_device_allocate(hsp_device *device, hsp_memory kind, size_t bytes
     if (*memory == NULL) {
         HSP_TRY(hsp_device_status(device));
         return hsp_fail(HSP_ERROR_MEMORY, "out of %s memory: %zu more bytes needed",
-                        kind == HSP_ON_DEVICE && device->ops->gpu ? "GPU" : "host", bytes);
+                        kind == HSP_RESIDENT && device->ops->gpu ? "GPU" : "host", bytes);
     }
     return HSP_OK;
 }
@@ -41,12 +41,12 @@ static void *take(hsp_pool *pool, hsp_memory kind, int64_t count, size_t size) {
     held->kind = kind;
     held->older = pool->newest;
     pool->newest = held;
-    pool->bytes += kind == HSP_ON_DEVICE ? count * (int64_t)size : 0;
+    pool->bytes += kind == HSP_RESIDENT ? count * (int64_t)size : 0;
     return held->memory;
 }
 
 void *hsp_pool_take(hsp_pool *pool, int64_t count, size_t size) {
-    return take(pool, HSP_ON_DEVICE, count, size);
+    return take(pool, HSP_RESIDENT, count, size);
 }
 
 void *hsp_pool_take_pinned(hsp_pool *pool, int64_t count, size_t size) {

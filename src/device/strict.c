@@ -220,8 +220,9 @@ static void discard(hsp_device *device, hsp_graph *graph) {
     hsp_arena_drop(&device->arena, graph);
 }
 
-static hsp_status open_strict(hsp_device *device, int node_rank) {
+static hsp_status open_strict(hsp_device *device, int node_rank, int ordinal) {
     (void)node_rank;
+    (void)ordinal;
     snprintf(device->model, sizeof device->model, "strict test device");
     device->multiprocessors = 1;
     device->state = HSP_ZEROS(&device->arena, strict, 1);

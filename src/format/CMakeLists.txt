@@ -1,5 +1,6 @@
 target_sources(hsp_objects PRIVATE
-    attributes.c block.c cmrs.c csr_adaptive.c format.c hyb.c select.c
+    attributes.c block.c cmrs.c csr_adaptive.c csr_binned.c cuts.c format.c hyb.c
+    model.c select.c trial.c two_four.c
     crsd/codelets.c crsd/crsd.c crsd/diagonals.c crsd/patterns.c
     packed/columns.c packed/nodes.c packed/packed.c packed/reorder.c packed/slices.c
     packed/values.c

@@ -28,3 +28,25 @@ hsp_attributes hsp_measure_attributes(const hsp_csr *csr) {
         .mean_span = (double)spans / rows,
     };
 }
+
+double hsp_gather_share(const hsp_csr *csr, size_t element_size) {
+    enum {
+        PROBES = 32,
+        LENGTH = 2048,
+        CACHE = 1024 /* sectors, directly mapped */
+    };
+    const int32_t entries = hsp_csr_entries(csr);
+    const int32_t length = HSP_MIN(entries, LENGTH);
+    int misses = 0;
+    for (int probe = 0; probe < PROBES; probe++) {
+        const int32_t *columns = csr->columns + hsp_mix(probe + 1) % (entries - length + 1);
+        uint32_t cache[CACHE] = {0};
+        for (int32_t i = 0; i < length; i++) {
+            const uint32_t sector = (uint32_t)(columns[i] * element_size / 32) + 1;
+            uint32_t *line = &cache[hsp_mix(sector) % CACHE];
+            misses += *line != sector;
+            *line = sector;
+        }
+    }
+    return misses / ((double)PROBES * HSP_MAX(length, 1));
+}

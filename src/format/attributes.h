@@ -14,4 +14,7 @@ typedef struct hsp_attributes {
 
 hsp_attributes hsp_measure_attributes(const hsp_csr *csr);
 
+/* On a sample: the share of the entries whose 32-byte sector of x no entry has read just before. */
+double hsp_gather_share(const hsp_csr *csr, size_t element_size);
+
 #endif

@@ -17,7 +17,8 @@ static hsp_status check_overflow(const hsp_block *block, const int *flags) {
 /* The first values are put in their slots on the host, so that the map stays off the device. */
 static hsp_status fill(const hsp_source *source, hsp_plan *plan, hsp_block *block) {
     const size_t size = hsp_element_size(block->precision);
-    void *values = hsp_arena_take(&plan->arena, plan->slots, size);
+    const bool zeros = plan->format->vendor && block->slots != NULL;
+    void *values = (zeros ? hsp_arena_take_zeros : hsp_arena_take)(&plan->arena, plan->slots, size);
     HSP_TRY(plan->arena.status);
     int flags[HSP_REFILL_FLAGS] = {0};
     hsp_task task = {HSP_KERNEL_refill, block->precision,
@@ -27,7 +28,7 @@ static hsp_status fill(const hsp_source *source, hsp_plan *plan, hsp_block *bloc
                                 .values = values,
                                 .shared = block->encodings != 0,
                                 .flags = flags}};
-    if (block->slots != NULL) {
+    if (block->slots != NULL && !zeros) {
         hsp_cpu_fill_gaps(block->precision, values, plan->slots);
     }
     hsp_cpu_run(&task);
@@ -134,7 +135,8 @@ hsp_status hsp_block_refill(hsp_block *block, const double *entries, const int32
     }
     HSP_TRY(hsp_device_transfer(device, flags, block->flags, sizeof flags));
     *holds = !flags[HSP_REFILL_MISMATCH];
-    return check_overflow(block, flags);
+    HSP_TRY(check_overflow(block, flags));
+    return block->format->refresh ? block->format->refresh(block) : HSP_OK;
 }
 
 hsp_status hsp_block_recall(const hsp_block *block, int32_t count, const int32_t *which,

@@ -3,9 +3,10 @@
 #include "base/arithmetic.h"
 
 static const hsp_format *const formats[] = {
-    &hsp_csr_adaptive_format,  &hsp_cmrs_format,         &hsp_hyb_format,
-    &hsp_crsd_format,          &hsp_packed_format,       &hsp_cusparse_csr_format,
-    &hsp_cusparse_sell_format, &hsp_cusparse_bsr_format,
+    &hsp_csr_adaptive_format, &hsp_cmrs_format,          &hsp_hyb_format,
+    &hsp_crsd_format,         &hsp_packed_format,        &hsp_csr_binned_format,
+    &hsp_two_four_format,     &hsp_cusparse_csr_format,  &hsp_cusparse_coo_format,
+    &hsp_cusparse_csc_format, &hsp_cusparse_sell_format, &hsp_cusparse_bsr_format,
 };
 
 const hsp_format *hsp_format_at(int index) {
@@ -13,11 +14,16 @@ const hsp_format *hsp_format_at(int index) {
 }
 
 const char *hsp_format_name(int index) {
-    return index < HSP_COUNT(formats) ? formats[index]->name : NULL;
+    return index < HSP_COUNT(formats)    ? formats[index]->name
+           : index == HSP_COUNT(formats) ? "tune"
+                                         : NULL;
 }
 
 hsp_status hsp_format_plan(const hsp_format *format, const hsp_source *source, hsp_plan *plan) {
     *plan = (hsp_plan){.format = format};
+    if (source->precision == HSP_F16 && !format->half) {
+        return hsp_fail(HSP_ERROR_DECLINED, "%s has no f16 kernel; csr-binned has", format->name);
+    }
     return format->plan(source, plan);
 }
 

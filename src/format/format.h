@@ -14,11 +14,13 @@ enum {
     HSP_REPEATED = 2  /* equal entries share a slot, or a slot is narrower than the precision */
 };
 
-/* What a block is made from. Only csr-adaptive is asked to take one with no entries. */
+/* What a block is made from. Only our two CSR formats get one with no entries. */
 typedef struct hsp_source {
     hsp_csr csr;
     const int32_t *row_map; /* the row of y for each row; NULL if the same. CSR formats only. */
-    unsigned encodings;     /* those allowed */
+    int64_t first_row;      /* global */
+    int64_t first_column;
+    unsigned encodings; /* those allowed */
     hsp_precision precision;
     hsp_device *device;
     const hsp_options *options;
@@ -35,6 +37,7 @@ typedef struct hsp_plan {
     int64_t bytes;      /* on the device */
     int64_t padding;    /* positions that the kernel visits and that hold no entry */
     int64_t slots;      /* the size of the values, in elements */
+    int extra_launches; /* per product, beyond the first */
     unsigned encodings; /* those used */
     char variant[HSP_VARIANT_SIZE];
 } hsp_plan;
@@ -57,6 +60,7 @@ typedef struct hsp_block {
 
     hsp_pass passes[3];
     int pass_count;
+    int widest; /* the most columns that the passes take, if that is over 1 */
     double *dot_scratch;
 
     /* Unless x_order is NULL, the passes read a copy of those elements of x, in that order. */
@@ -73,13 +77,17 @@ typedef struct hsp_block {
 
 typedef struct hsp_format {
     const char *name;
-    bool vendor; /* a library's kernel: it has no fused dot product and ignores the stop flag */
+    bool vendor; /* a library's kernel, which multiplies its padding and ignores the stop flag */
+    bool fuses_dot;
+    bool half; /* stores f16 too */
     /* Declines with HSP_ERROR_DECLINED and a reason that names a format that fits. */
     hsp_status (*plan)(const hsp_source *source, hsp_plan *plan);
     /* Scratch memory comes from the plan's arena. */
     hsp_status (*build)(const hsp_source *source, hsp_plan *plan, hsp_block *block);
     /* Optional. Readies a filled block for products of one shape. */
     hsp_status (*prepare)(hsp_block *block, int k, bool column_major);
+    /* Optional. Follows an update of the values. */
+    hsp_status (*refresh)(hsp_block *block);
     /* Optional. Frees what is in neither arena nor pool, also after a failed build. */
     void (*release)(hsp_block *block);
 } hsp_format;
@@ -89,11 +97,16 @@ extern const hsp_format hsp_cmrs_format;
 extern const hsp_format hsp_hyb_format;
 extern const hsp_format hsp_crsd_format;
 extern const hsp_format hsp_packed_format;
+extern const hsp_format hsp_csr_binned_format;
+extern const hsp_format hsp_two_four_format;
 extern const hsp_format hsp_cusparse_csr_format;
+extern const hsp_format hsp_cusparse_coo_format;
+extern const hsp_format hsp_cusparse_csc_format;
 extern const hsp_format hsp_cusparse_sell_format;
 extern const hsp_format hsp_cusparse_bsr_format;
 
-/* By the index of the `format` option; NULL past the end. */
+/* By the index of the `format` option. The index after the last format is "tune", and gives NULL.
+ */
 const hsp_format *hsp_format_at(int index);
 
 /* Starts a plan and runs the format's. The caller releases plan->arena, also on failure. */

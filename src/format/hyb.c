@@ -50,6 +50,7 @@ static hsp_status plan_hyb(const hsp_source *source, hsp_plan *plan) {
     }
     const int64_t coo = hsp_sizes_to_starts(starts, csr->rows);
     plan->slots = (int64_t)analysis->ell.pitch * depth + coo;
+    plan->extra_launches = coo > 0 ? 2 : 0;
     plan->padding = plan->slots - hsp_csr_entries(csr);
     plan->bytes = plan->slots * (4 + (int64_t)hsp_element_size(source->precision)) + 4 * coo;
     snprintf(plan->variant, sizeof plan->variant, "ELL depth %d, %.0f%% of the entries in COO",
@@ -128,4 +129,5 @@ static hsp_status build_hyb(const hsp_source *source, hsp_plan *plan, hsp_block 
     return coo_entries > 0 ? add_coo_passes(plan, block, coo_rows, coo) : HSP_OK;
 }
 
-const hsp_format hsp_hyb_format = {.name = "hyb", .plan = plan_hyb, .build = build_hyb};
+const hsp_format hsp_hyb_format = {
+    .name = "hyb", .fuses_dot = true, .plan = plan_hyb, .build = build_hyb};

@@ -1,1 +1,1 @@
-target_sources(hsp_objects PRIVATE matrix.c product.c split.c survey.c values.c)
+target_sources(hsp_objects PRIVATE matrix.c multiply.c product.c split.c survey.c values.c)

@@ -3,6 +3,14 @@
 
 #include <stdio.h>
 
+/* Consumes the plan. */
+static hsp_status build(const hsp_source *source, hsp_status planned, hsp_plan *plan,
+                        hsp_block **block) {
+    const hsp_status status = planned == HSP_OK ? hsp_block_create(source, plan, block) : planned;
+    hsp_arena_release(&plan->arena);
+    return status;
+}
+
 hsp_status hsp_part_build(hsp_matrix *matrix, hsp_part *part, const double *values) {
     hsp_source source = part->source;
     source.csr.values = values;
@@ -10,25 +18,36 @@ hsp_status hsp_part_build(hsp_matrix *matrix, hsp_part *part, const double *valu
     hsp_status status;
     if (part == &matrix->local) {
         status = hsp_select_format(&source, &choice);
+        source.options = &choice.options;
         snprintf(matrix->reason, sizeof matrix->reason, "%s", choice.reason);
+        matrix->features = hsp_plan_features(&source, &choice.plan);
     } else {
-        status = hsp_format_plan(&hsp_csr_adaptive_format, &source, &choice.plan);
+        status = hsp_format_plan(hsp_plain_format(&source), &source, &choice.plan);
     }
-    hsp_block *block = NULL;
-    if (status == HSP_OK) {
-        status = hsp_block_create(&source, &choice.plan, &block);
-    }
-    hsp_arena_release(&choice.plan.arena);
-    if (status == HSP_OK) {
-        status = hsp_block_prepare(block, 1, false);
-    }
-    if (status != HSP_OK) {
-        hsp_block_destroy(block);
-        return status;
-    }
+    hsp_block *block;
+    HSP_TRY(build(&source, status, &choice.plan, &block));
     hsp_block_destroy(part->block);
+    hsp_block_destroy(part->wide);
     part->block = block;
+    part->wide = NULL;
+    matrix->generation++;
     return HSP_OK;
+}
+
+hsp_status hsp_part_widen(hsp_part *part) {
+    hsp_arena arena = {0};
+    hsp_source source = part->source;
+    double *values = HSP_ARRAY(&arena, double, part->block->entries);
+    source.csr.values = values;
+    hsp_status status = values ? hsp_block_recall(part->block, part->block->entries, NULL, values)
+                               : HSP_ERROR_MEMORY;
+    if (status == HSP_OK) {
+        hsp_plan plan;
+        status = build(&source, hsp_format_plan(&hsp_csr_binned_format, &source, &plan), &plan,
+                       &part->wide);
+    }
+    hsp_arena_release(&arena);
+    return status;
 }
 
 static hsp_status start_part(hsp_matrix *matrix, hsp_part *part, hsp_csr *csr,
@@ -38,6 +57,8 @@ static hsp_status start_part(hsp_matrix *matrix, hsp_part *part, hsp_csr *csr,
     part->source = (hsp_source){
         .csr = *csr,
         .row_map = row_map,
+        .first_row = matrix->first_row,
+        .first_column = matrix->first_column,
         .encodings = HSP_MIRRORED | HSP_REPEATED,
         .precision = matrix->precision,
         .device = matrix->context->device,
@@ -74,7 +95,10 @@ static hsp_status set_up(hsp_matrix *matrix, const hsp_rows *rows, const char *o
     HSP_TRY(hsp_halo_plan(&matrix->halo, matrix->context->transport, matrix->precision,
                           rows->axes[HSP_AXIS_COLUMNS].starts, split->ghosts, split->remote.width));
     split->ghosts = NULL;
-    HSP_TRY(hsp_agree(team, hsp_halo_reserve(&matrix->halo, 1)));
+    matrix->halo.phases = &matrix->phases;
+    const int k = matrix->options.expected_k;
+    HSP_TRY(hsp_agree(
+        team, hsp_matrix_reserve(matrix, &(hsp_product){.k = k, .x_stride = k, .y_stride = k})));
     matrix->setup_seconds = hsp_clock() - start;
     return hsp_context_wait(matrix->context);
 }
@@ -98,6 +122,9 @@ hsp_status hsp_matrix_create(const hsp_rows *rows, const char *options, hsp_matr
         .global_rows = rows->slab.global_rows,
         .global_columns = rows->slab.global_columns,
         .first_row = rows->slab.first_row,
+        .first_column = hsp_rows_first_index(rows, HSP_AXIS_COLUMNS),
+        .transposed = {.device = context->device},
+        .phases = {.device = context->options.phases ? context->device : NULL},
         .route = hsp_route_retain(rows->route),
     };
     hsp_arena scratch = {0};
@@ -116,7 +143,10 @@ void hsp_matrix_destroy(hsp_matrix *matrix) {
         return;
     }
     hsp_block_destroy(matrix->local.block);
+    hsp_block_destroy(matrix->local.wide);
     hsp_block_destroy(matrix->remote.block);
+    hsp_block_destroy(matrix->remote.wide);
+    hsp_pool_release(&matrix->transposed);
     hsp_halo_release(&matrix->halo);
     hsp_pool_release(&matrix->pool);
     hsp_route_release(matrix->route);
@@ -130,14 +160,15 @@ size_t hsp_matrix_element_size(const hsp_matrix *matrix) {
 }
 
 static int64_t part_bytes(const hsp_part *part) {
-    return part->block ? part->block->pool.bytes : 0;
+    return (part->block ? part->block->pool.bytes : 0) + (part->wide ? part->wide->pool.bytes : 0);
 }
 
 hsp_status hsp_matrix_report(hsp_matrix *matrix, const char **json) {
     const hsp_team *team = &matrix->context->team;
     const hsp_block *block = matrix->local.block;
     const int64_t bytes = part_bytes(&matrix->local) + part_bytes(&matrix->remote) +
-                          matrix->pool.bytes + matrix->halo.pool.bytes + matrix->halo.buffers.bytes;
+                          matrix->pool.bytes + matrix->transposed.bytes + matrix->halo.pool.bytes +
+                          matrix->halo.buffers.bytes;
     cJSON *report = cJSON_CreateObject();
     cJSON_AddStringToObject(report, "format", block->format->name);
     cJSON_AddStringToObject(report, "variant", block->variant);
@@ -151,5 +182,10 @@ hsp_status hsp_matrix_report(hsp_matrix *matrix, const char **json) {
     cJSON_AddNumberToObject(report, "compile_seconds",
                             hsp_team_max_real(team, block->compile_seconds));
     cJSON_AddNumberToObject(report, "rebuilds", matrix->rebuilds);
+    hsp_add_spread(team, report, "halo_bytes",
+                   (double)hsp_element_size(matrix->precision) * matrix->split.remote.width);
+    hsp_add_spread(team, report, "neighbours", matrix->halo.mail.receive.count);
+    hsp_add_features(report, matrix->features);
+    hsp_add_phases(team, report, &matrix->phases);
     return hsp_agree(team, hsp_report_publish(&matrix->report, report, json));
 }

@@ -10,6 +10,7 @@
 typedef struct hsp_part {
     hsp_source source; /* keeps the pattern; the values are in the block */
     hsp_block *block;
+    hsp_block *wide; /* csr-binned, from the first product that the block has no kernel for */
     const int32_t *sources; /* on the device, for updates: see hsp_block_refill */
 } hsp_part;
 
@@ -24,6 +25,7 @@ struct hsp_matrix {
     int64_t global_rows;
     int64_t global_columns;
     int64_t first_row;
+    int64_t first_column;
     int64_t *original_rows; /* the caller's numbers; NULL if they are ours */
     bool square;            /* on every rank */
     hsp_route *route;
@@ -34,13 +36,17 @@ struct hsp_matrix {
     hsp_halo halo;
 
     /* Equal on all ranks. */
-    int64_t version;    /* of the values */
-    int64_t generation; /* of the addresses that a recorded graph holds */
+    int64_t version; /* of the values */
     int rebuilds;
     bool spoilt; /* an update failed half way */
 
+    int64_t generation; /* of the addresses that a recorded graph holds */
+    hsp_pool transposed;
+    void *x_by_rows; /* a column-major X */
+    hsp_phases phases;
     const void *checked[2]; /* the last x and y found to be device pointers */
-    char reason[256];
+    char reason[HSP_REASON_SIZE];
+    hsp_features features;
     double setup_seconds;
     hsp_report report;
 };
@@ -48,19 +54,35 @@ struct hsp_matrix {
 /* Builds a part's block from `values`, in place of the one that it has. */
 hsp_status hsp_part_build(hsp_matrix *matrix, hsp_part *part, const double *values);
 
+/* Builds a part's wide block from the values of its own. */
+hsp_status hsp_part_widen(hsp_part *part);
+
 /* Fails if the matrix has no valid values. */
 hsp_status hsp_matrix_check_values(const hsp_matrix *matrix);
 
-/* Collective. Queues a product, with the exchange hidden behind the local block. */
+/* Sets this rank up for products of this k, layout and strides. It costs nothing the second time.
+ */
+hsp_status hsp_matrix_reserve(hsp_matrix *matrix, const hsp_product *product);
+
+/* Collective. Queues a reserved product, with the exchange hidden behind the local block. */
 void hsp_matrix_apply(hsp_matrix *matrix, hsp_product product);
 
-/* Fails unless memory is on the device, or `count` elements of it are none. */
-hsp_status hsp_matrix_check_vector(const hsp_matrix *matrix, const char *name, const void *memory,
-                                   int64_t count);
+/* A dense array of the caller's. */
+typedef struct hsp_operand {
+    const char *name;
+    const void *memory;
+    int32_t rows;
+    int k;
+    bool column_major;
+    int64_t stride;
+} hsp_operand;
 
-/* The present values of the diagonal blocks of `size` rows, each row-major, with 0 for a missing
- * entry: size values per local row. */
-hsp_status hsp_matrix_diagonal(const hsp_matrix *matrix, int size, double *values);
+hsp_status hsp_check_columns(hsp_layout layout, int k);
+hsp_status hsp_check_operand(hsp_matrix *matrix, const hsp_operand *operand);
+
+/* The present values of the local block at the entries of a pattern, or with none on the diagonal.
+ * A missing entry gives 0. */
+hsp_status hsp_matrix_sample(const hsp_matrix *matrix, const hsp_csr *pattern, double *values);
 
 static inline int64_t hsp_matrix_original_row(const hsp_matrix *matrix, int32_t row) {
     return matrix->original_rows ? matrix->original_rows[row] : matrix->first_row + row;

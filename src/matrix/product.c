@@ -1,88 +1,107 @@
 /* The distributed product. */
 #include "matrix/matrix.h"
 
-#include <stdio.h>
+static bool is_vector(const hsp_product *product) {
+    return product->k == 1 && product->x_stride == 1 && product->y_stride == 1;
+}
 
-static hsp_strides strides_of(bool column_major, int64_t stride) {
-    return column_major ? (hsp_strides){1, stride} : (hsp_strides){stride, 1};
+/* Whether a part's own block has a kernel for this shape. If not, its wide block does the work. */
+static bool suits(const hsp_part *part, const hsp_product *product) {
+    const hsp_block *block = part->block;
+    return is_vector(product) || block->format == &hsp_csr_binned_format ||
+           (product->k > 1 && product->k <= block->widest);
+}
+
+static hsp_block *block_for(const hsp_part *part, const hsp_product *product) {
+    return suits(part, product) ? part->block : part->wide;
+}
+
+/* Our kernels read a row of X at a time, so they get a transposed copy of a column-major one. */
+static bool transposes(const hsp_matrix *matrix, const hsp_product *product) {
+    return product->column_major && !block_for(&matrix->local, product)->format->vendor;
+}
+
+static hsp_status reserve_part(hsp_part *part, const hsp_product *product) {
+    if (part->block == NULL) {
+        return HSP_OK;
+    }
+    if (!suits(part, product) && part->wide == NULL) {
+        HSP_TRY(hsp_part_widen(part));
+    }
+    return hsp_block_prepare(block_for(part, product), product->k, product->column_major);
+}
+
+hsp_status hsp_matrix_reserve(hsp_matrix *matrix, const hsp_product *product) {
+    if (product->k > matrix->halo.capacity) {
+        matrix->generation++;
+        HSP_TRY(hsp_halo_reserve(&matrix->halo, product->k));
+    }
+    HSP_TRY(reserve_part(&matrix->local, product));
+    HSP_TRY(reserve_part(&matrix->remote, product));
+    const int64_t count = (int64_t)matrix->split.local.width * product->k;
+    const size_t size = hsp_element_size(matrix->precision);
+    if (transposes(matrix, product) && count * (int64_t)size > matrix->transposed.bytes) {
+        hsp_pool_release(&matrix->transposed);
+        matrix->x_by_rows = hsp_pool_take(&matrix->transposed, count, size);
+        return matrix->transposed.status;
+    }
+    return HSP_OK;
+}
+
+static void multiply_local(const hsp_matrix *matrix, hsp_product product) {
+    if (transposes(matrix, &product)) {
+        const hsp_gather copy = {
+            matrix->split.local.width, product.k,         NULL,          product.x,
+            {1, product.x_stride},     matrix->x_by_rows, {product.k, 1}};
+        hsp_launch(matrix->context->device,
+                   &(hsp_task){HSP_KERNEL_gather, matrix->precision, .gather = copy});
+        product.x = matrix->x_by_rows;
+        product.x_stride = product.k;
+    }
+    hsp_block_multiply(block_for(&matrix->local, &product), product);
+}
+
+static void multiply_remote(const hsp_matrix *matrix, hsp_product product, const void *ghosts) {
+    if (matrix->remote.block != NULL) {
+        const hsp_block *block = block_for(&matrix->remote, &product);
+        product.x = ghosts;
+        product.x_stride = product.k;
+        product.beta = 1;
+        product.z = product.y;
+        product.dot.add = true;
+        hsp_block_multiply(block, product);
+    }
 }
 
 /* w . y as a pass of its own, for kernels that cannot fuse it. Those calls have beta = 0. */
-static void queue_dot(const hsp_matrix *matrix, const hsp_product *product) {
+static void queue_dot(const hsp_matrix *matrix, const hsp_product *product, const void *w) {
     const hsp_task task = {HSP_KERNEL_step, matrix->precision,
                            .step = {.step = HSP_STEP_dot,
                                     .k = product->k,
                                     .rows = matrix->split.local.rows,
-                                    .vectors = {(void *)product->w, product->y},
-                                    .new_sums = product->dot.sums}};
+                                    .vectors = {(void *)w, product->y},
+                                    .new_sums = product->dot.sums,
+                                    .stop = (int *)product->stop}};
     hsp_launch(matrix->context->device, &task);
 }
 
 void hsp_matrix_apply(hsp_matrix *matrix, hsp_product product) {
-    const hsp_product asked = product;
-    if (matrix->local.block->format->vendor) {
+    const void *w = product.w;
+    if (product.k > 1 || !matrix->local.block->format->fuses_dot) {
         product.w = NULL;
     }
+    hsp_phases *phases = &matrix->phases;
     hsp_halo_begin(&matrix->halo, product.k, product.x,
-                   strides_of(product.column_major, product.x_stride));
-    hsp_block_multiply(matrix->local.block, product);
-    product.x = hsp_halo_end(&matrix->halo);
-    if (matrix->remote.block != NULL) {
-        product.beta = 1;
-        product.z = product.y;
-        product.dot.add = true;
-        hsp_block_multiply(matrix->remote.block, product);
+                   hsp_strides_of(product.column_major, product.x_stride));
+    hsp_phase_begin(phases, HSP_PHASE_LOCAL);
+    multiply_local(matrix, product);
+    hsp_phase_end(phases, HSP_PHASE_LOCAL);
+    const void *ghosts = hsp_halo_end(&matrix->halo);
+    hsp_phase_begin(phases, HSP_PHASE_REMOTE);
+    multiply_remote(matrix, product, ghosts);
+    hsp_phase_end(phases, HSP_PHASE_REMOTE);
+    if (product.w != w) {
+        queue_dot(matrix, &product, w);
     }
-    if (asked.w != product.w) {
-        queue_dot(matrix, &asked);
-    }
-}
-
-hsp_status hsp_matrix_check_vector(const hsp_matrix *matrix, const char *name, const void *memory,
-                                   int64_t count) {
-    hsp_device *device = matrix->context->device;
-    if (count > 0 && (memory == NULL || !device->ops->holds(device, memory))) {
-        return hsp_fail(HSP_ERROR_INPUT, "%s is not in the memory of device=%s; see hsp_alloc",
-                        name, device->ops->name);
-    }
-    return HSP_OK;
-}
-
-/* The driver's look-up costs as much as a small product, so it is done once per pair. */
-static hsp_status check_operands(hsp_matrix *matrix, const void *x, const void *y) {
-    const hsp_csr *local = &matrix->split.local;
-    if (x == y && local->rows > 0 && local->width > 0) {
-        return hsp_fail(HSP_ERROR_INPUT, "x and y must be two arrays");
-    }
-    if (x != matrix->checked[0] || y != matrix->checked[1] || x == NULL || y == NULL) {
-        HSP_TRY(hsp_matrix_check_vector(matrix, "x", x, local->width));
-        HSP_TRY(hsp_matrix_check_vector(matrix, "y", y, local->rows));
-        matrix->checked[0] = x;
-        matrix->checked[1] = y;
-    }
-    return HSP_OK;
-}
-
-hsp_status hsp_spmv(hsp_matrix *matrix, double alpha, const void *x, double beta, void *y) {
-    HSP_TRY(hsp_matrix_check_values(matrix));
-    hsp_device *device = matrix->context->device;
-    const hsp_status status = check_operands(matrix, x, y);
-    if (status != HSP_OK) {
-        /* The neighbours are not stranded, but get a wrong halo: the next wait must tell them. */
-        if (matrix->context->team.size > 1 && matrix->context->pending[0] == '\0') {
-            snprintf(matrix->context->pending, HSP_MESSAGE_SIZE, "%s", hsp_last_error());
-        }
-        hsp_halo_begin(&matrix->halo, 1, NULL, (hsp_strides){1, 1});
-        hsp_halo_end(&matrix->halo);
-        return status;
-    }
-    hsp_matrix_apply(matrix, (hsp_product){.alpha = alpha,
-                                           .beta = beta,
-                                           .x = x,
-                                           .z = y,
-                                           .y = y,
-                                           .k = 1,
-                                           .x_stride = 1,
-                                           .y_stride = 1});
-    return hsp_device_status(device);
+    hsp_phases_collect(phases);
 }

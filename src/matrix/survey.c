@@ -4,25 +4,24 @@
 
 #include <math.h>
 
-static double sum_real(const hsp_team *team, double value) {
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, team->comm);
-    return value;
-}
-
 /* Of the local blocks, which are what a format stores. */
 static void add_attributes(const hsp_team *team, const hsp_source *source, cJSON *object) {
     const hsp_csr *csr = &source->csr;
     const hsp_attributes mine = hsp_measure_attributes(csr);
-    const double rows = fmax(sum_real(team, csr->rows), 1);
-    const double mean = sum_real(team, hsp_csr_entries(csr)) / rows;
+    const double rows = fmax(hsp_team_sum_real(team, csr->rows), 1);
+    const double mean = hsp_team_sum_real(team, hsp_csr_entries(csr)) / rows;
     const double square =
-        sum_real(team, csr->rows * (pow(mine.row_spread, 2) + pow(mine.mean_row, 2)));
+        hsp_team_sum_real(team, csr->rows * (pow(mine.row_spread, 2) + pow(mine.mean_row, 2)));
     cJSON_AddNumberToObject(object, "row_mean", mean);
     cJSON_AddNumberToObject(object, "row_spread", sqrt(fmax(square / rows - mean * mean, 0)));
     cJSON_AddNumberToObject(object, "row_max", (double)hsp_team_max(team, mine.longest_row));
-    cJSON_AddNumberToObject(object, "empty_rows", sum_real(team, mine.empty_rows));
+    cJSON_AddNumberToObject(object, "empty_rows", hsp_team_sum_real(team, mine.empty_rows));
     cJSON_AddNumberToObject(object, "column_span",
-                            sum_real(team, mine.mean_span * csr->rows) / rows);
+                            hsp_team_sum_real(team, mine.mean_span * csr->rows) / rows);
+    const double gathers =
+        hsp_gather_share(csr, hsp_element_size(source->precision)) * hsp_csr_entries(csr);
+    cJSON_AddNumberToObject(object, "gather_share",
+                            hsp_team_sum_real(team, gathers) / fmax(mean * rows, 1));
     cJSON_AddBoolToObject(object, "symmetric", hsp_team_all(team, hsp_csr_is_symmetric(csr)));
 }
 
@@ -41,12 +40,13 @@ static hsp_status add_format(const hsp_team *team, const hsp_source *source,
     if (status != HSP_OK) {
         cJSON_AddStringToObject(object, "declined", hsp_last_error());
     } else {
-        const double entries = fmax(sum_real(team, hsp_csr_entries(&source->csr)), 1);
-        const double bytes = sum_real(team, (double)plan.bytes);
+        const double entries = fmax(hsp_team_sum_real(team, hsp_csr_entries(&source->csr)), 1);
+        const double bytes = hsp_team_sum_real(team, (double)plan.bytes);
         cJSON_AddStringToObject(object, "variant", plan.variant);
         cJSON_AddNumberToObject(object, "bytes", bytes);
         cJSON_AddNumberToObject(object, "bytes_per_entry", bytes / entries);
-        cJSON_AddNumberToObject(object, "padding", sum_real(team, (double)plan.padding) / entries);
+        cJSON_AddNumberToObject(object, "padding",
+                                hsp_team_sum_real(team, (double)plan.padding) / entries);
     }
     if (!cJSON_AddItemToArray(list, object)) {
         cJSON_Delete(object);
@@ -58,10 +58,15 @@ static hsp_status survey(const hsp_rows *rows, const char *text, hsp_arena *aren
     const hsp_team *team = &rows->context->team;
     hsp_options options = rows->context->options;
     HSP_TRY(hsp_agree_options(team, &options, HSP_SCOPE_MATRIX, text));
+    if (options.format != HSP_AUTO && hsp_format_at(options.format) == NULL) {
+        options.format = HSP_AUTO; /* tune would build on the device */
+    }
     hsp_split split;
     HSP_TRY(hsp_agree(team, hsp_split_rows(rows, arena, arena, &split)));
     const hsp_source source = {
         .csr = split.local,
+        .first_row = rows->slab.first_row,
+        .first_column = hsp_rows_first_index(rows, HSP_AXIS_COLUMNS),
         .encodings = HSP_MIRRORED | HSP_REPEATED,
         .precision = (hsp_precision)options.precision,
         .device = rows->context->device,

@@ -75,11 +75,14 @@ static hsp_status store(hsp_matrix *matrix, update *fresh, bool *rebuilt) {
     }
     HSP_TRY(upload_sources(matrix, fresh));
     bool holds = true;
-    if (matrix->remote.block != NULL) {
-        HSP_TRY(
-            hsp_block_refill(matrix->remote.block, fresh->device, matrix->remote.sources, &holds));
+    const hsp_part *parts[] = {&matrix->remote,
+                               &matrix->local}; /* only the last can fail to hold */
+    for (int i = 0; i < 4; i++) {
+        hsp_block *block = i % 2 == 0 ? parts[i / 2]->wide : parts[i / 2]->block;
+        if (block != NULL) {
+            HSP_TRY(hsp_block_refill(block, fresh->device, parts[i / 2]->sources, &holds));
+        }
     }
-    HSP_TRY(hsp_block_refill(matrix->local.block, fresh->device, matrix->local.sources, &holds));
     *rebuilt = !holds;
     return holds ? HSP_OK : rebuild_local(matrix, fresh);
 }
@@ -109,10 +112,7 @@ static hsp_status set_values(hsp_matrix *matrix, const double *values, update *f
     const hsp_status status = hsp_agree(team, store(matrix, fresh, &rebuilt));
     matrix->spoilt = status != HSP_OK;
     matrix->version++;
-    if (!hsp_team_all(team, !rebuilt)) {
-        matrix->generation++;
-        matrix->rebuilds++;
-    }
+    matrix->rebuilds += !hsp_team_all(team, !rebuilt);
     return status;
 }
 
@@ -127,12 +127,9 @@ hsp_status hsp_matrix_set_values(hsp_matrix *matrix, const double *values) {
     return status;
 }
 
-hsp_status hsp_matrix_diagonal(const hsp_matrix *matrix, int size, double *values) {
+hsp_status hsp_matrix_sample(const hsp_matrix *matrix, const hsp_csr *pattern, double *values) {
     const hsp_csr *csr = &matrix->split.local;
-    const int64_t count = (int64_t)csr->rows * size;
-    if (count > HSP_LOCAL_LIMIT) {
-        return hsp_fail(HSP_ERROR_INPUT, "the diagonal blocks are too many; use more ranks");
-    }
+    const int32_t count = pattern ? hsp_csr_entries(pattern) : csr->rows;
     hsp_arena arena = {0};
     int32_t *entries = HSP_ARRAY(&arena, int32_t, count);
     if (entries == NULL) {
@@ -140,12 +137,12 @@ hsp_status hsp_matrix_diagonal(const hsp_matrix *matrix, int size, double *value
     }
 #pragma omp parallel for
     for (int32_t row = 0; row < csr->rows; row++) {
-        for (int i = 0; i < size; i++) {
-            entries[(int64_t)row * size + i] = hsp_csr_find(csr, row, row - row % size + i);
+        const int32_t end = pattern ? pattern->offsets[row + 1] : row + 1;
+        for (int32_t i = pattern ? pattern->offsets[row] : row; i < end; i++) {
+            entries[i] = hsp_csr_find(csr, row, pattern ? pattern->columns[i] : row);
         }
     }
-    const hsp_status status =
-        hsp_block_recall(matrix->local.block, (int32_t)count, entries, values);
+    const hsp_status status = hsp_block_recall(matrix->local.block, count, entries, values);
     hsp_arena_release(&arena);
     return status;
 }

@@ -1,1 +1,2 @@
-target_sources(hsp_objects PRIVATE jacobi.c none.c precond.c)
+target_sources(hsp_objects PRIVATE
+    callback.c chebyshev.c jacobi.c none.c point_block_jacobi.c precond.c)

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const hsp_precond_ops *const preconds[] = {&hsp_jacobi_precond, &hsp_no_precond};
+static const hsp_precond_ops *const preconds[] = {
+    &hsp_jacobi_precond, &hsp_no_precond, &hsp_point_block_jacobi_precond, &hsp_chebyshev_precond};
 
 const char *hsp_precond_name(int index) {
     return index < HSP_COUNT(preconds) ? preconds[index]->name : NULL;
@@ -35,16 +36,17 @@ static hsp_status set_up(hsp_precond *precond, hsp_arena *scratch) {
     const hsp_matrix *matrix = precond->matrix;
     double *diagonal = HSP_ARRAY(scratch, double, matrix->split.local.rows);
     HSP_TRY(hsp_agree(&matrix->context->team,
-                      diagonal ? hsp_matrix_diagonal(matrix, 1, diagonal) : HSP_ERROR_MEMORY));
+                      diagonal ? hsp_matrix_sample(matrix, NULL, diagonal) : HSP_ERROR_MEMORY));
     precond->exponent = extreme_exponent(matrix, diagonal);
     return precond->ops->set_up(precond, diagonal);
 }
 
 hsp_status hsp_precond_set_up(hsp_precond *precond, hsp_matrix *matrix, const hsp_options *options,
-                              int k) {
+                              hsp_callback callback, int k) {
     hsp_precond_release(precond);
     *precond = (hsp_precond){
-        .ops = preconds[options->precond],
+        .ops = callback.apply ? &hsp_callback_precond : preconds[options->precond],
+        .callback = callback,
         .matrix = matrix,
         .options = options,
         .k = k,
@@ -58,14 +60,21 @@ hsp_status hsp_precond_set_up(hsp_precond *precond, hsp_matrix *matrix, const hs
 }
 
 void hsp_precond_release(hsp_precond *precond) {
+    hsp_block_destroy(precond->block);
+    precond->block = NULL;
     hsp_pool_release(&precond->pool);
+    hsp_arena_release(&precond->arena);
 }
 
 void hsp_precond_apply(hsp_precond *precond, const void *r, void *z, const int *stop) {
     if (precond->ops->apply != NULL) {
         precond->ops->apply(precond, r, z, stop);
-        return;
+    } else {
+        hsp_precond_scale(precond, r, z, stop);
     }
+}
+
+void hsp_precond_scale(const hsp_precond *precond, const void *r, void *z, const int *stop) {
     const hsp_task task = {HSP_KERNEL_step, precond->matrix->precision,
                            .step = {.step = HSP_STEP_scale,
                                     .k = precond->k,

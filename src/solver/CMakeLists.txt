@@ -1,2 +1,3 @@
 target_sources(hsp_objects PRIVATE
-    cg.c chunks.c cycles.c explain.c method.c results.c solver.c workspace.c)
+    chunks.c cycles.c explain.c method.c results.c solve.c solver.c workspace.c
+    bicgstab.c cg.c gmres.c minres.c pipecg.c)

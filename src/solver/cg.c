@@ -1,44 +1,51 @@
-/* Conjugate gradients: three kernels and two sums per iteration. */
+/* Conjugate gradients: two sums per iteration and, with a diagonal preconditioner, three kernels.
+ */
 #include "kernels/steps/cg.h"
 #include "solver/method.h"
 
 enum {
     P,
-    Q,
+    Q, /* and then z, if that needs a vector */
     VECTORS
 };
 
-static int vectors(const hsp_solver *solver) {
+static hsp_needs needs(const hsp_solver *solver) {
     (void)solver;
-    return VECTORS;
+    return (hsp_needs){.vectors = VECTORS, .period = HSP_USUAL_PERIOD};
 }
 
 static void turn(hsp_solver *solver) {
     const hsp_workspace *work = &solver->work;
+    void *z = hsp_is_fused(solver) ? work->r : hsp_vector(solver, Q);
+    if (!hsp_is_fused(solver)) {
+        hsp_queue_precond(solver, work->r, z);
+        HSP_QUEUE_STEP(solver, cg_sums, CG_RZ, work->r, z);
+    }
     hsp_queue_sums(solver);
-    HSP_QUEUE_STEP(solver, cg_direction, 0, work->e, hsp_vector(solver, P), work->r,
-                   solver->precond.diagonal);
+    HSP_QUEUE_STEP(solver, cg_direction, 0, work->e, hsp_vector(solver, P), z,
+                   hsp_fused_diagonal(solver));
 }
 
 static void start(hsp_solver *solver) {
     HSP_QUEUE_STEP(solver, cg_start, CG_RZ, hsp_vector(solver, P), solver->work.r,
-                   solver->precond.diagonal);
+                   hsp_fused_diagonal(solver));
     turn(solver);
 }
 
-static void iterate(hsp_solver *solver) {
+static void iterate(hsp_solver *solver, int position) {
+    (void)position;
     void *p = hsp_vector(solver, P);
     void *q = hsp_vector(solver, Q);
     hsp_queue_product(solver, p, q, p, CG_PQ);
     hsp_queue_sums(solver);
-    HSP_QUEUE_STEP(solver, cg_residual, CG_RZ, solver->work.r, q, solver->precond.diagonal);
+    HSP_QUEUE_STEP(solver, cg_residual, CG_RZ, solver->work.r, q, hsp_fused_diagonal(solver));
     turn(solver);
 }
 
 const hsp_method hsp_cg_method = {
     .name = "cg",
-    .needs_symmetry = true,
-    .vectors = vectors,
+    .symmetric = true,
+    .needs = needs,
     .start = start,
     .iterate = iterate,
 };

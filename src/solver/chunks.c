@@ -6,15 +6,16 @@
 #include "base/arithmetic.h"
 #include "solver/method.h"
 
-enum {
-    CHUNK = 16
-};
+/* Whether the host has to see each iteration before the next. */
+static bool is_watched(const hsp_solver *solver) {
+    return solver->device->ops->immediate || solver->monitored || solver->precond.ops->waits ||
+           solver->matrix->phases.device != NULL;
+}
 
 /* Whether a chunk of many iterations can be queued with no wait inside it. */
 static bool runs_ahead(const hsp_solver *solver) {
     const hsp_context *context = solver->matrix->context;
-    return !solver->device->ops->immediate &&
-           (context->team.size == 1 || context->transport->ops->queued);
+    return !is_watched(solver) && (context->team.size == 1 || context->transport->ops->queued);
 }
 
 /* A recorded chunk names the two copies of the scalars, so it must begin and end on the first. */
@@ -24,24 +25,25 @@ static void return_to_first_copy(hsp_solver *solver) {
     }
 }
 
-static void queue_iterations(hsp_solver *solver, int count) {
-    for (int i = 0; i < count; i++) {
-        solver->method->iterate(solver);
+static void queue_iterations(hsp_solver *solver, int first, int count) {
+    for (int i = first; i < first + count; i++) {
+        solver->method->iterate(solver, i % solver->work.period);
     }
 }
 
-static void queue_chunk(hsp_solver *solver, int count) {
+/* A whole period is recorded, and from then on replayed. */
+static void queue_chunk(hsp_solver *solver, int first, int count) {
     hsp_workspace *work = &solver->work;
     hsp_device *device = solver->device;
-    if (count < CHUNK || !work->warm || !solver->options.graphs) {
-        queue_iterations(solver, count);
+    if (count < work->period || !work->warm || !solver->options.graphs || !runs_ahead(solver)) {
+        queue_iterations(solver, first, count);
         work->warm = true;
         return;
     }
     return_to_first_copy(solver);
     if (work->graph == NULL) {
         device->ops->record(device);
-        queue_iterations(solver, count);
+        queue_iterations(solver, 0, count);
         return_to_first_copy(solver);
         work->graph = device->ops->end_recording(device);
     }
@@ -59,12 +61,24 @@ static void queue_snapshot(hsp_solver *solver, int turn) {
     device->ops->mark(device, HSP_MAIN, HSP_EVENT_CHUNK + turn);
 }
 
+static void tell_monitor(const hsp_solver *solver, const hsp_scalars *snapshot) {
+    for (int column = 0; solver->monitor != NULL && column < solver->work.k; column++) {
+        hsp_outcome *outcome = &solver->outcomes[solver->first_column + column];
+        if (snapshot[column].iteration > outcome->iterations) {
+            outcome->iterations = snapshot[column].iteration;
+            solver->monitor(solver->monitor_user, solver->first_column + column,
+                            outcome->iterations, snapshot[column].norm / snapshot[column].unit);
+        }
+    }
+}
+
 /* A rank whose device has failed goes on until the others know. */
 static bool goes_on(hsp_solver *solver, int turn) {
     const hsp_scalars *snapshot = solver->work.snapshots + (ptrdiff_t)turn * solver->work.k;
     if (hsp_device_await(solver->device, HSP_EVENT_CHUNK + turn) != HSP_OK) {
         return !hsp_transport_halted(solver->matrix->context->transport);
     }
+    tell_monitor(solver, snapshot);
     for (int column = 0; column < solver->work.k; column++) {
         if (snapshot[column].reason == HSP_RUNNING) {
             return true;
@@ -74,19 +88,25 @@ static bool goes_on(hsp_solver *solver, int turn) {
 }
 
 const hsp_scalars *hsp_solver_iterate(hsp_solver *solver, int32_t budget) {
-    const int length = runs_ahead(solver) ? CHUNK : 1;
-    const bool lags = !solver->device->ops->immediate;
+    hsp_workspace *work = &solver->work;
+    const int length = runs_ahead(solver) ? work->period : 1;
     int turn = 0;
     solver->method->start(solver);
     queue_snapshot(solver, turn);
-    for (bool going = true; going && budget > 0; budget -= length) {
-        queue_chunk(solver, HSP_MIN(length, budget));
+    work->phase = HSP_ITERATING;
+    bool going = true;
+    for (int32_t done = 0; going && done < budget; done += length) {
+        queue_chunk(solver, done, HSP_MIN(length, budget - done));
         turn = !turn;
         queue_snapshot(solver, turn);
-        going = goes_on(solver, lags ? !turn : turn);
+        going = goes_on(solver, is_watched(solver) ? turn : !turn);
     }
-    if (hsp_device_await(solver->device, HSP_EVENT_CHUNK + turn) != HSP_OK) {
-        return NULL;
+    const hsp_scalars *last = work->snapshots + (ptrdiff_t)turn * work->k;
+    const bool sound = hsp_device_await(solver->device, HSP_EVENT_CHUNK + turn) == HSP_OK;
+    work->phase = HSP_FINISHING;
+    if (sound && solver->method->finish != NULL) {
+        solver->method->finish(solver, last);
     }
-    return solver->work.snapshots + (ptrdiff_t)turn * solver->work.k;
+    work->phase = HSP_PREPARING;
+    return sound ? last : NULL;
 }

@@ -8,10 +8,11 @@
 
 typedef struct column {
     hsp_outcome *outcome;
-    double rhs_norm;
+    double rhs_length; /* in the 2-norm */
     double goal;
     double ceiling;
-    double norm;        /* of the true residual */
+    double length;      /* of the true residual, in the 2-norm */
+    double norm;        /* the same, in the norm that decides */
     double opening;     /* that norm when the last cycle began; 0 before the first */
     double claimed;     /* the method's own norm when it stopped */
     hsp_reason failure; /* its reason, unless that was success */
@@ -19,19 +20,33 @@ typedef struct column {
     double unit;
 } column;
 
-static void measure(hsp_solver *solver, const void *vector, column *columns) {
-    hsp_queue_plain_step(solver, HSP_STEP_norm, 0, vector, vector);
+static void measure(hsp_solver *solver, const void *r, column *columns) {
+    enum {
+        SECOND = 3 /* the slot after the first norm's sums */
+    };
+    const hsp_norm kind = hsp_norm_kind(solver);
+    hsp_queue_plain_step(solver, HSP_STEP_norm, 0, r, r);
+    if (kind != HSP_NORM_TRUE) {
+        void *z = hsp_vector(solver, 0);
+        hsp_queue_precond(solver, r, z);
+        hsp_queue_plain_step(solver, HSP_STEP_norm, SECOND, kind == HSP_NORM_NATURAL ? r : z, z);
+    }
     const double *sums = hsp_read_sums(solver);
-    for (int c = 0; c < solver->work.k; c++) {
-        columns[c].norm = hsp_norm_from_sums(sums + (ptrdiff_t)c * HSP_STEP_SUMS);
+    for (int c = 0; c < solver->work.k; c++, sums += HSP_STEP_SUMS) {
+        columns[c].length = hsp_norm_from_sums(sums);
+        columns[c].norm =
+            kind == HSP_NORM_TRUE ? columns[c].length : hsp_norm_from_sums(sums + SECOND);
     }
 }
 
 /* A cycle was idle if the true residual fell by less than half, and by less than half of the
  * digits that the method claimed. Two such cycles mean that rounding has won. */
 static hsp_reason verdict(const hsp_solver *solver, column *c) {
-    if (!isfinite(c->norm) || !isfinite(c->rhs_norm)) {
+    if (!isfinite(c->norm) || !isfinite(c->length) || !isfinite(c->goal)) {
         return HSP_NOT_FINITE;
+    }
+    if (c->norm == 0 && c->length > 0) {
+        return HSP_BREAKDOWN; /* the preconditioner hides a residual from its own norm */
     }
     if (c->norm <= c->goal) {
         return HSP_CONVERGED;
@@ -60,7 +75,8 @@ static hsp_scalars open_column(const hsp_solver *solver, column *c) {
     if (c->outcome->reason != HSP_RUNNING) {
         return (hsp_scalars){.reason = c->outcome->reason};
     }
-    const int exponent = HSP_MAX(HSP_MIN(solver->precond.exponent / 2, 400), -400) - ilogb(c->norm);
+    const int exponent =
+        HSP_MAX(HSP_MIN(solver->precond.exponent / 2, 400), -400) - ilogb(c->length);
     c->unit = ldexp(1, HSP_MAX(HSP_MIN(exponent, 1020), -1020));
     const hsp_scalars scalars = {
         .iteration = c->outcome->iterations,
@@ -69,7 +85,9 @@ static hsp_scalars open_column(const hsp_solver *solver, column *c) {
         .target = cycle_target(solver, c) * c->unit,
         .ceiling = c->ceiling * c->unit,
         .unit = c->unit,
-        .diagonal = solver->precond.factor,
+        .norm_kind = hsp_norm_kind(solver),
+        .diagonal = hsp_is_fused(solver) ? solver->precond.factor : 1,
+        .memory = solver->work.memory,
     };
     c->opening = c->norm;
     return scalars;
@@ -116,8 +134,8 @@ static void clear_trivial_columns(hsp_solver *solver, const column *columns, voi
     bool any = false;
     for (int c = 0; c < solver->work.k; c++) {
         scalars[c] =
-            (hsp_scalars){.reason = columns[c].rhs_norm == 0 ? HSP_RUNNING : HSP_CONVERGED};
-        any |= columns[c].rhs_norm == 0;
+            (hsp_scalars){.reason = columns[c].rhs_length == 0 ? HSP_RUNNING : HSP_CONVERGED};
+        any |= columns[c].rhs_length == 0;
     }
     if (any) {
         upload_scalars(solver, scalars);
@@ -130,7 +148,8 @@ static void first_residual(hsp_solver *solver, const void *b, void *x, column *c
     const hsp_workspace *work = &solver->work;
     measure(solver, b, columns);
     for (int c = 0; c < work->k; c++) {
-        columns[c].rhs_norm = columns[c].norm;
+        columns[c].rhs_length = columns[c].length;
+        columns[c].ceiling = columns[c].norm;
         columns[c].goal = fmax(hsp_solver_rtol(solver) * columns[c].norm, solver->options.atol);
     }
     const size_t bytes = (size_t)solver->matrix->split.local.rows * work->k *
@@ -144,15 +163,19 @@ static void first_residual(hsp_solver *solver, const void *b, void *x, column *c
         device->ops->copy(device, HSP_MAIN, work->r, b, bytes);
     }
     for (int c = 0; c < work->k; c++) {
-        columns[c].ceiling = solver->options.dtol * fmax(columns[c].norm, columns[c].rhs_norm);
+        columns[c].ceiling = solver->options.dtol * fmax(columns[c].norm, columns[c].ceiling);
+        columns[c].outcome->first_norm = columns[c].norm;
+        if (solver->monitor != NULL) {
+            solver->monitor(solver->monitor_user, solver->first_column + c, 0, columns[c].norm);
+        }
     }
 }
 
-hsp_status hsp_solver_run(hsp_solver *solver, const void *b, void *x, hsp_outcome *outcomes) {
+void hsp_solver_run(hsp_solver *solver, const void *b, void *x) {
+    hsp_outcome *outcomes = solver->outcomes + solver->first_column;
     const int k = solver->work.k;
     column columns[HSP_STEP_COLUMNS] = {{0}};
     for (int c = 0; c < k; c++) {
-        outcomes[c] = (hsp_outcome){.reason = HSP_RUNNING};
         columns[c] = (column){.outcome = &outcomes[c]};
     }
     first_residual(solver, b, x, columns);
@@ -162,7 +185,7 @@ hsp_status hsp_solver_run(hsp_solver *solver, const void *b, void *x, hsp_outcom
             if (outcomes[c].reason == HSP_RUNNING) {
                 outcomes[c].reason = verdict(solver, &columns[c]);
                 outcomes[c].residual =
-                    columns[c].norm == 0 ? 0 : columns[c].norm / columns[c].rhs_norm;
+                    columns[c].length == 0 ? 0 : columns[c].length / columns[c].rhs_length;
             }
             running |= outcomes[c].reason == HSP_RUNNING;
         }
@@ -173,5 +196,4 @@ hsp_status hsp_solver_run(hsp_solver *solver, const void *b, void *x, hsp_outcom
         hsp_queue_residual(solver, b, x, solver->work.r);
         measure(solver, solver->work.r, columns);
     }
-    return hsp_context_wait(solver->matrix->context);
 }

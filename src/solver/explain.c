@@ -1,7 +1,7 @@
 /* Why a solve failed, and what to try next. */
-#include "kernels/steps/driver.h"
 #include "solver/method.h"
 
+#include <math.h>
 #include <stdio.h>
 
 static const struct {
@@ -14,9 +14,10 @@ static const struct {
                                                 "max-iterations, or try another preconditioner"},
     [HSP_STAGNATED] = {"stagnated", "the residual stagnated at what this precision can reach; "
                                     "raise rtol, or use f64 if this was f32"},
-    [HSP_DIVERGED] = {"diverged", "the residual diverged; try method=gmres"},
-    [HSP_BREAKDOWN] = {"breakdown", "the method broke down; try method=gmres, and check that the "
-                                    "matrix is not singular"},
+    [HSP_DIVERGED] = {"diverged",
+                      "the residual diverged; try method=gmres, or another preconditioner"},
+    [HSP_BREAKDOWN] = {"breakdown", "the method broke down; unless the matrix or the "
+                                    "preconditioner is singular, method=gmres cannot"},
     [HSP_INDEFINITE] = {"indefinite", "the matrix or the preconditioner is indefinite; try "
                                       "method=minres with precond=none, or method=gmres"},
     [HSP_NOT_FINITE] = {"not-finite", "a value is not finite; look for NaN or Inf in the matrix, "
@@ -32,7 +33,6 @@ static bool looks_unsymmetric(hsp_solver *solver) {
     const hsp_workspace *work = &solver->work;
     void *v = work->e;
     void *av = hsp_vector(solver, 0);
-    solver->device->ops->clear(solver->device, work->stop, sizeof *work->stop);
     hsp_queue_product(solver, work->r, v, NULL, 0);
     hsp_queue_product(solver, v, av, work->r, 0);
     hsp_queue_plain_step(solver, HSP_STEP_dot, 1, v, v);
@@ -52,8 +52,8 @@ hsp_status hsp_solver_explain(hsp_solver *solver) {
     if (worst->reason == HSP_CONVERGED) {
         return HSP_OK;
     }
-    const bool unsymmetric = solver->method->needs_symmetry && worst->reason != HSP_NOT_FINITE &&
-                             looks_unsymmetric(solver);
+    const bool unsymmetric =
+        solver->method->symmetric && worst->reason != HSP_NOT_FINITE && looks_unsymmetric(solver);
     HSP_TRY(hsp_context_wait(solver->matrix->context));
     char which[48] = "";
     if (solver->columns > 1) {

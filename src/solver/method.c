@@ -2,9 +2,10 @@
 
 #include "base/arithmetic.h"
 
-#include <string.h>
-
-static const hsp_method *const methods[] = {&hsp_cg_method};
+static const hsp_method *const methods[] = {
+    &hsp_cg_method,    &hsp_pipecg_method, &hsp_bicgstab_method,
+    &hsp_gmres_method, &hsp_fgmres_method, &hsp_minres_method,
+};
 
 const hsp_method *hsp_method_at(int index) {
     return methods[index];
@@ -14,46 +15,51 @@ const char *hsp_method_name(int index) {
     return index < HSP_COUNT(methods) ? methods[index]->name : NULL;
 }
 
-static hsp_task step_task(const hsp_solver *solver, hsp_step step, int slot) {
-    return (hsp_task){HSP_KERNEL_step, solver->matrix->precision,
-                      .step = {.step = step,
-                               .k = solver->work.k,
-                               .rows = step == HSP_STEP_idle ? 0 : solver->matrix->split.local.rows,
-                               .new_sums = solver->work.local_sums + slot}};
+static void launch_step(const hsp_solver *solver, int slot, hsp_step_call call) {
+    call.k = solver->work.k;
+    call.rows = call.vectors[0] != NULL ? solver->matrix->split.local.rows : 0;
+    call.new_sums = call.new_sums ? call.new_sums : solver->work.local_sums + slot;
+    hsp_launch(solver->device,
+               &(hsp_task){HSP_KERNEL_step, solver->matrix->precision, .step = call});
 }
 
-void hsp_queue_step(hsp_solver *solver, hsp_step step, int slot, void *const *vectors) {
+void hsp_queue_step(hsp_solver *solver, int slot, hsp_step_call call) {
     hsp_workspace *work = &solver->work;
-    hsp_task task = step_task(solver, step, slot);
-    memcpy(task.step.vectors, vectors, sizeof task.step.vectors);
-    task.step.before = work->scalars + (ptrdiff_t)work->current * work->k;
+    call.before = work->scalars + (ptrdiff_t)work->current * work->k;
     work->current = !work->current;
-    task.step.after = work->scalars + (ptrdiff_t)work->current * work->k;
-    task.step.sums = work->sums;
-    task.step.stop = work->stop;
-    task.step.history = work->history;
-    task.step.history_end = work->history_end;
-    hsp_launch(solver->device, &task);
+    call.after = work->scalars + (ptrdiff_t)work->current * work->k;
+    call.sums = work->sums;
+    call.stop = work->stop;
+    call.after_stop = work->phase == HSP_FINISHING;
+    call.history = work->phase == HSP_ITERATING ? work->history : NULL;
+    launch_step(solver, slot, call);
 }
 
 void hsp_queue_plain_step(hsp_solver *solver, hsp_step step, int slot, const void *u,
                           const void *v) {
-    hsp_task task = step_task(solver, step, slot);
-    task.step.vectors[0] = (void *)u;
-    task.step.vectors[1] = (void *)v;
-    hsp_launch(solver->device, &task);
+    launch_step(solver, slot, (hsp_step_call){step, .vectors = {(void *)u, (void *)v}});
+}
+
+/* Only iterations can be queued after the stop. */
+static const int *stop_flag(const hsp_solver *solver) {
+    return solver->work.phase == HSP_ITERATING ? solver->work.stop : NULL;
 }
 
 static hsp_product product_of(const hsp_solver *solver, const void *x, void *y) {
     const int k = solver->work.k;
-    return (hsp_product){.alpha = 1, .x = x, .y = y, .k = k, .x_stride = k, .y_stride = k};
+    return (hsp_product){.alpha = 1,
+                         .x = x,
+                         .y = y,
+                         .stop = stop_flag(solver),
+                         .k = k,
+                         .x_stride = k,
+                         .y_stride = k};
 }
 
 void hsp_queue_product(hsp_solver *solver, const void *x, void *y, const void *w, int slot) {
     hsp_product product = product_of(solver, x, y);
     product.w = w;
     product.dot.sums = solver->work.local_sums + slot;
-    product.stop = solver->work.stop;
     hsp_matrix_apply(solver->matrix, product);
 }
 
@@ -65,13 +71,57 @@ void hsp_queue_residual(hsp_solver *solver, const void *b, const void *x, void *
     hsp_matrix_apply(solver->matrix, product);
 }
 
-void hsp_queue_sums(hsp_solver *solver) {
-    hsp_transport *transport = solver->matrix->context->transport;
+void hsp_queue_precond(hsp_solver *solver, const void *r, void *z) {
+    hsp_precond_apply(&solver->precond, r, z, stop_flag(solver));
+}
+
+static hsp_sum usual_sum(const hsp_solver *solver, hsp_queue queue) {
     const hsp_workspace *work = &solver->work;
-    const hsp_sum sum = {HSP_MAIN, work->k * HSP_STEP_SUMS, work->local_sums, work->sums};
+    return (hsp_sum){queue, work->k * HSP_STEP_SUMS, work->local_sums, work->sums};
+}
+
+/* On one rank, the local sums are the totals. */
+static void queue_sum(hsp_solver *solver, hsp_sum sum) {
+    hsp_transport *transport = solver->matrix->context->transport;
+    hsp_phases *phases = &solver->matrix->phases;
     if (sum.local != sum.total) {
+        hsp_phase_begin(phases, HSP_PHASE_REDUCTION);
         transport->ops->begin_sum(transport, &sum);
         transport->ops->end_sum(transport, &sum);
+        hsp_phase_end(phases, HSP_PHASE_REDUCTION);
+        hsp_phases_collect(phases);
+    }
+}
+
+void hsp_queue_sums(hsp_solver *solver) {
+    queue_sum(solver, usual_sum(solver, HSP_MAIN));
+}
+
+void hsp_queue_memory_sums(hsp_solver *solver, int count) {
+    queue_sum(solver, (hsp_sum){HSP_MAIN, count, solver->work.local_memory, solver->work.memory});
+}
+
+void hsp_begin_sums(hsp_solver *solver) {
+    hsp_transport *transport = solver->matrix->context->transport;
+    const hsp_sum sum = usual_sum(solver, HSP_SIDE);
+    if (solver->precond.ops->waits) { /* a callback may make sums of its own on this context */
+        hsp_queue_sums(solver);
+    } else if (sum.local != sum.total) {
+        hsp_device_join(solver->device, HSP_SIDE);
+        transport->ops->begin_sum(transport, &sum);
+    }
+}
+
+void hsp_end_sums(hsp_solver *solver) {
+    hsp_transport *transport = solver->matrix->context->transport;
+    hsp_phases *phases = &solver->matrix->phases;
+    const hsp_sum sum = usual_sum(solver, HSP_SIDE);
+    if (!solver->precond.ops->waits && sum.local != sum.total) {
+        hsp_phase_begin(phases, HSP_PHASE_REDUCTION);
+        transport->ops->end_sum(transport, &sum);
+        hsp_device_join(solver->device, HSP_MAIN);
+        hsp_phase_end(phases, HSP_PHASE_REDUCTION);
+        hsp_phases_collect(phases);
     }
 }
 

@@ -1,21 +1,40 @@
-/* A Krylov method queues steps, products and sums, and never waits for them. */
+/* A Krylov method queues steps, products and sums, and never waits for them. Work queued after the
+ * stop may still run products and preconditioners, so those write only to scratch vectors. */
 #ifndef HSP_SOLVER_METHOD_H
 #define HSP_SOLVER_METHOD_H
 
 #include "solver/solver.h"
 
+typedef struct hsp_needs {
+    int vectors; /* beside e and r; at least one */
+    int memory;  /* doubles, for hsp_scalars.memory */
+    int period;  /* iterations, after which the same work is queued again */
+} hsp_needs;
+
 typedef struct hsp_method {
     const char *name;
-    bool needs_symmetry;
-    /* How many vectors it needs beside e and r. */
-    int (*vectors)(const hsp_solver *solver);
+    bool symmetric;  /* needs a symmetric matrix, and can measure the natural norm */
+    bool flexible;   /* can only precondition on the right, and so only measure the true norm */
+    bool one_column; /* takes right-hand sides one after another */
+    hsp_needs (*needs)(const hsp_solver *solver);
     /* Begins to solve A e = r. e is zero, and r may be overwritten. */
     void (*start)(hsp_solver *solver);
-    /* One iteration, which ends with the stop test. */
-    void (*iterate)(hsp_solver *solver);
+    /* The iteration at a position in the period. It ends with the stop test. */
+    void (*iterate)(hsp_solver *solver, int position);
+    /* Optional. Completes e after the stop. */
+    void (*finish)(hsp_solver *solver, const hsp_scalars *last);
 } hsp_method;
 
+enum {
+    HSP_USUAL_PERIOD = 16
+};
+
 extern const hsp_method hsp_cg_method;
+extern const hsp_method hsp_pipecg_method;
+extern const hsp_method hsp_bicgstab_method;
+extern const hsp_method hsp_gmres_method;
+extern const hsp_method hsp_fgmres_method;
+extern const hsp_method hsp_minres_method;
 
 /* By the index of the `method` option. */
 const hsp_method *hsp_method_at(int index);
@@ -24,15 +43,31 @@ static inline void *hsp_vector(const hsp_solver *solver, int index) {
     return solver->work.vectors + index * solver->work.vector_bytes;
 }
 
-/* Whether the preconditioner is a diagonal that steps apply on the fly. */
-static inline bool hsp_is_fused(const hsp_solver *solver) {
-    return solver->precond.ops->apply == NULL;
+/* With no preconditioner the norms are all the same. */
+static inline hsp_norm hsp_norm_kind(const hsp_solver *solver) {
+    return solver->precond.ops == &hsp_no_precond ? HSP_NORM_TRUE : (hsp_norm)solver->options.norm;
 }
 
-/* A step on the scalars. Its sums go to this rank's, from `slot` on. */
-void hsp_queue_step(hsp_solver *solver, hsp_step step, int slot, void *const *vectors);
+/* Whether the method solves M^-1 A e = M^-1 r, in order to measure that residual. */
+static inline bool hsp_is_left(const hsp_solver *solver) {
+    return !solver->method->symmetric && hsp_norm_kind(solver) == HSP_NORM_PRECONDITIONED;
+}
+
+/* Whether the preconditioner is a diagonal that steps apply on the fly, and that diagonal. Steps
+ * that are not to apply one get the identity. */
+static inline bool hsp_is_fused(const hsp_solver *solver) {
+    return solver->precond.ops->apply == NULL && !hsp_is_left(solver);
+}
+
+static inline void *hsp_fused_diagonal(const hsp_solver *solver) {
+    return hsp_is_fused(solver) ? solver->precond.diagonal : NULL;
+}
+
+/* A step on the scalars. The solver fills in all but the step, its vectors and its constants, and
+ * unless new_sums is set, points that at this rank's sums from `slot` on. */
+void hsp_queue_step(hsp_solver *solver, int slot, hsp_step_call call);
 #define HSP_QUEUE_STEP(solver, name, slot, ...)                                                    \
-    hsp_queue_step(solver, HSP_STEP_##name, slot, (void *const[HSP_STEP_VECTORS]){__VA_ARGS__})
+    hsp_queue_step(solver, slot, (hsp_step_call){HSP_STEP_##name, .vectors = {__VA_ARGS__}})
 
 /* A step that needs no scalars, and runs for stopped columns too. */
 void hsp_queue_plain_step(hsp_solver *solver, hsp_step step, int slot, const void *u,
@@ -41,11 +76,20 @@ void hsp_queue_plain_step(hsp_solver *solver, hsp_step step, int slot, const voi
 /* y = A x, and unless w is NULL, w . y into this rank's sum `slot`. */
 void hsp_queue_product(hsp_solver *solver, const void *x, void *y, const void *w, int slot);
 
-/* r = b - A x, whether or not the columns have stopped. */
+/* r = b - A x */
 void hsp_queue_residual(hsp_solver *solver, const void *b, const void *x, void *r);
 
-/* Makes the ranks' sums into the sums that steps read. */
+/* z = M^-1 r */
+void hsp_queue_precond(hsp_solver *solver, const void *r, void *z);
+
+/* Makes the ranks' sums into the sums that steps read. Begun and ended apart, that overlaps the
+ * work queued in between. */
 void hsp_queue_sums(hsp_solver *solver);
+void hsp_begin_sums(hsp_solver *solver);
+void hsp_end_sums(hsp_solver *solver);
+
+/* The same for the first `count` doubles of the workspace's local memory, into its memory. */
+void hsp_queue_memory_sums(hsp_solver *solver, int count);
 
 /* Collective. The host waits for the sums, HSP_STEP_SUMS per column. */
 const double *hsp_read_sums(hsp_solver *solver);

@@ -1,4 +1,5 @@
 /* What the last solve came to. */
+#include "base/arithmetic.h"
 #include "solver/method.h"
 
 #include <math.h>
@@ -34,6 +35,44 @@ const char *hsp_solver_reason(const hsp_solver *solver) {
     return hsp_reason_name(hsp_solver_worst(solver)->reason);
 }
 
+static int64_t history_length(const hsp_outcome *outcome) {
+    return HSP_MIN(outcome->iterations + 1, HSP_HISTORY);
+}
+
+hsp_status hsp_solver_keep_history(hsp_solver *solver) {
+    hsp_outcome *outcomes = solver->outcomes + solver->first_column;
+    const int k = solver->work.k;
+    int64_t length = 0;
+    for (int column = 0; column < k; column++) {
+        length = HSP_MAX(length, history_length(&outcomes[column]));
+    }
+    double *by_iteration = HSP_ARRAY(&solver->results, double, length *k);
+    double *by_column = HSP_ARRAY(&solver->results, double, length *k);
+    HSP_TRY(solver->results.status);
+    HSP_TRY(hsp_device_transfer(solver->device, by_iteration, solver->work.history,
+                                length * k * sizeof(double)));
+    for (int column = 0; column < k; column++) {
+        outcomes[column].history = by_column + column * length;
+        for (int64_t i = 0; i < history_length(&outcomes[column]); i++) {
+            outcomes[column].history[i] =
+                i == 0 ? outcomes[column].first_norm : by_iteration[i * k + column];
+        }
+    }
+    hsp_arena_drop(&solver->results, by_iteration);
+    return HSP_OK;
+}
+
+hsp_status hsp_solver_history(const hsp_solver *solver, int column, int64_t *count,
+                              const double **norms) {
+    if (column < 0 || column >= solver->columns || solver->outcomes[column].history == NULL) {
+        return hsp_fail(HSP_ERROR_INPUT,
+                        "column %d has no history; that takes a solve with history=on", column);
+    }
+    *count = history_length(&solver->outcomes[column]);
+    *norms = solver->outcomes[column].history;
+    return HSP_OK;
+}
+
 static void add_outcome(cJSON *object, hsp_outcome outcome) {
     cJSON_AddBoolToObject(object, "converged", outcome.reason == HSP_CONVERGED);
     cJSON_AddStringToObject(object, "reason", hsp_reason_name(outcome.reason));
@@ -46,7 +85,16 @@ hsp_status hsp_solver_report(hsp_solver *solver, const char **json) {
     overall.iterations = (int32_t)hsp_solver_iterations(solver);
     cJSON *report = cJSON_CreateObject();
     cJSON_AddStringToObject(report, "method", solver->method->name);
-    cJSON_AddStringToObject(report, "precond", hsp_precond_name(solver->options.precond));
+    cJSON_AddStringToObject(report, "precond",
+                            solver->callback.apply ? hsp_callback_precond.name
+                                                   : hsp_precond_name(solver->options.precond));
+    if (solver->precond.block_size > 0) {
+        cJSON_AddNumberToObject(report, "block_size", solver->precond.block_size);
+    }
+    if (solver->precond.bounds[1] > 0) {
+        cJSON_AddNumberToObject(report, "chebyshev_lower", solver->precond.bounds[0]);
+        cJSON_AddNumberToObject(report, "chebyshev_upper", solver->precond.bounds[1]);
+    }
     add_outcome(report, overall);
     cJSON_AddNumberToObject(report, "rtol", hsp_solver_rtol(solver));
     cJSON_AddBoolToObject(report, "graphs", solver->work.graph != NULL);

@@ -1,10 +1,12 @@
-/* The solver's public calls. */
+/* Making and configuring a solver. */
 #include "solver/method.h"
 
 #include <inttypes.h>
-#include <math.h>
 
-static hsp_status check_square(const hsp_matrix *matrix) {
+static hsp_status check_matrix(const hsp_matrix *matrix) {
+    if (matrix->precision == HSP_F16) {
+        return hsp_fail(HSP_ERROR_INPUT, "a solve needs precision f64 or f32; f16 is for products");
+    }
     if (matrix->global_rows != matrix->global_columns) {
         return hsp_fail(HSP_ERROR_INPUT,
                         "a solve needs a square matrix, and this one is %" PRId64 " x %" PRId64,
@@ -29,17 +31,24 @@ static bool same_machinery(const hsp_options *old, hsp_options fresh) {
 hsp_status hsp_solver_set_options(hsp_solver *solver, const char *options) {
     hsp_options fresh = solver->options;
     HSP_TRY(hsp_agree_options(&solver->matrix->context->team, &fresh, HSP_SCOPE_SOLVER, options));
+    const hsp_method *method = hsp_method_at(fresh.method);
+    if (fresh.norm != HSP_NORM_TRUE &&
+        (method->flexible || (fresh.norm == HSP_NORM_NATURAL && !method->symmetric))) {
+        return hsp_fail(HSP_ERROR_INPUT, "method=%s cannot measure the %s norm; use norm=true",
+                        method->name,
+                        fresh.norm == HSP_NORM_NATURAL ? "natural" : "preconditioned");
+    }
     if (!same_machinery(&solver->options, fresh)) {
         hsp_solver_release_workspace(solver);
         solver->version = -1;
     }
     solver->options = fresh;
-    solver->method = hsp_method_at(fresh.method);
+    solver->method = method;
     return HSP_OK;
 }
 
 static hsp_status set_up(hsp_solver *solver, const char *options) {
-    HSP_TRY(check_square(solver->matrix));
+    HSP_TRY(check_matrix(solver->matrix));
     HSP_TRY(hsp_solver_set_options(solver, options));
     return hsp_solver_prepare(solver, 1);
 }
@@ -49,7 +58,6 @@ hsp_status hsp_solver_create(hsp_matrix *matrix, const char *options, hsp_solver
     *solver = NULL;
     hsp_arena arena = {0};
     hsp_solver *made = HSP_ARRAY(&arena, hsp_solver, 1);
-    hsp_outcome *outcomes = HSP_ZEROS(&arena, hsp_outcome, 1);
     hsp_status status = hsp_agree(&context->team, arena.status);
     if (status != HSP_OK) {
         hsp_arena_release(&arena);
@@ -63,7 +71,7 @@ hsp_status hsp_solver_create(hsp_matrix *matrix, const char *options, hsp_solver
         .options = context->options,
         .version = -1,
         .columns = 1,
-        .outcomes = outcomes,
+        .outcomes = &made->no_outcome,
     };
     status = set_up(made, options);
     if (status != HSP_OK) {
@@ -78,28 +86,31 @@ void hsp_solver_destroy(hsp_solver *solver) {
     if (solver != NULL) {
         hsp_solver_release_workspace(solver);
         hsp_precond_release(&solver->precond);
+        hsp_arena_release(&solver->results);
         hsp_report_release(&solver->report);
         hsp_matrix_destroy(solver->matrix);
         hsp_arena_release(&solver->arena);
     }
 }
 
-static hsp_status check_operands(const hsp_matrix *matrix, const void *b, const void *x) {
-    const int32_t rows = matrix->split.local.rows;
-    if (b == x && rows > 0) {
-        return hsp_fail(HSP_ERROR_INPUT, "b and x must be two arrays");
+hsp_status hsp_solver_set_preconditioner(hsp_solver *solver, hsp_preconditioner *apply, void *user,
+                                         hsp_location location) {
+    const hsp_team *team = &solver->matrix->context->team;
+    const bool everywhere = hsp_team_all(team, apply != NULL);
+    if (!hsp_team_all(team, everywhere || apply == NULL)) {
+        return hsp_fail(HSP_ERROR_INPUT,
+                        "a preconditioner's callback must be set on all ranks or on none");
     }
-    HSP_TRY(hsp_matrix_check_vector(matrix, "b", b, rows));
-    return hsp_matrix_check_vector(matrix, "x", x, rows);
+    solver->callback = (hsp_callback){apply, user, location};
+    solver->version = -1;
+    return HSP_OK;
 }
 
-hsp_status hsp_solve(hsp_solver *solver, const void *b, void *x) {
-    hsp_matrix *matrix = solver->matrix;
-    solver->outcomes[0] = (hsp_outcome){.reason = HSP_RUNNING};
-    HSP_TRY(hsp_transport_agree(matrix->context->transport, check_operands(matrix, b, x)));
-    HSP_TRY(hsp_solver_prepare(solver, 1));
-    HSP_TRY(hsp_solver_run(solver, b, x, solver->outcomes));
-    return hsp_solver_explain(solver);
+hsp_status hsp_solver_set_monitor(hsp_solver *solver, hsp_monitor *monitor, void *user) {
+    solver->monitor = monitor;
+    solver->monitor_user = user;
+    solver->monitored = !hsp_team_all(&solver->matrix->context->team, monitor == NULL);
+    return HSP_OK;
 }
 
 double hsp_solver_rtol(const hsp_solver *solver) {

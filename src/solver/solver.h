@@ -8,12 +8,20 @@
 
 #include "precond/precond.h"
 
+typedef enum hsp_cycle_phase {
+    HSP_PREPARING,
+    HSP_ITERATING,
+    HSP_FINISHING
+} hsp_cycle_phase;
+
 /* Everything on the device that a solve with k columns needs. */
 typedef struct hsp_workspace {
     hsp_pool pool;
     int k; /* 0 until it is made */
     void *e;
     void *r;
+    void *b; /* and x: NULL until the caller's are not packed */
+    void *x;
     char *vectors; /* the method's */
     size_t vector_bytes;
 
@@ -22,8 +30,11 @@ typedef struct hsp_workspace {
     double *local_sums;
     double *sums; /* over all ranks */
     int *stop;
-    double *history;
-    int32_t history_end;
+    double *local_memory;
+    double *memory;
+    double *history; /* NULL unless it is asked for */
+    hsp_cycle_phase phase;
+    int period;
 
     hsp_scalars *snapshots; /* pinned: k for each of two chunks in flight, and k to upload */
     double *host_sums;      /* pinned */
@@ -36,10 +47,12 @@ typedef struct hsp_outcome {
     hsp_reason reason;
     int32_t iterations;
     double residual; /* true, and relative to the norm of b */
+    double first_norm;
+    double *history; /* on the host */
 } hsp_outcome;
 
 struct hsp_solver {
-    hsp_arena arena; /* holds the solver and its outcomes */
+    hsp_arena arena; /* holds the solver */
     hsp_matrix *matrix;
     hsp_device *device;
     hsp_options options;
@@ -49,8 +62,16 @@ struct hsp_solver {
     int64_t version;    /* of the values that the preconditioner was made from; -1 for none */
     int64_t generation; /* of the matrix that the graph was recorded on */
 
-    int columns; /* of the last solve */
+    hsp_callback callback;
+    hsp_monitor *monitor;
+    void *monitor_user;
+    bool monitored; /* on some rank */
+
+    hsp_arena results; /* of the last solve */
+    int columns;
+    int first_column; /* of the batch that is running */
     hsp_outcome *outcomes;
+    hsp_outcome no_outcome;
     hsp_report report;
 };
 
@@ -58,8 +79,11 @@ struct hsp_solver {
 hsp_status hsp_solver_prepare(hsp_solver *solver, int k);
 void hsp_solver_release_workspace(hsp_solver *solver);
 
-/* Collective. Solves for work.k row-major columns. Fails only if the machine does. */
-hsp_status hsp_solver_run(hsp_solver *solver, const void *b, void *x, hsp_outcome *outcomes);
+/* Collective. Solves for work.k packed columns. The next wait tells whether the machine failed. */
+void hsp_solver_run(hsp_solver *solver, const void *b, void *x);
+
+/* Brings the history of the batch that has run to the host. */
+hsp_status hsp_solver_keep_history(hsp_solver *solver);
 
 /* Collective. Runs the method from its start until every column has stopped, for at most `budget`
  * iterations, and returns the scalars as they then are. NULL if the machine failed. */

@@ -21,16 +21,23 @@ static hsp_status make_workspace(hsp_solver *solver, int k) {
     hsp_pool *pool = &work->pool;
     const int64_t row_bytes = k * (int64_t)hsp_matrix_element_size(solver->matrix);
     const int sums = k * HSP_STEP_SUMS;
+    const hsp_needs needs = solver->method->needs(solver);
+    const bool alone = solver->matrix->context->team.size == 1;
     work->k = k;
+    work->period = needs.period;
     work->vector_bytes = hsp_round_up(solver->matrix->split.local.rows * row_bytes, 256);
     work->e = hsp_pool_take(pool, 1, work->vector_bytes);
     work->r = hsp_pool_take(pool, 1, work->vector_bytes);
-    work->vectors = hsp_pool_take(pool, solver->method->vectors(solver), work->vector_bytes);
+    work->vectors = hsp_pool_take(pool, needs.vectors, work->vector_bytes);
     work->scalars = hsp_pool_take(pool, (int64_t)2 * k, sizeof(hsp_scalars));
     work->local_sums = hsp_pool_take_zeros(pool, sums, sizeof(double));
-    work->sums = solver->matrix->context->team.size == 1
-                     ? work->local_sums
-                     : hsp_pool_take_zeros(pool, sums, sizeof(double));
+    work->sums = alone ? work->local_sums : hsp_pool_take_zeros(pool, sums, sizeof(double));
+    work->memory = hsp_pool_take_zeros(pool, needs.memory, sizeof(double));
+    work->local_memory =
+        alone ? work->memory : hsp_pool_take_zeros(pool, needs.memory, sizeof(double));
+    work->history = solver->options.history
+                        ? hsp_pool_take(pool, (int64_t)HSP_HISTORY * k, sizeof(double))
+                        : NULL;
     work->stop = hsp_pool_take_zeros(pool, 1, sizeof(int));
     work->snapshots = hsp_pool_take_pinned(pool, (int64_t)3 * k, sizeof(hsp_scalars));
     work->host_sums = hsp_pool_take_pinned(pool, sums, sizeof(double));
@@ -40,20 +47,24 @@ static hsp_status make_workspace(hsp_solver *solver, int k) {
 hsp_status hsp_solver_prepare(hsp_solver *solver, int k) {
     hsp_matrix *matrix = solver->matrix;
     HSP_TRY(hsp_matrix_check_values(matrix));
+    const hsp_team *team = &matrix->context->team;
+    HSP_TRY(hsp_agree(
+        team, hsp_matrix_reserve(matrix, &(hsp_product){.k = k, .x_stride = k, .y_stride = k})));
     if (solver->version != matrix->version || solver->precond.k != k) {
         discard_graph(solver);
         solver->version = -1;
-        HSP_TRY(hsp_precond_set_up(&solver->precond, matrix, &solver->options, k));
+        HSP_TRY(
+            hsp_precond_set_up(&solver->precond, matrix, &solver->options, solver->callback, k));
         solver->version = matrix->version;
     }
-    if (solver->generation != matrix->generation) {
-        discard_graph(solver);
+    if (!hsp_team_all(team, solver->generation == matrix->generation)) {
+        discard_graph(solver); /* on every rank, because NCCL is recorded collectively */
         solver->generation = matrix->generation;
     }
     hsp_status status = HSP_OK;
     if (solver->work.k != k) {
         hsp_solver_release_workspace(solver);
-        status = hsp_agree(&matrix->context->team, make_workspace(solver, k));
+        status = hsp_agree(team, make_workspace(solver, k));
     }
     if (status != HSP_OK) {
         hsp_solver_release_workspace(solver);

@@ -60,6 +60,39 @@ TEST(an_explicit_choice_fails_in_place_of_falling_back) {
     assert_fails(hsp_context_create(MPI_COMM_WORLD, "device=cpu transport=nccl", &context),
                  HSP_ERROR_UNAVAILABLE, "needs a GPU");
     assert_null(context);
+    assert_fails(hsp_context_create(MPI_COMM_WORLD,
+                                    "device=cpu transport=mpi-cuda cuda-aware-mpi=off", &context),
+                 HSP_ERROR_UNAVAILABLE, "needs a CUDA-aware MPI");
+}
+
+TEST(phases_are_timed_when_asked_for) {
+    hsp_context *usual = world.context;
+    assert_ok(
+        hsp_context_create(MPI_COMM_WORLD, text("%s phases=on", world.options), &world.context));
+    problem p;
+    const char *json;
+    open_problem(&p, generated_sample("poisson2d:12"), NULL, NULL);
+    assert_ok(solve(&p));
+    assert_ok(hsp_matrix_report(p.subject.matrix, &json));
+    const char *phases = strchr(strstr(json, "\"phases\""), '{');
+    assert_true(json_number(phases, "products") == (double)hsp_solver_iterations(p.solver) + 1);
+    assert_true(json_number(strchr(strstr(phases, "local"), '{'), "min") > 0);
+    assert_true((json_number(strchr(strstr(phases, "exchange"), '{'), "max") > 0) ==
+                (world.ranks > 1));
+    close_problem(&p);
+    hsp_context_destroy(world.context);
+    world.context = usual;
+}
+
+TEST(a_slurm_step_of_lone_tasks_is_warned_of) {
+    hsp_context *context;
+    const char *json;
+    setenv("SLURM_STEP_NUM_TASKS", "3", 1);
+    assert_ok(hsp_context_create(MPI_COMM_WORLD, "device=cpu", &context));
+    unsetenv("SLURM_STEP_NUM_TASKS");
+    assert_ok(hsp_context_report(context, &json));
+    assert_true((strstr(json, "srun --mpi=pmix") != NULL) == (world.ranks == 1));
+    hsp_context_destroy(context);
 }
 
 TEST(contexts_on_split_communicators_are_independent) {
@@ -184,6 +217,8 @@ TEST_MAIN(cmocka_unit_test(mistyped_options_are_explained),
           cmocka_unit_test(options_ignore_a_decimal_comma_locale),
           cmocka_unit_test(the_environment_overrides_all_but_the_vectors),
           cmocka_unit_test(an_explicit_choice_fails_in_place_of_falling_back),
+          cmocka_unit_test(phases_are_timed_when_asked_for),
+          cmocka_unit_test(a_slurm_step_of_lone_tasks_is_warned_of),
           cmocka_unit_test(contexts_on_split_communicators_are_independent),
           cmocka_unit_test(a_product_follows_slow_work_on_the_callers_stream),
           cmocka_unit_test(a_thousand_rounds_leave_nothing_behind))

@@ -14,7 +14,7 @@ static const char *const variants[] = {
     "hyb hyb-rows=1",
     "crsd crsd-codelets=0 crsd-segment=32",
     "crsd crsd-codelets=1 crsd-segment=512",
-    "packed packed-steps=128 packed-mirror=on packed-batch=4",
+    "packed packed-steps=128 packed-mirror=on packed-batch=6",
     "packed packed-steps=128 packed-window=4096 packed-batch=8",
     "packed packed-steps=2 packed-window=32 packed-reorder=on",
 };
@@ -33,21 +33,6 @@ static const char *configuration(int index) {
 
 static bool is_vendors(const subject *s) {
     return !hsp_team_all(&world.context->team, !s->matrix->local.block->format->vendor);
-}
-
-/* Only a format that can blow up may decline, and only the vendor's may be missing. */
-static bool try_subject(const sample *a, const char *format, const char *precision, subject *made) {
-    const hsp_status status =
-        make_subject(a, text("format=%s precision=%s", format, precision), made);
-    const bool vendors = strncmp(format, "cusparse", 8) == 0;
-    const bool picky =
-        strncmp(format, "crsd", 4) == 0 || (vendors && strcmp(format, "cusparse-csr") != 0);
-    if ((status == HSP_ERROR_DECLINED && picky) ||
-        (status == HSP_ERROR_UNAVAILABLE && vendors && !strstr(world.options, "cuda"))) {
-        return false;
-    }
-    assert_ok(status);
-    return true;
 }
 
 static void check_misaligned(const subject *s) {
@@ -172,18 +157,13 @@ static void check_subject(subject *s, const char *format, bool updates) {
     hsp_matrix_destroy(s->matrix);
 }
 
-/* With HSP_TEST_STRIDE=n, every n-th case runs: enough for a sanitizer, or a slow transport. */
 TEST(every_format_multiplies_every_sample) {
-    const char *setting = getenv("HSP_TEST_STRIDE");
-    const int stride = setting ? (int)strtol(setting, NULL, 10) : 1;
     sample a;
-    int cases = 0;
     for (int index = 0; awkward_sample(index, &a); index++) {
         for (int c = 0; configuration(c) != NULL; c++) {
             for (int wide = 0; wide < 2; wide++) {
                 subject s;
-                if (cases++ % stride == 0 &&
-                    try_subject(&a, configuration(c), wide ? "f64" : "f32", &s)) {
+                if (!passed_over() && try_subject(&a, configuration(c), wide ? "f64" : "f32", &s)) {
                     check_subject(&s, configuration(c), (index + c + wide) % 2 == 0);
                 }
             }
@@ -239,7 +219,7 @@ TEST(bad_operands_are_refused_and_strand_nobody) {
     assert_fails(hsp_spmv(s.matrix, 1, faulty ? NULL : x, 0, y), faulty ? HSP_ERROR_INPUT : HSP_OK,
                  faulty ? "x is not in the memory" : "");
     if (world.ranks > 1) {
-        assert_fails(hsp_context_wait(world.context), HSP_ERROR_INPUT, "in a product on rank");
+        assert_fails(hsp_context_wait(world.context), HSP_ERROR_INPUT, ": x is not in the memory");
     }
     check_spmv(&s, 1, 0, 1);
     assert_ok(hsp_context_wait(world.context));

@@ -91,41 +91,34 @@ hsp_status make_subject(const sample *s, const char *options, subject *made) {
     return make_subject_in(world.context, world.rank, world.ranks, s, options, made);
 }
 
-double rounded(const subject *s, double value) {
-    return s->size == sizeof(float) ? (float)value : value;
+bool try_subject(const sample *a, const char *format, const char *precision, subject *made) {
+    const hsp_status status =
+        make_subject(a, text("format=%s precision=%s", format, precision), made);
+    const bool vendors = strstr(format, "cusparse") || strstr(format, "two-four");
+    const bool takes_half = strstr("auto tune csr-binned cusparse-csr", format) != NULL;
+    const bool picky = strstr(format, "crsd") ||
+                       strstr("cusparse-sell cusparse-bsr two-four", format) ||
+                       (strcmp(precision, "f16") == 0 && !takes_half);
+    const bool optional = !strstr(world.options, "cuda") || strstr(format, "two-four");
+    if ((status == HSP_ERROR_DECLINED && picky) ||
+        (status == HSP_ERROR_UNAVAILABLE && vendors && optional)) {
+        return false;
+    }
+    assert_ok(status);
+    return true;
 }
 
-void *to_device(const subject *s, const double *values, size_t count) {
-    void *host = checked_array(count, s->size);
-    for (size_t i = 0; i < count; i++) {
-        if (s->size == sizeof(float)) {
-            ((float *)host)[i] = values ? (float)values[i] : NAN;
-        } else {
-            ((double *)host)[i] = values ? values[i] : NAN;
-        }
-    }
-    void *array;
-    assert_ok(hsp_alloc(world.context, count * s->size, &array));
-    assert_ok(hsp_copy(world.context, array, host, count * s->size));
-    free(host);
-    return array;
-}
-
-double *from_device(const subject *s, const void *array, size_t count) {
-    void *host = checked_array(count, s->size);
-    double *values = checked_array(count, sizeof *values);
-    assert_ok(hsp_copy(world.context, host, array, count * s->size));
-    for (size_t i = 0; i < count; i++) {
-        values[i] = s->size == sizeof(float) ? ((float *)host)[i] : ((double *)host)[i];
-    }
-    free(host);
-    return values;
+bool passed_over(void) {
+    static long cases;
+    const char *stride = getenv("HSP_TEST_STRIDE");
+    return stride != NULL && cases++ % strtol(stride, NULL, 10) != 0;
 }
 
 void check_rows(const subject *s, int k, double alpha, const double *x, double beta,
                 const double *z, const double *y) {
     const sample *a = s->sample;
     const double epsilon = s->size == sizeof(double) ? DBL_EPSILON : FLT_EPSILON;
+    const bool half = s->size == sizeof(uint16_t); /* summed in f32, then stored once or twice */
     for (int row = s->first_row, begin = s->first_entry, end = begin; row < s->first_row + s->rows;
          row++, begin = end) {
         while (end < a->count && a->row[end] == row) {
@@ -143,7 +136,8 @@ void check_rows(const subject *s, int k, double alpha, const double *x, double b
             }
             const double got = y[(size_t)(row - s->first_row) * k + c];
             const bool right = isfinite((double)size)
-                                   ? fabsl(got - sum) <= (end - begin + 3) * epsilon * size
+                                   ? fabsl(got - sum) <= (end - begin + 3) * epsilon * size +
+                                                             half * (0x1p-9 * size + 0x1p-23)
                                    : !isfinite(got);
             if (!right) {
                 const char *json = "";

@@ -44,9 +44,31 @@ hsp_status make_subject(const sample *s, const char *options, subject *made);
 hsp_status make_subject_in(hsp_context *context, int rank, int ranks, const sample *s,
                            const char *options, subject *made);
 
+/* Returns false if the format may refuse this matrix, and has. */
+bool try_subject(const sample *a, const char *format, const char *precision, subject *made);
+
+/* With HSP_TEST_STRIDE=n, true for all but every n-th call: enough cases for a sanitizer. */
+bool passed_over(void);
+
 /* A device array of the subject's type from host doubles, or all NaN from NULL; and back. */
 void *to_device(const subject *s, const double *values, size_t count);
 double *from_device(const subject *s, const void *array, size_t count);
+
+/* Rows by k on the device, with NaN in the padding of its leading dimension. */
+typedef struct dense {
+    void *memory;
+    int rows;
+    int k;
+    hsp_layout layout;
+    int64_t ld;
+} dense;
+
+/* From and to packed row-major values. Reading checks that the padding is untouched. */
+dense make_dense(const subject *s, const double *values, int rows, int k, hsp_layout layout,
+                 int padding);
+double *read_dense(const subject *s, const dense *array);
+
+double half_value(uint16_t bits);
 
 /* A value as the subject's type holds it. */
 double rounded(const subject *s, double value);
@@ -69,7 +91,7 @@ const char *next_choice(const char *name, const char *choice);
 
 /* Loops a variable over the choices of the option that has its name. */
 #define FOR_EACH_CHOICE(option)                                                                    \
-    for (const char *option = option_choice(#option, 0); option;                                   \
-         option = next_choice(#option, option))
+    for (const char *(option) = option_choice(#option, 0); (option);                               \
+         (option) = next_choice(#option, option))
 
 #endif

@@ -38,8 +38,7 @@ double true_residual(const subject *s, const double *b, const double *x, int k, 
     return residual == 0 ? 0 : (double)sqrtl(residual / size);
 }
 
-void gather_rows(const subject *s, const void *array, int k, double *whole) {
-    double *mine = from_device(s, array, (size_t)s->rows * k);
+void gather_rows(const subject *s, double *mine, int k, double *whole) {
     memset(whole, 0, sizeof *whole * s->sample->rows * k);
     memcpy(whole + (size_t)s->first_row * k, mine, sizeof *mine * s->rows * k);
     MPI_Allreduce(MPI_IN_PLACE, whole, s->sample->rows * k, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
@@ -51,7 +50,7 @@ hsp_status solve(problem *p) {
     void *b = to_device(s, p->b + s->first_row, s->rows);
     void *x = to_device(s, p->x + s->first_row, s->rows);
     const hsp_status status = hsp_solve(p->solver, b, x);
-    gather_rows(s, x, 1, p->x);
+    gather_rows(s, from_device(s, x, s->rows), 1, p->x);
     hsp_free(world.context, b);
     hsp_free(world.context, x);
 

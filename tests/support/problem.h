@@ -22,7 +22,7 @@ hsp_status solve(problem *p);
 /* |b - A x| / |b| for column c of k, from whole row-major arrays. */
 double true_residual(const subject *s, const double *b, const double *x, int k, int c);
 
-/* Gathers the ranks' rows of a device array with k packed columns. */
-void gather_rows(const subject *s, const void *array, int k, double *whole);
+/* Gathers the ranks' rows of k packed columns, and frees this rank's. */
+void gather_rows(const subject *s, double *mine, int k, double *whole);
 
 #endif

@@ -3,7 +3,6 @@
 #define HSP_CLI_BENCH_PLAN_H
 
 #include "cli/bench/syntax.h"
-#include "cli/columns.h"
 
 /* The flags of bench. */
 enum {

@@ -5,7 +5,6 @@
 #ifndef HSP_CLI_BENCH_PROBE_H
 #define HSP_CLI_BENCH_PROBE_H
 
-#include "cli/columns.h"
 #include "cli/pool.h"
 
 typedef struct probe {

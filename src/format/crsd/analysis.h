@@ -6,7 +6,6 @@
 #include "kernels/layout/crsd.h"
 
 enum {
-    HSP_MOST_DIAGONALS = 128, /* in a pattern */
     HSP_TALLY_SIZE = 2048
 };
 
@@ -36,7 +35,7 @@ typedef struct hsp_census {
 /* A segment's diagonals, and what is left for the side matrix. */
 typedef struct hsp_segment_plan {
     int32_t count;
-    int32_t offsets[HSP_MOST_DIAGONALS];
+    int32_t offsets[HSP_CRSD_DIAGONALS];
     int32_t scatter_rows; /* counts at first, and then where the segment's own begin */
     int32_t scatter_entries;
 } hsp_segment_plan;

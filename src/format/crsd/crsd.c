@@ -31,6 +31,7 @@ static void add_up(const hsp_source *source, const hsp_crsd_analysis *analysis, 
     const int32_t entries = hsp_csr_entries(&source->csr);
     const int64_t rows = (int64_t)analysis->segment_count << analysis->layout.segment_bits;
     plan->slots = analysis->slots + analysis->scatter_entries;
+    plan->extra_launches = analysis->scatter_rows > 0;
     plan->padding = analysis->positions + analysis->scatter_entries - entries;
     plan->bytes = plan->slots * size + rows * analysis->layout.mask_bytes +
                   8 * ((int64_t)analysis->segment_count + analysis->diagonal_count) +
@@ -149,6 +150,8 @@ static hsp_status build_crsd(const hsp_source *source, hsp_plan *plan, hsp_block
     HSP_TRY(hsp_make_codelets(source, analysis, block, &layout->codelets));
     hsp_block_add_pass(block, HSP_KERNEL_crsd, layout, segments);
 
+    block->widest = analysis->scatter_rows == 0 ? HSP_CRSD_COLUMNS : 1;
+
     hsp_source side = *source;
     side.csr = (hsp_csr){analysis->scatter_rows, source->csr.width, out.scatter_offsets,
                          out.scatter_columns, NULL};
@@ -156,4 +159,5 @@ static hsp_status build_crsd(const hsp_source *source, hsp_plan *plan, hsp_block
     return side.csr.rows > 0 ? hsp_add_csr_pass(&side, analysis->slots, plan, block) : HSP_OK;
 }
 
-const hsp_format hsp_crsd_format = {.name = "crsd", .plan = plan_crsd, .build = build_crsd};
+const hsp_format hsp_crsd_format = {
+    .name = "crsd", .fuses_dot = true, .plan = plan_crsd, .build = build_crsd};

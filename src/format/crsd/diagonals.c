@@ -69,7 +69,7 @@ void hsp_take_census(const hsp_csr *csr, hsp_census *census) {
         const int32_t end = HSP_MIN(first + PROBE_ROWS, csr->rows);
         count_offsets(csr, first, end, &tally);
         seen += csr->offsets[end] - csr->offsets[first];
-        for (int i = 0, kept = 0; i < tally.used && kept < HSP_MOST_DIAGONALS; i++) {
+        for (int i = 0, kept = 0; i < tally.used && kept < HSP_CRSD_DIAGONALS; i++) {
             hsp_offset_count found = tally.places[tally.order[i]];
             if (is_well_filled(found.count, end - first)) {
                 covered += found.count;
@@ -89,7 +89,7 @@ void hsp_take_census(const hsp_csr *csr, hsp_census *census) {
 
 /* Keeps the offsets in order. Returns whether there was room. */
 static bool insert_offset(hsp_segment_plan *plan, int32_t offset) {
-    if (plan->count == HSP_MOST_DIAGONALS) {
+    if (plan->count == HSP_CRSD_DIAGONALS) {
         return false;
     }
     int i = plan->count++;

@@ -113,11 +113,4 @@ static hsp_status build_bsr(const hsp_source *source, hsp_plan *plan, hsp_block 
         });
 }
 
-const hsp_format hsp_cusparse_bsr_format = {
-    .name = "cusparse-bsr",
-    .vendor = true,
-    .plan = plan_bsr,
-    .build = build_bsr,
-    .prepare = hsp_vendor_prepare,
-    .release = hsp_vendor_release,
-};
+const hsp_format hsp_cusparse_bsr_format = {HSP_VENDOR_FORMAT(bsr)};

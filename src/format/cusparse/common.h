@@ -16,4 +16,9 @@ hsp_status hsp_vendor_adopt(const hsp_source *source, const hsp_plan *plan, hsp_
 hsp_status hsp_vendor_prepare(hsp_block *block, int k, bool column_major);
 void hsp_vendor_release(hsp_block *block);
 
+/* The fields of an hsp_format, given plan_KIND and build_KIND. */
+#define HSP_VENDOR_FORMAT(kind)                                                                    \
+    .name = "cusparse-" #kind, .vendor = true, .plan = plan_##kind, .build = build_##kind,         \
+    .prepare = hsp_vendor_prepare, .release = hsp_vendor_release
+
 #endif

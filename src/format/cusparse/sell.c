@@ -58,11 +58,4 @@ static hsp_status build_sell(const hsp_source *source, hsp_plan *plan, hsp_block
                             .indices = HSP_UPLOAD(&block->pool, columns, plan->slots)});
 }
 
-const hsp_format hsp_cusparse_sell_format = {
-    .name = "cusparse-sell",
-    .vendor = true,
-    .plan = plan_sell,
-    .build = build_sell,
-    .prepare = hsp_vendor_prepare,
-    .release = hsp_vendor_release,
-};
+const hsp_format hsp_cusparse_sell_format = {HSP_VENDOR_FORMAT(sell)};

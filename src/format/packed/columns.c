@@ -4,17 +4,6 @@
 
 #include <string.h>
 
-bool hsp_rows_match(const hsp_csr *csr, int32_t row, int32_t other, int32_t shift) {
-    const int32_t *mine = csr->columns + csr->offsets[row];
-    const int32_t *theirs = csr->columns + csr->offsets[other];
-    const int32_t length = hsp_csr_length(csr, row);
-    bool same = length == hsp_csr_length(csr, other);
-    for (int32_t i = 0; same && i < length; i++) {
-        same = mine[i] - theirs[i] == shift;
-    }
-    return same;
-}
-
 static bool shares_list(const hsp_packer *packer, const hsp_draft *draft, int lane, bool relative) {
     if (lane == 0 || draft->slice.team_bits > 0) {
         return false;
@@ -24,7 +13,7 @@ static bool shares_list(const hsp_packer *packer, const hsp_draft *draft, int la
     if (packer->nodes != NULL) {
         return row == other + 1 && row > packer->nodes[row].first_row;
     }
-    return hsp_rows_match(&packer->csr, row, other, relative ? row - other : 0);
+    return hsp_csr_rows_match(&packer->csr, row, other, relative ? row - other : 0);
 }
 
 static hsp_slice encoding(const hsp_packer *packer, const hsp_draft *draft, bool relative) {

@@ -9,7 +9,7 @@ enum {
 };
 
 static bool continues_node(const hsp_csr *csr, int32_t row) {
-    return row > 0 && hsp_rows_match(csr, row, row - 1, 0);
+    return row > 0 && hsp_csr_rows_match(csr, row, row - 1, 0);
 }
 
 double hsp_mean_node_size(const hsp_csr *csr) {

@@ -93,6 +93,7 @@ static void add_up(const packed_analysis *analysis, int64_t panel_slots, hsp_pla
     const hsp_packed_sizes *total = &analysis->starts[analysis->windows];
     const int64_t size = (int64_t)packer->element_size;
     plan->slots = packer->nodes ? panel_slots : total->slots + total->table_slots;
+    plan->extra_launches = analysis->order.order != NULL;
     plan->padding = total->positions - hsp_csr_entries(&packer->csr);
     plan->bytes = plan->slots * size + 4 * total->words +
                   total->slices * (int64_t)sizeof(hsp_slice) + analysis->order.count * (4 + size);
@@ -134,7 +135,7 @@ static hsp_status plan_packed(const hsp_source *source, hsp_plan *plan) {
 
 /* A warp takes several short slices, to spread the cost of starting and ending a thread block. */
 static int choose_item_slices(const hsp_source *source, hsp_packed_sizes total) {
-    const int64_t wanted = total.slices * 1024 / HSP_MAX(total.positions, 1);
+    const int64_t wanted = total.slices * 900 / (total.positions + 2 * total.slices * HSP_WARP);
     const int64_t spare = total.slices / ((int64_t)source->device->multiprocessors * 256);
     return HSP_PACKED_WARPS *
            (int)HSP_MAX(HSP_MIN(HSP_MIN(wanted, spare), HSP_PACKED_ITEM / HSP_PACKED_WARPS), 1);
@@ -159,16 +160,21 @@ static hsp_status build_packed(const hsp_source *source, hsp_plan *plan, hsp_blo
 
     const hsp_options *options = source->options;
     hsp_pool *pool = &block->pool;
+    block->widest =
+        analysis->order.order ? 1 : HSP_PACKED_ROW_BYTES / (int)analysis->packer.element_size;
     *layout = (hsp_packed){
         .slice_count = (int32_t)total.slices,
-        .batch = options->packed_batch == HSP_AUTO ? 8 : options->packed_batch,
+        .batch = options->packed_batch != HSP_AUTO                ? options->packed_batch
+                 : total.positions <= 6 * total.slices * HSP_WARP ? 6
+                                                                  : 8,
         .load_path = HSP_MAX(options->knob_b, 0),
         .item_slices = choose_item_slices(source, total),
         .slices = HSP_UPLOAD(pool, out.slices, total.slices),
         .stream = HSP_UPLOAD(pool, out.stream, total.words),
         .values = block->values,
-        .piece_sums = hsp_pool_take(pool, total.pieces, sizeof(double)),
-        .piece_counts = hsp_pool_take_zeros(pool, total.pieces, sizeof(uint32_t)),
+        .pieces = (int32_t)total.pieces,
+        .piece_sums = hsp_pool_take(pool, total.pieces * block->widest, sizeof(double)),
+        .piece_counts = hsp_pool_take_zeros(pool, total.pieces * block->widest, sizeof(uint32_t)),
     };
     if (analysis->order.order != NULL) {
         block->x_count = analysis->order.count;
@@ -180,4 +186,5 @@ static hsp_status build_packed(const hsp_source *source, hsp_plan *plan, hsp_blo
     return pool->status;
 }
 
-const hsp_format hsp_packed_format = {.name = "packed", .plan = plan_packed, .build = build_packed};
+const hsp_format hsp_packed_format = {
+    .name = "packed", .fuses_dot = true, .plan = plan_packed, .build = build_packed};

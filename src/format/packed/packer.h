@@ -80,9 +80,6 @@ void hsp_encode_columns(const hsp_packer *packer, hsp_draft *draft, hsp_packed_s
 void hsp_encode_values(const hsp_packer *packer, hsp_draft *draft, hsp_value_table *table,
                        hsp_packed_sizes *at, const hsp_packed_arrays *out);
 
-/* Whether a row has the columns of another, each `shift` higher. */
-bool hsp_rows_match(const hsp_csr *csr, int32_t row, int32_t other, int32_t shift);
-
 /* The entries per distinct column list, on a sample of the rows. */
 double hsp_mean_node_size(const hsp_csr *csr);
 

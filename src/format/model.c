@@ -1,0 +1,121 @@
+#include "format/model.h"
+
+#include "base/arithmetic.h"
+#include "format/attributes.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    MODEL_VERSION = 1,
+    LARGEST_FILE = 1 << 16
+};
+
+static const char *const names[HSP_FEATURES] = {"launches", "bytes", "positions", "rows",
+                                                "gathers"};
+
+/* Fitted by the selection study on an H100. */
+static const hsp_model gpu_model = {
+    3,
+    {{&hsp_crsd_format, "", {4, 3.1e-7, 1e-7, 0, 0}},
+     {&hsp_packed_format, "", {4, 2.6e-7, 5e-7, 3e-6, 2e-6}},
+     {&hsp_csr_adaptive_format, "", {4.1, 3.3e-7, 0, 0, 5e-6}}},
+};
+
+/* A core streams its bytes, and pays for each position that it cannot do in a vector register. */
+static const hsp_model cpu_model = {
+    2,
+    {{&hsp_crsd_format, "", {1, 4e-5, 3e-4, 1e-3, 0}},
+     {&hsp_csr_adaptive_format, "", {1, 4e-5, 4e-4, 1e-3, 0}}},
+};
+
+static hsp_status read_variant(const cJSON *object, hsp_variant *variant) {
+    const char *format = cJSON_GetStringValue(cJSON_GetObjectItem(object, "format"));
+    const char *options = cJSON_GetStringValue(cJSON_GetObjectItem(object, "options"));
+    variant->format = NULL;
+    for (int i = 0; format != NULL && hsp_format_at(i) != NULL; i++) {
+        variant->format =
+            strcmp(format, hsp_format_name(i)) == 0 ? hsp_format_at(i) : variant->format;
+    }
+    if (variant->format == NULL || options == NULL || strlen(options) >= sizeof variant->options) {
+        return hsp_fail(HSP_ERROR_INPUT,
+                        "a variant needs a known \"format\", and \"options\" under %zu bytes",
+                        sizeof variant->options);
+    }
+    snprintf(variant->options, sizeof variant->options, "%s", options);
+    for (int i = 0; i < HSP_FEATURES; i++) {
+        variant->costs[i] = cJSON_GetNumberValue(
+            cJSON_GetObjectItem(cJSON_GetObjectItem(object, "costs"), names[i]));
+        if (!(variant->costs[i] >= 0)) {
+            return hsp_fail(HSP_ERROR_INPUT, "%s needs a cost of 0 or more for \"%s\"", format,
+                            names[i]);
+        }
+    }
+    return hsp_options_check(options);
+}
+
+static hsp_status read_model(const cJSON *root, hsp_model *model) {
+    const cJSON *variants = cJSON_GetObjectItem(root, "variants");
+    model->count = cJSON_GetArraySize(variants);
+    if (cJSON_GetNumberValue(cJSON_GetObjectItem(root, "version")) != MODEL_VERSION) {
+        return hsp_fail(HSP_ERROR_INPUT, "it is not JSON under %d bytes with \"version\": %d",
+                        LARGEST_FILE, MODEL_VERSION);
+    }
+    if (model->count < 1 || model->count > HSP_COUNT(model->variants)) {
+        return hsp_fail(HSP_ERROR_INPUT, "it needs 1 to %d \"variants\"",
+                        HSP_COUNT(model->variants));
+    }
+    for (int i = 0; i < model->count; i++) {
+        HSP_TRY(read_variant(cJSON_GetArrayItem(variants, i), &model->variants[i]));
+    }
+    return HSP_OK;
+}
+
+hsp_status hsp_load_model(const hsp_source *source, hsp_model *model) {
+    const char *path = source->options->model;
+    if (*path == '\0') {
+        *model = source->device->ops->gpu ? gpu_model : cpu_model;
+        return HSP_OK;
+    }
+    FILE *file = fopen(path, "r");
+    if (file == NULL) {
+        return hsp_fail(HSP_ERROR_INPUT, "the model %s cannot be opened: %s", path,
+                        strerror(errno));
+    }
+    char text[LARGEST_FILE];
+    cJSON *root = cJSON_ParseWithLength(text, fread(text, 1, sizeof text, file));
+    fclose(file);
+    const hsp_status status = read_model(root, model);
+    cJSON_Delete(root);
+    return status == HSP_OK ? HSP_OK
+                            : hsp_fail(status, "the model %s is wrong: %s", path, hsp_last_error());
+}
+
+hsp_features hsp_plan_features(const hsp_source *source, const hsp_plan *plan) {
+    const hsp_csr *csr = &source->csr;
+    const size_t size = hsp_element_size(source->precision);
+    const double bytes = (double)plan->bytes + ((double)csr->rows + csr->width) * (double)size;
+    return (hsp_features){{
+        [HSP_FEATURE_LAUNCHES] = 1 + plan->extra_launches,
+        [HSP_FEATURE_BYTES] = 2 * bytes > (double)source->device->cache_bytes ? bytes : 0,
+        [HSP_FEATURE_POSITIONS] = (double)plan->padding + hsp_csr_entries(csr),
+        [HSP_FEATURE_ROWS] = csr->rows,
+        [HSP_FEATURE_GATHERS] = hsp_gather_share(csr, size) * hsp_csr_entries(csr),
+    }};
+}
+
+double hsp_predict(const hsp_variant *variant, hsp_features features) {
+    double time = 0;
+    for (int i = 0; i < HSP_FEATURES; i++) {
+        time += variant->costs[i] * features.counts[i];
+    }
+    return time;
+}
+
+void hsp_add_features(cJSON *report, hsp_features features) {
+    cJSON *object = cJSON_AddObjectToObject(report, "features");
+    for (int i = 0; i < HSP_FEATURES; i++) {
+        cJSON_AddNumberToObject(object, names[i], features.counts[i]);
+    }
+}

@@ -1,0 +1,125 @@
+/* Restarted GMRES, and its flexible form (Saad, 1993), which keeps each M^-1 v so that the
+ * preconditioner may vary. Two sums per iteration. The restart happens on the device too. */
+#include "kernels/steps/gmres.h"
+#include "base/arithmetic.h"
+#include "solver/method.h"
+
+enum {
+    W,
+    SPARE,
+    BASIS
+}; /* then m vectors v and, if flexible, m vectors z */
+
+static hsp_needs needs(const hsp_solver *solver) {
+    const int m = solver->options.restart;
+    return (hsp_needs){BASIS + (solver->method->flexible ? 2 * m : m), GMRES_MEMORY(m), m};
+}
+
+static void *z_vector(const hsp_solver *solver, int j) {
+    return hsp_vector(solver,
+                      solver->method->flexible ? BASIS + solver->options.restart + j : SPARE);
+}
+
+static void queue_dense(hsp_solver *solver, hsp_step step) {
+    hsp_queue_step(solver, 0, (hsp_step_call){step, .constants = {solver->options.restart}});
+}
+
+/* Runs a step on w and each group of the `count` vectors from number `base` on. */
+static void sweep(hsp_solver *solver, hsp_step step, void *w, int base, int count) {
+    for (int first = 0; first < count; first += GMRES_GROUP) {
+        const int size = HSP_MIN(count - first, GMRES_GROUP);
+        hsp_step_call call = {step, .vectors = {w}, .constants = {first, size}};
+        for (int i = 0; i < size; i++) {
+            call.vectors[1 + i] = hsp_vector(solver, base + first + i);
+        }
+        call.new_sums = step == HSP_STEP_gmres_project ? solver->work.local_memory + first : NULL;
+        hsp_queue_step(solver, 0, call);
+    }
+}
+
+static void add_to_basis(hsp_solver *solver, int j, void *w) {
+    HSP_QUEUE_STEP(solver, gmres_normalize, 0, hsp_vector(solver, BASIS + j), w,
+                   z_vector(solver, j), hsp_fused_diagonal(solver));
+}
+
+/* The residual is in W, or at first in r. */
+static void begin(hsp_solver *solver, void *residual) {
+    if (hsp_is_left(solver)) {
+        void *preconditioned = hsp_vector(solver, residual == solver->work.r ? W : SPARE);
+        hsp_queue_precond(solver, residual, preconditioned);
+        residual = preconditioned;
+    }
+    HSP_QUEUE_STEP(solver, square, 0, residual);
+    hsp_queue_sums(solver);
+    queue_dense(solver, HSP_STEP_gmres_begin);
+    add_to_basis(solver, 0, residual);
+}
+
+static void start(hsp_solver *solver) {
+    begin(solver, solver->work.r);
+}
+
+/* Adds to e the best combination of the first `count` directions. */
+static void update(hsp_solver *solver, int count) {
+    void *w = hsp_vector(solver, W);
+    queue_dense(solver, HSP_STEP_gmres_solve);
+    if (solver->method->flexible || hsp_is_left(solver)) {
+        const int base = BASIS + (solver->method->flexible ? solver->options.restart : 0);
+        sweep(solver, HSP_STEP_gmres_subtract, solver->work.e, base, count);
+    } else if (count > 0) {
+        HSP_QUEUE_STEP(solver, clear, 0, w);
+        sweep(solver, HSP_STEP_gmres_subtract, w, BASIS, count);
+        hsp_queue_precond(solver, w, hsp_vector(solver, SPARE));
+        HSP_QUEUE_STEP(solver, add, 0, solver->work.e, hsp_vector(solver, SPARE));
+    }
+}
+
+static void iterate(hsp_solver *solver, int j) {
+    void *v = hsp_vector(solver, BASIS + j);
+    void *z = z_vector(solver, j);
+    void *w = hsp_vector(solver, W);
+    if (hsp_is_left(solver)) {
+        hsp_queue_product(solver, v, z, NULL, 0);
+        hsp_queue_precond(solver, z, w);
+    } else {
+        if (!hsp_is_fused(solver)) {
+            hsp_queue_precond(solver, v, z);
+        }
+        hsp_queue_product(solver, z, w, NULL, 0);
+    }
+    sweep(solver, HSP_STEP_gmres_project, w, BASIS, j + 1);
+    hsp_queue_memory_sums(solver, j + 1);
+    sweep(solver, HSP_STEP_gmres_subtract, w, BASIS, j + 1);
+    hsp_queue_sums(solver);
+    queue_dense(solver, HSP_STEP_gmres_rotate);
+    if (j + 1 < solver->options.restart) {
+        add_to_basis(solver, j + 1, w);
+    } else {
+        update(solver, j + 1);
+        hsp_queue_residual(solver, solver->work.r, solver->work.e, w);
+        begin(solver, w);
+    }
+}
+
+static void finish(hsp_solver *solver, const hsp_scalars *last) {
+    update(solver, (int)last->own[GMRES_LENGTH]);
+}
+
+const hsp_method hsp_gmres_method = {
+    .name = "gmres",
+    .one_column = true,
+    .needs = needs,
+    .start = start,
+    .iterate = iterate,
+    .finish = finish,
+};
+
+const hsp_method hsp_fgmres_method = {
+    .name = "fgmres",
+    .flexible = true,
+    .one_column = true,
+    .needs = needs,
+    .start = start,
+    .iterate = iterate,
+    .finish = finish,
+};

@@ -1,0 +1,56 @@
+/* MINRES: one product and two sums per iteration. v, z and w each take turns with their last. */
+#include "kernels/steps/minres.h"
+#include "solver/method.h"
+
+enum {
+    V = 0,
+    Z = 2,
+    W = 4,
+    Q = 6,
+    VECTORS
+};
+
+static hsp_needs needs(const hsp_solver *solver) {
+    (void)solver;
+    return (hsp_needs){.vectors = VECTORS, .period = HSP_USUAL_PERIOD};
+}
+
+static void start(hsp_solver *solver) {
+    void *r = solver->work.r;
+    void *z = hsp_vector(solver, Z);
+    hsp_queue_precond(solver, r, z);
+    HSP_QUEUE_STEP(solver, dot, MINRES_VZ, r, z);
+    hsp_queue_product(solver, z, hsp_vector(solver, Q), z, MINRES_ZQ);
+    hsp_queue_sums(solver);
+    HSP_QUEUE_STEP(solver, minres_start, 0, r, z, hsp_vector(solver, V), hsp_vector(solver, V + 1),
+                   hsp_vector(solver, W), hsp_vector(solver, W + 1));
+}
+
+/* The residual's norm travels with the next iteration's first sum. */
+static void iterate(hsp_solver *solver, int position) {
+    const int now = position % 2;
+    void *next_v = hsp_vector(solver, V + !now);
+    void *next_z = hsp_vector(solver, Z + !now);
+    void *q = hsp_vector(solver, Q);
+    HSP_QUEUE_STEP(solver, minres_lanczos, MINRES_VZ, next_v, hsp_vector(solver, V + now), q,
+                   next_z, hsp_fused_diagonal(solver));
+    if (!hsp_is_fused(solver)) {
+        hsp_queue_precond(solver, next_v, next_z);
+        HSP_QUEUE_STEP(solver, dot, MINRES_VZ, next_v, next_z);
+    }
+    hsp_queue_sums(solver);
+    HSP_QUEUE_STEP(solver, minres_update, MINRES_NORM, solver->work.e, hsp_vector(solver, W + !now),
+                   hsp_vector(solver, W + now), hsp_vector(solver, Z + now), solver->work.r,
+                   hsp_norm_kind(solver) == HSP_NORM_PRECONDITIONED ? next_z : next_v);
+    hsp_queue_product(solver, next_z, q, next_z, MINRES_ZQ);
+    hsp_queue_sums(solver);
+    HSP_QUEUE_STEP(solver, minres_judge, 0, NULL);
+}
+
+const hsp_method hsp_minres_method = {
+    .name = "minres",
+    .symmetric = true,
+    .needs = needs,
+    .start = start,
+    .iterate = iterate,
+};

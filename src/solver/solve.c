@@ -1,0 +1,105 @@
+/* A solve, as the caller sees it: any layout and any number of right-hand sides. */
+#include "base/arithmetic.h"
+#include "solver/method.h"
+
+static hsp_status check_operands(hsp_matrix *matrix, const hsp_operand *b, const hsp_operand *x) {
+    if (b->memory == x->memory && b->rows > 0) {
+        return hsp_fail(HSP_ERROR_INPUT, "b and x must be two arrays");
+    }
+    HSP_TRY(hsp_check_operand(matrix, b));
+    return hsp_check_operand(matrix, x);
+}
+
+static hsp_status make_outcomes(hsp_solver *solver, int k) {
+    hsp_arena_release(&solver->results);
+    hsp_outcome *outcomes = HSP_ZEROS(&solver->results, hsp_outcome, k);
+    solver->outcomes = outcomes ? outcomes : &solver->no_outcome;
+    solver->columns = outcomes ? k : 1;
+    return solver->results.status;
+}
+
+/* Columns [first, first + k) of one of the caller's arrays. */
+typedef struct view {
+    char *memory;
+    hsp_strides strides;
+    bool packed; /* row-major with nothing between the rows, as steps want it */
+} view;
+
+static view view_of(const hsp_solver *solver, const hsp_operand *operand, int first, int k) {
+    const hsp_strides strides = hsp_strides_of(operand->column_major, operand->stride);
+    const int64_t skipped =
+        first * strides.by_column * (int64_t)hsp_matrix_element_size(solver->matrix);
+    if (operand->rows == 0) {
+        return (view){solver->work.e, strides, true}; /* any address will do */
+    }
+    return (view){(char *)operand->memory + skipped, strides,
+                  strides.by_row == k && (k == 1 || strides.by_column == 1)};
+}
+
+static void copy(const hsp_solver *solver, view to, view from) {
+    const hsp_gather all = {solver->matrix->split.local.rows,
+                            solver->work.k,
+                            NULL,
+                            from.memory,
+                            from.strides,
+                            to.memory,
+                            to.strides};
+    if (to.memory != from.memory) {
+        hsp_launch(solver->device,
+                   &(hsp_task){HSP_KERNEL_gather, solver->matrix->precision, .gather = all});
+    }
+}
+
+/* The view itself if it is packed, or else a packed stand-in, which is made on first use. */
+static view packed_view(hsp_workspace *work, view given, void **stand_in) {
+    if (!given.packed && *stand_in == NULL) {
+        work->pool.status = HSP_OK; /* an earlier try may have run out of memory */
+        *stand_in = hsp_pool_take(&work->pool, 1, work->vector_bytes);
+    }
+    return given.packed ? given : (view){*stand_in, {work->k, 1}, true};
+}
+
+static hsp_status solve_batch(hsp_solver *solver, const hsp_operand *all_b,
+                              const hsp_operand *all_x, int first, int k) {
+    HSP_TRY(hsp_solver_prepare(solver, k));
+    const view given_b = view_of(solver, all_b, first, k);
+    const view given_x = view_of(solver, all_x, first, k);
+    const view b = packed_view(&solver->work, given_b, &solver->work.b);
+    const view x = packed_view(&solver->work, given_x, &solver->work.x);
+    HSP_TRY(hsp_agree(&solver->matrix->context->team,
+                      b.memory && x.memory ? HSP_OK : HSP_ERROR_MEMORY));
+    copy(solver, b, given_b);
+    if (solver->options.guess) {
+        copy(solver, x, given_x);
+    }
+    solver->first_column = first;
+    hsp_solver_run(solver, b.memory, x.memory);
+    copy(solver, given_x, x);
+    HSP_TRY(hsp_context_wait(solver->matrix->context));
+    return solver->options.history
+               ? hsp_agree(&solver->matrix->context->team, hsp_solver_keep_history(solver))
+               : HSP_OK;
+}
+
+hsp_status hsp_solve_many(hsp_solver *solver, hsp_layout layout, int k, const void *b, int64_t ldb,
+                          void *x, int64_t ldx) {
+    hsp_matrix *matrix = solver->matrix;
+    const int32_t rows = matrix->split.local.rows;
+    const hsp_operand all_b = {"b", b, rows, k, layout == HSP_COLUMN_MAJOR, ldb};
+    const hsp_operand all_x = {"x", x, rows, k, layout == HSP_COLUMN_MAJOR, ldx};
+    HSP_TRY(hsp_check_columns(layout, k));
+    const hsp_status status = make_outcomes(solver, k);
+    HSP_TRY(hsp_transport_agree(matrix->context->transport,
+                                status ? status : check_operands(matrix, &all_b, &all_x)));
+    const int batches = solver->method->one_column ? k : (int)hsp_divide_up(k, HSP_STEP_COLUMNS);
+    for (int batch = 0; batch < batches; batch++) {
+        const int first = (int)hsp_even_start(k, batches, batch);
+        HSP_TRY(solve_batch(solver, &all_b, &all_x, first,
+                            (int)hsp_even_start(k, batches, batch + 1) - first));
+    }
+    return hsp_solver_explain(solver);
+}
+
+hsp_status hsp_solve(hsp_solver *solver, const void *b, void *x) {
+    return hsp_solve_many(solver, HSP_ROW_MAJOR, 1, b, 1, x, 1);
+}

@@ -1,0 +1,259 @@
+/* Non-symmetric and indefinite systems, preconditioners, norms, and many right-hand sides. */
+#include "support/problem.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_symmetric_method(const char *method) {
+    return strstr(method, "cg") == method + strlen(method) - 2 || strcmp(method, "minres") == 0;
+}
+
+static double reported(const problem *p, const char *key) {
+    const char *json;
+    assert_ok(hsp_solver_report(p->solver, &json));
+    return json_number(json, key);
+}
+
+TEST(unsymmetric_and_indefinite_systems_have_their_methods) {
+    FOR_EACH_CHOICE(method) {
+        problem p;
+        if (!is_symmetric_method(method)) {
+            open_problem(&p, generated_sample("convection7:9"), NULL,
+                         text("method=%s restart=11", method));
+            assert_ok(solve(&p));
+            close_problem(&p);
+        }
+    }
+    sample a = generated_sample("poisson2d:9");
+    for (int i = 0; i < a.count; i++) {
+        a.value[i] -= a.row[i] == a.column[i] ? 1.1 : 0;
+    }
+    problem p;
+    open_problem(&p, a, NULL, "method=minres");
+    assert_ok(solve(&p));
+    assert_ok(hsp_solver_set_options(p.solver, "method=cg"));
+    assert_fails(solve(&p), HSP_NOT_CONVERGED, "indefinite");
+    close_problem(&p);
+}
+
+TEST(a_rotation_breaks_bicgstab_and_not_gmres) {
+    problem p;
+    open_problem(&p, dense_sample(2, (const double[]){0, 1, -1, 0}), NULL,
+                 "method=bicgstab precond=none");
+    p.b[0] = 1;
+    p.b[1] = 0;
+    assert_fails(solve(&p), HSP_NOT_CONVERGED, "method=gmres");
+    assert_string_equal(hsp_solver_reason(p.solver), "breakdown");
+    assert_ok(hsp_solver_set_options(p.solver, "method=gmres"));
+    assert_ok(solve(&p));
+    assert_true(fabs(p.x[0]) < 1e-15 && fabs(p.x[1] - 1) < 1e-15);
+    close_problem(&p);
+}
+
+TEST(a_growing_residual_has_diverged) {
+    problem p;
+    open_problem(&p, dense_sample(2, (const double[]){1, 0, 0, 1e6}), NULL, "precond=none dtol=10");
+    p.b[0] = 1;
+    p.b[1] = 1e-3;
+    assert_fails(solve(&p), HSP_NOT_CONVERGED, "diverged");
+    assert_ok(hsp_solver_set_options(p.solver, "dtol=1e10 rtol=0 atol=1e-6"));
+    assert_ok(solve(&p));
+    close_problem(&p);
+}
+
+/* Scales rows and columns, so that Jacobi's norms are far from the true one. */
+static sample with_jump(const char *source, double jump) {
+    sample a = generated_sample(source);
+    for (int i = 0; i < a.count; i++) {
+        a.value[i] *=
+            (2 * a.row[i] < a.rows ? sqrt(jump) : 1) * (2 * a.column[i] < a.rows ? sqrt(jump) : 1);
+    }
+    return a;
+}
+
+/* |r|, |r / d| or the root of r . r / d, for r = b - A x. */
+static double jacobi_norm(const problem *p, const char *norm, bool of_rhs) {
+    const sample *a = &p->sample;
+    long double square = 0;
+    for (int row = 0, i = 0; row < a->rows; row++) {
+        long double r = p->b[row];
+        long double d = 0;
+        for (; i < a->count && a->row[i] == row; i++) {
+            r -= of_rhs ? 0 : (long double)a->value[i] * p->x[a->column[i]];
+            d += a->column[i] == row ? a->value[i] : 0;
+        }
+        square += r * r / (*norm == 't' ? 1 : *norm == 'n' ? d : d * d);
+    }
+    return (double)sqrtl(square);
+}
+
+typedef struct diary {
+    int64_t count;
+    double norms[1000];
+} diary;
+
+static void note(void *user, int column, int64_t iteration, double norm) {
+    diary *d = user;
+    assert_true(column == 0 && iteration == d->count && d->count < 1000);
+    d->norms[d->count++] = norm;
+}
+
+TEST(each_norm_decides_and_is_told_to_the_monitor_and_the_history) {
+    FOR_EACH_CHOICE(method) {
+        FOR_EACH_CHOICE(norm) {
+            problem p;
+            open_problem(&p, with_jump("diffusion7:7", 1e3), NULL,
+                         "rtol=1e-6 history=on restart=9");
+            if (hsp_solver_set_options(p.solver, text("method=%s norm=%s", method, norm)) !=
+                HSP_OK) {
+                assert_true(*norm != 't' && !is_symmetric_method(method));
+                close_problem(&p);
+                continue;
+            }
+            assert_ok(solve(&p));
+            int64_t count;
+            const double *norms;
+            assert_ok(hsp_solver_history(p.solver, 0, &count, &norms));
+            assert_int_equal(count, hsp_solver_iterations(p.solver) + 1);
+            assert_true(fabs(norms[0] / jacobi_norm(&p, norm, true) - 1) < 1e-12);
+            assert_true(fabs(norms[count - 1] / jacobi_norm(&p, norm, false) - 1) < 1e-3);
+            assert_true(norms[count - 1] <= 1e-6 * norms[0] && norms[count - 2] > 1e-6 * norms[0]);
+
+            diary quiet = {.count = count};
+            diary told = {0};
+            memcpy(quiet.norms, norms, count * sizeof *norms);
+            assert_ok(hsp_solver_set_monitor(p.solver, world.rank == 0 ? note : NULL, &told));
+            assert_ok(solve(&p));
+            assert_true(world.rank > 0 || memcmp((void *)&told, (void *)&quiet, sizeof told) == 0);
+            close_problem(&p);
+        }
+    }
+}
+
+TEST(chebyshev_finds_its_bounds_across_a_jump) {
+    problem p;
+    open_problem(&p, with_jump("diffusion7:10", 1e6), NULL, NULL);
+    assert_ok(solve(&p));
+    const int64_t with_jacobi = hsp_solver_iterations(p.solver);
+    assert_ok(hsp_solver_set_options(p.solver, "precond=chebyshev"));
+    assert_ok(solve(&p));
+    assert_true(2 * hsp_solver_iterations(p.solver) < with_jacobi);
+    double first = reported(&p, "chebyshev_upper");
+    MPI_Bcast(&first, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+    assert_true(first == reported(&p, "chebyshev_upper") && first > 1.9 && first < 2.3);
+    close_problem(&p);
+}
+
+TEST(point_block_jacobi_inverts_the_nodes) {
+    sample a = {"blocks", 72, .width = 72};
+    for (int i = 0; i < 3 * a.rows; i++) {
+        add_entry(&a, i / 3, i / 9 * 3 + i % 3, i / 3 % 3 == i % 3 ? 0 : 1 + noise(i, 0));
+    }
+    problem p;
+    open_problem(&p, a, NULL, "method=gmres precond=point-block-jacobi");
+    assert_ok(solve(&p));
+    assert_int_equal(hsp_solver_iterations(p.solver), 1);
+    assert_true(reported(&p, "block_size") == 3);
+    assert_ok(hsp_solver_set_options(p.solver, "block-size=1"));
+    assert_fails(solve(&p), HSP_ERROR_INPUT, "row 1 (counting from 1) begins a singular");
+    close_problem(&p);
+}
+
+typedef struct scaling {
+    const problem *problem;
+    hsp_location location;
+    int result;
+} scaling;
+
+/* Jacobi, by hand. */
+static int divide_by_diagonal(void *user, int k, const void *r, void *z) {
+    const scaling *how = user;
+    const subject *s = &how->problem->subject;
+    assert_int_equal(k, 1);
+    double *values = how->location == HSP_ON_HOST ? memcpy(z, r, s->rows * sizeof(double))
+                                                  : from_device(s, r, s->rows);
+    for (int i = s->first_entry; i < s->first_entry + s->entries; i++) {
+        values[s->sample->row[i] - s->first_row] /=
+            s->sample->row[i] == s->sample->column[i] ? s->sample->value[i] : 1;
+    }
+    if (how->location == HSP_ON_DEVICE) {
+        assert_ok(hsp_copy(world.context, z, values, s->rows * sizeof(double)));
+        free(values);
+    }
+    return how->result;
+}
+
+TEST(a_callback_does_what_the_built_in_one_does) {
+    int turn = 0;
+    FOR_EACH_CHOICE(method) {
+        problem p;
+        open_problem(&p, with_jump("diffusion7:6", 100), NULL, text("method=%s restart=7", method));
+        assert_ok(solve(&p));
+        const int64_t built_in = hsp_solver_iterations(p.solver);
+        scaling how = {&p, turn++ % 2 ? HSP_ON_DEVICE : HSP_ON_HOST, 0};
+        assert_ok(hsp_solver_set_preconditioner(p.solver, divide_by_diagonal, &how, how.location));
+        assert_ok(solve(&p));
+        assert_true(llabs(hsp_solver_iterations(p.solver) - built_in) <= 2);
+        how.result = world.rank == world.ranks - 1 ? 7 : 0;
+        assert_fails(solve(&p), HSP_ERROR_INPUT, "callback returned 7");
+        assert_ok(hsp_solver_set_preconditioner(p.solver, NULL, NULL, HSP_ON_HOST));
+        assert_ok(solve(&p));
+        close_problem(&p);
+    }
+}
+
+/* Column c is b, 0 or 10^8 b, in turn. */
+static void check_columns(problem *p, int k, hsp_layout layout, int padding) {
+    const subject *s = &p->subject;
+    assert_ok(solve(p));
+    const int64_t alone = hsp_solver_iterations(p->solver);
+    double *b = checked_array((size_t)p->sample.rows * k, sizeof *b);
+    double *x = checked_array((size_t)p->sample.rows * k, sizeof *x);
+    for (int i = 0; i < p->sample.rows * k; i++) {
+        b[i] = p->b[i / k] * (const double[]){1, 0, 1e8}[i % k % 3];
+    }
+    dense device_b = make_dense(s, b + (size_t)s->first_row * k, s->rows, k, layout, padding);
+    dense device_x = make_dense(s, NULL, s->rows, k, layout, padding);
+    assert_ok(hsp_solve_many(p->solver, layout, k, device_b.memory, device_b.ld, device_x.memory,
+                             device_x.ld));
+    gather_rows(s, read_dense(s, &device_x), k, x);
+    const char *json;
+    assert_ok(hsp_solver_report(p->solver, &json));
+    const char *column = strstr(json, "\"columns\"");
+    for (int c = 0; c < k; c++) {
+        column = strchr(column + 1, '{');
+        const double expected = c % 3 == 1 ? 0 : (double)alone;
+        assert_true(fabs(json_number(column, "iterations") - expected) <= 0.2 * expected);
+        assert_true(true_residual(s, b, x, k, c) <= 1.001e-8);
+        assert_true(c % 3 != 1 || x[c] == 0);
+    }
+    hsp_free(world.context, device_b.memory);
+    hsp_free(world.context, device_x.memory);
+    free(b);
+    free(x);
+}
+
+TEST(each_right_hand_side_has_its_own_status) {
+    int turn = 0;
+    FOR_EACH_CHOICE(method) {
+        problem p;
+        open_problem(&p, generated_sample("elasticity:4"), NULL,
+                     text("method=%s precond=%s", method, option_choice("precond", turn % 4)));
+        check_columns(&p, 3, turn % 2 ? HSP_COLUMN_MAJOR : HSP_ROW_MAJOR, turn % 3);
+        if (turn++ == 0) {
+            check_columns(&p, 8, HSP_ROW_MAJOR, 0);
+            check_columns(&p, 35, HSP_COLUMN_MAJOR, 1);
+        }
+        close_problem(&p);
+    }
+}
+
+TEST_MAIN(cmocka_unit_test(unsymmetric_and_indefinite_systems_have_their_methods),
+          cmocka_unit_test(a_rotation_breaks_bicgstab_and_not_gmres),
+          cmocka_unit_test(a_growing_residual_has_diverged),
+          cmocka_unit_test(each_norm_decides_and_is_told_to_the_monitor_and_the_history),
+          cmocka_unit_test(chebyshev_finds_its_bounds_across_a_jump),
+          cmocka_unit_test(point_block_jacobi_inverts_the_nodes),
+          cmocka_unit_test(a_callback_does_what_the_built_in_one_does),
+          cmocka_unit_test(each_right_hand_side_has_its_own_status))
