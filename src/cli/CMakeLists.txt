@@ -3,8 +3,8 @@ find_package(Threads REQUIRED)
 # The tests link these objects again, with faults injected.
 add_library(hsp_command_objects OBJECT
     main.c command.c arguments.c flags.c nearest.c help.c reference.c launch.c
-    failure.c pool.c json.c display.c progress.c dense.c session.c
-    solve.c multiply.c info.c partition.c convert.c
+    failure.c pool.c json.c display.c progress.c dense.c session.c describe.c
+    solve.c outcome.c multiply.c info.c partition.c convert.c
     bench/bench.c bench/plan.c bench/syntax.c bench/trial.c bench/probe.c bench/check.c
     bench/timing.c bench/product.c bench/iteration.c bench/update.c bench/table.c)
 target_include_directories(hsp_command_objects PRIVATE ..)

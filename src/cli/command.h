@@ -59,6 +59,7 @@ typedef struct arguments {
     const char **operands;
     const char *values[MOST_FLAGS]; /* of the command's own flags, or NULL */
     char *options;                  /* all other flags, in the library's syntax */
+    bool hinted;                    /* --expected-k is among them */
 } arguments;
 
 /* Needs no MPI. Release the arguments after a failure too. */

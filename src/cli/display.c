@@ -79,14 +79,37 @@ void show_setup(FILE *out, const cJSON *result) {
     show_source(out, result);
     show_machine(out, result);
     if (json_number(result, "ranks") > 1) {
-        show(out, "partition", "%s: imbalance %.2f, halo of %s", json_text(result, "partitioner"),
-             json_number(result, "imbalance"), as_count(json_number(result, "halo_entries")).text);
+        show(out, "partition", "%s: imbalance %.2f", json_text(result, "partitioner"),
+             json_number(result, "imbalance"));
         show_reason(out, json_text(result, "partitioner_reason"));
+        const double neighbours = json_number(json_item(result, "neighbours"), "max");
+        show(out, "halo", "%s entries; a rank has up to %s per product and %.0f neighbour%s",
+             as_count(json_number(result, "halo_entries")).text,
+             as_bytes(json_number(json_item(result, "halo_bytes"), "max")).text, neighbours,
+             plural(neighbours));
     }
     const char *variant = json_text(result, "variant");
     show(out, "format", "%s%s%s, %s, %s", json_text(result, "format"), *variant ? ", " : "",
          variant, json_text(result, "precision"), as_bytes(json_number(result, "bytes")).text);
     show_reason(out, json_text(result, "format_reason"));
+}
+
+void show_phases(FILE *out, const cJSON *phases) {
+    if (phases == NULL) {
+        return;
+    }
+    const double products = json_number(phases, "products");
+    show(out, "phases", "%-10s %9s %9s %9s  over the ranks, for %s product%s", "", "min", "mean",
+         "max", as_count(products).text, plural(products));
+    const cJSON *phase;
+    cJSON_ArrayForEach(phase, phases) {
+        if (cJSON_IsObject(phase)) {
+            show(out, "", "%-10s %9s %9s %9s", phase->string,
+                 as_duration(json_number(phase, "min")).text,
+                 as_duration(json_number(phase, "mean")).text,
+                 as_duration(json_number(phase, "max")).text);
+        }
+    }
 }
 
 void show_ending(FILE *out, const cJSON *result, const char *work) {
@@ -97,6 +120,7 @@ void show_ending(FILE *out, const cJSON *result, const char *work) {
         fprintf(out, "%s %s%s", stage->next ? stage->string : work,
                 as_duration(stage->valuedouble).text, stage->next ? ", " : "\n");
     }
+    show_phases(out, json_item(result, "phases"));
     if (json_item(result, "output") != NULL) {
         show(out, "wrote", "%s", json_text(result, "output"));
     }

@@ -27,7 +27,9 @@ void show_source(FILE *out, const cJSON *result);
 void show_machine(FILE *out, const cJSON *result);
 /* The two above, the partition and the format. */
 void show_setup(FILE *out, const cJSON *result);
-/* The times, with the label of the last one, and the file that was written. */
+/* A table, or nothing for NULL. */
+void show_phases(FILE *out, const cJSON *phases);
+/* The times, with the label of the last one, any phases, and the file that was written. */
 void show_ending(FILE *out, const cJSON *result, const char *work);
 
 #endif

@@ -95,6 +95,7 @@ static hsp_status read_flags(int argc, char **argv, const struct option *list, c
         }
         if (code == LIBRARY_OPTION) {
             write_option(options, list[index].name, optarg);
+            given->hinted |= strcmp(list[index].name, "expected-k") == 0;
         }
         for (int i = 0; chosen->flags[i].name != NULL; i++) {
             if (code == OWN_FLAG + i || code == chosen->flags[i].letter) {

@@ -47,6 +47,7 @@ static hsp_status run_multiply(session *run) {
     TRY(hsp_context_wait(run->context));
     stage_end(run, "run");
 
+    TRY(describe_matrix(run, run->result, "format"));
     TRY(dense_download(run, &y));
     cJSON_AddNumberToObject(run->result, "k", x.k);
     cJSON_AddNumberToObject(run->result, "norm2", dense_norm(run, &y, 0));

@@ -1,5 +1,6 @@
 #include "cli/progress.h"
 
+#include <inttypes.h>
 #include <omp.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -16,6 +17,8 @@ static struct {
     pthread_t thread;
     const char *stage;
     double since;
+    int64_t iteration; /* 0 if there is none to show */
+    double norm;
 } ticker;
 
 static void erase(void) {
@@ -30,7 +33,11 @@ static void *tick(void *unused) {
     while (ticker.ticking) {
         const double elapsed = omp_get_wtime() - ticker.since;
         if (elapsed >= 0.5) {
-            fprintf(stderr, "\r%s... %.0f s\033[K", ticker.stage, elapsed);
+            fprintf(stderr, "\r\033[K%s... %.0f s", ticker.stage, elapsed);
+            if (ticker.iteration > 0) {
+                fprintf(stderr, ", iteration %" PRId64 ", residual norm %.1e", ticker.iteration,
+                        ticker.norm);
+            }
             ticker.visible = true;
         }
         struct timespec wake;
@@ -56,8 +63,20 @@ void progress_stage(const char *stage) {
     pthread_mutex_lock(&lock);
     erase();
     ticker.stage = stage;
+    ticker.iteration = 0;
     ticker.since = omp_get_wtime();
     pthread_mutex_unlock(&lock);
+}
+
+void progress_iteration(int64_t iteration, double norm) {
+    pthread_mutex_lock(&lock);
+    ticker.iteration = iteration;
+    ticker.norm = norm;
+    pthread_mutex_unlock(&lock);
+}
+
+bool progress_is_shown(void) {
+    return ticker.ticking;
 }
 
 void progress_line(const char *line) {

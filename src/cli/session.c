@@ -3,6 +3,7 @@
 #include "cli/json.h"
 #include "cli/progress.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 
 double largest_of_ranks(double value) {
@@ -28,22 +29,17 @@ void stage_end(session *run, const char *key) {
     }
 }
 
-void describe_shape(cJSON *object, const hsp_rows *rows) {
-    cJSON_AddNumberToObject(object, "rows", (double)hsp_rows_global_size(rows, HSP_AXIS_ROWS));
-    cJSON_AddNumberToObject(object, "cols", (double)hsp_rows_global_size(rows, HSP_AXIS_COLUMNS));
-    cJSON_AddNumberToObject(object, "nnz", (double)hsp_rows_global_entries(rows));
-}
-
-hsp_status describe_context(session *run) {
-    const char *report = NULL;
-    TRY(agree(hsp_context_report(run->context, &report)));
-    return json_merge(run->result, report);
-}
-
 hsp_status session_start(session *run) {
     TRY(hsp_context_create(MPI_COMM_WORLD, run->given->options, &run->context));
     run->memory.context = run->context;
-    return describe_context(run);
+    TRY(describe_context(run));
+    const cJSON *warning;
+    cJSON_ArrayForEach(warning, json_item(run->result, "warnings")) {
+        char line[1024];
+        snprintf(line, sizeof line, "warning: %s", warning->valuestring);
+        progress_line(line);
+    }
+    return HSP_OK;
 }
 
 static hsp_status spare_source(const char *source, const char *output) {
@@ -88,26 +84,29 @@ hsp_status session_partition(session *run, cJSON *description) {
     return HSP_OK;
 }
 
-hsp_status session_set_up(session *run, int k) {
-    (void)k;
-    stage_begin(run, "setting up");
-    TRY(hsp_matrix_create(run->rows, NULL, &run->matrix));
-    TRY(hsp_context_wait(run->context));
-    stage_end(run, "setup");
+hsp_status session_create_matrix(session *run, int k, const char *options) {
+    char hint[32] = "";
+    if (!run->given->hinted) {
+        snprintf(hint, sizeof hint, "expected-k=%d", k);
+    }
+    char *all;
+    if (asprintf(&all, "%s %s", hint, options) < 0) {
+        all = NULL;
+    }
+    hsp_status status = agree(all ? HSP_OK : out_of_memory("options"));
+    if (status == HSP_OK) {
+        status = hsp_matrix_create(run->rows, all, &run->matrix);
+    }
+    free(all);
+    TRY(status);
+    return hsp_context_wait(run->context);
+}
 
-    const char *text;
-    cJSON *report;
-    TRY(hsp_matrix_report(run->matrix, &text));
-    TRY(json_parse(text, &report));
-    json_copy(run->result, "format", report, "format");
-    json_copy(run->result, "variant", report, "variant");
-    json_copy(run->result, "format_reason", report, "reason");
-    json_copy(run->result, "precision", report, "precision");
-    json_copy(run->result, "bytes", report, "bytes");
-    json_copy(run->result, "halo_entries", report, "halo_entries");
-    json_copy(run->result, "compile_seconds", report, "compile_seconds");
-    cJSON_Delete(report);
-    return describe_context(run);
+hsp_status session_set_up(session *run, int k) {
+    stage_begin(run, "setting up");
+    TRY(session_create_matrix(run, k, ""));
+    stage_end(run, "setup");
+    return HSP_OK;
 }
 
 void session_close(session *run) {

@@ -18,13 +18,15 @@ typedef struct session {
     double stage_start;
 } session;
 
-/* Makes the context. */
+/* Makes the context, and prints its warnings. */
 hsp_status session_start(session *run);
 /* Makes the context, checks the output path unless it is NULL, and loads the first operand. */
 hsp_status session_load(session *run, const char *output);
 /* Adds the partitioner, its reason and the imbalance to the description. */
 hsp_status session_partition(session *run, cJSON *description);
-/* Makes the matrix, for products with k columns. */
+/* Makes the matrix, for products with k columns unless the user expects others. */
+hsp_status session_create_matrix(session *run, int k, const char *options);
+/* The same, as a timed stage. */
 hsp_status session_set_up(session *run, int k);
 void session_close(session *run);
 
@@ -34,6 +36,9 @@ void stage_end(session *run, const char *key);
 
 /* Adds or renews the context's report, which names a library only after its first use. */
 hsp_status describe_context(session *run);
+/* Adds or renews the matrix's report, and renews the context's. Call it after the work, which may
+ * have compiled, allocated and counted. */
+hsp_status describe_matrix(session *run, cJSON *object, const char *format_key);
 /* Adds rows, cols and nnz. */
 void describe_shape(cJSON *object, const hsp_rows *rows);
 /* Collective. */

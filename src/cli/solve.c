@@ -1,5 +1,6 @@
 #include "cli/dense.h"
 #include "cli/display.h"
+#include "cli/outcome.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -90,6 +91,7 @@ static hsp_status run_solve(session *run) {
     TRY(make_guess(run, b.k, &x));
     TRY(set_up(run, &b, &x));
 
+    TRY(follow_progress(run));
     stage_begin(run, "solving");
     const hsp_status solved =
         hsp_solve_many(run->solver, HSP_ROW_MAJOR, b.k, b.device, b.k, x.device, x.k);
@@ -103,6 +105,8 @@ static hsp_status run_solve(session *run) {
     const char *report = NULL;
     TRY(agree(hsp_solver_report(run->solver, &report)));
     TRY(json_merge(run->result, report));
+    add_history(run);
+    TRY(describe_matrix(run, run->result, "format"));
     TRY(dense_download(run, &x));
     if (strcmp(origin, "row-sums") == 0) {
         cJSON_AddNumberToObject(run->result, "solution_error",
@@ -110,39 +114,6 @@ static hsp_status run_solve(session *run) {
     }
     TRY(dense_write(run, &x, run->given->values[OUTPUT]));
     return solved == HSP_OK ? HSP_OK : fail(solved, "%s", advice);
-}
-
-static void show_outcome(FILE *out, const char *label, const cJSON *outcome) {
-    const double iterations = json_number(outcome, "iterations");
-    const bool converged = cJSON_IsTrue(json_item(outcome, "converged"));
-    show(out, label, "%s%s%s after %s iteration%s, relative residual %.2e",
-         converged ? "" : "NOT CONVERGED (", json_text(outcome, "reason"), converged ? "" : ")",
-         as_count(iterations).text, plural(iterations), json_number(outcome, "residual"));
-}
-
-static void print_solve(const cJSON *result, FILE *out) {
-    const char *origin = json_text(result, "rhs");
-    const int k = (int)json_number(result, "k");
-    show_setup(out, result);
-    show(out, "solver", "%s, preconditioner %s, rtol %g", json_text(result, "method"),
-         json_text(result, "precond"), json_number(result, "rtol"));
-    if (strcmp(origin, "row-sums") == 0) {
-        show(out, "b", "A times a vector of ones");
-    } else {
-        show(out, "b", "%d right-hand side%s %s", k, plural(k),
-             strcmp(origin, "file") == 0 ? "from --rhs" : "that came with the matrix");
-    }
-    for (int column = 0; k > 1 && column < k; column++) {
-        char label[24];
-        snprintf(label, sizeof label, "column %d", column + 1);
-        show_outcome(out, label, cJSON_GetArrayItem(json_item(result, "columns"), column));
-    }
-    show_outcome(out, "result", result);
-    if (json_item(result, "solution_error") != NULL) {
-        show(out, "error", "%.2e relative to the known solution",
-             json_number(result, "solution_error"));
-    }
-    show_ending(out, result, "solve");
 }
 
 const command solve_command = {

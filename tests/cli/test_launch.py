@@ -48,7 +48,15 @@ class Streams(CommandTest):
         self.assertIn(b"cannot write to standard output", process.stderr)
 
     def test_success_is_silent_on_standard_error(self):
-        self.assertEqual(self.call("solve", "poisson2d:4", "--device", "cpu").stderr, b"")
+        process = self.call("solve", "poisson2d:4", "--device", "cpu", environment=UNSET)
+        self.assertEqual(process.stderr, b"")
+
+    def test_a_warning_appears_once(self):
+        crowded = {"OMP_NUM_THREADS": str(os.cpu_count())}
+        process = self.call("multiply", "poisson2d:4", "--json", ranks=2, environment=crowded)
+        warnings = [f"warning: {text}" for text in strict_json(process.stdout)["warnings"]]
+        self.assertIn("threads", " ".join(warnings))
+        self.assertEqual(process.stderr.decode().splitlines(), warnings)
 
 
 if __name__ == "__main__":

@@ -82,6 +82,21 @@ class Solve(Results):
         self.assert_close([result["residual"], result["solution_error"]], [residual, error], 1e-10)
         self.assertIn("NOT CONVERGED", self.text(*words, status=1))
 
+    def test_history(self):
+        self.assertNotIn("history", self.result("solve", "a.mtx")["columns"][0])
+        result = self.result("solve", "a.mtx", "--history", "on")
+        history = result["columns"][0]["history"]
+        self.assertEqual(len(history), result["iterations"] + 1)
+        self.assert_close(history[:1], [math.hypot(*product(ROWS, [1] * 60))], 1e-14)
+        self.assertIn(f"{history[-1]:.2e}\n", self.text("solve", "a.mtx", "--history", "on"))
+
+    def test_phases_and_the_halo(self):
+        words = ["solve", "poisson2d:8", "--partitioner", "block", "--phases", "on"]
+        result = self.result(*words, ranks=2)
+        self.assertEqual((result["halo_bytes"]["max"], result["neighbours"]["max"]), (64, 1))
+        self.assertGreaterEqual(result["phases"]["products"], result["iterations"])
+        self.assertRegex(self.text(*words, ranks=2), "(?s)64 B per product and 1 neighbour.*exposed")
+
     def test_three_rows_on_eight_ranks(self):
         rows = [{0: 2.0, 1: -1.0}, {0: -1.0, 1: 2.0, 2: -1.0}, {1: -1.0, 2: 2.0}]
         result = self.result("solve", self.write_matrix("3.mtx", rows), "-o", "x.mtx", ranks=8)

@@ -89,6 +89,7 @@ static void print_group(FILE *out, const cJSON *first) {
                     json_text(result, "format"));
             write_figures(out, result);
             fputc('\n', out);
+            show_phases(out, json_item(result, "phases"));
         }
     }
 }

@@ -12,13 +12,7 @@ static hsp_status (*const measures[OP_COUNT])(trial *) = {
     [OP_UPDATE] = measure_update,
 };
 
-hsp_status read_matrix_report(const trial *current, cJSON **report) {
-    const char *text;
-    TRY(hsp_matrix_report(current->run->matrix, &text));
-    return json_parse(text, report);
-}
-
-/* Makes the matrix and its vectors, and describes it in `shared`. */
+/* Makes the matrix and its vectors. */
 static hsp_status set_up(trial *current, const char *precision, const heat *operations,
                          cJSON *shared) {
     session *run = current->run;
@@ -29,24 +23,27 @@ static hsp_status set_up(trial *current, const char *precision, const heat *oper
     hsp_status status = agree(options ? HSP_OK : out_of_memory("options"));
     const double start = MPI_Wtime();
     if (status == HSP_OK) {
-        status = hsp_matrix_create(run->rows, options, &run->matrix);
+        status = session_create_matrix(run, operations->k, options);
     }
     free(options);
     TRY(status);
-    TRY(hsp_context_wait(run->context));
     cJSON_AddNumberToObject(shared, "setup_ms", 1e3 * largest_of_ranks(MPI_Wtime() - start));
-
-    cJSON *report;
-    TRY(read_matrix_report(current, &report));
-    cJSON_AddNumberToObject(shared, "compile_ms", 1e3 * json_number(report, "compile_seconds"));
-    json_copy(shared, "precision", report, "precision");
-    json_copy(shared, "chosen", report, "format");
-    json_copy(shared, "variant", report, "variant");
-    json_copy(shared, "bytes", report, "bytes");
-    json_copy(shared, "halo_entries", report, "halo_entries");
-    cJSON_Delete(report);
     return probe_shape(&current->vectors, hsp_matrix_element_size(run->matrix), operations->k,
                        operations->layout);
+}
+
+/* The matrix is described after the operation, which may have compiled kernels or built a second
+ * format. An update describes it beforehand, since it ends with a rebuilt one. */
+static hsp_status measure(trial *current, operation op) {
+    const hsp_status status = measures[op](current);
+    failure_note(status);
+    if (op != OP_UPDATE) {
+        TRY(describe_matrix(current->run, current->result, "chosen"));
+    }
+    const double compiling = json_number(current->result, "compile_seconds");
+    cJSON_DeleteItemFromObjectCaseSensitive(current->result, "compile_seconds");
+    cJSON_AddNumberToObject(current->result, "compile_ms", 1e3 * compiling);
+    return status;
 }
 
 /* The plan was checked, so wrong input here is a matrix that does not suit the operation. */
@@ -78,7 +75,7 @@ hsp_status run_contender(trial *current, const cJSON *source, const char *precis
         }
         current->result = cJSON_Duplicate(shared, true);
         cJSON_AddStringToObject(current->result, "op", operation_names[op]);
-        const hsp_status status = ready == HSP_OK ? measures[op](current) : HSP_OK;
+        const hsp_status status = ready == HSP_OK ? measure(current, op) : HSP_OK;
         if (status != HSP_OK) {
             record_failure(current->result, status);
         }

@@ -35,8 +35,6 @@ hsp_status measure_update(trial *current);
 hsp_status prepare_updates(trial *current);
 /* One product into a poisoned y, checked as by probe_check. Keeps the worst error in the result. */
 hsp_status check_product(trial *current, const double *factors);
-/* The caller deletes the report. */
-hsp_status read_matrix_report(const trial *current, cJSON **report);
 
 typedef hsp_status (*timed_work)(const trial *current);
 /* The slowest rank's time for `count` calls back to back. */

@@ -72,30 +72,31 @@ static hsp_status rescale(const trial *current) {
     return hsp_matrix_set_values(current->run->matrix, current->values.rescaled);
 }
 
-/* Also records the bytes with the map that updates need, the first time that it is called. */
-static hsp_status count_rebuilds(const trial *current, double *rebuilds) {
-    cJSON *report;
-    TRY(read_matrix_report(current, &report));
-    *rebuilds = json_number(report, "rebuilds");
-    if (json_item(current->result, "bytes_with_map") == NULL) {
-        json_copy(current->result, "bytes_with_map", report, "bytes");
-    }
-    cJSON_Delete(report);
-    return HSP_OK;
+/* A figure of the matrix's report as it is now. */
+static hsp_status read_figure(const trial *current, const char *key, double *value) {
+    cJSON *now = cJSON_CreateObject();
+    const hsp_status status = describe_matrix(current->run, now, "format");
+    *value = json_number(now, key);
+    cJSON_Delete(now);
+    return status;
 }
 
 hsp_status measure_update(trial *current) {
+    TRY(describe_matrix(current->run, current->result, "chosen"));
     double seconds;
     TRY(time_batch(current, negate, 1, &seconds));
     TRY(check_update(current, true));
     cJSON_AddNumberToObject(current->result, "first_update_ms", 1e3 * seconds);
     TRY(time_calls(current, negate));
+    double bytes;
+    TRY(read_figure(current, "bytes", &bytes));
+    cJSON_AddNumberToObject(current->result, "bytes_with_map", bytes);
 
     double before;
     double after;
-    TRY(count_rebuilds(current, &before));
+    TRY(read_figure(current, "rebuilds", &before));
     TRY(time_batch(current, rescale, 1, &seconds));
-    TRY(count_rebuilds(current, &after));
+    TRY(read_figure(current, "rebuilds", &after));
     TRY(check_update(current, false));
     if (largest_of_ranks(after - before) > 0) {
         cJSON_AddNumberToObject(current->result, "rebuild_ms", 1e3 * seconds);
