@@ -14,9 +14,9 @@ hsp_status describe_context(session *run) {
 }
 
 hsp_status describe_matrix(session *run, cJSON *object, const char *format_key) {
-    static const char *const keys[] = {"variant",         "precision",  "bytes",
-                                       "halo_entries",    "halo_bytes", "neighbours",
-                                       "compile_seconds", "rebuilds",   "phases"};
+    static const char *const keys[] = {
+        "variant",    "precision",       "bytes",    "halo_entries", "halo_bytes",
+        "neighbours", "compile_seconds", "rebuilds", "phases",       "features"};
     const char *text;
     cJSON *report;
     TRY(hsp_matrix_report(run->matrix, &text));
