@@ -39,10 +39,10 @@ static inline lane_view view_lane(const slice_view *v, int lane, int32_t row) {
 /* The column at a step, or -1 for padding. */
 static inline int32_t slice_column(const slice_view *v, int column_bits, lane_view at, int step) {
     const int index = step * v->lists + at.list;
-    const uint32_t stored = column_bits == 0   ? ((const uint8_t *)v->columns)[index]
+    const uint32_t number = column_bits == 0   ? ((const uint8_t *)v->columns)[index]
                             : column_bits == 1 ? ((const uint16_t *)v->columns)[index]
                                                : ((const uint32_t *)v->columns)[index];
-    return stored == UINT32_MAX >> (32 - (8 << column_bits)) ? -1 : (int32_t)(at.origin + stored);
+    return number == UINT32_MAX >> (32 - (8 << column_bits)) ? -1 : (int32_t)(at.origin + number);
 }
 
 static inline real slice_value(const slice_view *v, int kind, lane_view at, int step) {
