@@ -6,7 +6,7 @@ import re
 from harness import SETTINGS, CommandTest, main, strict_json
 
 KEYS = {"source", "op", "k", "precision", "format", "time_us", "setup_ms", "bytes", "error"}
-MORE_KEYS = {"chosen", "variant", "rows", "nnz", "compile_ms"}
+MORE_KEYS = {"chosen", "variant", "rows", "nnz", "compile_ms", "first_product_ms"}
 
 
 class Measurements(CommandTest):

@@ -95,7 +95,8 @@ class Solve(Results):
         result = self.result(*words, ranks=2)
         self.assertEqual((result["halo_bytes"]["max"], result["neighbours"]["max"]), (64, 1))
         self.assertGreaterEqual(result["phases"]["products"], result["iterations"])
-        self.assertRegex(self.text(*words, ranks=2), "(?s)64 B per product and 1 neighbour.*exposed")
+        text = self.text(*words, ranks=2)
+        self.assertRegex(text, "(?s)64 B per product and 1 neighbour.*exposed")
 
     def test_three_rows_on_eight_ranks(self):
         rows = [{0: 2.0, 1: -1.0}, {0: -1.0, 1: 2.0, 2: -1.0}, {1: -1.0, 2: 2.0}]

@@ -15,8 +15,12 @@ static hsp_status multiply(const trial *current) {
 
 hsp_status check_product(trial *current, const double *factors) {
     TRY(probe_poison(&current->vectors));
-    TRY(agree(multiply(current)));
+    double seconds;
+    TRY(time_batch(current, multiply, 1, &seconds));
     TRY(hsp_context_wait(current->run->context));
+    if (json_item(current->result, "first_product_ms") == NULL) {
+        cJSON_AddNumberToObject(current->result, "first_product_ms", 1e3 * seconds);
+    }
     double error = NAN;
     const hsp_status status = probe_check(&current->vectors, factors, &error);
     error = fmax(error, json_number(current->result, "error"));
