@@ -6,6 +6,8 @@ endfunction()
 
 if(HSP_HAVE_CUDA)
     hsp_cg_comparison(textbook cg/textbook.cu CUDA::cusparse CUDA::cublas)
+    add_executable(dense-cublas dense.cu)
+    target_link_libraries(dense-cublas PRIVATE hsp_cjson CUDA::cublas)
 endif()
 
 if(HSP_HAVE_PETSC)

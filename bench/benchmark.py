@@ -36,7 +36,9 @@ def chosen_work(arguments: argparse.Namespace) -> list[tuple[str, Job, str]]:
 
 def run(arguments: argparse.Namespace) -> bool:
     """Saves after each source, and goes on after one that fails."""
-    setting = Setting(arguments.build, arguments.data, arguments.launcher, arguments.timeout)
+    setting = Setting(
+        arguments.build, arguments.data, arguments.launcher, arguments.timeout, arguments.seconds
+    )
     complete = True
     for suite, job, source in chosen_work(arguments):
         store.load(arguments.results, suite)  # an unreadable file shows before time is spent
@@ -55,9 +57,12 @@ def run(arguments: argparse.Namespace) -> bool:
 
 
 def summary(result: store.Result) -> str:
+    name: str = result["format"]
+    if result["k"] > 1:
+        name += f" k={result['k']} {result['layout']}"
     if "time_us" in result:
-        return f"{result['format']} {result['time_us']:.1f}"
-    return f"{result['format']} " + (f"FAILED ({result['failed']})" if "failed" in result else "-")
+        return f"{name} {result['time_us']:.1f}"
+    return f"{name} " + (f"FAILED ({result['failed']})" if "failed" in result else "-")
 
 
 def merge(arguments: argparse.Namespace) -> bool:
@@ -111,6 +116,7 @@ def parser() -> argparse.ArgumentParser:
     flag("--data", type=Path, default=data, help="the folder that holds matrices/NAME.mtx.gz")
     flag("--launcher", default="mpiexec", help="starts the jobs that have several ranks")
     flag("--timeout", type=float, default=600, help="seconds for one source")
+    flag("--seconds", type=float, default=Setting.seconds, help="to spend on each timing")
 
     rendering = argparse.ArgumentParser(add_help=False)
     flag = rendering.add_argument

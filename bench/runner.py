@@ -14,7 +14,12 @@ from typing import Any
 from store import BenchmarkError, Record
 from suites import REAL_MATRIX, Job, label
 
-NEEDS = {"halosparse": "", "cg-vs-textbook": " with CUDA", "cg-vs-petsc": " with PETSc"}
+NEEDS = {
+    "halosparse": "",
+    "cg-vs-textbook": " with CUDA",
+    "cg-vs-petsc": " with PETSc",
+    "dense-cublas": " with CUDA",
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class Setting:
     data: Path
     launcher: str
     timeout: float
+    seconds: float = 0.05
 
 
 def locate(source: str, data: Path) -> str:
@@ -41,8 +47,12 @@ def command(setting: Setting, job: Job, source: str) -> list[str]:
         raise BenchmarkError(f"{program} is missing. Build the project{NEEDS[job.program]} first")
     words = [*shlex.split(setting.launcher), "-n", str(job.ranks)] if job.ranks > 1 else []
     words.append(str(program))
+    if job.program == "dense-cublas":
+        return [*words, source, str(job.ks[0]), str(setting.seconds)]
     if job.program == "halosparse":
-        words += ["bench", "--json", "--op", job.op]
+        words += ["bench", "--json", "--op", job.op, "--seconds", str(setting.seconds)]
+        words += ["--k", ",".join(map(str, job.ks))] if job.ks else []
+        words += ["--layout", ",".join(job.layouts)] if job.layouts else []
         words += ["--precision", job.precision, "--device", job.device]
     formats = dict.fromkeys(job.baselines + job.formats)
     return [*words, "--formats", ",".join(formats), locate(source, setting.data)]

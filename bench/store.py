@@ -24,7 +24,8 @@ class Record:
 
 
 def identity(result: Result) -> tuple[Any, ...]:
-    return tuple(result[key] for key in ("source", "op", "k", "precision", "format"))
+    keys = ("source", "op", "k", "precision", "format")
+    return (*(result[key] for key in keys), result.get("layout", "row-major"))
 
 
 def load(folder: Path, suite: str) -> Record:

@@ -1,7 +1,7 @@
 """What each suite measures. A source's {NAME} stands for a real matrix in the data folder."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 STENCILS = ("poisson3d:256", "diffusion7:256", "diffusion27:160", "convection7:256")
 GENERATED = (*STENCILS, "elasticity:72", "cloud:120", "rmat:22")
@@ -27,9 +27,40 @@ SYSTEMS = (*STENCILS[:3], "elasticity:72", "cloud:120", "diffusion27:32")
 SHUFFLED = "cloud-shuffled:120"
 CPU_SYSTEM = "poisson3d:128"
 CPU_STENCIL = "diffusion7:160"
+LOAD_SOURCES = ("cloud:120", "rmat:22", TILES[0], TILES[6])
+SPMM = ("diffusion27:160", *GENERATED[4:], TILES[0], TILES[5], TILES[8], TILES[9])
+SPMM_KS = (8, 32, 128)
+SPMM_SMALL = ("{pubmed}", "{email-Enron}", "{rn50_bg3_90}")
+METHOD_SYSTEM = "diffusion7:256"
+MANY_SYSTEM = "cloud:120"
+MANY = 8
+
+# The sparsity study. Each matrix is square.
+FULL_SIZE = "two-four:8192,8192"
+FULL_DENSE = "dense:8192,8192"
+FULL_K = 8192
+SPARSITIES = {
+    "50%, 2:4": "two-four:4096,4096",
+    "75%": "random:4096,4096,0.25",
+    "87.5%": "random:4096,4096,0.125",
+    "99%": "random:4096,4096,0.01",
+}
+SWEEP_DENSE = "dense:4096,4096"
+SWEEP_K = 1024
 
 OURS = ("csr-adaptive", "cmrs", "hyb", "crsd", "packed")
 CUSPARSE = ("cusparse-csr", "cusparse-sell", "cusparse-bsr")
+CUSPARSE_SPMM = ("cusparse-csr", "cusparse-coo")
+CUSPARSE_STUDY = ("cusparse-coo", "cusparse-csr", "cusparse-csc")
+BATCHES = ("packed:packed-batch=6",)
+LOADS = ("packed:packed-load=read-only", "packed:packed-load=plain")
+METHODS = {
+    method: f"auto:method={method}"
+    for method in ("cg", "pipecg", "bicgstab", "gmres", "fgmres", "minres")
+}
+ROW_MAJOR = "row-major"
+COLUMN_MAJOR = "column-major"
+LAYOUTS = (ROW_MAJOR, COLUMN_MAJOR)
 
 REAL_MATRIX = re.compile(r"\{(.*)\}")
 
@@ -47,12 +78,50 @@ class Job:
     device: str = "cuda"
     ranks: int = 1
     threads: int | None = None
+    ks: tuple[int, ...] = ()
+    layouts: tuple[str, ...] = ()
+
+
+def other_spmm_jobs() -> list[Job]:
+    wide = Job(SPMM, ("auto",), CUSPARSE_SPMM, op="spmm", precision="f32", ks=(32,))
+    return [
+        replace(wide, precision="f64"),
+        replace(wide, layouts=(COLUMN_MAJOR,)),
+        replace(wide, sources=SPMM_SMALL, ks=(32, 128), layouts=LAYOUTS),
+    ]
+
+
+def sparsity_jobs() -> list[Job]:
+    ours = ("two-four", "csr-binned")
+    full = Job((FULL_SIZE,), ours, ("cusparse-csr",), op="spmm", precision="f16", ks=(FULL_K,))
+    two_four, *uniform = SPARSITIES.values()
+    sweep = replace(full, baselines=CUSPARSE_STUDY, ks=(SWEEP_K,), layouts=LAYOUTS)
+    return [
+        Job((FULL_DENSE,), (), program="dense-cublas", ks=(FULL_K,)),
+        full,
+        replace(full, formats=("two-four",), baselines=(), layouts=(COLUMN_MAJOR,)),
+        Job((SWEEP_DENSE,), (), program="dense-cublas", ks=(SWEEP_K,)),
+        replace(sweep, sources=(two_four,)),
+        replace(sweep, sources=tuple(uniform), formats=("csr-binned",)),
+    ]
 
 
 SUITES = {
-    "large": [Job((*LARGE, SHUFFLED), ("auto", *OURS), CUSPARSE)],
-    "large-f32": [Job(LARGE, ("auto", "crsd"), CUSPARSE, precision="f32")],
-    "small": [Job(SMALL, ("auto", *OURS), CUSPARSE)],
+    "large": [
+        Job((source,), ("auto", *OURS, *BATCHES, *LOADS * (source in LOAD_SOURCES)), CUSPARSE)
+        for source in (*LARGE, SHUFFLED)
+    ],
+    "large-f32": [Job(LARGE, ("auto", "crsd", "packed"), CUSPARSE, precision="f32")],
+    "small": [Job(SMALL, ("auto", *OURS, *BATCHES), CUSPARSE)],
+    "spmm": [
+        Job(SPMM, ("auto", "csr-binned"), CUSPARSE_SPMM, op="spmm", precision="f32", ks=SPMM_KS)
+    ],
+    "spmm-other": other_spmm_jobs(),
+    "sparsity": sparsity_jobs(),
+    "methods": [
+        Job((METHOD_SYSTEM,), tuple(METHODS.values()), op="cg"),
+        Job((MANY_SYSTEM,), ("auto",), op="cg", ks=(1, MANY)),
+    ],
     "cg": [Job(SYSTEMS, ("auto", "csr-adaptive"), program="cg-vs-textbook")],
     "update": [Job(LARGE, ("auto",), op="update")],
     "cpu": [

@@ -16,6 +16,13 @@ endfunction()
 hsp_comparison_test(textbook 1 gpu)
 hsp_comparison_test(petsc 2)
 
+if(TARGET dense-cublas)
+    add_test(NAME project.dense-cublas COMMAND dense-cublas dense:96,200 40 0)
+    hsp_test_properties(project.dense-cublas LABELS project gpu)
+    set_tests_properties(project.dense-cublas PROPERTIES PASS_REGULAR_EXPRESSION "time_us.*time_us"
+                         SKIP_REGULAR_EXPRESSION "cannot run here")
+endif()
+
 find_package(Python3 3.10 COMPONENTS Interpreter)
 if(NOT Python3_FOUND)
     message(STATUS "HaloSparse project tests: left out, Python 3.10 was not found")
