@@ -49,6 +49,6 @@ function(hsp_test name)
     endforeach()
 endfunction()
 
-foreach(folder project core io generators partition cli install)
+foreach(folder project core io generators partition cli install petsc)
     add_subdirectory(${folder})
 endforeach()

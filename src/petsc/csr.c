@@ -1,0 +1,169 @@
+#include "petsc/csr.h"
+
+#include <petsc/private/petscimpl.h>
+
+typedef struct block {
+    Mat mat; /* NULL for the remote block of a sequential matrix */
+    const PetscInt *offsets;
+    const PetscInt *columns;
+    const double *values;
+} block;
+
+typedef struct blocks {
+    block local;
+    block remote;
+    const PetscInt *ghosts; /* the global column of each remote one, ascending */
+    PetscInt rows;
+    PetscInt width;
+    PetscInt first_column;
+    int64_t entries;
+} blocks;
+
+static PetscErrorCode find_blocks(Mat mat, blocks *self) {
+    PetscBool sequential;
+    PetscBool parallel;
+    PetscBool assembled;
+    MatType type;
+    PetscCall(MatGetType(mat, &type));
+    PetscCall(PetscObjectBaseTypeCompare((PetscObject)mat, MATSEQAIJ, &sequential));
+    PetscCall(PetscObjectBaseTypeCompare((PetscObject)mat, MATMPIAIJ, &parallel));
+    PetscCall(MatAssembled(mat, &assembled));
+    PetscCheck((sequential || parallel) && assembled, COMM_OF(mat), PETSC_ERR_SUP,
+               "HaloSparse needs an assembled AIJ matrix, and this is %s %s",
+               assembled ? "a" : "an unassembled", type ? type : "matrix");
+    *self = (blocks){.local.mat = mat};
+    if (parallel) {
+        PetscCall(MatMPIAIJGetSeqAIJ(mat, &self->local.mat, &self->remote.mat, &self->ghosts));
+    }
+    PetscCall(MatGetLocalSize(mat, &self->rows, &self->width));
+    PetscCall(MatGetOwnershipRangeColumn(mat, &self->first_column, NULL));
+    MatInfo info;
+    PetscCall(MatGetInfo(mat, MAT_LOCAL, &info));
+    self->entries = (int64_t)info.nz_used;
+    return PETSC_SUCCESS;
+}
+
+PetscErrorCode csr_stamp(Mat mat, stamp *now) {
+    blocks self;
+    PetscCall(find_blocks(mat, &self));
+    *now = (stamp){.entries = self.entries};
+    const Mat parts[] = {mat, self.local.mat, self.remote.mat};
+    for (int i = 0; i < 3 && parts[i] != NULL; i++) {
+        PetscObjectId identity;
+        PetscObjectState pattern;
+        PetscObjectState values;
+        PetscCall(PetscObjectGetId((PetscObject)parts[i], &identity));
+        PetscCall(MatGetNonzeroState(parts[i], &pattern));
+        PetscCall(PetscObjectStateGet((PetscObject)parts[i], &values));
+        now->pattern[i][0] = identity;
+        /* PETSc sees a new pattern whenever it shifts an empty block, and sums that into the whole.
+         */
+        now->pattern[i][1] = i > 0 && self.entries > 0 ? pattern : 0;
+        now->values[i] = values;
+    }
+    return PETSC_SUCCESS;
+}
+
+static PetscErrorCode open_block(block *self) {
+    if (self->mat != NULL) {
+        PetscInt rows;
+        PetscBool done;
+        PetscCall(MatGetRowIJ(self->mat, 0, PETSC_FALSE, PETSC_FALSE, &rows, &self->offsets,
+                              &self->columns, &done));
+        PetscCheck(done, PETSC_COMM_SELF, PETSC_ERR_SUP, "HaloSparse cannot read the pattern");
+        PetscCall(MatSeqAIJGetArrayRead(self->mat, &self->values));
+    }
+    return PETSC_SUCCESS;
+}
+
+static PetscErrorCode close_block(block *self) {
+    if (self->mat != NULL) {
+        PetscInt rows;
+        PetscBool done;
+        PetscCall(MatSeqAIJRestoreArrayRead(self->mat, &self->values));
+        PetscCall(MatRestoreRowIJ(self->mat, 0, PETSC_FALSE, PETSC_FALSE, &rows, &self->offsets,
+                                  &self->columns, &done));
+    }
+    return PETSC_SUCCESS;
+}
+
+/* A row is its remote entries on the left, its local ones, and its remote ones on the right. */
+static void merge_row(const blocks *self, PetscInt row, int64_t *offsets, int64_t *columns,
+                      double *values) {
+    PetscInt local = self->local.offsets[row];
+    const PetscInt local_end = self->local.offsets[row + 1];
+    PetscInt remote = self->remote.mat ? self->remote.offsets[row] : 0;
+    const PetscInt remote_end = self->remote.mat ? self->remote.offsets[row + 1] : 0;
+    const int64_t end = (int64_t)local_end + remote_end;
+    for (int64_t entry = (int64_t)local + remote; entry < end; entry++) {
+        const PetscInt ghost = remote < remote_end ? self->ghosts[self->remote.columns[remote]] : 0;
+        const bool is_remote =
+            remote < remote_end && (ghost < self->first_column || local == local_end);
+        if (columns != NULL) {
+            columns[entry] = is_remote ? ghost : self->first_column + self->local.columns[local];
+        }
+        values[entry] = is_remote ? self->remote.values[remote++] : self->local.values[local++];
+    }
+    if (offsets != NULL) {
+        offsets[row + 1] = end;
+    }
+}
+
+/* offsets and columns may be NULL. */
+static PetscErrorCode merge(blocks *self, int64_t *offsets, int64_t *columns, double *values) {
+    PetscCall(open_block(&self->local));
+    PetscCall(open_block(&self->remote));
+#pragma omp parallel for if (self->entries > 100000)
+    for (PetscInt row = 0; row < self->rows; row++) {
+        merge_row(self, row, offsets, columns, values);
+    }
+    PetscCall(close_block(&self->remote));
+    return close_block(&self->local);
+}
+
+PetscErrorCode csr_to_rows(Mat mat, bool transposed, hsp_context *context, hsp_rows **rows) {
+    blocks self;
+    PetscInt first_row;
+    PetscCall(find_blocks(mat, &self));
+    PetscCall(MatGetOwnershipRange(mat, &first_row, NULL));
+    int64_t *offsets;
+    int64_t *columns;
+    int64_t *entry_rows;
+    double *values;
+    PetscCall(PetscMalloc4(self.rows + 1, &offsets, self.entries, &columns, self.entries, &values,
+                           transposed ? self.entries : 0, &entry_rows));
+    offsets[0] = 0;
+    PetscCall(merge(&self, offsets, columns, values));
+    for (PetscInt row = 0; transposed && row < self.rows; row++) {
+        for (int64_t entry = offsets[row]; entry < offsets[row + 1]; entry++) {
+            entry_rows[entry] = first_row + row;
+        }
+    }
+    const hsp_status status =
+        transposed
+            ? hsp_rows_from_coo(context, self.width, self.rows, self.entries, columns, entry_rows,
+                                values, rows)
+            : hsp_rows_from_csr(context, self.rows, self.width, offsets, columns, values, rows);
+    PetscCall(PetscFree4(offsets, columns, values, entry_rows));
+    LIBRARY_CALL(COMM_OF(mat), status);
+    return PETSC_SUCCESS;
+}
+
+PetscErrorCode csr_to_values(Mat mat, hsp_matrix *matrix) {
+    blocks self;
+    PetscCall(find_blocks(mat, &self));
+    hsp_status status;
+    if (self.remote.mat == NULL) {
+        PetscCall(open_block(&self.local));
+        status = hsp_matrix_set_values(matrix, self.local.values);
+        PetscCall(close_block(&self.local));
+    } else {
+        double *values;
+        PetscCall(PetscMalloc1(self.entries, &values));
+        PetscCall(merge(&self, NULL, NULL, values));
+        status = hsp_matrix_set_values(matrix, values);
+        PetscCall(PetscFree(values));
+    }
+    LIBRARY_CALL(COMM_OF(mat), status);
+    return PETSC_SUCCESS;
+}

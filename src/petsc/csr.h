@@ -1,0 +1,20 @@
+/* Reading an AIJ matrix. Entries come row by row, with ascending global columns. */
+#ifndef HSP_PETSC_CSR_H
+#define HSP_PETSC_CSR_H
+
+#include "petsc/plugin.h"
+
+/* What changes with a matrix on this rank. The blocks count too, because MatAXPY and a caller who
+ * holds one can change them and leave the state of the whole as it was. */
+typedef struct stamp {
+    int64_t pattern[3][2];
+    int64_t values[3];
+    int64_t entries;
+} stamp;
+
+PetscErrorCode csr_stamp(Mat mat, stamp *now);
+/* Both are collective. */
+PetscErrorCode csr_to_rows(Mat mat, bool transposed, hsp_context *context, hsp_rows **rows);
+PetscErrorCode csr_to_values(Mat mat, hsp_matrix *matrix);
+
+#endif

@@ -1,0 +1,191 @@
+/* From the settings of a KSP and its PC to the options of a solver. */
+#include "petsc/ksp.h"
+
+#include <locale.h>
+
+static const KSPConvergedDefaultCtx *default_test(KSP ksp) {
+    return ksp->converged == KSPConvergedDefault ? ksp->cnvP : NULL;
+}
+
+bool krylov_only_counts(KSP ksp) {
+    return ksp->converged == KSPConvergedSkip || ksp->normtype == KSP_NORM_NONE;
+}
+
+bool krylov_follows_guess(KSP ksp) {
+    const KSPConvergedDefaultCtx *test = default_test(ksp);
+    return test != NULL && !ksp->guess_zero && (test->initialrtol || test->mininitialrtol);
+}
+
+static PetscErrorCode refuse_what_cannot_be_honoured(KSP ksp) {
+    PetscBool scaled = PETSC_FALSE;
+#if PETSC_VERSION_LT(3, 26, 0)
+    PetscCall(PCGetDiagonalScale(ksp->pc, &scaled));
+#endif
+    const struct {
+        bool asked;
+        const char *what;
+    } wishes[] = {
+        {default_test(ksp) == NULL && ksp->converged != KSPConvergedSkip,
+         "a convergence test of the caller's"},
+        {ksp->calc_sings || ksp->calc_ritz, "estimates of eigenvalues or singular values"},
+        {ksp->chknorm >= 0, "-ksp_check_norm_iteration"},
+        {ksp->lagnorm, "-ksp_lag_norm"},
+        {scaled, "PCSetDiagonalScale"},
+#if PETSC_VERSION_GE(3, 20, 0)
+        {ksp->min_it > 0, "-ksp_min_it"},
+#endif
+    };
+    for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(wishes); i++) {
+        PetscCheck(!wishes[i].asked, COMM_OF(ksp), PETSC_ERR_SUP,
+                   "-ksp_type hsp cannot honour %s; one of PETSc's methods with -mat_type aijhsp "
+                   "can",
+                   wishes[i].what);
+    }
+    return PETSC_SUCCESS;
+}
+
+/* PETSc's Jacobi has variants, may lag behind the matrix, and takes a zero for a one. */
+static PetscErrorCode is_our_jacobi(PC pc, mirror *owner, bool *same) {
+    Mat mat;
+    Mat source;
+    PCJacobiType type;
+    PetscBool absolute;
+    PetscBool lagging;
+    PetscCall(PCGetOperators(pc, &mat, &source));
+    PetscCall(PCJacobiGetType(pc, &type));
+    PetscCall(PCJacobiGetUseAbs(pc, &absolute));
+    PetscCall(PCGetReusePreconditioner(pc, &lagging));
+    *same = mat == source && type == PC_JACOBI_DIAGONAL && !absolute && !lagging;
+    if (*same && owner->zero_on_diagonal == PETSC_BOOL3_UNKNOWN) {
+        IS zeros;
+        PetscInt count;
+        PetscCall(MatFindZeroDiagonals(mat, &zeros));
+        PetscCall(ISGetSize(zeros, &count));
+        PetscCall(ISDestroy(&zeros));
+        owner->zero_on_diagonal = count > 0 ? PETSC_BOOL3_TRUE : PETSC_BOOL3_FALSE;
+    }
+    *same = *same && owner->zero_on_diagonal == PETSC_BOOL3_FALSE;
+    return PETSC_SUCCESS;
+}
+
+PetscErrorCode krylov_precond(KSP ksp, mirror *owner, const char **precond) {
+    const krylov *self = ksp->data;
+    Mat mat;
+    MatNullSpace null_space;
+    PetscBool none;
+    PetscBool jacobi;
+    PetscCall(KSPGetOperators(ksp, &mat, NULL));
+    PetscCall(ksp->transpose_solve ? MatGetTransposeNullSpace(mat, &null_space)
+                                   : MatGetNullSpace(mat, &null_space));
+    PetscCall(PetscObjectTypeCompare((PetscObject)ksp->pc, PCNONE, &none));
+    PetscCall(PetscObjectTypeCompare((PetscObject)ksp->pc, PCJACOBI, &jacobi));
+    if (self->precond[0] != '\0') {
+        PetscCheck(none && null_space == NULL, COMM_OF(ksp), PETSC_ERR_ARG_INCOMP,
+                   "-hsp_precond needs -pc_type none, and a matrix with no null space");
+        *precond = self->precond;
+        return PETSC_SUCCESS;
+    }
+    bool same = false;
+    if (jacobi) {
+        PetscCall(is_our_jacobi(ksp->pc, owner, &same));
+    }
+    /* PETSc removes a null space as a part of applying the PC. */
+    *precond = null_space ? NULL : none ? "none" : same ? "jacobi" : NULL;
+    return PETSC_SUCCESS;
+}
+
+/* The KSP's norm of ksp->work[0], as KSPConvergedDefault takes it. */
+static PetscErrorCode measure(KSP ksp, PetscReal *norm) {
+    Vec r = ksp->work[0];
+    Vec z = ksp->work[1];
+    if (ksp->normtype == KSP_NORM_UNPRECONDITIONED) {
+        return VecNorm(r, NORM_2, norm);
+    }
+    PetscCall(KSP_PCApply(ksp, r, z));
+    PetscCall(VecDot(ksp->normtype == KSP_NORM_NATURAL ? r : z, z, norm));
+    *norm = sqrt(fabs(*norm));
+    return PETSC_SUCCESS;
+}
+
+/* The library measures rtol against b, so a goal relative to anything else becomes an atol. */
+static PetscErrorCode goal_from_guess(KSP ksp, PetscReal *goal) {
+    PetscCheck(((krylov *)ksp->data)->precond[0] == '\0', COMM_OF(ksp), PETSC_ERR_SUP,
+               "-hsp_precond cannot honour a tolerance relative to the initial residual");
+    Mat mat;
+    PetscReal first;
+    PetscReal rhs = 0;
+    PetscCall(KSPGetOperators(ksp, &mat, NULL));
+    PetscCall(KSP_MatMult(ksp, mat, ksp->vec_sol, ksp->work[0]));
+    PetscCall(VecAYPX(ksp->work[0], -1, ksp->vec_rhs));
+    PetscCall(measure(ksp, &first));
+    if (default_test(ksp)->mininitialrtol) {
+        PetscCall(VecCopy(ksp->vec_rhs, ksp->work[0]));
+        PetscCall(measure(ksp, &rhs));
+    }
+    const PetscReal reference = rhs > 0 ? PetscMin(rhs, first) : first;
+    *goal = fmax(ksp->abstol, isfinite(reference) ? ksp->rtol * reference : 0);
+    return PETSC_SUCCESS;
+}
+
+static const char *norm_name(KSP ksp) {
+    if (ksp->normtype == KSP_NORM_NATURAL) {
+        return "natural";
+    }
+    const bool left_for_nothing = ksp->normtype == KSP_NORM_NONE && ksp->pc_side == PC_LEFT;
+    return ksp->normtype == KSP_NORM_PRECONDITIONED || left_for_nothing ? "preconditioned" : "true";
+}
+
+static PetscErrorCode write_options(KSP ksp, const char *precond, char *text, size_t size) {
+    const krylov *self = ksp->data;
+    PetscReal rtol = ksp->rtol;
+    PetscReal atol = ksp->abstol;
+    PetscReal dtol = ksp->divtol;
+    if (krylov_only_counts(ksp)) {
+        rtol = atol = 0;
+        dtol = PETSC_MAX_REAL;
+    } else if (krylov_follows_guess(ksp)) {
+        rtol = 0;
+        PetscCall(goal_from_guess(ksp, &atol));
+    }
+    /* The program's locale may have a decimal comma. */
+    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
+    PetscCheck(plain != (locale_t)0, PETSC_COMM_SELF, PETSC_ERR_MEM, "HaloSparse: out of memory");
+    locale_t callers = uselocale(plain);
+    snprintf(text, size,
+             "%s precond=%s norm=%s guess=%s history=on rtol=%.17g atol=%.17g dtol=%.17g "
+             "max-iterations=%d",
+             self->solver_options, precond ? precond : "none", norm_name(ksp),
+             ksp->guess_zero ? "zero" : "given", rtol, fmin(atol, 1e308), fmin(dtol, 1e100),
+             (int)PetscMin(ksp->max_it, 2000000000));
+    uselocale(callers);
+    freelocale(plain);
+    return PETSC_SUCCESS;
+}
+
+PetscErrorCode krylov_configure(KSP ksp, const mirror *owner, const char *precond) {
+    krylov *self = ksp->data;
+    PetscCall(refuse_what_cannot_be_honoured(ksp));
+    if (ksp->nwork < 2 && (precond == NULL || krylov_follows_guess(ksp))) {
+        PetscCall(KSPSetWorkVecs(ksp, 2));
+    }
+    char options[OPTIONS_SIZE + 256];
+    PetscCall(write_options(ksp, precond, options, sizeof options));
+    if (self->matrix == owner->matrix) {
+        LIBRARY_CALL(COMM_OF(ksp), hsp_solver_set_options(self->solver, options));
+    } else {
+        PetscCall(krylov_release(ksp));
+        LIBRARY_CALL(COMM_OF(ksp), hsp_solver_create(owner->matrix, options, &self->solver));
+        self->matrix = owner->matrix;
+        self->context = owner->site->context;
+    }
+    if (self->called_back != (precond == NULL)) {
+        LIBRARY_CALL(COMM_OF(ksp),
+                     hsp_solver_set_preconditioner(self->solver, precond ? NULL : krylov_apply_pc,
+                                                   ksp, HSP_ON_DEVICE));
+        self->called_back = precond == NULL;
+    }
+    /* Every time, because the ranks need not agree on whether a monitor came or went. */
+    LIBRARY_CALL(COMM_OF(ksp), hsp_solver_set_monitor(
+                                   self->solver, ksp->numbermonitors ? krylov_monitor : NULL, ksp));
+    return PETSC_SUCCESS;
+}

@@ -1,0 +1,108 @@
+#include "petsc/site.h"
+
+#include "petsc/options.h"
+#include "petsc/report.h"
+
+#include <petscdevice.h>
+
+/* Replaces the context with one made from the options and one more. */
+static PetscErrorCode open_context(site *self, MPI_Comm comm, const char *options, const char *more,
+                                   bool *gpu) {
+    char text[OPTIONS_SIZE + 32];
+    char device[32];
+    const char *json;
+    snprintf(text, sizeof text, "%s %s", options, more);
+    hsp_context_destroy(self->context);
+    LIBRARY_CALL(comm, hsp_context_create(comm, text, &self->context));
+    LIBRARY_CALL(PETSC_COMM_SELF, hsp_context_report(self->context, &json));
+    PetscCall(report_text(json, "device", device, sizeof device));
+    self->host_memory = strcmp(device, "cpu") == 0;
+    *gpu = strcmp(device, "cuda") == 0;
+    return PETSC_SUCCESS;
+}
+
+static PetscErrorCode name_petsc_gpu(char *option, size_t size) {
+    PetscDeviceContext current = NULL;
+    PetscDevice device = NULL;
+    PetscInt ordinal = 0;
+    PetscCall(PetscDeviceInitialize(PETSC_DEVICE_CUDA));
+    PetscCall(PetscDeviceContextGetCurrentContext(&current));
+    PetscCall(PetscDeviceContextGetDevice(current, &device));
+    PetscCall(PetscDeviceGetDeviceId(device, &ordinal));
+    snprintf(option, size, "gpu=%" PetscInt_FMT, ordinal);
+    return PETSC_SUCCESS;
+}
+
+/* A PETSc with CUDA chooses the GPU, but fails when asked for one that is not there. So a first
+ * context, which is cheap without NCCL, finds out whether to ask. */
+static PetscErrorCode open_site(site *self, MPI_Comm comm) {
+    char options[OPTIONS_SIZE];
+    char choice[32] = "";
+    bool gpu = false;
+    PetscCall(options_read(NULL, "context", options));
+    if (PetscDefined(HAVE_CUDA)) {
+        PetscCall(open_context(self, comm, options, "transport=mpi", &gpu));
+    }
+    if (PetscDefined(HAVE_CUDA) && gpu) {
+        PetscCheck(strstr(options, "gpu=") == NULL, comm, PETSC_ERR_ARG_INCOMP,
+                   "HaloSparse: -hsp_gpu is PETSc's to decide; use -device_select_cuda");
+        PetscCall(name_petsc_gpu(choice, sizeof choice));
+    }
+    PetscCall(open_context(self, comm, options, choice, &gpu));
+    self->petsc_gpu = PetscDefined(HAVE_CUDA) && gpu;
+    return PETSC_SUCCESS;
+}
+
+/* MPI calls this when PETSc frees the communicator, which may be late in PetscFinalize. */
+static int close_site(MPI_Comm comm, int key, void *attribute, void *unused) {
+    (void)comm;
+    (void)key;
+    (void)unused;
+    site *self = attribute;
+    hsp_context_destroy(self->context);
+    free(self);
+    return MPI_SUCCESS;
+}
+
+PetscErrorCode site_get(PetscObject object, const site **found) {
+    static int key = MPI_KEYVAL_INVALID;
+    if (key == MPI_KEYVAL_INVALID) {
+        PetscCallMPI(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, close_site, &key, NULL));
+    }
+    MPI_Comm comm = PetscObjectComm(object);
+    int known;
+    PetscCallMPI(MPI_Comm_get_attr(comm, key, (void *)found, &known));
+    if (known) {
+        return PETSC_SUCCESS;
+    }
+    site *self = calloc(1, sizeof *self);
+    PetscCheck(self != NULL, PETSC_COMM_SELF, PETSC_ERR_MEM, "HaloSparse: out of memory");
+    const PetscErrorCode error = open_site(self, comm);
+    if (error) {
+        close_site(comm, key, self, NULL);
+        PetscCall(error);
+    }
+    *found = self;
+    PetscCallMPI(MPI_Comm_set_attr(comm, key, self));
+    return PETSC_SUCCESS;
+}
+
+/* Before 3.20 PETSc does not tell its stream. It is then the legacy default stream, with which the
+ * context's own stream is ordered in both directions. */
+PetscErrorCode site_follow_stream(const site *self) {
+    if (PetscDefined(HAVE_CUDA) && self->petsc_gpu) {
+#if PETSC_VERSION_GE(3, 20, 0)
+        PetscDeviceContext current = NULL;
+        void *handle = NULL;
+        PetscCall(PetscDeviceContextGetCurrentContext(&current));
+        PetscCall(PetscDeviceContextGetStreamHandle(current, &handle));
+        /* The handle points to a cudaStream_t, which is itself a pointer. */
+        void *stream;
+        memcpy(&stream, handle, sizeof stream);
+        if (stream != hsp_context_stream(self->context)) {
+            LIBRARY_CALL(PETSC_COMM_SELF, hsp_context_set_stream(self->context, stream));
+        }
+#endif
+    }
+    return PETSC_SUCCESS;
+}

@@ -1,0 +1,57 @@
+if(NOT HSP_HAVE_PETSC)
+    return()
+endif()
+
+add_library(hsp_test_petsc STATIC fixture.c solves.c)
+target_link_libraries(hsp_test_petsc PUBLIC hsp_testing hsp_petsc)
+find_file(PETSC_CONFIGURATION petscconf.h HINTS ${PETSC_INCLUDE_DIRS} REQUIRED)
+file(STRINGS ${PETSC_CONFIGURATION} petsc_has_cuda REGEX "^#define PETSC_HAVE_CUDA 1")
+foreach(name mat ksp use)
+    hsp_test_program(petsc_${name} test_${name}.c)
+    target_link_libraries(test_petsc_${name} PRIVATE hsp_test_petsc)
+    hsp_test(petsc_${name} RANKS 1 3)
+    # The strict device hides its memory, so every vector is staged.
+    hsp_test(petsc_${name} RANKS 1 VARIANT strict OPTIONS device=strict)
+    if(HSP_HAVE_CUDA AND petsc_has_cuda)
+        hsp_test(petsc_${name} RANKS 1 3 VARIANT cuda OPTIONS device=cuda LABELS gpu)
+    endif()
+endforeach()
+# It is slow on several ranks, so there it takes only what moves vectors between them.
+hsp_test(petsc_use RANKS 3 VARIANT strict OPTIONS device=strict)
+set_property(TEST petsc_use.strict.np3 APPEND PROPERTY ENVIRONMENT HSP_TEST_FILTER=renumbering*)
+
+add_executable(petsc_iterations iterations.c)
+target_link_libraries(petsc_iterations PRIVATE hsp_petsc m)
+set_target_properties(petsc_iterations PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+string(REGEX MATCH "^[0-9]+[.][0-9]+" release ${PETSC_VERSION})
+find_path(PETSC_TUTORIALS src/snes/tutorials/ex5.c DOC "PETSc's source tree, or its examples"
+          HINTS ${PETSC_PREFIX}/share/petsc/examples ${PETSC_PREFIX}/..
+                /usr/share/petsc/${release}/share/petsc/examples)
+find_package(Python3 3.10 COMPONENTS Interpreter)
+
+# hsp_tutorial_test(NAME source option...)
+function(hsp_tutorial_test name source)
+    if(HSP_SANITIZE OR NOT PETSC_TUTORIALS OR NOT Python3_FOUND)
+        add_test(NAME petsc.${name} COMMAND sh -c
+                 "echo skipped: needs PETSc tutorials, Python 3.10 and no sanitizer; exit 77")
+        hsp_test_properties(petsc.${name})
+        return()
+    endif()
+    add_executable(tutorial_${name} ${PETSC_TUTORIALS}/src/${source})
+    target_link_libraries(tutorial_${name} PRIVATE PkgConfig::PETSC MPI::MPI_C m)
+    set_target_properties(tutorial_${name} PROPERTIES COMPILE_OPTIONS -w
+                          RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+    foreach(ranks 1 3)
+        add_test(NAME petsc.${name}.np${ranks}
+                 COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_tutorials.py
+                         ${MPIEXEC_EXECUTABLE} ${ranks} $<TARGET_FILE:hsp_petsc>
+                         $<TARGET_FILE:tutorial_${name}> ${ARGN})
+        hsp_test_properties(petsc.${name}.np${ranks})
+    endforeach()
+endfunction()
+
+hsp_tutorial_test(ex2 ksp/ksp/tutorials/ex2.c -m 100 -n 100)
+hsp_tutorial_test(ex45 ksp/ksp/tutorials/ex45.c -da_refine 2)
+hsp_tutorial_test(snes_ex5 snes/tutorials/ex5.c -da_refine 3 -mms 0 -par 6)
