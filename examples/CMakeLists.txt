@@ -1,10 +1,25 @@
-add_executable(example_poisson poisson.c)
-target_link_libraries(example_poisson PRIVATE HaloSparse::halosparse m)
-set_target_properties(example_poisson PROPERTIES
-                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+# hsp_example(NAME source... [LABELS label...]): example_NAME, which checks its own result.
+function(hsp_example name)
+    cmake_parse_arguments(PARSE_ARGV 1 example "" "" LABELS)
+    add_executable(example_${name} ${example_UNPARSED_ARGUMENTS})
+    target_link_libraries(example_${name} PRIVATE HaloSparse::halosparse m)
+    set_target_properties(example_${name} PROPERTIES
+                          RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+    if(COMMAND hsp_test_properties)
+        add_test(NAME example.${name}.np3 COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3
+                 $<TARGET_FILE:example_${name}>)
+        hsp_test_properties(example.${name}.np3 LABELS ${example_LABELS})
+    endif()
+endfunction()
 
-if(COMMAND hsp_test_properties)
-    add_test(NAME example.poisson.np3
-             COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:example_poisson>)
-    hsp_test_properties(example.poisson.np3)
+hsp_example(poisson poisson.c)
+hsp_example(heat heat.c)
+hsp_example(spmm spmm.c)
+hsp_example(own_loop_cpu own_loop/main.c own_loop/vectors_cpu.c)
+if(HSP_HAVE_CUDA)
+    hsp_example(own_loop_cuda own_loop/main.c own_loop/vectors_cuda.cu LABELS gpu)
+endif()
+if(HSP_HAVE_PETSC)
+    hsp_example(petsc petsc.c)
+    target_link_libraries(example_petsc PRIVATE HaloSparse::petsc)
 endif()

@@ -3,33 +3,13 @@
  *     mpirun -n 4 build/examples/example_poisson
  *
  * It runs on GPUs if there are any, and on the CPU otherwise. */
-#include <halosparse.h>
-
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "example.h"
 
 enum {
     SIDE = 100 /* the unknowns along each side */
 };
 
 static const double spacing = 1.0 / (SIDE + 1);
-
-static void check(hsp_status status) {
-    if (status != HSP_OK) {
-        fprintf(stderr, "%s\n", hsp_last_error());
-        MPI_Abort(MPI_COMM_WORLD, 1);
-    }
-}
-
-static void *allocate(int64_t count, size_t size) {
-    void *memory = calloc(count + 1, size);
-    if (memory == NULL) {
-        perror("calloc");
-        abort();
-    }
-    return memory;
-}
 
 /* s(1 - s) at a grid line. The solution is the product of two, which the stencil gets exactly. */
 static double parabola(int64_t line) {
@@ -66,12 +46,9 @@ static hsp_rows *assemble(hsp_context *context, int64_t first, int64_t count) {
 
 int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
-    int rank;
-    int ranks;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    const int64_t first = (int64_t)SIDE * SIDE * rank / ranks;
-    const int64_t count = (int64_t)SIDE * SIDE * (rank + 1) / ranks - first;
+    const int rank = world_rank();
+    const int64_t first = first_row((int64_t)SIDE * SIDE, rank);
+    const int64_t count = first_row((int64_t)SIDE * SIDE, rank + 1) - first;
 
     hsp_context *context;
     hsp_matrix *matrix;
@@ -100,8 +77,7 @@ int main(int argc, char **argv) {
     for (int64_t row = first; row < first + count; row++) {
         squares += pow(host[row - first] - parabola(row / SIDE) * parabola(row % SIDE), 2);
     }
-    MPI_Allreduce(MPI_IN_PLACE, &squares, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-    const double error = sqrt(squares);
+    const double error = sqrt(sum_over_ranks(squares));
     if (rank == 0) {
         printf("%lld iterations, residual %.1e, error %.1e\n",
                (long long)hsp_solver_iterations(solver), hsp_solver_residual(solver), error);

@@ -38,7 +38,7 @@ class Case(unittest.TestCase):
 
     def consumer(self, name, *settings):
         build = self.folder / name
-        source = f"-DSOURCE={ROOT}/examples/poisson.c"
+        source = f"-DEXAMPLES={ROOT}/examples"
         compiler = f"-DMPI_C_COMPILER={MPICC}"
         run(CMAKE, "-S", HERE / "consumer", "-B", build, source, compiler, *settings)
         return build
@@ -91,6 +91,8 @@ class Installed(Case):
         build = self.consumer("found", f"-DCMAKE_PREFIX_PATH={self.prefix}")
         run(CMAKE, "--build", build)
         self.solves(build / "with_shared")
+        if (self.lib / "libhsp_petsc.so").exists():
+            self.assertIn("HaloSparse format", run(build / "with_petsc", "-ksp_view"))
 
     def test_pkg_config_finds_it(self):
         program, flags = self.folder / "program", self.flags("--cflags", "--libs")
