@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the benchmark suites, keeps their raw results, and writes the tables and the chart."""
+"""Runs the benchmark suites, keeps their raw results, and writes the tables and the charts."""
 
 import argparse
 import os
@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pages
 import store
+import study
+import study_tables
 import targets
 from figures import Book
 from runner import Setting, measure
@@ -82,13 +84,31 @@ def render(arguments: argparse.Namespace) -> bool:
     try:
         import chart
     except ModuleNotFoundError as error:
-        raise BenchmarkError(f"the tables are written, but the chart needs {error.name}") from error
-    chart.draw(book, arguments.chart)
+        raise BenchmarkError(f"the tables are written, but the charts need {error.name}") from error
+    chart.draw_speedup(book, arguments.charts / "speedup.png")
+    chart.draw_sparsity(book, arguments.charts / "sparsity.png")
     return True
 
 
 def check(arguments: argparse.Namespace) -> bool:
     return targets.check(Book(arguments.results))
+
+
+def select(arguments: argparse.Namespace) -> bool:
+    book = Book(arguments.results)
+    if not study_tables.is_possible(book):
+        raise BenchmarkError(
+            f"{arguments.results} needs every format on at least two families of matrices. "
+            "Run the suites large and small first"
+        )
+    model = study.fit_model(study.corpus(book), arguments.variants)
+    if unknown := set(arguments.variants) - model.keys():
+        raise BenchmarkError(f"the results have no time for {min(unknown)!r}")
+    store.replace_text(arguments.model, study.model_file(model))
+    print(study_tables.subset_table(book), end="\n\n")
+    print(study_tables.held_out_table(book, arguments.variants), end="\n\n")
+    print(study.initialiser(model))
+    return True
 
 
 def comma_list(text: str) -> list[str]:
@@ -120,18 +140,21 @@ def parser() -> argparse.ArgumentParser:
 
     rendering = argparse.ArgumentParser(add_help=False)
     flag = rendering.add_argument
-    marked = [ROOT / "docs/performance.md", *ROOT.glob("README.md")]
+    marked = pages.published(ROOT)
     flag("--pages", type=Path, nargs="+", default=marked, help="Markdown files with markers")
-    flag("--chart", type=Path, default=ROOT / "docs/speedup.png", help="the picture to write")
+    flag("--charts", type=Path, default=ROOT / "docs", help="the folder for the pictures")
 
     top = argparse.ArgumentParser(description=__doc__)
     add = top.add_subparsers(dest="command", required=True).add_parser
     add("all", parents=[common, running, rendering], help="run, then render")
     add("run", parents=[common, running], help="measure, and save the raw results")
-    add("render", parents=[common, rendering], help="write the tables and the chart")
+    add("render", parents=[common, rendering], help="write the tables and the charts")
     add("check", parents=[common], help="set the results against the project's targets")
     merging = add("merge", parents=[common], help="take in the results of another folder")
     merging.add_argument("folder", type=Path)
+    flag = add("select", parents=[common], help="fit the model of format=auto").add_argument
+    flag("model", type=Path, help="the file to write, for the option model=FILE")
+    flag("--variants", type=comma_list, default=[], help="to keep, in place of the greedy subset")
     return top
 
 
@@ -143,6 +166,7 @@ def main() -> int:
         "render": [render],
         "merge": [merge],
         "check": [check],
+        "select": [select],
     }[arguments.command]
     try:
         outcomes = [step(arguments) for step in steps]

@@ -1,18 +1,22 @@
-"""The README's chart: auto's speed-up over the best cuSPARSE on the large suite."""
+"""The charts. Each function returns False, with nothing written, if it has no results."""
 
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
 from figures import Book, mean_of
-from suites import LARGE
+from spmm_tables import CONTENDERS, sweep
+from suites import LARGE, SWEEP_K
+from tables import number
 
 WIN = "#2a6fb0"
 LOSS = "#c8402f"
+RIVAL = "#a5a5a5"
+DENSE = "#404040"
 
 
-def draw(book: Book, path: Path) -> bool:
-    """False, with nothing written, if there are no results to draw."""
+def draw_speedup(book: Book, path: Path) -> bool:
+    """The README's: auto over the best cuSPARSE on the large suite."""
     cases = book.cases("large", LARGE)
     speedups = {source: value for source, case in cases.items() if (value := case.speedup("auto"))}
     if not speedups:
@@ -36,6 +40,41 @@ def draw(book: Book, path: Path) -> bool:
         f"SpMV in f64 with format=auto: {mean_of(values):.2f}× in geometric mean\n"
         + ", ".join(machine[key] for key in ("device", "baseline") if key in machine),
         loc="left",
+        fontsize=11,
+    )
+    figure.savefig(path, dpi=120)
+    return True
+
+
+def draw_sparsity(book: Book, path: Path) -> bool:
+    """A panel per sparsity, each on its own linear scale."""
+    panels = {
+        sparsity: times
+        for sparsity, case in sweep(book).items()
+        if (times := {name: time for name in CONTENDERS if (time := case.time(name))})
+    }
+    if not panels:
+        return False
+    heights = [len(times) for times in panels.values()]
+    figure = Figure(
+        figsize=(8, 0.9 + 0.5 * len(panels) + 0.22 * sum(heights)), layout="constrained"
+    )
+    grid = figure.add_gridspec(len(panels), height_ratios=heights)
+    colors = {"cublas": DENSE, "two-four": WIN, "csr-binned": WIN}
+    for row, (sparsity, times) in enumerate(panels.items()):
+        axes = figure.add_subplot(grid[row])
+        values = list(times.values())
+        bars = axes.barh(list(times), values, color=[colors.get(name, RIVAL) for name in times])
+        axes.bar_label(bars, [f"{number(value)} µs" for value in values], padding=4, fontsize=9)
+        axes.invert_yaxis()
+        axes.set_xlim(0, 1.15 * max(values))
+        axes.set_xticks([])
+        axes.spines[["top", "right", "bottom"]].set_visible(False)
+        axes.tick_params(axis="y", length=0)
+        axes.set_title(f"Zeros: {sparsity}", loc="left", fontsize=10, fontweight="bold")
+    figure.suptitle(
+        f"SpMM in f16, 4096 × 4096 by k = {SWEEP_K}. Shorter is better; scales differ\n"
+        + book.records["sparsity"].machine["device"],
         fontsize=11,
     )
     figure.savefig(path, dpi=120)

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import store
-from suites import CUSPARSE, SUITES, label
+from suites import CUSPARSE, MANY, SUITES, label
 
 
 @dataclass
@@ -53,9 +53,9 @@ class Case:
         whole = self.number(name, "setup_ms")
         return None if whole is None else whole - (self.number(name, "compile_ms") or 0)
 
-    def products_to_pay_off(self, name: str) -> float | None:
-        """Until the lead over the best cuSPARSE has repaid all of set-up and compilation."""
-        ours, theirs = self.time(name), self.time(self.fastest(CUSPARSE))
+    def products_to_pay_off(self, name: str, rivals: Sequence[str] = CUSPARSE) -> float | None:
+        """Until the lead over the best rival has repaid all of set-up and compilation."""
+        ours, theirs = self.time(name), self.time(self.fastest(rivals))
         setup_ms = self.number(name, "setup_ms")
         if ours is None or theirs is None or setup_ms is None:
             return None
@@ -70,9 +70,29 @@ class Book:
     def __init__(self, folder: Path) -> None:
         self.records = {suite: store.load(folder, suite) for suite in SUITES}
 
-    def case(self, suite: str, source: str) -> Case:
-        results = self.records[suite].results
-        return Case({r["format"]: r for r in results if r["source"] == label(source)})
+    def case(self, suite: str, source: str, k: int = 1) -> Case:
+        return Case({result["format"]: result for result in self.find(suite, source, k)})
+
+    def find(self, suite: str, source: str, k: int) -> list[store.Result]:
+        wanted = (label(source), k)
+        return [r for r in self.records[suite].results if (r["source"], r["k"]) == wanted]
+
+    def spmm(self, source: str, k: int, precision: str, layout: str | None = None) -> Case:
+        """Each format in the better of its stored layouts, but ours in `layout` if one is named."""
+        suites = ["sparsity"] if precision == "f16" else ["spmm", "spmm-other"]
+        # Ratios across machines mean nothing.
+        cards = {self.records[suite].machine.get("device") for suite in suites} - {None}
+        if len(cards) > 1:
+            raise store.BenchmarkError(f"{' and '.join(suites)} are from different cards")
+        results = [
+            result
+            for suite in suites
+            for result in self.find(suite, source, k)
+            if result["precision"] == precision
+            and (layout in (None, result["layout"]) or result["format"].startswith("cusparse"))
+        ]
+        results.sort(key=lambda result: result.get("time_us", math.inf), reverse=True)
+        return Case({result["format"]: result for result in results})
 
     def cases(self, suite: str, sources: Iterable[str]) -> dict[str, Case]:
         """By label, with an empty case for a source that was not measured."""
@@ -82,6 +102,11 @@ class Book:
         product = self.case("large", source)
         update = self.case("update", source).time("auto")
         return ratio(update, product.time(product.fastest(CUSPARSE)))
+
+    def together_over_apart(self, source: str) -> float | None:
+        """An iteration on several right-hand sides, over one on each."""
+        together = self.case("methods", source, MANY).time("auto")
+        return ratio(ratio(together, MANY), self.case("methods", source).time("auto"))
 
 
 def ratio(above: float | None, below: float | None) -> float | None:

@@ -4,11 +4,15 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+import method_tables
+import spmm_tables
+import study_tables
 from figures import Book
 from store import BenchmarkError, replace_text
-from suites import CPU_STENCIL, CPU_SYSTEM, LARGE, SHUFFLED, SMALL, SYSTEMS
+from suites import COLUMN_MAJOR, CPU_STENCIL, CPU_SYSTEM, LARGE, ROW_MAJOR, SHUFFLED, SMALL, SYSTEMS
 from tables import auto_table, crsd_table, format_table, headline, rival_table, update_table
 
+PAGES = ("performance", "performance-formats", "performance-spmm", "selection", "sparsity")
 SOLVERS = ("auto", "csr-adaptive")
 
 # By name: the suite that a block needs, and its table.
@@ -26,6 +30,18 @@ BLOCKS: dict[str, tuple[str, Callable[[Book], str]]] = {
     "cg": ("cg", lambda book: rival_table(book, "cg", SYSTEMS, "textbook", *SOLVERS)),
     "cpu-cg": ("cpu", lambda book: rival_table(book, "cpu", [CPU_SYSTEM], "petsc", *SOLVERS)),
     "cpu-spmv": ("cpu", lambda b: rival_table(b, "cpu", [CPU_STENCIL], "csr-adaptive", "crsd")),
+    "methods": ("methods", method_tables.method_table),
+    "many": ("methods", method_tables.many_table),
+    "spmm": ("spmm", spmm_tables.main_table),
+    "spmm-f64": ("spmm-other", lambda book: spmm_tables.other_table(book, "f64", ROW_MAJOR)),
+    "spmm-columns": ("spmm-other", lambda b: spmm_tables.other_table(b, "f32", COLUMN_MAJOR)),
+    "spmm-small": ("spmm-other", spmm_tables.small_table),
+    "sparsity-full": ("sparsity", spmm_tables.full_size_table),
+    "sparsity-sweep": ("sparsity", spmm_tables.sweep_table),
+    "selection-subset": ("large", study_tables.subset_table),
+    "selection-costs": ("large", study_tables.cost_table),
+    "selection-held-out": ("large", study_tables.held_out_table),
+    "selection-loads": ("large", study_tables.width_and_load_table),
 }
 MARKED = re.compile(r"<!-- begin (\S+) -->.*?<!-- end \1 -->", re.DOTALL)
 
@@ -42,13 +58,19 @@ def block(book: Book, name: str) -> str:
     if name not in BLOCKS:
         raise BenchmarkError(f"no table is called {name}; there are {', '.join(BLOCKS)}")
     suite, table = BLOCKS[name]
-    measured = book.records[suite].results
+    measured = bool(book.records[suite].results)
+    if name.startswith("selection-"):
+        measured &= study_tables.is_possible(book)
     text = f"{table(book)}\n\n{machine(book, suite)}" if measured else "Not measured."
     return f"<!-- begin {name} -->\n{text}\n<!-- end {name} -->"
 
 
 def filled(book: Book, text: str) -> str:
     return MARKED.sub(lambda match: block(book, match[1]), text)
+
+
+def published(root: Path) -> list[Path]:
+    return [*(root / "docs" / f"{name}.md" for name in PAGES), *root.glob("README.md")]
 
 
 def render(book: Book, page: Path) -> None:

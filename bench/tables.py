@@ -4,7 +4,19 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 
 from figures import Book, Case, mean_of, ratio
-from suites import CUSPARSE, LARGE, OURS, SMALL, STENCILS, SYSTEMS, label
+from suites import (
+    CUSPARSE,
+    CUSPARSE_SPMM,
+    LARGE,
+    OURS,
+    ROW_MAJOR,
+    SMALL,
+    SPMM,
+    SPMM_KS,
+    STENCILS,
+    SYSTEMS,
+    label,
+)
 
 ABSENT = "–"
 
@@ -133,13 +145,16 @@ def update_table(book: Book) -> str:
 
 def headline(book: Book) -> str:
     rows = []
-    for title, suite, sources, rivals in [
-        ("SpMV, large, f64", "large", LARGE, CUSPARSE),
-        ("SpMV, large, f32", "large-f32", LARGE, CUSPARSE),
-        ("SpMV, small, f64", "small", SMALL, CUSPARSE),
-        ("Jacobi CG iteration, f64", "cg", SYSTEMS, ("textbook",)),
+    spmm = {
+        f"{label(s)}, k = {k}": book.spmm(s, k, "f32", ROW_MAJOR) for s in SPMM for k in SPMM_KS
+    }
+    for title, cases, rivals in [
+        ("SpMV, large, f64", book.cases("large", LARGE), CUSPARSE),
+        ("SpMV, large, f32", book.cases("large-f32", LARGE), CUSPARSE),
+        ("SpMV, small, f64", book.cases("small", SMALL), CUSPARSE),
+        ("SpMM, large, f32", spmm, CUSPARSE_SPMM),
+        ("Jacobi CG iteration, f64", book.cases("cg", SYSTEMS), ("textbook",)),
     ]:
-        cases = book.cases(suite, sources)
         speedups = {
             s: value for s, case in cases.items() if (value := case.speedup("auto", rivals))
         }
@@ -148,10 +163,10 @@ def headline(book: Book) -> str:
             losses = f"{sum(value < 1 for value in speedups.values())} of {len(speedups)}"
             spread = [times(max(speedups.values())), f"{times(speedups[worst])}, {worst}"]
             mean = mean_speedup([speedups.get(source) for source in cases])
-            costs = [case.products_to_pay_off("auto") for case in cases.values()]
+            costs = [case.products_to_pay_off("auto", rivals) for case in cases.values()]
             known = sorted(cost for cost in costs if cost is not None)
             median = payoff(known[len(known) // 2] if known else None)
-            rival = "best cuSPARSE" if rivals == CUSPARSE else "cuSPARSE + cuBLAS"
+            rival = "cuSPARSE + cuBLAS" if "textbook" in rivals else "best cuSPARSE"
             rows.append([title, rival, mean, *spread, losses, median])
     head = ["`auto`", "Against", "Geometric mean", "Best", "Worst", "Losses"]
     return table([*head, "Products to pay off, median"], rows)

@@ -2,16 +2,29 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
+import study
 from figures import Book, mean_of, ratio
+from spmm_tables import full_size
 from suites import (
+    COLUMN_MAJOR,
     CPU_STENCIL,
     CPU_SYSTEM,
     CUSPARSE,
+    CUSPARSE_SPMM,
+    FULL_SIZE,
     GENERATED,
     LARGE,
+    MANY,
+    MANY_SYSTEM,
     OURS,
+    ROW_MAJOR,
+    SHUFFLED,
     SMALL,
+    SPMM,
+    SPMM_KS,
+    SPMM_SMALL,
     STENCILS,
     SYSTEMS,
     TILES,
@@ -43,6 +56,38 @@ def memory(book: Book, source: str) -> float | None:
     return book.case("large", source).bytes_over_csr("auto")
 
 
+def at(sources: Sequence[str], ks: Sequence[int]) -> list[str]:
+    return [f"{source} k={k}" for source in sources for k in ks]
+
+
+def spmm_speedup(name: str, precision: str, layout: str) -> Measure:
+    """Of the cases that `at` names."""
+
+    def of(book: Book, case: str) -> float | None:
+        source, k = case.split(" k=")
+        return book.spmm(source, int(k), precision, layout).speedup(name, CUSPARSE_SPMM)
+
+    return Measure(f"spmm: {name} over best cuSPARSE, {precision}, {layout}", of)
+
+
+def over_dense(book: Book, _source: str) -> float | None:
+    return full_size(book).speedup("two-four", ["cublas"])
+
+
+@cache
+def held_out_losses(book: Book) -> dict[str, float]:
+    subjects = study.corpus(book)
+    choices = study.held_out(subjects) if len(study.families(subjects)) >= 2 else []
+    return {subject.source: subject.loss(choice) for subject, choice in choices}
+
+
+HELD_OUT = Measure(
+    "selection: held-out choice's time over our best",
+    lambda book, source: held_out_losses(book).get(label(source)),
+    lower_is_better=True,
+)
+TOGETHER = Measure(f"methods: {MANY} columns together over apart", Book.together_over_apart, True)
+
 Target = tuple[Measure, str, Sequence[str], float]
 
 
@@ -73,11 +118,22 @@ TARGETS: list[Target] = [
     (speedup("large", "auto", OURS), "each", LARGE, 1 / 1.2),
     (speedup("small", "auto", OURS), "mean", SMALL, 1 / 1.05),
     (speedup("small", "auto", OURS), "each", SMALL, 1 / 1.2),
+    (HELD_OUT, "mean", (*LARGE, SHUFFLED, *SMALL), 1.05),
+    (HELD_OUT, "each", (*LARGE, SHUFFLED, *SMALL), 1.2),
     (Measure("large: auto's set-up, s per 100 M entries", setup_seconds, True), "each", LARGE, 1.5),
     (Measure("large: auto's bytes over CSR", memory, True), "each", LARGE, 1.1),
     (Measure("update: in cuSPARSE products", Book.update_in_products, True), "each", LARGE, 8),
     *one_each(speedup("cg", "csr-adaptive", ["textbook"]), SYSTEMS[2::3], (1.2, 4)),
     *one_each(speedup("cg", "auto", ["textbook"]), SYSTEMS, (2.7, 2.0, 2.4, 1.7, 1.5, 6)),
+    (TOGETHER, "each", [MANY_SYSTEM], 0.6),
+    (spmm_speedup("auto", "f32", ROW_MAJOR), "mean", at(SPMM, SPMM_KS), 3),
+    (spmm_speedup("auto", "f32", ROW_MAJOR), "each", at(SPMM, SPMM_KS), 1.3),
+    (spmm_speedup("csr-binned", "f32", ROW_MAJOR), "mean", at(SPMM, SPMM_KS), 2.5),
+    (spmm_speedup("auto", "f64", ROW_MAJOR), "mean", at(SPMM, [32]), 1),
+    (spmm_speedup("auto", "f32", COLUMN_MAJOR), "mean", at(SPMM, [32]), 1),
+    (spmm_speedup("auto", "f32", ROW_MAJOR), "each", at(SPMM_SMALL, [32, 128]), 1),
+    (spmm_speedup("auto", "f32", COLUMN_MAJOR), "each", at(SPMM_SMALL, [32, 128]), 1),
+    (Measure("sparsity: two-four over dense cuBLAS", over_dense), "each", [FULL_SIZE], 1),
     (speedup("cpu", "auto", ["petsc"]), "each", [CPU_SYSTEM], 1),
     (speedup("cpu", "crsd", ["csr-adaptive"]), "each", [CPU_STENCIL], 1.4),
 ]

@@ -136,16 +136,18 @@ class Benchmark(unittest.TestCase):
     @unittest.skipUnless(importlib.util.find_spec("matplotlib"), "needs Matplotlib")
     def test_render_keeps_the_prose_and_draws_the_chart(self):
         self.save(contest("rmat:22", 100))
-        page, chart = self.folder / "page.md", self.folder / "chart.png"
+        page, chart = self.folder / "page.md", self.folder / "speedup.png"
         page.write_text("Before\n<!-- begin large -->\nstale\n<!-- end large -->\nAfter\n")
-        self.assertEqual(self.command("render", "--pages", page, "--chart", chart).returncode, 0)
+        self.assertEqual(
+            self.command("render", "--pages", page, "--charts", self.folder).returncode, 0
+        )
         block = pages.block(Book(self.folder), "large")
         self.assertEqual(page.read_text(encoding="utf-8"), f"Before\n{block}\nAfter\n")
         self.assertEqual(chart.read_bytes()[:4], b"\x89PNG")
 
     def test_the_published_tables_come_from_the_stored_results(self):
         book = Book(ROOT / "bench/results")
-        for page in ROOT / "docs/performance.md", *ROOT.glob("README.md"):
+        for page in pages.published(ROOT):
             text = page.read_text(encoding="utf-8")
             self.assertEqual(text, pages.filled(book, text), "run bench/benchmark.py render")
 
