@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import store
-from suites import CUSPARSE, MANY, SUITES, label
+from suites import CUSPARSE, MANY, ROW_MAJOR, SPMM, SUITES, label
 
 
 @dataclass
@@ -77,16 +77,18 @@ class Book:
         wanted = (label(source), k)
         return [r for r in self.records[suite].results if (r["source"], r["k"]) == wanted]
 
+    def on_one_card(self, suites: Sequence[str]) -> list[str]:
+        """Those measured on the same card as the first, since ratios across cards mean nothing."""
+        cards = {s: self.records[s].machine["device"] for s in suites if self.records[s].results}
+        return [suite for suite, card in cards.items() if card == next(iter(cards.values()))]
+
     def spmm(self, source: str, k: int, precision: str, layout: str | None = None) -> Case:
         """Each format in the better of its stored layouts, but ours in `layout` if one is named."""
-        suites = ["sparsity"] if precision == "f16" else ["spmm", "spmm-other"]
-        # Ratios across machines mean nothing.
-        cards = {self.records[suite].machine.get("device") for suite in suites} - {None}
-        if len(cards) > 1:
-            raise store.BenchmarkError(f"{' and '.join(suites)} are from different cards")
+        usual = precision == "f32" and layout == ROW_MAJOR and source in SPMM
+        suites = ["spmm", "spmm-other"] if usual else ["spmm-other", "spmm"]
         results = [
             result
-            for suite in suites
+            for suite in self.on_one_card(["sparsity"] if precision == "f16" else suites)
             for result in self.find(suite, source, k)
             if result["precision"] == precision
             and (layout in (None, result["layout"]) or result["format"].startswith("cusparse"))

@@ -9,7 +9,8 @@ from tables import chosen, number, table, time_cell
 BYTES_PER_MICROSECOND = 3.1e6  # what an H100 reads
 RESTART = 30
 GROUP = 8  # the basis vectors that one step of gmres takes
-REPLACEMENT_PERIOD = 48  # of pipecg
+# The iterations that bench times. They hold one restart of gmres and one replacement of pipecg.
+TIMED = range(16, 48)
 
 
 def passes(*steps: str) -> int:
@@ -22,11 +23,10 @@ def sweep(letter: str, count: int) -> int:
 
 
 def gmres(update: int) -> tuple[float, float]:
-    """The mean over a cycle, which ends with the update, a residual and its norm."""
-    cycle = sum(
-        passes("rw", "wrwd") + sweep("r", j + 1) + sweep("u", j + 1) for j in range(RESTART)
-    )
-    return 1 + 1 / RESTART, (cycle + update + passes("rrw", "r")) / RESTART
+    """A cycle ends with the update, a residual and its norm."""
+    sizes = [iteration % RESTART + 1 for iteration in TIMED]
+    steps = sum(passes("rw", "wrwd") + sweep("r", size) + sweep("u", size) for size in sizes)
+    return 1 + 1 / len(TIMED), (steps + update + passes("rrw", "r")) / len(TIMED)
 
 
 REPLACEMENT = passes("rw", "wrd", "rw", "rrw", "wrd", "rw", "rrr", "wrd")
@@ -35,10 +35,7 @@ REPLACEMENT = passes("rw", "wrd", "rw", "rrw", "wrd", "rw", "rrr", "wrd")
 # "rw", or "rrw" if it reads a third vector.
 WORK: dict[str, tuple[float, float]] = {
     "cg": (1, passes("rw", "urd", "uurd")),
-    "pipecg": (
-        1 + 4 / REPLACEMENT_PERIOD,
-        passes("uuuuuurwd", "rw") + REPLACEMENT / REPLACEMENT_PERIOD,
-    ),
+    "pipecg": (1 + 4 / len(TIMED), passes("uuuuuurwd", "rw") + REPLACEMENT / len(TIMED)),
     "bicgstab": (2, passes("rrw", "urwd", "rrw", "r", "uurrrr", "urrwd")),
     "gmres": gmres(sweep("u", RESTART) + passes("w", "wrd", "ur")),
     "fgmres": gmres(sweep("u", RESTART)),

@@ -58,7 +58,7 @@ class Subject:
 
 def corpus(book: Book) -> list[Subject]:
     subjects = []
-    for suite in "large", "large-f32", "small":
+    for suite in book.on_one_card(["large", "large-f32", "small"]):
         for source in dict.fromkeys(result["source"] for result in book.records[suite].results):
             ours = {
                 name: result

@@ -52,8 +52,8 @@ class Studies(unittest.TestCase):
         self.addCleanup(temporary.cleanup)
         self.folder = Path(temporary.name)
 
-    def save(self, suite, results):
-        store.add(self.folder, suite, store.Record({"device": "Card", "cores": 4}, results))
+    def save(self, suite, results, device="Card"):
+        store.add(self.folder, suite, store.Record({"device": device, "cores": 4}, results))
 
     def command(self, *words):
         words = [sys.executable, "-B", ROOT / "bench/benchmark.py", *words]
@@ -109,6 +109,8 @@ class Studies(unittest.TestCase):
         self.assertIn("| rmat:22 | 32 | coo | 400 (c) | – | 100 | 4.00× |", self.block("spmm"))
         self.assertIn("| 400 (c) | – | 50.0 | 8.00× |", self.block("spmm-columns"))
         self.assertRegex(self.command("check").stdout, r"open +4.000 >= 3 .* \(1 measured\)")
+        self.save("spmm-other", entries("column-major", cusparse_coo=400), device="Another")
+        self.assertIn("| rmat:22 | 32 | csr | 600 | – | 100 | 6.00× |", self.block("spmm"))
 
     def test_the_floor_and_several_right_hand_sides(self):
         system = result("diffusion7:256", "auto:method=cg", rows=1e7, bytes=59e7, time_us=600)
@@ -137,7 +139,7 @@ class Studies(unittest.TestCase):
     @unittest.skipUnless("HSP_BINARY_DIR" in os.environ, "needs the build folder")
     def test_the_library_obeys_a_model_from_its_own_results(self):
         setting = runner.Setting(Path(os.environ["HSP_BINARY_DIR"]), self.folder, "", 60, 0)
-        job = suites.Job((), (*suites.OURS, *suites.BATCHES, *suites.LOADS), device="cpu")
+        job = suites.Job((), (*suites.OURS, *suites.BATCHES), device="cpu")
         for source in "cloud:6", "poisson2d:12":
             store.add(self.folder, "small", runner.measure(setting, job, source))
         model = self.folder / "model.json"
