@@ -12,12 +12,18 @@ struct alignas(sizeof(T) * V) chunk {
     T at[V];
 };
 
+// Keeps a value that all lanes share in an ordinary register, where a multiply-add can use it.
+__device__ inline unsigned in_register(unsigned value) {
+    return __shfl_sync(ALL_LANES, value, threadIdx.x % HSP_WARP);
+}
+
 template <typename T, int V>
 struct chunk_sum {
     using Sum = sum_type<T>;
     Sum at[V] = {};
 
-    __device__ void add(Sum value, const chunk<T, V> &x) {
+    template <typename Element>
+    __device__ void add(Sum value, const chunk<Element, V> &x) {
 #pragma unroll
         for (int c = 0; c < V; c++) {
             at[c] += value * Sum(x.at[c]);
@@ -36,31 +42,30 @@ struct chunk_sum {
 
     // Y is not read again here, so it is stored evict-first and leaves the caches to X.
     __device__ void store(const hsp_product &p, int row, int column) const {
-        const T *z = static_cast<const T *>(p.z);
-        T *y = static_cast<T *>(p.y);
-        const int64_t step = p.column_major ? p.y_stride : 1;
-        const int64_t first = p.column_major ? row + column * step : row * p.y_stride + column;
-        chunk<T, V> result;
+        const Sum alpha = Sum(p.alpha);
+        if constexpr (sizeof(T) * V == sizeof(int4)) {
+            if (p.plain_stores) {
+                chunk<T, V> result;
 #pragma unroll
-        for (int c = 0; c < V; c++) {
-            result.at[c] = T(Sum(p.alpha) * at[c]);
-        }
-        if (p.beta != 0) {
-#pragma unroll
-            for (int c = 0; c < V; c++) {
-                result.at[c] = T(Sum(p.alpha) * at[c] + Sum(p.beta) * Sum(z[first + c * step]));
-            }
-        }
-        if constexpr (sizeof(result) == sizeof(int4)) {
-            if (step == 1 && reinterpret_cast<uintptr_t>(y + first) % sizeof(int4) == 0) {
-                __stcs(reinterpret_cast<int4 *>(y + first),
-                       *reinterpret_cast<const int4 *>(&result));
+                for (int c = 0; c < V; c++) {
+                    result.at[c] = T(alpha * at[c]);
+                }
+                const int4 *place = advance<int4>(static_cast<T *>(p.y) + column, row,
+                                                  unsigned(p.y_stride * sizeof(T)));
+                __stcs(const_cast<int4 *>(place), *reinterpret_cast<const int4 *>(&result));
                 return;
             }
         }
+        const int64_t step = p.column_major ? p.y_stride : 1;
+        const int64_t first = p.column_major ? row + column * step : row * p.y_stride + column;
+        Sum earlier[V] = {};
+#pragma unroll
+        for (int c = 0; c < V && p.beta != 0; c++) {
+            earlier[c] = Sum(p.beta) * Sum(static_cast<const T *>(p.z)[first + c * step]);
+        }
 #pragma unroll
         for (int c = 0; c < V; c++) {
-            y[first + c * step] = result.at[c];
+            static_cast<T *>(p.y)[first + c * step] = T(alpha * at[c] + earlier[c]);
         }
     }
 };

@@ -75,6 +75,8 @@ struct hsp_vendor_matrix {
     hsp_device *device;
     hsp_vendor_arrays arrays;
     method *newest;
+    hsp_pool aligned[2]; /* room for copies of x and y */
+    void *copies[2];
 };
 
 typedef enum stage {
@@ -231,16 +233,47 @@ static method *find_method(const hsp_vendor_matrix *matrix, int k, bool column_m
     return found;
 }
 
-void hsp_cusparse_multiply(const hsp_product *product) {
-    const hsp_vendor_matrix *matrix = product->layout;
-    hsp_device *device = matrix->device;
-    if (product->beta != 0 && product->z != product->y) { /* only a solver's packed residual */
-        device->ops->copy(device, HSP_MAIN, product->y, product->z,
-                          hsp_element_size(matrix->arrays.precision) * matrix->arrays.rows *
-                              product->k);
+static size_t extent(const hsp_vendor_matrix *matrix, const hsp_product *p, int64_t rows,
+                     int64_t stride) {
+    const hsp_strides strides = hsp_strides_of(p->column_major, stride);
+    return ((rows - 1) * strides.by_row + (p->k - 1) * strides.by_column + 1) *
+           hsp_element_size(matrix->arrays.precision);
+}
+
+/* cuSPARSE faults on some operands that are not aligned to 16 bytes, so those are copied. */
+static void *aligned(hsp_vendor_matrix *matrix, int which, const void *operand, size_t bytes) {
+    hsp_pool *pool = &matrix->aligned[which];
+    if ((uintptr_t)operand % 16 == 0) {
+        return (void *)operand;
     }
-    const method *how = find_method(matrix, product->k, product->column_major);
-    hsp_device_fail(device, run(matrix, how, product, MULTIPLY, NULL));
+    if ((size_t)pool->bytes < bytes) {
+        pool->device = matrix->device;
+        hsp_pool_release(pool);
+        matrix->copies[which] = hsp_pool_take(pool, 1, bytes);
+        hsp_device_fail(matrix->device, pool->status);
+    }
+    matrix->device->ops->copy(matrix->device, HSP_MAIN, matrix->copies[which], operand, bytes);
+    return matrix->copies[which];
+}
+
+void hsp_cusparse_multiply(const hsp_product *product) {
+    hsp_vendor_matrix *matrix = (hsp_vendor_matrix *)product->layout;
+    hsp_device *device = matrix->device;
+    const size_t y_bytes = extent(matrix, product, matrix->arrays.rows, product->y_stride);
+    if (product->beta != 0 && product->z != product->y) { /* only a solver's packed residual */
+        device->ops->copy(device, HSP_MAIN, product->y, product->z, y_bytes);
+    }
+    hsp_product usable = *product;
+    usable.x = aligned(matrix, 0, product->x,
+                       extent(matrix, product, matrix->arrays.width, product->x_stride));
+    usable.y = aligned(matrix, 1, product->y, y_bytes);
+    if (device->status == HSP_OK) {
+        hsp_device_fail(device, run(matrix, find_method(matrix, product->k, product->column_major),
+                                    &usable, MULTIPLY, NULL));
+    }
+    if (usable.y != product->y) {
+        device->ops->copy(device, HSP_MAIN, product->y, usable.y, y_bytes);
+    }
 }
 
 static void release_method(const hsp_vendor_matrix *matrix, method *how) {
@@ -339,6 +372,8 @@ static void destroy(hsp_vendor_matrix *matrix) {
     for (method *how = matrix->newest; how != NULL; how = how->older) {
         release_method(matrix, how);
     }
+    hsp_pool_release(&matrix->aligned[0]);
+    hsp_pool_release(&matrix->aligned[1]);
     hsp_arena_release(&matrix->arena);
 }
 

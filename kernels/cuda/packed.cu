@@ -7,15 +7,13 @@ namespace {
 constexpr int THREADS = HSP_PACKED_WARPS * HSP_WARP;
 
 // A lane's sum for one column.
-template <typename T, int HINT>
+template <typename T>
 struct one_column {
     const T *x;
-    unsigned hot;
     T sum = 0;
 
-    __device__ one_column(const hsp_packed &a, const hsp_product &p, int origin)
+    __device__ one_column(const hsp_product &p, int origin)
         : x(static_cast<const T *>(p.x) + origin) {
-        hot = max(a.hot - origin, 0);
     }
 
     template <int N>
@@ -23,26 +21,7 @@ struct one_column {
         T elements[N];
 #pragma unroll
         for (int i = 0; i < N; i++) {
-            if constexpr (HINT == 1) {
-                elements[i] = 0;
-                asm volatile(
-                    "{.reg .pred h, c; setp.lt.u32 h, %2, %3; setp.ne.and.u32 c, %2, %4, !h; "
-                    "setp.ne.and.u32 h, %2, %4, h;\n"
-                    "@h ld.global.f64 %0, [%1]; @c ld.global.L1::evict_first.f64 %0, [%1];}"
-                    : "+d"(elements[i])
-                    : "l"(advance<T>(x, stored[i])), "r"(stored[i]), "r"(hot), "r"(padding));
-            } else if constexpr (HINT == 2) {
-                elements[i] = stored[i] != padding ? __ldg(advance<T>(x, stored[i])) : T(0);
-            } else if constexpr (HINT == 3) {
-                elements[i] = 0;
-                asm volatile(
-                    "{.reg .pred c; .reg .b64 y; createpolicy.fractional.L2::evict_last.b64 y, "
-                    "1.0; setp.ne.u32 c, %2, %3; @c ld.global.L2::cache_hint.f64 %0, [%1], y;}"
-                    : "+d"(elements[i])
-                    : "l"(advance<T>(x, stored[i])), "r"(stored[i]), "r"(padding));
-            } else {
-                elements[i] = stored[i] != padding ? *advance<T>(x, stored[i]) : T(0);
-            }
+            elements[i] = stored[i] != padding ? *advance<T>(x, stored[i]) : T(0);
         }
 #pragma unroll
         for (int i = 0; i < N; i++) {
@@ -75,7 +54,7 @@ struct few_columns {
     int k;
     chunk_sum<T, V> sums[CHUNKS];
 
-    __device__ few_columns(const hsp_packed &, const hsp_product &p, int origin)
+    __device__ few_columns(const hsp_product &p, int origin)
         : x(static_cast<const T *>(p.x) + origin * p.x_stride),
           pitch(unsigned(p.x_stride * sizeof(T))), k(p.k) {
     }
@@ -143,7 +122,7 @@ __device__ inline double multiply_slice(const hsp_packed &a, const hsp_product &
                                            ? __ldcs(global<uint16_t>(slice.columns) - 1 - index)
                                            : index);
     const bool leads = lane == unsigned(index) << slice.team_bits;
-    Sum sum(a, p, slice.base + (row & slice.row_mask));
+    Sum sum(p, slice.base + (row & slice.row_mask));
     lane_reader<T, PATH>(slice).template add_all_steps<BATCH>(sum);
     return sum.finish(a, p, slice, row, leads);
 }
@@ -170,6 +149,20 @@ __global__ void __launch_bounds__(THREADS, BLOCKS) packed(hsp_packed a, hsp_prod
     end_product(p, dot);
 }
 
+// Each runs as many blocks per multiprocessor as its registers allow.
+template <typename T>
+auto one_column_kernel(const hsp_packed &a) {
+    constexpr bool WIDE = sizeof(T) == sizeof(double);
+    if (a.load_path == HSP_LOAD_READ_ONLY) {
+        return packed < T, one_column<T>, 8, HSP_LOAD_READ_ONLY, WIDE ? 8 : 10 > ;
+    }
+    if (a.load_path == HSP_LOAD_PLAIN) {
+        return packed < T, one_column<T>, 8, HSP_LOAD_PLAIN, WIDE ? 8 : 10 > ;
+    }
+    return a.batch == 8    ? packed < T, one_column<T>, 8, HSP_LOAD_STREAMING,
+           WIDE ? 8 : 10 > : packed < T, one_column<T>, 6, HSP_LOAD_STREAMING, WIDE ? 9 : 12 > ;
+}
+
 } // namespace
 
 void hsp_cuda_packed(const hsp_cuda_queue *queue, const hsp_task *task) {
@@ -179,23 +172,13 @@ void hsp_cuda_packed(const hsp_cuda_queue *queue, const hsp_task *task) {
         using T = decltype(zero);
         const size_t shared_bytes = a->item_slices * sizeof(opened_slice<T>);
         if (p.k == 1) {
-            constexpr bool WIDE = sizeof(T) == 8;
-            using D = double;
-            void (*const trials[])(hsp_packed,
-                                   hsp_product) = {nullptr,
-                                                   packed<D, one_column<D, 0>, 8, 1, 8>,
-                                                   packed<D, one_column<D, 0>, 8, 2, 8>,
-                                                   packed<D, one_column<D, 2>, 8, 0, 8>,
-                                                   packed<D, one_column<D, 3>, 8, 0, 8>,
-                                                   packed<D, one_column<D, 1>, 8, 0, 8>};
-            launch_product(queue, a->load_path ? trials[a->load_path] : a->batch == 8 ? packed < T,
-                           one_column<T, 0>, 8, 0, WIDE ? 8 : 10 > : packed < T, one_column<T, 0>,
-                           6, 0, WIDE ? 9 : 12 >, p, THREADS, shared_bytes);
+            launch_product(queue, one_column_kernel<T>(*a), p, THREADS, shared_bytes);
             return;
         }
         with_chunk<T>(p, [&](auto width) {
-            launch_product(queue, packed<T, few_columns<T, decltype(width)::value>, 4, 0, 6>, p,
-                           THREADS, shared_bytes);
+            launch_product(
+                queue, packed<T, few_columns<T, decltype(width)::value>, 4, HSP_LOAD_STREAMING, 6>,
+                p, THREADS, shared_bytes);
         });
     });
 }

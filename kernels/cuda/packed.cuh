@@ -10,7 +10,9 @@
 
 template <int PATH, typename T>
 __device__ inline T load_once(const T *address) {
-    return PATH == 0 ? __ldcs(address) : PATH == 1 ? __ldg(address) : *address;
+    return PATH == HSP_LOAD_STREAMING   ? __ldcs(address)
+           : PATH == HSP_LOAD_READ_ONLY ? __ldg(address)
+                                        : *address;
 }
 
 // A slice with its addresses worked out. One thread does that, in place of all 32 lanes.

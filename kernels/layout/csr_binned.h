@@ -4,7 +4,11 @@
  * The first level takes the long rows out: each piece of one is an item of its own. The other
  * items are runs of rows in their order, which the second level splits into short and medium rows.
  * It does so inside the item, because neighbouring rows share rows of X whatever their lengths, and
- * a launch per bin would fetch X from memory once for each. */
+ * a launch per bin would fetch X from memory once for each.
+ *
+ * Where consecutive rows have the same columns, up to three form a node, which loads each row of X
+ * once. Offsets and cuts then count nodes, and the row map gives each one's first row, and one
+ * more. */
 #ifndef HSP_LAYOUT_CSR_BINNED_H
 #define HSP_LAYOUT_CSR_BINNED_H
 
@@ -13,17 +17,28 @@
 enum {
     HSP_BINNED_THREADS = 256,
     HSP_BINNED_ROWS = 512, /* in an item, at most */
+    HSP_BINNED_NODE = 3,
     HSP_BINNED_SHORT = 32, /* entries per team, at most */
     HSP_BINNED_LONG = 512  /* a longer row is alone in its items */
 };
 
-typedef struct hsp_csr_binned {
-    hsp_csr_adaptive csr;        /* a piece has `capacity` entries, and k sums and counts */
+/* One way to cut the rows into items. */
+typedef struct hsp_binning {
+    int32_t capacity; /* the most entries in an item, and those in a piece */
+    int32_t items;
+    const hsp_cut *cuts;
     const int32_t *first_pieces; /* per item of a row with several: that row's first, among all */
+} hsp_binning;
+
+typedef struct hsp_csr_binned {
+    hsp_csr_adaptive csr; /* with no cuts of its own, and k sums and counts per piece */
+    hsp_binning coarse;
+    hsp_binning fine; /* for many columns, where the rows of X that are in use must fit in L2 */
     int32_t pieces;
     int32_t piece_columns; /* the k that the pieces' sums have room for */
-    int32_t span;          /* the mean distance from a row's first column to its last */
-    int32_t team_limit, outer, unroll;
+    bool has_nodes;
+    bool short_rows; /* under 8 entries on average */
+    bool scattered;  /* rows reach over more of X than L2 holds */
 } hsp_csr_binned;
 
 #endif

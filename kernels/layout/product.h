@@ -43,7 +43,8 @@ typedef struct hsp_product {
      */
     int k;
     bool column_major;
-    int64_t x_stride; /* from one row to the next or, if column-major, one column to the next */
+    bool plain_stores; /* beta is 0, and each row of y is contiguous and aligned to 16 bytes */
+    int64_t x_stride;  /* from one row to the next or, if column-major, one column to the next */
     int64_t y_stride;
 } hsp_product;
 

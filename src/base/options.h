@@ -49,11 +49,9 @@ typedef struct hsp_options {
     int packed_window;
     int packed_steps;
     int packed_batch;
+    int packed_load;
     int packed_mirror;
     int packed_reorder;
-    int knob_a;
-    int knob_b;
-    int knob_c;
 
     int method;
     int precond;

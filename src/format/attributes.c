@@ -50,3 +50,15 @@ double hsp_gather_share(const hsp_csr *csr, size_t element_size) {
     }
     return misses / ((double)PROBES * HSP_MAX(length, 1));
 }
+
+double hsp_mean_node_size(const hsp_csr *csr) {
+    double entries = 1;
+    double listed = 1;
+    for (int sample = 0; sample < 4096; sample++) {
+        const int32_t row = (int32_t)(hsp_mix(sample + 1) % csr->rows);
+        entries += hsp_csr_length(csr, row);
+        listed +=
+            row > 0 && hsp_csr_rows_match(csr, row, row - 1, 0) ? 0 : hsp_csr_length(csr, row);
+    }
+    return entries / listed;
+}

@@ -17,4 +17,7 @@ hsp_attributes hsp_measure_attributes(const hsp_csr *csr);
 /* On a sample: the share of the entries whose 32-byte sector of x no entry has read just before. */
 double hsp_gather_share(const hsp_csr *csr, size_t element_size);
 
+/* On a sample: how many consecutive rows have the same columns, as the unknowns of a node do. */
+double hsp_mean_node_size(const hsp_csr *csr);
+
 #endif

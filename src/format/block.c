@@ -90,6 +90,9 @@ hsp_status hsp_block_prepare(hsp_block *block, int k, bool column_major) {
 }
 
 void hsp_block_multiply(const hsp_block *block, hsp_product product) {
+    const uintptr_t misalignment =
+        (uintptr_t)product.y | product.y_stride * hsp_element_size(block->precision);
+    product.plain_stores = product.beta == 0 && !product.column_major && misalignment % 16 == 0;
     product.dot.scratch = block->dot_scratch;
     if (block->x_order != NULL) {
         const hsp_gather copy = {block->x_count, 1,     block->x_order, product.x, {1, 1},
@@ -104,6 +107,7 @@ void hsp_block_multiply(const hsp_block *block, hsp_product product) {
         hsp_launch(block->pool.device,
                    &(hsp_task){pass->kernel, block->precision, .product = product});
         product.beta = 1;
+        product.plain_stores = false;
         product.z = product.y;
         product.dot.add = true;
     }

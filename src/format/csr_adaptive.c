@@ -14,14 +14,17 @@ hsp_status hsp_add_csr_pass(const hsp_source *source, int64_t first_slot, hsp_pl
                             hsp_block *block) {
     const int32_t capacity = choose_capacity(source);
     const hsp_cut_rule rule = {capacity, HSP_ADAPTIVE_ROWS, capacity, HSP_ADAPTIVE_PIECE};
-    hsp_cut_csr made;
-    HSP_TRY(hsp_upload_cut_csr(source, rule, first_slot, plan, block, &made));
+    hsp_cuts made;
+    HSP_TRY(hsp_cut_rows(&source->csr, rule, &plan->arena, &made));
+    hsp_csr_adaptive layout = hsp_upload_csr(source, first_slot, block);
+    layout.capacity = capacity;
+    layout.cuts = HSP_UPLOAD(&block->pool, made.cuts, made.items + 1);
     if (made.has_pieces) {
-        made.layout.piece_sums = hsp_pool_take(&block->pool, made.items, sizeof(double));
-        made.layout.piece_counts = hsp_pool_take_zeros(&block->pool, made.items, sizeof(uint32_t));
+        layout.piece_sums = hsp_pool_take(&block->pool, made.items, sizeof(double));
+        layout.piece_counts = hsp_pool_take_zeros(&block->pool, made.items, sizeof(uint32_t));
     }
     hsp_block_add_pass(block, HSP_KERNEL_csr_adaptive,
-                       hsp_arena_copy(&block->arena, &made.layout, sizeof made.layout), made.items);
+                       hsp_arena_copy(&block->arena, &layout, sizeof layout), made.items);
     return hsp_build_status(plan, block);
 }
 

@@ -8,9 +8,6 @@
 
 /* The rows of a large item share more rows of X in the L1 cache, until items get too few. */
 static int32_t choose_capacity(const hsp_source *source) {
-    if (source->options->knob_c != HSP_AUTO) {
-        return source->options->knob_c;
-    }
     const int64_t share = hsp_csr_entries(&source->csr) / (8 * source->device->multiprocessors);
     return (int32_t)HSP_MAX(HSP_MIN(hsp_round_up(share, 256), 2048), 256);
 }
@@ -35,37 +32,96 @@ static hsp_status plan_binned(const hsp_source *source, hsp_plan *plan) {
     return HSP_OK;
 }
 
-/* Numbers the items of the rows that have several, and returns how many they are. */
-static int32_t number_pieces(const hsp_cut_csr *made, int32_t *first_pieces) {
-    int32_t pieces = 0;
-    for (int64_t item = 0; item < made->items; item++) {
-        const bool follows = item > 0 && made->cuts[item - 1].row == made->cuts[item].row;
-        first_pieces[item] = follows ? first_pieces[item - 1] : pieces;
-        pieces += follows || made->cuts[item + 1].row == made->cuts[item].row;
+/* Also raises `pieces` to the number of items that belong to rows with several. */
+static hsp_status bin_rows(const hsp_csr *csr, int32_t capacity, hsp_plan *plan, hsp_block *block,
+                           hsp_binning *binning, int32_t *pieces) {
+    hsp_cuts made;
+    HSP_TRY(hsp_cut_rows(csr, (hsp_cut_rule){capacity, HSP_BINNED_ROWS, HSP_BINNED_LONG, capacity},
+                         &plan->arena, &made));
+    int32_t *first_pieces = HSP_ARRAY(&plan->arena, int32_t, made.items);
+    HSP_TRY(plan->arena.status);
+    int32_t count = 0;
+    for (int64_t item = 0; item < made.items; item++) {
+        const bool follows = item > 0 && made.cuts[item - 1].row == made.cuts[item].row;
+        first_pieces[item] = follows ? first_pieces[item - 1] : count;
+        count += follows || made.cuts[item + 1].row == made.cuts[item].row;
     }
-    return pieces;
+    *pieces = HSP_MAX(*pieces, count);
+    *binning = (hsp_binning){
+        capacity, (int32_t)made.items, HSP_UPLOAD(&block->pool, made.cuts, made.items + 1),
+        made.has_pieces ? HSP_UPLOAD(&block->pool, first_pieces, made.items) : NULL};
+    return block->pool.status;
+}
+
+/* Lists the first row of each node, and its first entry. Returns how many nodes there are. */
+static int32_t list_nodes(const hsp_csr *csr, int32_t most_entries, int32_t *first_rows,
+                          int32_t *offsets) {
+#pragma omp parallel for schedule(dynamic, 4096)
+    for (int32_t row = 0; row < csr->rows; row++) {
+        first_rows[row] = row > 0 && hsp_csr_rows_match(csr, row, row - 1, 0);
+    }
+    int32_t nodes = 0;
+    for (int32_t row = 0, size = 0; row < csr->rows; row++) {
+        const bool joins = first_rows[row] && size < HSP_BINNED_NODE &&
+                           hsp_csr_length(csr, row) <= most_entries / (size + 1);
+        size = joins ? size + 1 : 1;
+        if (!joins) {
+            first_rows[nodes] = row;
+            offsets[nodes++] = csr->offsets[row];
+        }
+    }
+    first_rows[nodes] = csr->rows;
+    offsets[nodes] = hsp_csr_entries(csr);
+    return nodes;
+}
+
+/* Turns the rows of a source into nodes, if those save more loads of X than their idle rows cost.
+ */
+static hsp_status find_nodes(hsp_source *source, int32_t most_entries, hsp_arena *arena,
+                             const int32_t **first_rows) {
+    *first_rows = NULL;
+    if (source->row_map != NULL || hsp_csr_entries(&source->csr) == 0 ||
+        hsp_mean_node_size(&source->csr) < 1.8) {
+        return HSP_OK;
+    }
+    int32_t *rows = HSP_ARRAY(arena, int32_t, source->csr.rows + 1);
+    int32_t *offsets = HSP_ARRAY(arena, int32_t, source->csr.rows + 1);
+    HSP_TRY(arena->status);
+    source->csr.rows = list_nodes(&source->csr, most_entries, rows, offsets);
+    source->csr.offsets = offsets;
+    *first_rows = rows;
+    return HSP_OK;
 }
 
 static hsp_status build_binned(const hsp_source *source, hsp_plan *plan, hsp_block *block) {
-    const int32_t capacity = choose_capacity(source);
-    const hsp_cut_rule rule = {capacity, HSP_BINNED_ROWS, HSP_BINNED_LONG, capacity};
-    hsp_cut_csr made;
-    HSP_TRY(hsp_upload_cut_csr(source, rule, 0, plan, block, &made));
-    int32_t *first_pieces = HSP_ARRAY(&plan->arena, int32_t, made.items);
-    hsp_csr_binned *layout = HSP_ARRAY(&block->arena, hsp_csr_binned, 1);
-    HSP_TRY(hsp_build_status(plan, block));
-    *layout = (hsp_csr_binned){
-        .csr = made.layout,
-        .pieces = number_pieces(&made, first_pieces),
-        .span = (int32_t)hsp_measure_attributes(&source->csr).mean_span,
-        .team_limit = 8,
-        .unroll = 4,
+    enum {
+        FINE = 512,
+        LINE = 128 /* bytes: the least of a row of X that a tile takes */
     };
-    layout->first_pieces =
-        made.has_pieces ? HSP_UPLOAD(&block->pool, first_pieces, made.items) : NULL;
-    hsp_block_add_pass(block, HSP_KERNEL_csr_binned, layout, made.items);
+    const int32_t capacity = choose_capacity(source);
+    const hsp_attributes attributes = hsp_measure_attributes(&source->csr);
+    hsp_source nodes = *source;
+    const int32_t *first_rows;
+    HSP_TRY(find_nodes(&nodes, HSP_MIN(capacity, HSP_BINNED_LONG), &plan->arena, &first_rows));
+    hsp_csr_binned layout = {
+        .csr = hsp_upload_csr(&nodes, 0, block),
+        .has_nodes = first_rows != NULL,
+        .short_rows =
+            attributes.mean_row<8, .scattered = attributes.mean_span * LINE>(double)
+                source->device->cache_bytes,
+    };
+    if (layout.has_nodes) {
+        layout.csr.row_map = HSP_UPLOAD(&block->pool, first_rows, nodes.csr.rows + 1);
+    }
+    HSP_TRY(bin_rows(&nodes.csr, capacity, plan, block, &layout.coarse, &layout.pieces));
+    layout.fine = layout.coarse;
+    if (capacity > FINE && !layout.has_nodes && source->device->ops->gpu != NULL) {
+        HSP_TRY(bin_rows(&nodes.csr, FINE, plan, block, &layout.fine, &layout.pieces));
+    }
+    hsp_block_add_pass(block, HSP_KERNEL_csr_binned,
+                       hsp_arena_copy(&block->arena, &layout, sizeof layout), layout.coarse.items);
     block->widest = INT32_MAX;
-    return block->pool.status;
+    return block->arena.status;
 }
 
 /* Smaller arrays stay where they are, because a recorded graph may still use them. */

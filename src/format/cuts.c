@@ -34,26 +34,25 @@ static int64_t cut_rows(const hsp_csr *csr, hsp_cut_rule rule, hsp_cut *cuts, bo
     return count;
 }
 
-hsp_status hsp_upload_cut_csr(const hsp_source *source, hsp_cut_rule rule, int64_t first_slot,
-                              hsp_plan *plan, hsp_block *block, hsp_cut_csr *made) {
-    const hsp_csr *csr = &source->csr;
+hsp_status hsp_cut_rows(const hsp_csr *csr, hsp_cut_rule rule, hsp_arena *arena, hsp_cuts *made) {
     made->has_pieces = false;
     made->items = cut_rows(csr, rule, NULL, &made->has_pieces);
-    hsp_cut *cuts = HSP_ARRAY(&plan->arena, hsp_cut, made->items + 1);
-    HSP_TRY(plan->arena.status);
+    hsp_cut *cuts = HSP_ARRAY(arena, hsp_cut, made->items + 1);
+    HSP_TRY(arena->status);
     cut_rows(csr, rule, cuts, &made->has_pieces);
-
-    hsp_pool *pool = &block->pool;
     made->cuts = cuts;
-    made->layout = (hsp_csr_adaptive){
-        .capacity = rule.capacity,
-        .cuts = HSP_UPLOAD(pool, cuts, made->items + 1),
+    return HSP_OK;
+}
+
+hsp_csr_adaptive hsp_upload_csr(const hsp_source *source, int64_t first_slot, hsp_block *block) {
+    const hsp_csr *csr = &source->csr;
+    hsp_pool *pool = &block->pool;
+    return (hsp_csr_adaptive){
         .offsets = HSP_UPLOAD(pool, csr->offsets, csr->rows + 1),
         .columns = HSP_UPLOAD(pool, csr->columns, hsp_csr_entries(csr)),
         .values = (char *)block->values + first_slot * hsp_element_size(source->precision),
         .row_map = source->row_map ? HSP_UPLOAD(pool, source->row_map, csr->rows) : NULL,
     };
-    return pool->status;
 }
 
 void hsp_plan_plain_csr(const hsp_source *source, hsp_plan *plan) {

@@ -12,16 +12,17 @@ typedef struct hsp_cut_rule {
     int32_t piece;    /* a longer one is cut into pieces of this size */
 } hsp_cut_rule;
 
-typedef struct hsp_cut_csr {
-    hsp_csr_adaptive layout; /* on the device, with no room for pieces yet */
-    const hsp_cut *cuts;     /* on the host, in the plan's arena */
+typedef struct hsp_cuts {
+    const hsp_cut *cuts; /* on the host; items + 1 */
     int64_t items;
     bool has_pieces;
-} hsp_cut_csr;
+} hsp_cuts;
 
-/* Cuts and uploads the source's CSR, whose entry i has slot first_slot + i. */
-hsp_status hsp_upload_cut_csr(const hsp_source *source, hsp_cut_rule rule, int64_t first_slot,
-                              hsp_plan *plan, hsp_block *block, hsp_cut_csr *made);
+hsp_status hsp_cut_rows(const hsp_csr *csr, hsp_cut_rule rule, hsp_arena *arena, hsp_cuts *made);
+
+/* Uploads the source's CSR, whose entry i has slot first_slot + i. The rest of the layout is left
+ * as zeros, and a failure in the block's pool. */
+hsp_csr_adaptive hsp_upload_csr(const hsp_source *source, int64_t first_slot, hsp_block *block);
 
 /* The plan of a format that stores plain CSR. */
 void hsp_plan_plain_csr(const hsp_source *source, hsp_plan *plan);

@@ -1,6 +1,6 @@
 #include "format/select.h"
 
-#include "base/arithmetic.h"
+#include "format/attributes.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -94,8 +94,11 @@ static hsp_status choose_for_columns(const hsp_source *source, hsp_choice *choic
                        "the pattern is 2:4 and dense enough for the tensor cores", choice));
     }
     if (plan->format == NULL && source->device->ops->gpu &&
-        k * hsp_element_size(source->precision) <= 32) {
-        const hsp_status status = hsp_format_plan(&hsp_crsd_format, source, plan);
+        k * hsp_element_size(source->precision) <= 32 &&
+        hsp_csr_bytes(csr, sizeof(float)) > source->device->cache_bytes) {
+        const bool nodes = hsp_mean_node_size(csr) >= 2;
+        const hsp_status status =
+            hsp_format_plan(nodes ? &hsp_packed_format : &hsp_crsd_format, source, plan);
         HSP_TRY(settle(status, plan->extra_launches == 0,
                        "with few columns, its smaller storage decides", choice));
     }

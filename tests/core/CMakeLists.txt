@@ -15,6 +15,7 @@ endforeach()
 
 set(mpi VARIANT mpi OPTIONS "device=cuda transport=mpi" LABELS gpu)
 set(nccl VARIANT nccl OPTIONS "device=cuda transport=nccl" LABELS gpu)
+hsp_test(solve RANKS 3 VARIANT mpi-cuda OPTIONS "device=cuda transport=mpi-cuda" LABELS gpu)
 hsp_test(context RANKS 1 3 ${mpi})
 hsp_test(manifest RANKS 1 2 3 4 ${mpi})
 hsp_test(manifest RANKS 1 2 3 4 ${nccl})

@@ -112,6 +112,18 @@ TEST(many_columns_give_the_same_bits_twice) {
     free(y[1]);
 }
 
+TEST(a_large_matrix_takes_the_fine_bins) {
+    if (world.ranks > 1 || strstr(world.options, "cuda") == NULL) {
+        skip();
+    }
+    sample a = generated_sample("rmat:16");
+    subject s;
+    assert_ok(make_subject(&a, "precision=f64 expected-k=34", &s));
+    check_spmm(&s, 34, HSP_ROW_MAJOR, 0, 0);
+    hsp_matrix_destroy(s.matrix);
+    free_sample(&a);
+}
+
 TEST(two_four_refuses_what_it_cannot_hold) {
     sample a = {"three in a group", 8, .width = 48};
     for (int column = 40; column < 43; column++) {
@@ -165,6 +177,7 @@ TEST(half_precision_converts_exactly) {
 TEST_MAIN(cmocka_unit_test(every_format_multiplies_columns),
           cmocka_unit_test(every_shape_is_right_and_follows_new_values),
           cmocka_unit_test(many_columns_give_the_same_bits_twice),
+          cmocka_unit_test(a_large_matrix_takes_the_fine_bins),
           cmocka_unit_test(two_four_refuses_what_it_cannot_hold),
           cmocka_unit_test(two_four_pads_any_size),
           cmocka_unit_test(half_precision_converts_exactly))

@@ -132,11 +132,10 @@ static void write_source(FILE *out, const hsp_source *source, const hsp_crsd_ana
     for (int i = 0; i < count; i++) {
         write_codelet(out, analysis, chosen[i]);
     }
+    /* Few segments, or many diagonals, gain more from loads in flight than from resident blocks. */
     const bool few = analysis->segment_count < 8 * source->device->multiprocessors;
-    write_kernel(out, analysis, chosen, count,
-                 source->options->knob_b != HSP_AUTO ? source->options->knob_b
-                 : few                               ? 1
-                                                     : 4);
+    const bool wide = count > 0 && analysis->layout.patterns[chosen[0]].count > 48;
+    write_kernel(out, analysis, chosen, count, few ? 1 : wide ? 2 : 4);
 }
 
 static hsp_status dump(const char *path, const char *text) {

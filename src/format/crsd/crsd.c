@@ -5,14 +5,15 @@
 #include <math.h>
 #include <stdio.h>
 
-/* A thread takes enough rows to keep about 128 bytes of loads from memory in flight, while there
+/* A thread takes enough rows to keep about 128 bytes of loads from memory in flight, if half of
+ * the diagonals are mirrors, and while there
  * are enough rows for every multiprocessor. */
 static int choose_segment_bits(const hsp_source *source, const hsp_census *census) {
     if (source->options->crsd_segment != HSP_AUTO) {
         return ilogb(source->options->crsd_segment);
     }
-    const int stored = source->encodings & HSP_REPEATED ? census->varying : census->diagonals;
-    const int row_bytes = (stored + 2) * (int)hsp_element_size(source->precision);
+    const int varying = source->encodings & HSP_REPEATED ? census->varying : census->diagonals;
+    const int row_bytes = ((varying + 1) / 2 + 2) * (int)hsp_element_size(source->precision);
     int bits = 8 + HSP_MAX(HSP_MIN(ilogb(128.0 / row_bytes), 3), 0);
     while (bits > 7 && source->csr.rows >> bits < 8 * source->device->multiprocessors) {
         bits--;

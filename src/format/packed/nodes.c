@@ -4,23 +4,11 @@
 #include "format/packed/packer.h"
 
 enum {
-    LARGEST_NODE = 1 << HSP_PACKED_NODE_BITS,
-    SAMPLES = 4096
+    LARGEST_NODE = 1 << HSP_PACKED_NODE_BITS
 };
 
 static bool continues_node(const hsp_csr *csr, int32_t row) {
     return row > 0 && hsp_csr_rows_match(csr, row, row - 1, 0);
-}
-
-double hsp_mean_node_size(const hsp_csr *csr) {
-    double entries = 1;
-    double listed = 1;
-    for (int sample = 0; sample < SAMPLES; sample++) {
-        const int32_t row = (int32_t)(hsp_mix(sample + 1) % csr->rows);
-        entries += hsp_csr_length(csr, row);
-        listed += continues_node(csr, row) ? 0 : hsp_csr_length(csr, row);
-    }
-    return entries / listed;
 }
 
 int64_t hsp_find_nodes(const hsp_csr *csr, hsp_node *nodes) {

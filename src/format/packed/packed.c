@@ -1,4 +1,5 @@
 #include "base/arithmetic.h"
+#include "format/attributes.h"
 #include "format/packed/packer.h"
 
 #include <stdio.h>
@@ -15,13 +16,15 @@ typedef struct packed_analysis {
     hsp_packed_sizes *starts; /* per window, and then the totals */
 } packed_analysis;
 
-/* Long slices leave the GPU idle at the end, and few rows need several lanes each to fill it. */
-static int choose_steps(const hsp_source *source) {
+/* Long slices leave the GPU idle at the end, and few rows need several lanes each to fill it.
+ * A reordered matrix is bound by its gathers instead, and gains from the fewest slices. */
+static int choose_steps(const hsp_source *source, bool reordered) {
     if (source->options->packed_steps != HSP_AUTO) {
         return source->options->packed_steps;
     }
     const int64_t entries = hsp_csr_entries(&source->csr);
-    const int64_t usual = HSP_MIN(HSP_MAX(4 * entries / source->csr.rows, 32), 128);
+    const int64_t usual =
+        reordered ? UINT8_MAX : HSP_MIN(HSP_MAX(4 * entries / source->csr.rows, 32), 128);
     const int64_t share = entries / ((int64_t)source->device->multiprocessors * 2048);
     return source->device->ops->gpu ? (int)HSP_MIN(usual, HSP_MAX(share, 4)) : 128;
 }
@@ -51,12 +54,18 @@ static int choose_window(hsp_packer packer) {
     return HSP_WIDEST_WINDOW >> halvings;
 }
 
-/* Mirrors pay for their places from nodes of about three rows on. Returns the panels' slots. */
+/* A mirror costs a place and a scattered read, which pays for f64 nodes of five rows or more
+ * that have to come from memory. Returns the panels' slots. */
 static hsp_status find_mirrors(const hsp_source *source, hsp_arena *arena, hsp_packer *packer,
                                int64_t *slots) {
     const hsp_csr *csr = &source->csr;
     const int asked = source->options->packed_mirror;
-    const bool wanted = asked == HSP_AUTO ? false && hsp_mean_node_size(csr) > 2.5 : asked;
+    const bool wanted =
+        asked == HSP_AUTO
+            ? source->device->ops->gpu &&
+                  hsp_csr_bytes(csr, sizeof(double)) > source->device->cache_bytes &&
+                  packer->element_size == sizeof(double) && hsp_mean_node_size(csr) > 4.5
+            : asked;
     if (wanted && (source->encodings & HSP_MIRRORED) && hsp_csr_is_symmetric(csr)) {
         hsp_node *nodes = HSP_ARRAY(arena, hsp_node, csr->rows);
         HSP_TRY(arena->status);
@@ -114,7 +123,6 @@ static hsp_status plan_packed(const hsp_source *source, hsp_plan *plan) {
         .csr = source->csr,
         .element_size = hsp_element_size(source->precision),
         .repeats = source->encodings & HSP_REPEATED,
-        .steps = choose_steps(source),
         .window = source->options->packed_window,
     };
     int64_t panel_slots = 0;
@@ -123,7 +131,10 @@ static hsp_status plan_packed(const hsp_source *source, hsp_plan *plan) {
         HSP_TRY(hsp_order_columns(source, &plan->arena, &analysis->order));
         packer->csr.columns = analysis->order.order ? analysis->order.columns : source->csr.columns;
     }
-    packer->window = packer->window == HSP_AUTO ? choose_window(*packer) : packer->window;
+    packer->steps = choose_steps(source, analysis->order.order != NULL);
+    if (packer->window == HSP_AUTO) {
+        packer->window = analysis->order.order ? HSP_WIDEST_WINDOW : choose_window(*packer);
+    }
     HSP_TRY(count_windows(analysis, &plan->arena));
     add_up(analysis, panel_slots, plan);
     if (analysis->starts[analysis->windows].words > UINT32_MAX) {
@@ -135,7 +146,7 @@ static hsp_status plan_packed(const hsp_source *source, hsp_plan *plan) {
 
 /* A warp takes several short slices, to spread the cost of starting and ending a thread block. */
 static int choose_item_slices(const hsp_source *source, hsp_packed_sizes total) {
-    const int64_t wanted = total.slices * 900 / (total.positions + 2 * total.slices * HSP_WARP);
+    const int64_t wanted = total.slices * 1000 / (total.positions + 2 * total.slices * HSP_WARP);
     const int64_t spare = total.slices / ((int64_t)source->device->multiprocessors * 256);
     return HSP_PACKED_WARPS *
            (int)HSP_MAX(HSP_MIN(HSP_MIN(wanted, spare), HSP_PACKED_ITEM / HSP_PACKED_WARPS), 1);
@@ -167,7 +178,7 @@ static hsp_status build_packed(const hsp_source *source, hsp_plan *plan, hsp_blo
         .batch = options->packed_batch != HSP_AUTO                ? options->packed_batch
                  : total.positions <= 6 * total.slices * HSP_WARP ? 6
                                                                   : 8,
-        .load_path = HSP_MAX(options->knob_b, 0),
+        .load_path = options->packed_load,
         .item_slices = choose_item_slices(source, total),
         .slices = HSP_UPLOAD(pool, out.slices, total.slices),
         .stream = HSP_UPLOAD(pool, out.stream, total.words),

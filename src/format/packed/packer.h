@@ -80,9 +80,6 @@ void hsp_encode_columns(const hsp_packer *packer, hsp_draft *draft, hsp_packed_s
 void hsp_encode_values(const hsp_packer *packer, hsp_draft *draft, hsp_value_table *table,
                        hsp_packed_sizes *at, const hsp_packed_arrays *out);
 
-/* The entries per distinct column list, on a sample of the rows. */
-double hsp_mean_node_size(const hsp_csr *csr);
-
 /* For a symmetric matrix. Fills a node for each row, and returns the slots of all panels. */
 int64_t hsp_find_nodes(const hsp_csr *csr, hsp_node *nodes);
 
