@@ -20,7 +20,9 @@ static PetscErrorCode offer_norms(KSP ksp) {
         PetscCall(KSPSetSupportedNorm(ksp, KSP_NORM_NONE, PC_LEFT, 1));
     }
     if (true_side == PC_LEFT) {
-        PetscCall(KSPSetSupportedNorm(ksp, KSP_NORM_NATURAL, PC_LEFT, 2));
+        /* The norm that PETSc's MINRES calls preconditioned is a multiple of the natural one. */
+        const bool minres = strcmp(self->method, "minres") == 0;
+        PetscCall(KSPSetSupportedNorm(ksp, KSP_NORM_NATURAL, PC_LEFT, minres ? 4 : 2));
     }
     return PETSC_SUCCESS;
 }

@@ -1,4 +1,5 @@
-if(NOT HSP_HAVE_PETSC)
+# These take too long under the sanitizers, and watch PETSc's heap themselves.
+if(NOT HSP_HAVE_PETSC OR HSP_SANITIZE)
     return()
 endif()
 
@@ -33,9 +34,9 @@ find_package(Python3 3.10 COMPONENTS Interpreter)
 
 # hsp_tutorial_test(NAME source option...)
 function(hsp_tutorial_test name source)
-    if(HSP_SANITIZE OR NOT PETSC_TUTORIALS OR NOT Python3_FOUND)
+    if(NOT PETSC_TUTORIALS OR NOT Python3_FOUND)
         add_test(NAME petsc.${name} COMMAND sh -c
-                 "echo skipped: needs PETSc tutorials, Python 3.10 and no sanitizer; exit 77")
+                 "echo skipped: needs PETSc tutorials and Python 3.10; exit 77")
         hsp_test_properties(petsc.${name})
         return()
     endif()

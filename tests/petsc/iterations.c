@@ -20,7 +20,7 @@ static const struct variant {
     {"pipecg", KSPPIPECG, KSP_NORM_UNPRECONDITIONED, true},
     {"pipecg", KSPPIPECG, KSP_NORM_PRECONDITIONED, true},
     {"pipecg", KSPPIPECG, KSP_NORM_NATURAL, true},
-    {"minres", KSPMINRES, KSP_NORM_PRECONDITIONED, true},
+    {"minres", KSPMINRES, KSP_NORM_NATURAL, true},
     {"bicgstab", KSPBCGS, KSP_NORM_UNPRECONDITIONED, false},
     {"bicgstab", KSPBCGS, KSP_NORM_PRECONDITIONED, false},
     {"gmres", KSPGMRES, KSP_NORM_UNPRECONDITIONED, false},
@@ -111,7 +111,10 @@ static PetscErrorCode compare(const char *source, const char *only) {
             printf("%s\t%s\t%s\t%s", source, v->ours, KSPNormTypes[v->norm], preconds[p][0]);
             snprintf(options, sizeof options, "-ksp_type %s -pc_type %s", v->theirs,
                      preconds[p][0]);
-            PetscCall(solve(mat, v->norm, options, &converged));
+            /* PETSc's MINRES measures a multiple of the natural norm, under the other's name. */
+            const bool misnamed = strcmp(v->theirs, KSPMINRES) == 0;
+            PetscCall(
+                solve(mat, misnamed ? KSP_NORM_PRECONDITIONED : v->norm, options, &converged));
             snprintf(options, sizeof options,
                      "-ksp_type hsp -pc_type none -hsp_method %s -hsp_precond %s "
                      "-hsp_block_size %d -hsp_restart 30",

@@ -12,7 +12,7 @@ from typing import NamedTuple
 SHOWN = [
     ("cg", "unpreconditioned"),
     ("pipecg", "unpreconditioned"),
-    ("minres", "preconditioned"),
+    ("minres", "natural"),
     ("bicgstab", "unpreconditioned"),
     ("gmres", "unpreconditioned"),
 ]
