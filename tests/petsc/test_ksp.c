@@ -95,7 +95,7 @@ TEST(monitors_and_histories_hold_the_same_norms) {
     assert_solve_alike(pair[0], pair[1], KSPSolve);
     const double *history;
     PetscInt count;
-    double last;
+    double last = NAN;
     OK(KSPGetResidualHistory(pair[0], &history, &count) || KSPGetResidualNorm(pair[0], &last));
     assert_int_equal(count, iterations_of(pair[1]) + 1);
     assert_true(last == history[count - 1]);
