@@ -41,6 +41,7 @@ static hsp_status assemble(const hsp_source *source, hsp_plan *plan, hsp_block *
     block->flags = hsp_pool_take(&block->pool, HSP_REFILL_FLAGS, sizeof(int));
     HSP_TRY(block->pool.status);
     HSP_TRY(plan->format->build(source, plan, block));
+    hsp_arena_release(&plan->arena); /* the indices are uploaded: make room for the values */
     HSP_TRY(fill(source, plan, block));
 
     int64_t items = 0;

@@ -75,7 +75,9 @@ static hsp_status build_blocks(hsp_matrix *matrix, const hsp_rows *rows, hsp_are
         HSP_TRY(matrix->arena.status);
         hsp_rows_original_indices(rows, HSP_AXIS_ROWS, matrix->original_rows);
     }
+    const double *copy = split->local.values != rows->slab.values ? split->local.values : NULL;
     HSP_TRY(start_part(matrix, &matrix->local, &split->local, NULL));
+    hsp_arena_drop(scratch, copy);
     return start_part(matrix, &matrix->remote, &split->remote, split->boundary_rows);
 }
 

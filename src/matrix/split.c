@@ -80,23 +80,25 @@ static hsp_status split_remote(const hsp_slab *slab, range owned, hsp_arena *are
     int32_t *columns = HSP_ARRAY(arena, int32_t, count);
     split->boundary_rows = HSP_ARRAY(arena, int32_t, rows);
     split->remote_sources = HSP_ARRAY(arena, int32_t, count);
-    double *values = HSP_ARRAY(scratch, double, count);
     int64_t *ghosts = HSP_ARRAY(scratch, int64_t, count);
     int64_t *spare = HSP_ARRAY(scratch, int64_t, count);
     HSP_TRY(arena->status);
     HSP_TRY(scratch->status);
 
-    split->remote = (hsp_csr){rows, 0, offsets, columns, values};
+    split->remote = (hsp_csr){rows, 0, offsets, columns, NULL};
     collect_remote(slab, owned, split, offsets);
     for (int32_t entry = 0; entry < count; entry++) {
         ghosts[entry] = slab->columns[split->remote_sources[entry]];
-        values[entry] = slab->values[split->remote_sources[entry]];
     }
     split->remote.width = (int32_t)hsp_sort_distinct(ghosts, spare, count);
-    split->ghosts = ghosts;
     hsp_arena_drop(scratch, spare);
+    split->ghosts = ghosts = hsp_arena_resize(scratch, ghosts, split->remote.width, sizeof *ghosts);
+    double *values = HSP_ARRAY(scratch, double, count);
+    HSP_TRY(scratch->status);
+    split->remote.values = values;
 #pragma omp parallel for
     for (int32_t entry = 0; entry < count; entry++) {
+        values[entry] = slab->values[split->remote_sources[entry]];
         columns[entry] =
             hsp_owner(ghosts, split->remote.width, slab->columns[split->remote_sources[entry]]);
     }

@@ -44,7 +44,7 @@ hsp_status hsp_route_follow(const hsp_team *team, const hsp_route *route, const 
     const int64_t received = hsp_peers_total(&route->mail.receive);
     double *outgoing = HSP_ARRAY(arena, double, sent);
     double *incoming = HSP_ARRAY(arena, double, received);
-    double *moved = HSP_ZEROS(arena, double, route->outputs);
+    double *moved = route->targets ? HSP_ZEROS(arena, double, route->outputs) : incoming;
     HSP_TRY(hsp_agree(team, arena->status));
 
 #pragma omp parallel for
@@ -52,11 +52,13 @@ hsp_status hsp_route_follow(const hsp_team *team, const hsp_route *route, const 
         outgoing[item] = values[route->sources ? route->sources[item] : item];
     }
     hsp_mail_deliver(team, &route->mail, outgoing, incoming, sizeof(double));
-    for (int64_t item = 0; item < received; item++) {
-        moved[route->targets[item]] += incoming[item];
-    }
     hsp_arena_drop(arena, outgoing);
-    hsp_arena_drop(arena, incoming);
+    if (route->targets != NULL) {
+        for (int64_t item = 0; item < received; item++) {
+            moved[route->targets[item]] += incoming[item];
+        }
+        hsp_arena_drop(arena, incoming);
+    }
     *result = moved;
     return HSP_OK;
 }

@@ -13,7 +13,7 @@ typedef struct hsp_route {
     int64_t outputs;           /* and after it */
     hsp_mail mail;
     int32_t *sources; /* the input that each outgoing item carries; NULL if in order */
-    int32_t *targets; /* the output that each incoming item is added to, in order of arrival */
+    int32_t *targets; /* the output that each incoming item is added to; NULL if in order */
 } hsp_route;
 
 /* An empty move after `earlier`, of which it takes a reference. */

@@ -1,5 +1,5 @@
 /* The sender renumbers and sorts each row, so entries arrive in their final place, in the arrays
- * that they left. Beside the slab's 16 bytes per entry, that takes 8 for a buffer and 8 for the
+ * that they left. Beside the slab's 16 bytes per entry, that takes 8 for a buffer and 4 for the
  * route. Everything is allocated before anything is changed. */
 #include "base/arithmetic.h"
 #include "partition/lookup.h"
@@ -74,10 +74,6 @@ static void send_entries(const move *work) {
         values[i] = slab->values[route->sources[i]];
     }
     hsp_mail_deliver(work->team, &route->mail, values, slab->values, sizeof(double));
-#pragma omp parallel for
-    for (int64_t i = 0; i < route->outputs; i++) {
-        route->targets[i] = (int32_t)i;
-    }
 }
 
 /* Sends the rows' lengths ahead, and plans the mail of the entries. */
@@ -109,7 +105,6 @@ static hsp_status plan_route(move *work) {
 static hsp_status take_room(move *work, hsp_rows *rows) {
     hsp_route *route = work->route;
     route->sources = HSP_ARRAY(&route->arena, int32_t, route->inputs);
-    route->targets = HSP_ARRAY(&route->arena, int32_t, route->outputs);
     HSP_TRY(route->arena.status);
     work->buffer = HSP_ARRAY(&work->arena, int64_t, route->inputs);
     work->spare = HSP_ARRAY(&work->arena, int64_t, omp_get_max_threads() * work->longest);
