@@ -1,5 +1,7 @@
 #include "rows/rows.h"
 
+#include "base/arithmetic.h"
+
 #include <inttypes.h>
 
 hsp_status hsp_check_capacity(int64_t count, int ranks, const char *things) {
@@ -12,11 +14,14 @@ hsp_status hsp_check_capacity(int64_t count, int ranks, const char *things) {
     return HSP_OK;
 }
 
+/* Collective. */
 static hsp_status check_share(const hsp_team *team, int64_t count, const char *things) {
+    const int64_t summable = count < 0 ? 0 : HSP_MIN(count, INT64_MAX / team->size);
+    HSP_TRY(hsp_check_capacity(hsp_team_sum(team, summable), team->size, things));
     if (count < 0 || count > HSP_LOCAL_LIMIT) {
         return hsp_fail(
             HSP_ERROR_INPUT, "rank %d has %" PRId64 " %s, and a rank holds from 0 to %" PRId64 "%s",
-            team->rank, count, things, HSP_LOCAL_LIMIT, count < 0 ? "" : "; use more ranks");
+            team->rank, count, things, HSP_LOCAL_LIMIT, count < 0 ? "" : "; deal them more evenly");
     }
     return HSP_OK;
 }
@@ -64,7 +69,6 @@ hsp_status hsp_rows_seal(hsp_rows *rows) {
     const hsp_team *team = &rows->context->team;
     const int64_t entries = rows->slab.offsets[rows->slab.rows];
     rows->global_entries = hsp_team_sum(team, entries);
-    HSP_TRY(hsp_check_capacity(rows->global_entries, team->size, "entries"));
     return hsp_agree(team, check_share(team, entries, "entries"));
 }
 
