@@ -12,7 +12,8 @@ static hsp_status check_operands(const arguments *given) {
     }
     if (given->operand_count > chosen->most_operands) {
         return fail(HSP_ERROR_INPUT, "%s takes only %s, so '%s' is one word too many", chosen->name,
-                    chosen->operands, given->operands[chosen->most_operands]);
+                    chosen->most_operands > 0 ? chosen->operands : "flags",
+                    given->operands[chosen->most_operands]);
     }
     return HSP_OK;
 }

@@ -4,8 +4,8 @@
 #include <string.h>
 
 const command *const commands[] = {
-    &solve_command,   &multiply_command, &info_command, &partition_command,
-    &convert_command, &bench_command,    NULL};
+    &solve_command,   &multiply_command, &info_command,   &partition_command,
+    &convert_command, &bench_command,    &doctor_command, NULL};
 
 void write_option(FILE *options, const char *key, const char *value) {
     fprintf(options, " %s=\"", key);

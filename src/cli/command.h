@@ -40,7 +40,7 @@ typedef struct command {
 } command;
 
 extern const command solve_command, multiply_command, info_command, partition_command,
-    convert_command, bench_command;
+    convert_command, bench_command, doctor_command;
 /* Ends with NULL. */
 extern const command *const commands[];
 

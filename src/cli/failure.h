@@ -12,7 +12,8 @@ const char *failure_message(void);
 /* For a caller that has dealt with the failure and goes on. */
 void failure_clear(void);
 
-/* Collective. The lowest failing rank's status and message. */
+/* Collective. The lowest failing rank's status and message. A rank that brings HSP_ERROR_SYSTEM and
+ * is not joined within seconds prints its message and aborts the job. */
 hsp_status agree(hsp_status status);
 
 #define fail(status, ...) (failure_set(__VA_ARGS__), (status))

@@ -61,8 +61,12 @@ static void print_option(FILE *out, int option) {
 }
 
 void print_help(const command *chosen, FILE *out) {
-    fprintf(out, "Usage: halosparse %s %s [FLAG...]\n\n%s.\n\n%s\n", chosen->name, chosen->operands,
-            chosen->summary, sources);
+    if (chosen->most_operands == 0) {
+        fprintf(out, "Usage: halosparse %s [FLAG...]\n\n%s.\n\n", chosen->name, chosen->summary);
+    } else {
+        fprintf(out, "Usage: halosparse %s %s [FLAG...]\n\n%s.\n\n%s\n", chosen->name,
+                chosen->operands, chosen->summary, sources);
+    }
     for (const flag *own = chosen->flags; own->name != NULL; own++) {
         print_flag(out, own);
         fputc('\n', out);

@@ -94,7 +94,7 @@ static hsp_status run_command(const arguments *given, hsp_status parsed) {
         status = print_result(&run, status, out);
     }
     /* A launcher ends the job when one rank exits with an error, so all wait for the output. */
-    MPI_Bcast(&status, sizeof status, MPI_BYTE, 0, MPI_COMM_WORLD);
+    status = agree(status);
     session_close(&run);
     MPI_Finalize();
     return status;

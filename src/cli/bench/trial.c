@@ -35,8 +35,7 @@ static hsp_status set_up(trial *current, const char *precision, const heat *oper
 /* The matrix is described after the operation, which may have compiled kernels or built a second
  * format. An update describes it beforehand, since it ends with a rebuilt one. */
 static hsp_status measure(trial *current, operation op) {
-    const hsp_status status = measures[op](current);
-    failure_note(status);
+    const hsp_status status = agree(measures[op](current)); /* ends the job if a rank is lost */
     if (op != OP_UPDATE) {
         TRY(describe_matrix(current->run, current->result, "chosen"));
     }
