@@ -49,6 +49,6 @@ function(hsp_test name)
     endforeach()
 endfunction()
 
-foreach(folder project core io generators partition cli install petsc)
+foreach(folder project core io generators partition cli install petsc cluster jobs)
     add_subdirectory(${folder})
 endforeach()

@@ -1,0 +1,1 @@
+"""Scaling studies: planning, running, tables and pictures."""

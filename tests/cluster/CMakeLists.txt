@@ -1,0 +1,19 @@
+hsp_test_program(cluster_ghosts test_ghosts.c)
+hsp_test(cluster_ghosts RANKS 4)
+hsp_test(cluster_ghosts RANKS 4 VARIANT strict OPTIONS device=strict)
+foreach(transport mpi mpi-cuda nccl)
+    hsp_test(cluster_ghosts RANKS 4 VARIANT ${transport}
+             OPTIONS "device=cuda transport=${transport}" LABELS gpu)
+endforeach()
+
+# AddressSanitizer would write gigabytes of shadow for the arrays that this leaves untouched.
+if(NOT HSP_SANITIZE)
+    hsp_test_program(cluster_sizes test_sizes.c)
+    hsp_test(cluster_sizes RANKS 2)
+    hsp_test(cluster_sizes RANKS 2 VARIANT mpi OPTIONS "device=cuda transport=mpi" LABELS gpu)
+endif()
+
+hsp_test_program(cluster_memory test_memory.c ../io/heap.c)
+target_link_options(test_cluster_memory PRIVATE
+                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
+hsp_test(cluster_memory RANKS 4 OPTIONS device=strict)

@@ -1,0 +1,22 @@
+# The command, with a rank that dies or stalls on request.
+add_executable(halosparse_mortal mortal.c)
+target_link_libraries(halosparse_mortal PRIVATE hsp_command_objects)
+target_link_options(halosparse_mortal PRIVATE LINKER:--wrap=hsp_spmv,--wrap=hsp_solve_many)
+set_target_properties(halosparse_mortal PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+find_package(Python3 3.10 COMPONENTS Interpreter)
+if(NOT Python3_FOUND)
+    message(STATUS "HaloSparse job tests: left out, Python 3.10 was not found")
+    return()
+endif()
+
+# python3 comes from PATH, where a virtual environment may offer one with Matplotlib.
+foreach(name plots ranks slurm sweep)
+    add_test(NAME jobs.${name}
+             COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py
+                     --command $<TARGET_FILE:halosparse_command>
+                     --mortal $<TARGET_FILE:halosparse_mortal>
+                     --faulty $<TARGET_FILE:halosparse_faulty>)
+    hsp_test_properties(jobs.${name} LABELS project)
+endforeach()
