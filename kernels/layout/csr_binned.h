@@ -14,6 +14,8 @@
 
 #include "kernels/layout/csr_adaptive.h"
 
+#include <stdbool.h>
+
 enum {
     HSP_BINNED_THREADS = 256,
     HSP_BINNED_ROWS = 512, /* in an item, at most */
