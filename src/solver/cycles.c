@@ -51,7 +51,9 @@ static hsp_reason verdict(const hsp_solver *solver, column *c) {
     if (c->norm <= c->goal) {
         return HSP_CONVERGED;
     }
-    if (c->failure != HSP_RUNNING) {
+    if (c->failure == HSP_BREAKDOWN && c->norm < c->opening / 2) {
+        c->opening = 0; /* after such progress, a fresh start will find a way round it */
+    } else if (c->failure != HSP_RUNNING) {
         return c->failure;
     }
     if (c->outcome->iterations >= solver->options.max_iterations) {
