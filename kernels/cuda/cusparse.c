@@ -233,47 +233,71 @@ static method *find_method(const hsp_vendor_matrix *matrix, int k, bool column_m
     return found;
 }
 
-static size_t extent(const hsp_vendor_matrix *matrix, const hsp_product *p, int64_t rows,
-                     int64_t stride) {
-    const hsp_strides strides = hsp_strides_of(p->column_major, stride);
-    return ((rows - 1) * strides.by_row + (p->k - 1) * strides.by_column + 1) *
-           hsp_element_size(matrix->arrays.precision);
+/* A dense operand, and the packed and aligned form of it that a method was prepared with. cuSPARSE
+ * faults on some others, so those are copied. */
+typedef struct operand {
+    int32_t rows;
+    void *given;
+    int64_t given_stride;
+    void *packed;
+    int64_t packed_stride;
+} operand;
+
+static operand pack(hsp_vendor_matrix *matrix, const hsp_product *p, int which) {
+    operand o = which == 0
+                    ? (operand){matrix->arrays.width, (void *)p->x, .given_stride = p->x_stride}
+                    : (operand){matrix->arrays.rows, p->y, .given_stride = p->y_stride};
+    o.packed = o.given;
+    o.packed_stride = p->column_major ? o.rows : p->k;
+    if ((uintptr_t)o.given % 16 != 0 || o.given_stride != o.packed_stride) {
+        hsp_pool *pool = &matrix->aligned[which];
+        const int64_t bytes = (int64_t)hsp_element_size(matrix->arrays.precision) * o.rows * p->k;
+        if (pool->bytes < bytes) {
+            pool->device = matrix->device;
+            hsp_pool_release(pool);
+            matrix->copies[which] = hsp_pool_take(pool, bytes, 1);
+            hsp_device_fail(matrix->device, pool->status);
+        }
+        o.packed = matrix->copies[which];
+    }
+    return o;
 }
 
-/* cuSPARSE faults on some operands that are not aligned to 16 bytes, so those are copied. */
-static void *aligned(hsp_vendor_matrix *matrix, int which, const void *operand, size_t bytes) {
-    hsp_pool *pool = &matrix->aligned[which];
-    if ((uintptr_t)operand % 16 == 0) {
-        return (void *)operand;
+static void copy(const hsp_vendor_matrix *matrix, const hsp_product *p, int32_t rows, void *to,
+                 int64_t to_stride, const void *from, int64_t from_stride) {
+    const hsp_gather all = {rows,
+                            p->k,
+                            NULL,
+                            from,
+                            hsp_strides_of(p->column_major, from_stride),
+                            to,
+                            hsp_strides_of(p->column_major, to_stride)};
+    if (to != from) {
+        hsp_launch(matrix->device,
+                   &(hsp_task){HSP_KERNEL_gather, matrix->arrays.precision, .gather = all});
     }
-    if ((size_t)pool->bytes < bytes) {
-        pool->device = matrix->device;
-        hsp_pool_release(pool);
-        matrix->copies[which] = hsp_pool_take(pool, 1, bytes);
-        hsp_device_fail(matrix->device, pool->status);
-    }
-    matrix->device->ops->copy(matrix->device, HSP_MAIN, matrix->copies[which], operand, bytes);
-    return matrix->copies[which];
 }
 
 void hsp_cusparse_multiply(const hsp_product *product) {
     hsp_vendor_matrix *matrix = (hsp_vendor_matrix *)product->layout;
-    hsp_device *device = matrix->device;
-    const size_t y_bytes = extent(matrix, product, matrix->arrays.rows, product->y_stride);
-    if (product->beta != 0 && product->z != product->y) { /* only a solver's packed residual */
-        device->ops->copy(device, HSP_MAIN, product->y, product->z, y_bytes);
+    const operand x = pack(matrix, product, 0);
+    const operand y = pack(matrix, product, 1);
+    if (matrix->device->status != HSP_OK) {
+        return;
+    }
+    copy(matrix, product, x.rows, x.packed, x.packed_stride, x.given, x.given_stride);
+    if (product->beta != 0) {
+        copy(matrix, product, y.rows, y.packed, y.packed_stride, product->z, y.given_stride);
     }
     hsp_product usable = *product;
-    usable.x = aligned(matrix, 0, product->x,
-                       extent(matrix, product, matrix->arrays.width, product->x_stride));
-    usable.y = aligned(matrix, 1, product->y, y_bytes);
-    if (device->status == HSP_OK) {
-        hsp_device_fail(device, run(matrix, find_method(matrix, product->k, product->column_major),
-                                    &usable, MULTIPLY, NULL));
-    }
-    if (usable.y != product->y) {
-        device->ops->copy(device, HSP_MAIN, product->y, usable.y, y_bytes);
-    }
+    usable.x = x.packed;
+    usable.x_stride = x.packed_stride;
+    usable.y = y.packed;
+    usable.y_stride = y.packed_stride;
+    hsp_device_fail(matrix->device,
+                    run(matrix, find_method(matrix, product->k, product->column_major), &usable,
+                        MULTIPLY, NULL));
+    copy(matrix, product, y.rows, y.given, y.given_stride, y.packed, y.packed_stride);
 }
 
 static void release_method(const hsp_vendor_matrix *matrix, method *how) {

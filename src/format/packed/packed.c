@@ -48,7 +48,7 @@ static int choose_window(hsp_packer packer) {
             &packer, first, HSP_MIN(first + HSP_WIDEST_WINDOW, packer.csr.rows));
     }
     int halvings = WIDTHS - 1;
-    while (positions[halvings] > positions[0] + positions[0] / 20) {
+    while (positions[halvings] > positions[0] + positions[0] / 32) {
         halvings--;
     }
     return HSP_WIDEST_WINDOW >> halvings;
