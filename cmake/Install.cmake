@@ -4,10 +4,8 @@ install(TARGETS halosparse_command)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(DIRECTORY docs examples TYPE DOC)
 install(FILES LICENSE README.md TYPE DOC OPTIONAL)
-if(EXISTS ${PROJECT_SOURCE_DIR}/jobs)
-    install(DIRECTORY jobs DESTINATION ${CMAKE_INSTALL_DATADIR}/halosparse USE_SOURCE_PERMISSIONS
-            PATTERN __pycache__ EXCLUDE)
-endif()
+install(DIRECTORY jobs DESTINATION ${CMAKE_INSTALL_DATADIR}/halosparse USE_SOURCE_PERMISSIONS
+        PATTERN __pycache__ EXCLUDE)
 
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/HaloSparse)

@@ -152,9 +152,9 @@ static PetscErrorCode write_options(KSP ksp, const char *precond, char *text, si
     PetscCheck(plain != (locale_t)0, PETSC_COMM_SELF, PETSC_ERR_MEM, "HaloSparse: out of memory");
     locale_t callers = uselocale(plain);
     snprintf(text, size,
-             "%s precond=%s norm=%s guess=%s history=on rtol=%.17g atol=%.17g dtol=%.17g "
+             "%s method=%s precond=%s norm=%s guess=%s history=on rtol=%.17g atol=%.17g dtol=%.17g "
              "max-iterations=%d",
-             self->solver_options, precond ? precond : "none", norm_name(ksp),
+             self->solver_options, self->method, precond ? precond : "none", norm_name(ksp),
              ksp->guess_zero ? "zero" : "given", rtol, fmin(atol, 1e308), fmin(dtol, 1e100),
              (int)PetscMin(ksp->max_it, 2000000000));
     uselocale(callers);

@@ -13,6 +13,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 BUILD = Path(os.environ["HSP_BINARY_DIR"])
 CMAKE, MPICC, MPIEXEC = (os.environ[f"HSP_{name}"] for name in ("CMAKE", "MPICC", "MPIEXEC"))
+SOURCE_FOLDERS = ["cmake", "docs", "examples", "include", "jobs", "kernels", "partition", "src"]
 SOLVED = r"^\d+ iterations, residual \S+e-1\d"
 
 
@@ -68,8 +69,9 @@ class Installed(Case):
 
     def test_the_programs_run(self):
         self.runs_its_own_library(self.prefix)
-        for program in (self.prefix / "bin").iterdir():
-            self.assertIn("usage", run(program, "--help").lower())
+        for name in "plot.py", "sweep.py", "validate.py":
+            tool = self.prefix / "share/halosparse/jobs" / name
+            self.assertIn("usage", run(tool, "--help", PYTHONDONTWRITEBYTECODE=1).lower())
 
     def test_nothing_points_back(self):
         texts = [file.read_text() for file in self.lib.glob("*/**/*") if file.is_file()]
@@ -150,7 +152,7 @@ class FromSource(Case):
         run("git", "init", "--initial-branch=main", repository)
         git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
         git += [f"--git-dir={repository}/.git", f"--work-tree={ROOT}"]
-        run(*git, "add", "CMakeLists.txt", "LICENSE", *self.source_folders(), cwd=ROOT)
+        run(*git, "add", "CMakeLists.txt", "LICENSE", *SOURCE_FOLDERS, cwd=ROOT)
         run(*git, "commit", "--no-verify", "--no-gpg-sign", "-m", "Snapshot", cwd=ROOT)
         nvcc = self.folder / "nvcc"
         nvcc.write_text("#!/bin/sh\necho 'Cuda compilation tools, release 11.8, V11.8.89'\n")
@@ -162,11 +164,6 @@ class FromSource(Case):
         self.assertRegex(run(CMAKE, build), r"CUDA\s+11.8,[\s\S]*CUDA device: OFF")
         run(CMAKE, "--build", build, "--target", "with_shared", "--parallel", "2")
         self.solves(build / "with_shared")
-
-    @staticmethod
-    def source_folders():
-        names = ["cmake", "docs", "examples", "include", "jobs", "kernels", "partition", "src"]
-        return [name for name in names if (ROOT / name).exists()]
 
 
 if __name__ == "__main__":

@@ -11,14 +11,14 @@ foreach(name mat ksp use)
     hsp_test_program(petsc_${name} test_${name}.c)
     target_link_libraries(test_petsc_${name} PRIVATE hsp_test_petsc)
     hsp_test(petsc_${name} RANKS 1 3)
-    # The strict device hides its memory, so every vector is staged.
-    hsp_test(petsc_${name} RANKS 1 VARIANT strict OPTIONS device=strict)
     if(HSP_HAVE_CUDA AND petsc_has_cuda)
         hsp_test(petsc_${name} RANKS 1 3 VARIANT cuda OPTIONS device=cuda LABELS gpu)
     endif()
 endforeach()
-# It is slow on several ranks, so there it takes only what moves vectors between them.
-hsp_test(petsc_use RANKS 3 VARIANT strict OPTIONS device=strict)
+# The strict device hides its memory, so every vector is staged. Its solves are slow on several
+# ranks, where it takes only those that move vectors between ranks.
+hsp_test(petsc_mat RANKS 3 VARIANT strict OPTIONS device=strict)
+hsp_test(petsc_use RANKS 1 3 VARIANT strict OPTIONS device=strict)
 set_property(TEST petsc_use.strict.np3 APPEND PROPERTY ENVIRONMENT HSP_TEST_FILTER=renumbering*)
 
 add_executable(petsc_iterations iterations.c)

@@ -7,6 +7,9 @@ TEST(one_solver_follows_its_matrix_and_its_settings) {
     Mat extra = scattered(MATAIJ, 64, 64);
     KSP pair[] = {solver_for(mat, "-ksp_type hsp -hsp_method gmres -pc_type jacobi"),
                   solver_for(mat, "-ksp_type gmres -pc_type jacobi")};
+    /* The method is kept, though the database no longer names it. */
+    set_options("");
+    OK(KSPSetFromOptions(pair[0]));
     for (int step = 0; step < 7; step++) {
         assert_solve_alike(pair[0], pair[1], step == 6 ? KSPSolveTranspose : KSPSolve);
         assert_int_equal(events("HSPSetUp"), 1 + (step > 3) + (step > 4) + (step > 5));
