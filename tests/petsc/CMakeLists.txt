@@ -25,12 +25,18 @@ add_executable(petsc_iterations iterations.c)
 target_link_libraries(petsc_iterations PRIVATE hsp_petsc m)
 set_target_properties(petsc_iterations PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+find_package(Python3 3.10 COMPONENTS Interpreter)
+if(Python3_FOUND)
+    set(summary ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/iterations.py)
+    add_test(NAME petsc.iterations COMMAND bash -o pipefail -c [["$0" diffusion7:8 elasticity:4 | "$@"]]
+             $<TARGET_FILE:petsc_iterations> ${summary})
+    hsp_test_properties(petsc.iterations)
+endif()
 
 string(REGEX MATCH "^[0-9]+[.][0-9]+" release ${PETSC_VERSION})
 find_path(PETSC_TUTORIALS src/snes/tutorials/ex5.c DOC "PETSc's source tree, or its examples"
           HINTS ${PETSC_PREFIX}/share/petsc/examples ${PETSC_PREFIX}/..
                 /usr/share/petsc/${release}/share/petsc/examples)
-find_package(Python3 3.10 COMPONENTS Interpreter)
 
 # hsp_tutorial_test(NAME source option...)
 function(hsp_tutorial_test name source)
