@@ -58,7 +58,7 @@ shape_job() {
 
 # The ranks of the job that this runs in.
 job_ranks() {
-    echo "${SLURM_NTASKS:-$((SLURM_JOB_NUM_NODES * gpus_per_node))}"
+    echo "${SLURM_NTASKS:?the job needs --ntasks, which jobs/submit sets}"
 }
 
 # 1,2,4,... up to and including those.

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import sys
 
 import private_slurm
 from harness import AWKWARD, HAS_MATPLOTLIB, SETTINGS, JobTest, main, skip
@@ -52,10 +53,12 @@ class Scripts(SlurmTest):
             self.assertLess(result["solution_error"], 1e-7)
         self.assertFalse((self.folder / "run").exists())
 
-    def test_strong_and_weak_in_one_allocation(self):
+    def test_strong_and_weak_in_one_allocation_and_without_matplotlib(self):
+        self.set_site(python=self.write_script("python", f'exec "{sys.executable}" -S "$@"'))
         strong = self.submit("--ranks=4", "strong", "s", "diffusion7:16", *QUICK)
         weak = self.submit("--ranks=2", "weak", "w", "diffusion7:12", *QUICK)
         self.finish(strong, weak)
+        self.assertIn("no plots: install Matplotlib", self.log(strong))
         for name, sizes in (("s", {1: 4096, 2: 4096, 4: 4096}), ("w", {1: 1728, 2: 3456})):
             rows = self.read_table(f"{name}/results.csv")
             self.assertEqual({int(row["ranks"]): int(row["rows"]) for row in rows}, sizes)
