@@ -1,7 +1,7 @@
 #include "base/arithmetic.h"
+#include "base/sort.h"
 #include "comm/mail.h"
 #include "partition/grid.h"
-#include "partition/sort.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "partition/lists.h"
 
-#include "partition/sort.h"
+#include "base/sort.h"
 
 #include <string.h>
 

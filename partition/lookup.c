@@ -1,6 +1,6 @@
 #include "partition/lookup.h"
 
-#include "partition/sort.h"
+#include "base/sort.h"
 
 hsp_status hsp_ask_owners(const hsp_team *team, const int64_t *starts, const int64_t *indices,
                           int64_t count, hsp_arena *arena, hsp_mail *answers, int64_t **asked) {

@@ -1,2 +1,2 @@
 target_sources(hsp_objects PRIVATE
-    arena.c csr.c number.cpp option_table.c options.c report.c status.c)
+    arena.c csr.c number.cpp option_table.c options.c report.c sort.c status.c)

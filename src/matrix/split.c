@@ -1,7 +1,7 @@
 #include "matrix/split.h"
 
 #include "base/arithmetic.h"
-#include "partition/sort.h"
+#include "base/sort.h"
 
 typedef struct range {
     int64_t first;

@@ -1,6 +1,6 @@
 #include "generators/whole.h"
 
-#include "partition/sort.h"
+#include "base/sort.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Boxes, and what auto makes of a matrix. */
 #include "partition/oracle.h"
 
-#include "partition/sort.h"
+#include "base/sort.h"
 
 static void check_phrase(const char *reason, const char *phrase) {
     if (strstr(reason, phrase) == NULL) {

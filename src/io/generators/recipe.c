@@ -2,7 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/number.h"
-#include "partition/sort.h"
+#include "base/sort.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,9 +1,9 @@
 /* R-MAT (Chakrabarti, Zhan and Faloutsos, 2004), row by row. At each level an edge falls into the
  * four quadrants with chances 0.57, 0.19, 0.19 and 0.05. So the bits of a vertex give the mean of
  * its Poisson number of edges, and the chance of each bit of their other ends. */
+#include "base/sort.h"
 #include "io/generators/chance.h"
 #include "io/generators/recipe.h"
-#include "partition/sort.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "partition/sort.h"
+#include "base/sort.h"
 #include "rows/renumber/renumber.h"
 
 #include <inttypes.h>

@@ -2,8 +2,8 @@
  * that they left. Beside the slab's 16 bytes per entry, that takes 8 for a buffer and 4 for the
  * route. Everything is allocated before anything is changed. */
 #include "base/arithmetic.h"
+#include "base/sort.h"
 #include "partition/lookup.h"
-#include "partition/sort.h"
 #include "rows/renumber/renumber.h"
 
 #include <omp.h>

@@ -1,6 +1,6 @@
 /* Sorting and counting indices. Nothing here allocates, so OpenMP workers may call it. */
-#ifndef HSP_PARTITION_SORT_H
-#define HSP_PARTITION_SORT_H
+#ifndef HSP_BASE_SORT_H
+#define HSP_BASE_SORT_H
 
 #include <stdint.h>
 
