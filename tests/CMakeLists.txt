@@ -11,6 +11,11 @@ target_include_directories(hsp_testing PUBLIC .)
 target_include_directories(hsp_testing SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(hsp_testing PUBLIC hsp_objects ${CMOCKA_LIBRARY})
 
+add_library(hsp_test_heap OBJECT support/heap.c)
+target_link_libraries(hsp_test_heap PUBLIC hsp_testing)
+target_link_options(hsp_test_heap INTERFACE
+                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
+
 # Open MPI's leave to run as root and on few cores, a quick start, and no spinning while idle.
 set(HSP_TEST_ENVIRONMENT
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1

@@ -13,7 +13,6 @@ if(NOT HSP_SANITIZE)
     hsp_test(cluster_sizes RANKS 2 VARIANT mpi OPTIONS "device=cuda transport=mpi" LABELS gpu)
 endif()
 
-hsp_test_program(cluster_memory test_memory.c ../io/heap.c)
-target_link_options(test_cluster_memory PRIVATE
-                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
+hsp_test_program(cluster_memory test_memory.c)
+target_link_libraries(test_cluster_memory PRIVATE hsp_test_heap)
 hsp_test(cluster_memory RANKS 4 OPTIONS device=strict)

@@ -1,6 +1,6 @@
 /* A rank's host memory while a matrix is loaded, partitioned and set up. The strict device maps its
  * memory, so the heap holds just what would be on the host beside a GPU. */
-#include "io/heap.h"
+#include "support/heap.h"
 #include "support/oracle.h"
 
 #include "base/arithmetic.h"

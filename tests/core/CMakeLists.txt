@@ -1,8 +1,7 @@
 foreach(name context failures formats manifest methods product solve spmm)
     hsp_test_program(${name} ${name}.c)
 endforeach()
-target_link_options(test_failures PRIVATE
-                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
+target_link_libraries(test_failures PRIVATE hsp_test_heap)
 
 hsp_test(failures RANKS 1 2)
 hsp_test(formats RANKS 1)

@@ -1,46 +1,11 @@
 /* A failure on one rank ends the call on all of them, with one message and no leak. */
 #include "comm/context.h"
 #include "device/device.h"
+#include "support/heap.h"
 #include "support/problem.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* The linker sends the library's allocations, and the tests', through these. */
-static long countdown = -1;
-static long live;
-
-void *real_malloc(size_t size) __asm__("__real_malloc");
-void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
-void *real_realloc(void *memory, size_t size) __asm__("__real_realloc");
-void real_free(void *memory) __asm__("__real_free");
-void *wrapped_malloc(size_t size) __asm__("__wrap_malloc");
-void *wrapped_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
-void *wrapped_realloc(void *memory, size_t size) __asm__("__wrap_realloc");
-void wrapped_free(void *memory) __asm__("__wrap_free");
-
-static bool granted(bool fresh) {
-    const bool yes = __atomic_fetch_sub(&countdown, 1, __ATOMIC_RELAXED) != 0;
-    __atomic_fetch_add(&live, yes && fresh, __ATOMIC_RELAXED);
-    return yes;
-}
-
-void *wrapped_malloc(size_t size) {
-    return granted(true) ? real_malloc(size) : NULL;
-}
-
-void *wrapped_calloc(size_t count, size_t size) {
-    return granted(true) ? real_calloc(count, size) : NULL;
-}
-
-void *wrapped_realloc(void *memory, size_t size) {
-    return granted(memory == NULL) ? real_realloc(memory, size) : NULL;
-}
-
-void wrapped_free(void *memory) {
-    __atomic_fetch_sub(&live, memory != NULL, __ATOMIC_RELAXED);
-    real_free(memory);
-}
 
 static void assert_same_on_all_ranks(hsp_status status) {
     char mine[1100];
@@ -78,12 +43,12 @@ static hsp_status whole_life(handles *h, const char *options) {
 
 /* Returns whether the allocation that was to fail was reached. */
 static bool live_with_failure(const char *options, long which) {
-    const long before = live;
+    const long before = heap.bytes;
     handles h = {0};
-    countdown = world.rank == world.ranks - 1 ? which : -1;
+    heap.countdown = world.rank == world.ranks - 1 ? which : -1;
     const hsp_status status = whole_life(&h, options);
-    int reached = countdown < 0;
-    countdown = -1;
+    int reached = heap.countdown < 0;
+    heap.countdown = -1;
     MPI_Bcast(&reached, 1, MPI_INT, world.ranks - 1, MPI_COMM_WORLD);
     assert_same_on_all_ranks(status);
     assert_fails(status, reached ? HSP_ERROR_MEMORY : HSP_OK, reached ? "out of host memory" : "");
@@ -91,7 +56,7 @@ static bool live_with_failure(const char *options, long which) {
     hsp_rows_destroy(h.rows);
     hsp_matrix_destroy(h.matrix);
     hsp_solver_destroy(h.solver);
-    assert_int_equal(live, before);
+    assert_int_equal(heap.bytes, before);
     return reached;
 }
 
@@ -112,9 +77,10 @@ TEST(a_failed_device_ends_a_solve_on_every_rank) {
     open_problem(&p, generated_sample("poisson2d:20"), NULL, NULL);
     void *b = to_device(&p.subject, p.b + p.subject.first_row, p.subject.rows);
     void *x = to_device(&p.subject, NULL, p.subject.rows);
-    countdown = world.rank == world.ranks - 1 ? 0 : -1; /* the strict device's queues allocate */
+    heap.countdown =
+        world.rank == world.ranks - 1 ? 0 : -1; /* the strict device's queues allocate */
     const hsp_status status = hsp_solve(p.solver, b, x);
-    countdown = -1;
+    heap.countdown = -1;
     assert_true(status == HSP_ERROR_MEMORY || status == HSP_ERROR_SYSTEM);
     assert_same_on_all_ranks(status);
     hsp_free(world.context, b);

@@ -1,6 +1,6 @@
 /* Running out of memory on one rank fails the call on all, and leaks nothing. */
-#include "io/heap.h"
 #include "io/pack.h"
+#include "support/heap.h"
 
 #include "base/arithmetic.h"
 #include "base/status.h"

@@ -1,6 +1,6 @@
 /* How much memory loading takes on a rank. */
-#include "io/heap.h"
 #include "io/pack.h"
+#include "support/heap.h"
 
 #include "base/arithmetic.h"
 

@@ -1,8 +1,7 @@
 foreach(name renumber plan choice graphs files matrices memory)
     hsp_test_program(partition_${name} test_${name}.c oracle.c)
 endforeach()
-target_link_options(test_partition_memory PRIVATE
-                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
+target_link_libraries(test_partition_memory PRIVATE hsp_test_heap)
 
 hsp_test(partition_renumber RANKS 1 3 8)
 hsp_test(partition_plan RANKS 3)

@@ -1,48 +1,6 @@
 /* Counts the library's allocations, and makes them fail. */
 #include "partition/oracle.h"
-
-#include <malloc.h>
-
-static struct {
-    int64_t bytes;
-    int64_t peak;
-    int64_t largest;
-    int64_t countdown; /* the request that takes this to 0 fails */
-} heap;
-
-void *__real_malloc(size_t size);
-void *__real_calloc(size_t count, size_t size);
-void *__real_realloc(void *memory, size_t size);
-void __real_free(void *memory);
-
-static void *count_block(void *memory) {
-    const int64_t size = (int64_t)malloc_usable_size(memory);
-    heap.bytes += size;
-    heap.peak = HSP_MAX(heap.peak, heap.bytes);
-    heap.largest = HSP_MAX(heap.largest, size);
-    return memory;
-}
-
-void *__wrap_malloc(size_t size) {
-    return --heap.countdown == 0 ? NULL : count_block(__real_malloc(size));
-}
-
-void *__wrap_calloc(size_t count, size_t size) {
-    return --heap.countdown == 0 ? NULL : count_block(__real_calloc(count, size));
-}
-
-void *__wrap_realloc(void *memory, size_t size) {
-    if (--heap.countdown == 0) {
-        return NULL;
-    }
-    heap.bytes -= (int64_t)malloc_usable_size(memory);
-    return count_block(__real_realloc(memory, size));
-}
-
-void __wrap_free(void *memory) {
-    heap.bytes -= (int64_t)malloc_usable_size(memory);
-    __real_free(memory);
-}
+#include "support/heap.h"
 
 TEST(the_peak_is_under_four_times_the_share_of_csr) {
     const char *const cases[][2] = {{"poisson3d:48", "box"},
@@ -54,12 +12,12 @@ TEST(the_peak_is_under_four_times_the_share_of_csr) {
                                     {"random:40000,90000,1e-4", "block"}};
     for (int i = 0; i < HSP_COUNT(cases); i++) {
         const int64_t before = heap.bytes;
-        heap.peak = before;
+        heap.most_bytes = before;
         hsp_rows *rows = load(cases[i][0]);
         assert_ok(hsp_rows_partition(rows, text("partitioner=%s", cases[i][1])));
         const int64_t share =
             (12 * rows->global_entries + 4 * rows->slab.global_rows) / world.ranks;
-        const int64_t peak = hsp_team_max(&world.context->team, heap.peak - before);
+        const int64_t peak = hsp_team_max(&world.context->team, heap.most_bytes - before);
         print_message("%s by %s: %.2f shares\n", cases[i][0], cases[i][1],
                       (double)peak / (double)share);
         assert_true(peak < 4 * share);
@@ -72,9 +30,9 @@ TEST(nothing_is_as_long_as_the_matrix) {
     const char *const partitioners[] = {"block", "ptscotch"};
     for (int i = 0; i < HSP_COUNT(partitioners) && is_built(partitioners[i]); i++) {
         hsp_rows *rows = load("random:20000,20000,2e-5");
-        heap.largest = 0;
+        heap.largest_block = 0;
         assert_ok(hsp_rows_partition(rows, text("partitioner=%s", partitioners[i])));
-        assert_in_range(heap.largest, 1, 4 * 20000 - 1);
+        assert_in_range(heap.largest_block, 1, 4 * 20000 - 1);
         hsp_rows_destroy(rows);
     }
 }
@@ -84,16 +42,16 @@ static void fail_each_allocation(const char *source, const char *options, bool p
     hsp_rows *whole = load_whole(source);
     hsp_rows *rows = load(source);
     const hsp_team *team = &world.context->team;
-    for (int turn = 1;; turn++) {
+    for (int turn = 0;; turn++) {
         const char *json;
-        heap.countdown = world.rank == 0 ? turn : 0;
+        heap.countdown = world.rank == 0 ? turn : -1;
         const hsp_status status = plan_only ? hsp_rows_plan_partition(rows, 3, options, NULL, &json)
                                             : hsp_rows_partition(rows, options);
-        const bool failed = hsp_team_max(team, world.rank == 0 && heap.countdown <= 0);
-        heap.countdown = 0;
+        const bool failed = hsp_team_max(team, world.rank == 0 && heap.countdown < 0);
+        heap.countdown = -1;
         assert_fails(status, failed ? HSP_ERROR_MEMORY : HSP_OK, failed ? "rank 0" : "");
         if (!failed) {
-            assert_true(turn > 20);
+            assert_true(turn >= 20);
             break;
         }
     }

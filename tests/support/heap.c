@@ -1,4 +1,6 @@
-#include "io/heap.h"
+#include "support/heap.h"
+
+#include "base/arithmetic.h"
 
 #include <malloc.h>
 
@@ -10,8 +12,13 @@ void *__real_realloc(void *memory, size_t size);
 void __real_free(void *memory);
 
 static void *account(void *memory, size_t released) {
-    heap.bytes += (long)malloc_usable_size(memory) - (long)released;
-    heap.most_bytes = heap.bytes > heap.most_bytes ? heap.bytes : heap.most_bytes;
+    const long size = (long)malloc_usable_size(memory);
+#pragma omp critical(heap)
+    {
+        heap.bytes += size - (long)released;
+        heap.most_bytes = HSP_MAX(heap.most_bytes, heap.bytes);
+        heap.largest_block = HSP_MAX(heap.largest_block, size);
+    }
     return memory;
 }
 
