@@ -7,8 +7,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 build_packages=(gcc g++ cmake ninja-build openmpi-bin libopenmpi-dev libcjson-dev libfast-float-dev
     libarchive-dev libmetis-dev libptscotch-dev)
 # shellcheck disable=SC2034
-test_packages=(libcmocka-dev python3 locales git dpkg-dev file pkg-config)
+test_packages=(libcmocka-dev python3 python3-scipy locales git dpkg-dev file pkg-config)
 not_installed=()
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/halosparse
 
 say() {
     printf '%s\n' "$*" >&2
@@ -78,7 +79,7 @@ build() {
 # Enters a Python environment with the pinned tools. It lies in the user's cache.
 use_python_tools() {
     local requirements=scripts/requirements.txt
-    export VIRTUAL_ENV=${XDG_CACHE_HOME:-$HOME/.cache}/halosparse/venv
+    export VIRTUAL_ENV=$cache/venv
     if ! cmp -s "$requirements" "$VIRTUAL_ENV/requirements.txt"; then
         install_packages python3-venv
         say "Installing into $VIRTUAL_ENV: $(xargs <"$requirements")"
@@ -87,4 +88,17 @@ use_python_tools() {
         cp "$requirements" "$VIRTUAL_ENV/"
     fi
     PATH=$VIRTUAL_ENV/bin:$PATH
+}
+
+# Points CUSPARSELT_ROOT at cuSPARSELt's header, which no CUDA toolkit has, unless it is set.
+use_cusparselt() {
+    local package=nvidia-cusparselt-cu13==0.8.0
+    local folder=$cache/${package/==/-}
+    [[ -z ${CUSPARSELT_ROOT:-} ]] || return 0
+    export CUSPARSELT_ROOT=$folder/nvidia/cusparselt
+    if [[ ! -f $CUSPARSELT_ROOT/include/cusparseLt.h ]]; then
+        use_python_tools
+        say "Installing into $folder: $package"
+        pip install --quiet --disable-pip-version-check --no-deps --target "$folder" "$package"
+    fi
 }

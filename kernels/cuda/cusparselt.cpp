@@ -25,6 +25,7 @@ extern "C" {
     X(cusparseLtSpMMACompressedSize)                                                               \
     X(cusparseLtSpMMACompress)
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is the name being declared.
 #define POINTER(name) decltype(&::name) name;
 
 struct hsp_cusparselt {

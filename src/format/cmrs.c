@@ -115,7 +115,7 @@ static int lowest_row(const int32_t *columns, strip s, const int32_t *next) {
 static void arrange_strip(const hsp_csr *csr, const hsp_cmrs *shape, int32_t number, bool sorted,
                           uint32_t *words, int32_t *slots) {
     const strip s = strip_of(csr, shape, number);
-    int32_t next[HSP_CMRS_TALLEST];
+    int32_t next[HSP_CMRS_TALLEST] = {0};
     for (int i = 0; i < s.rows; i++) {
         next[i] = s.offsets[i];
     }
