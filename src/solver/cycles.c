@@ -166,6 +166,7 @@ static void first_residual(hsp_solver *solver, const void *b, void *x, column *c
     }
     for (int c = 0; c < work->k; c++) {
         columns[c].ceiling = solver->options.dtol * fmax(columns[c].norm, columns[c].ceiling);
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the caller set work->k columns.
         columns[c].outcome->first_norm = columns[c].norm;
         if (solver->monitor != NULL) {
             solver->monitor(solver->monitor_user, solver->first_column + c, 0, columns[c].norm);
