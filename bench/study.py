@@ -12,7 +12,7 @@ from suites import OURS
 
 # These four are as in src/format/model.c and select.c.
 MODEL_VERSION = 1
-FEATURES = ("launches", "bytes", "positions", "rows", "gathers")
+FEATURES = ("launches", "bytes", "positions", "rows", "gathers", "detours")
 WORTH_COMPILING = 500_000
 FALLBACK = "csr-adaptive"
 
@@ -44,8 +44,15 @@ class Subject:
         return self.case.results.keys() >= set(OURS) and FALLBACK in self.times()
 
     def open_to_auto(self, variants: Iterable[str]) -> list[str]:
-        slight = (self.case.size("nnz") or 0) < WORTH_COMPILING
-        return [v for v in variants if self.case.time(v) and not (slight and v.startswith("crsd"))]
+        """auto passes over crsd where compiling would not pay, or its diagonals are gappy."""
+        entries = self.case.size("nnz") or 0
+
+        def passed_over(variant: str) -> bool:
+            positions = self.features(variant)[FEATURES.index("positions")]
+            return entries < WORTH_COMPILING or positions > 1.5 * entries
+
+        timed = [v for v in variants if self.case.time(v)]
+        return [v for v in timed if not (v.startswith("crsd") and passed_over(v))]
 
     def loss(self, variant: str) -> float:
         times = self.times()

@@ -144,7 +144,7 @@ hsp_status make_method(const hsp_tensor_matrix *matrix, method *how) {
     const hsp_cuda *cuda = hsp_cuda_enter(matrix->device);
     const hsp_cusparselt *library = cuda->cusparselt;
     const hsp_dense_arrays &a = matrix->arrays;
-    const int64_t k = hsp_round_up(how->k, HSP_TENSOR_TILE);
+    const int64_t k = hsp_round_up(how->k, HSP_TENSOR_COLUMNS);
     how->x_strides = how->column_major ? hsp_strides{1, a.padded_width} : hsp_strides{k, 1};
     how->y_strides = how->column_major ? hsp_strides{1, a.padded_rows} : hsp_strides{k, 1};
     HSP_TRY(make_plan(library, a, k, how));
@@ -256,7 +256,7 @@ void hsp_cusparselt_multiply(const hsp_product *p) {
     const method *how = find_method(matrix, p->k, p->column_major);
     const hsp_strides x_strides = hsp_strides_of(p->column_major, p->x_stride);
     const hsp_strides y_strides = hsp_strides_of(p->column_major, p->y_stride);
-    const bool whole = p->k % HSP_TENSOR_TILE == 0;
+    const bool whole = p->k % HSP_TENSOR_COLUMNS == 0;
     const bool x_fits = whole && a.width == a.padded_width && fits(p->x, x_strides, how->x_strides);
     const bool y_fits = whole && a.rows == a.padded_rows && fits(p->y, y_strides, how->y_strides);
     if (!x_fits) {

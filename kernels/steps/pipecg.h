@@ -49,6 +49,8 @@ HSP_SCALARS(pipecg_update) {
     const double beta = s->own[PIPECG_RU] != 0 ? ru / s->own[PIPECG_RU] : 0;
     const double curvature = sums[PIPECG_WU] - beta * beta * s->own[PIPECG_CURVATURE];
     if (!is_definite(s, curvature, s->own[PIPECG_CURVATURE])) {
+        /* Past the first iteration, the drift of the recurrences can flip the sign too. */
+        s->reason = s->reason == HSP_INDEFINITE && beta != 0 ? HSP_BREAKDOWN : s->reason;
         return false;
     }
     s->iteration++;

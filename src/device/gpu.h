@@ -63,7 +63,8 @@ typedef struct hsp_cusparse_ops {
 typedef struct hsp_tensor_matrix hsp_tensor_matrix;
 
 enum {
-    HSP_TENSOR_TILE = 32, /* every size of a 2:4 product is padded to a multiple of this */
+    HSP_TENSOR_TILE = 128,   /* cuSPARSELt reads past the end of a matrix that is not whole tiles */
+    HSP_TENSOR_COLUMNS = 32, /* k is padded to a multiple of this */
     HSP_RANGES = 8
 };
 

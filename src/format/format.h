@@ -37,6 +37,7 @@ typedef struct hsp_plan {
     int64_t bytes;      /* on the device */
     int64_t padding;    /* positions that the kernel visits and that hold no entry */
     int64_t slots;      /* the size of the values, in elements */
+    int64_t detours;    /* entries on a slower path: scatter points, or values that are looked up */
     int extra_launches; /* per product, beyond the first */
     unsigned encodings; /* those used */
     char variant[HSP_VARIANT_SIZE];

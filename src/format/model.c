@@ -12,22 +12,22 @@ enum {
     LARGEST_FILE = 1 << 16
 };
 
-static const char *const names[HSP_FEATURES] = {"launches", "bytes", "positions", "rows",
-                                                "gathers"};
+static const char *const names[HSP_FEATURES] = {"launches", "bytes",   "positions",
+                                                "rows",     "gathers", "detours"};
 
 /* Fitted by the selection study on an H100. */
 static const hsp_model gpu_model = {
     3,
-    {{&hsp_crsd_format, "", {4, 3.1e-7, 1e-7, 0, 0}},
-     {&hsp_packed_format, "", {4, 2.6e-7, 5e-7, 3e-6, 2e-6}},
-     {&hsp_csr_adaptive_format, "", {4.1, 3.3e-7, 0, 0, 5e-6}}},
+    {{&hsp_crsd_format, "", {3.677, 3.19e-07, 2.139e-09, 4.765e-07, 2.401e-07, 3.699e-06}},
+     {&hsp_packed_format, "", {3.683, 2.92e-07, 7.485e-08, 7.465e-07, 3.749e-06, 4.184e-07}},
+     {&hsp_csr_adaptive_format, "", {3.384, 1.327e-07, 2.134e-06, 5.592e-07, 4.918e-06, 0}}},
 };
 
 /* A core streams its bytes, and pays for each position that it cannot do in a vector register. */
 static const hsp_model cpu_model = {
     2,
-    {{&hsp_crsd_format, "", {1, 4e-5, 3e-4, 1e-3, 0}},
-     {&hsp_csr_adaptive_format, "", {1, 4e-5, 4e-4, 1e-3, 0}}},
+    {{&hsp_crsd_format, "", {1, 4e-5, 3e-4, 1e-3, 0, 1e-3}},
+     {&hsp_csr_adaptive_format, "", {1, 4e-5, 4e-4, 1e-3, 0, 0}}},
 };
 
 static hsp_status read_variant(const cJSON *object, hsp_variant *variant) {
@@ -102,6 +102,7 @@ hsp_features hsp_plan_features(const hsp_source *source, const hsp_plan *plan) {
         [HSP_FEATURE_POSITIONS] = (double)plan->padding + hsp_csr_entries(csr),
         [HSP_FEATURE_ROWS] = csr->rows,
         [HSP_FEATURE_GATHERS] = hsp_gather_share(csr, size) * hsp_csr_entries(csr),
+        [HSP_FEATURE_DETOURS] = (double)plan->detours,
     }};
 }
 

@@ -10,6 +10,7 @@ typedef enum hsp_feature {
     HSP_FEATURE_POSITIONS, /* entries and padding */
     HSP_FEATURE_ROWS,
     HSP_FEATURE_GATHERS, /* sectors of x that are not near one just read */
+    HSP_FEATURE_DETOURS,
     HSP_FEATURES
 } hsp_feature;
 

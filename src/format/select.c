@@ -35,6 +35,11 @@ static hsp_status enter(contest *c, const hsp_variant *variant, hsp_choice *entr
     if (status != HSP_OK) {
         return status == HSP_ERROR_DECLINED || status == HSP_ERROR_UNAVAILABLE ? HSP_OK : status;
     }
+    /* Diagonals with so many gaps are the model's weak spot, and packed does as well on them. */
+    if (variant->format == &hsp_crsd_format && !c->timed &&
+        2 * entry->plan.padding > hsp_csr_entries(&source.csr)) {
+        return HSP_OK;
+    }
     double time = hsp_predict(variant, hsp_plan_features(&source, &entry->plan));
     if (c->timed) {
         HSP_TRY(hsp_time_plan(&source, &entry->plan, &time));

@@ -36,7 +36,8 @@ struct hsp_matrix {
     hsp_halo halo;
 
     /* Equal on all ranks. */
-    int64_t version; /* of the values */
+    int64_t version;  /* of the values */
+    int halo_columns; /* the largest k so far */
     int rebuilds;
     bool spoilt; /* an update failed half way */
 
@@ -60,8 +61,8 @@ hsp_status hsp_part_widen(hsp_part *part);
 /* Fails if the matrix has no valid values. */
 hsp_status hsp_matrix_check_values(const hsp_matrix *matrix);
 
-/* Sets this rank up for products of this k, layout and strides. It costs nothing the second time.
- */
+/* Sets this rank up for products of this k, layout and strides. It costs nothing the second time,
+ * and is collective only for a k larger than any before. */
 hsp_status hsp_matrix_reserve(hsp_matrix *matrix, const hsp_product *product);
 
 /* Collective. Queues a reserved product, with the exchange hidden behind the local block. */

@@ -56,14 +56,10 @@ static hsp_status check_operands(hsp_matrix *matrix, const hsp_product *p) {
 /* The neighbours are not stranded, but get a wrong halo: the next wait must tell them. */
 static hsp_status stand_aside(hsp_matrix *matrix, int k, hsp_status status) {
     hsp_context *context = matrix->context;
-    if (context->team.size == 1) {
+    if (context->team.size == 1 || k > matrix->halo_columns) { /* every rank knows already */
         return status;
     }
     hsp_context_postpone(context, status);
-    if (k > matrix->halo.capacity) {
-        hsp_device_fail(context->device, status); /* it cannot even exchange */
-        return status;
-    }
     hsp_halo_begin(&matrix->halo, k, NULL, (hsp_strides){k, 1});
     hsp_halo_end(&matrix->halo);
     return status;

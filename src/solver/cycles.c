@@ -39,6 +39,10 @@ static void measure(hsp_solver *solver, const void *r, column *columns) {
     }
 }
 
+static double epsilon_of(const hsp_solver *solver) {
+    return solver->matrix->precision == HSP_F64 ? DBL_EPSILON : FLT_EPSILON;
+}
+
 /* A cycle was idle if the true residual fell by less than half, and by less than half of the
  * digits that the method claimed. Two such cycles mean that rounding has won. */
 static hsp_reason verdict(const hsp_solver *solver, column *c) {
@@ -53,6 +57,9 @@ static hsp_reason verdict(const hsp_solver *solver, column *c) {
     }
     if (c->failure == HSP_BREAKDOWN && c->norm < c->opening / 2) {
         c->opening = 0; /* after such progress, a fresh start will find a way round it */
+    } else if (c->failure == HSP_BREAKDOWN &&
+               c->length < 100 * epsilon_of(solver) * c->rhs_length) {
+        return HSP_STAGNATED; /* the method broke down on rounding errors */
     } else if (c->failure != HSP_RUNNING) {
         return c->failure;
     }
@@ -68,7 +75,7 @@ static hsp_reason verdict(const hsp_solver *solver, column *c) {
 /* The first cycle goes as far as the precision can. Later ones mend what rounding left, in
  * smaller strides and with a margin, so that the next check passes. */
 static double cycle_target(const hsp_solver *solver, const column *c) {
-    const double epsilon = solver->matrix->precision == HSP_F64 ? DBL_EPSILON : FLT_EPSILON;
+    const double epsilon = epsilon_of(solver);
     return c->opening > 0 ? fmax(0.8 * c->goal, 0.01 * c->norm) : fmax(c->goal, epsilon * c->norm);
 }
 

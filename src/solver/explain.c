@@ -47,6 +47,21 @@ static bool looks_unsymmetric(hsp_solver *solver) {
     return unsymmetric;
 }
 
+/* The table's advice, unless that would name the method that has just failed, or the wrong one. */
+static const char *advise(const hsp_method *method, hsp_reason reason) {
+    if (method == &hsp_pipecg_method && (reason == HSP_BREAKDOWN || reason == HSP_DIVERGED)) {
+        return "its recurrences drifted, or the matrix is indefinite; try method=cg, which tells "
+               "which";
+    }
+    if (method->one_column && (reason == HSP_BREAKDOWN || reason == HSP_DIVERGED)) {
+        return "the matrix or the preconditioner looks singular; try another preconditioner";
+    }
+    if (method == &hsp_minres_method && reason == HSP_INDEFINITE) {
+        return "the preconditioner is indefinite; try precond=none, or method=gmres";
+    }
+    return reasons[reason].advice;
+}
+
 hsp_status hsp_solver_explain(hsp_solver *solver) {
     const hsp_outcome *worst = hsp_solver_worst(solver);
     if (worst->reason == HSP_CONVERGED) {
@@ -64,5 +79,5 @@ hsp_status hsp_solver_explain(hsp_solver *solver) {
                     solver->method->name, which, worst->iterations,
                     worst->iterations == 1 ? "" : "s",
                     unsymmetric ? "the matrix is not symmetric; try method=bicgstab or method=gmres"
-                                : reasons[worst->reason].advice);
+                                : advise(solver->method, worst->reason));
 }

@@ -16,13 +16,8 @@ enum {
     VECTORS
 };
 
-enum {
-    PERIOD = 48
-};
-
 static hsp_needs needs(const hsp_solver *solver) {
-    (void)solver;
-    return (hsp_needs){.vectors = VECTORS, .period = PERIOD};
+    return (hsp_needs){.vectors = VECTORS, .period = solver->matrix->precision == HSP_F64 ? 48 : 8};
 }
 
 /* u, w and their sums, from r. */
@@ -66,7 +61,7 @@ static void iterate(hsp_solver *solver, int position) {
         HSP_QUEUE_STEP(solver, pipecg_update, 0, work->e, work->r, v[W], v[P], v[S], v[Z], v[N],
                        v[M], v[U], v[Q]);
     }
-    const bool replacing = position == PERIOD - 1;
+    const bool replacing = position == work->period - 1;
     if (replacing) {
         hsp_queue_product(solver, v[P], v[S], NULL, 0);
         hsp_queue_precond(solver, v[S], v[Q]);

@@ -145,8 +145,8 @@ static const char *model_option(const char *contents) {
 }
 
 TEST(a_model_file_replaces_the_built_in_costs) {
-    const char *costs =
-        "\"costs\": {\"launches\": 1, \"bytes\": 0, \"positions\": 0, \"gathers\": 0, \"rows\"";
+    const char *costs = "\"costs\": {\"launches\": 1, \"bytes\": 0, \"positions\": 0, \"gathers\": "
+                        "0, \"detours\": 0, \"rows\"";
     const char *model = text("\xef\xbb\xbf{\"version\": 1, \"variants\": [\r\n"
                              "{\"format\": \"hyb\", \"options\": \"\", %s: 2}},\r\n"
                              "{\"format\": \"cmrs\", \"options\": \"cmrs-height=5\", %s: 1}}]}",

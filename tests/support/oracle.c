@@ -105,6 +105,8 @@ bool try_subject(const sample *a, const char *format, const char *precision, sub
         return false;
     }
     assert_ok(status);
+    made->sums_in_half =
+        made->size == sizeof(uint16_t) && strstr("cusparse-coo cusparse-csc", format);
     return true;
 }
 
@@ -117,7 +119,9 @@ bool passed_over(void) {
 void check_rows(const subject *s, int k, double alpha, const double *x, double beta,
                 const double *z, const double *y) {
     const sample *a = s->sample;
-    const double epsilon = s->size == sizeof(double) ? DBL_EPSILON : FLT_EPSILON;
+    const double epsilon = s->size == sizeof(double) ? DBL_EPSILON
+                           : s->sums_in_half         ? 0x1p-10
+                                                     : FLT_EPSILON;
     const bool half = s->size == sizeof(uint16_t); /* summed in f32, then stored once or twice */
     for (int row = s->first_row, begin = s->first_entry, end = begin; row < s->first_row + s->rows;
          row++, begin = end) {

@@ -21,7 +21,8 @@ typedef struct sample {
 typedef struct subject {
     const sample *sample;
     hsp_matrix *matrix;
-    size_t size; /* of an element */
+    size_t size;       /* of an element */
+    bool sums_in_half; /* as cuSPARSE's COO and CSC do in f16 */
     int first_row;
     int rows;
     int first_column;

@@ -5,9 +5,8 @@
 #include <math.h>
 #include <stdio.h>
 
-/* A thread takes enough rows to keep about 128 bytes of loads from memory in flight, if half of
- * the diagonals are mirrors, and while there
- * are enough rows for every multiprocessor. */
+/* A thread takes enough rows to keep about 128 bytes of loads from memory in flight, counting half
+ * of the diagonals as mirrors, while there are enough segments for every multiprocessor. */
 static int choose_segment_bits(const hsp_source *source, const hsp_census *census) {
     if (source->options->crsd_segment != HSP_AUTO) {
         return ilogb(source->options->crsd_segment);
@@ -32,6 +31,7 @@ static void add_up(const hsp_source *source, const hsp_crsd_analysis *analysis, 
     const int32_t entries = hsp_csr_entries(&source->csr);
     const int64_t rows = (int64_t)analysis->segment_count << analysis->layout.segment_bits;
     plan->slots = analysis->slots + analysis->scatter_entries;
+    plan->detours = analysis->scatter_entries;
     plan->extra_launches = analysis->scatter_rows > 0;
     plan->padding = analysis->positions + analysis->scatter_entries - entries;
     plan->bytes = plan->slots * size + rows * analysis->layout.mask_bytes +

@@ -102,6 +102,7 @@ static void add_up(const packed_analysis *analysis, int64_t panel_slots, hsp_pla
     const hsp_packed_sizes *total = &analysis->starts[analysis->windows];
     const int64_t size = (int64_t)packer->element_size;
     plan->slots = packer->nodes ? panel_slots : total->slots + total->table_slots;
+    plan->detours = packer->nodes ? total->positions : total->repeated;
     plan->extra_launches = analysis->order.order != NULL;
     plan->padding = total->positions - hsp_csr_entries(&packer->csr);
     plan->bytes = plan->slots * size + 4 * total->words +
@@ -152,6 +153,22 @@ static int choose_item_slices(const hsp_source *source, hsp_packed_sizes total) 
            (int)HSP_MAX(HSP_MIN(HSP_MIN(wanted, spare), HSP_PACKED_ITEM / HSP_PACKED_WARPS), 1);
 }
 
+/* A long slice that starts last keeps the whole GPU waiting. Where the order of the rows is worth
+ * nothing, because their columns are scattered, the long ones start first. */
+static hsp_slice *long_slices_first(hsp_arena *arena, const hsp_slice *slices, int64_t count) {
+    hsp_slice *ordered = HSP_ARRAY(arena, hsp_slice, count);
+    int64_t next = 0;
+    for (int round = 0; ordered != NULL && round < 2; round++) {
+        for (const hsp_slice *slice = slices; slice < slices + count; slice++) {
+            const bool is_long = slice->steps > 48 || slice->header == HSP_ROWS_PIECE;
+            if (is_long == (round == 0)) {
+                ordered[next++] = *slice;
+            }
+        }
+    }
+    return ordered;
+}
+
 static hsp_status build_packed(const hsp_source *source, hsp_plan *plan, hsp_block *block) {
     const packed_analysis *analysis = plan->analysis;
     const hsp_packed_sizes total = analysis->starts[analysis->windows];
@@ -169,6 +186,11 @@ static hsp_status build_packed(const hsp_source *source, hsp_plan *plan, hsp_blo
         hsp_pack_window(&analysis->packer, window, &at, &out);
     }
 
+    const hsp_slice *slices = analysis->order.order
+                                  ? long_slices_first(&plan->arena, out.slices, total.slices)
+                                  : out.slices;
+    HSP_TRY(plan->arena.status);
+
     const hsp_options *options = source->options;
     hsp_pool *pool = &block->pool;
     block->widest =
@@ -180,7 +202,7 @@ static hsp_status build_packed(const hsp_source *source, hsp_plan *plan, hsp_blo
                                                                   : 8,
         .load_path = options->packed_load,
         .item_slices = choose_item_slices(source, total),
-        .slices = HSP_UPLOAD(pool, out.slices, total.slices),
+        .slices = HSP_UPLOAD(pool, slices, total.slices),
         .stream = HSP_UPLOAD(pool, out.stream, total.words),
         .values = block->values,
         .pieces = (int32_t)total.pieces,

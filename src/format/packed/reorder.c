@@ -11,8 +11,9 @@ enum {
     CACHED_COLUMNS = 1 << 15
 };
 
+/* The sample cannot tell the rarely used apart, and each class costs the copy a sweep over x. */
 static int class_of(uint32_t uses) {
-    return uses == 0 ? CLASSES - 1 : __builtin_clz(uses);
+    return uses == 0 ? CLASSES - 1 : __builtin_clz(uses | 4);
 }
 
 /* A sample is enough to find the hot columns. Returns their share of the entries. */
