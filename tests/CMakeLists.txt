@@ -11,6 +11,13 @@ target_include_directories(hsp_testing PUBLIC .)
 target_include_directories(hsp_testing SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(hsp_testing PUBLIC hsp_objects ${CMOCKA_LIBRARY})
 
+# A locale with a decimal comma. Where none can be made, its tests are skipped.
+if(NOT EXISTS ${CMAKE_CURRENT_BINARY_DIR}/comma/LC_NUMERIC)
+    execute_process(COMMAND localedef -i de_DE -f ISO-8859-1 ${CMAKE_CURRENT_BINARY_DIR}/comma
+                    OUTPUT_QUIET ERROR_QUIET)
+endif()
+target_compile_definitions(hsp_testing PRIVATE LOCALE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+
 add_library(hsp_test_heap OBJECT support/heap.c)
 target_link_libraries(hsp_test_heap PUBLIC hsp_testing)
 target_link_options(hsp_test_heap INTERFACE

@@ -25,7 +25,7 @@ TEST(mistyped_options_are_explained) {
 }
 
 TEST(options_ignore_a_decimal_comma_locale) {
-    if (setlocale(LC_ALL, "de_DE.UTF-8") == NULL) {
+    if (!use_decimal_comma()) {
         skip();
     }
     problem p;

@@ -82,6 +82,9 @@ static void check_formats(const hsp_rows *rows, const reference *r) {
                  .rows = (int)hsp_rows_local_size(rows, HSP_AXIS_ROWS),
                  .width = (int)hsp_rows_local_size(rows, HSP_AXIS_COLUMNS)};
     for (int f = 0; option_choice("format", f) != NULL; f++) {
+        if (passed_over()) {
+            continue;
+        }
         const char *format = option_choice("format", f);
         const hsp_status status = hsp_matrix_create(rows, text("format=%s", format), &s.matrix);
         if (status != HSP_OK &&

@@ -18,13 +18,6 @@ foreach(program IN LISTS programs)
     hsp_test(io_${program} RANKS 1 3)
 endforeach()
 
-# A locale with a decimal comma. Where none can be made, its test is skipped.
-if(NOT EXISTS ${CMAKE_CURRENT_BINARY_DIR}/comma/LC_NUMERIC)
-    execute_process(COMMAND localedef -i de_DE -f ISO-8859-1 ${CMAKE_CURRENT_BINARY_DIR}/comma
-                    OUTPUT_QUIET ERROR_QUIET)
-endif()
-target_compile_definitions(test_io_vectors PRIVATE LOCALE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
-
 if(HSP_HAVE_PETSC)
     hsp_test_program(io_with_petsc test_with_petsc.c)
     target_link_libraries(test_io_with_petsc PRIVATE hsp_test_files PkgConfig::PETSC)

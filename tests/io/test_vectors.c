@@ -145,8 +145,7 @@ TEST(a_failed_write_leaves_the_earlier_file_whole) {
 }
 
 TEST(a_locale_with_a_decimal_comma_changes_nothing) {
-    setenv("LOCPATH", LOCALE_FOLDER, 1);
-    if (setlocale(LC_NUMERIC, "comma") == NULL) {
+    if (!use_decimal_comma()) {
         skip();
     }
     assert_string_equal(text("%.1f", 0.5), "0,5");

@@ -1,6 +1,7 @@
 #include "support/harness.h"
 
 #include <ftw.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,6 +29,11 @@ const char *data_path(const char *name) {
     const char *source = getenv("HSP_SOURCE_DIR");
     return folder ? text("%s/%s", folder, name)
                   : text("%s/../shared/%s", source ? source : ".", name);
+}
+
+bool use_decimal_comma(void) {
+    setenv("LOCPATH", LOCALE_FOLDER, 1);
+    return setlocale(LC_NUMERIC, "comma") != NULL;
 }
 
 void check_status(hsp_status status, hsp_status expected, const char *phrase, const char *file,

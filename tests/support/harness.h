@@ -43,6 +43,9 @@ const char *text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* A path under $HSP_TEST_DATA, the folder of public test matrices. */
 const char *data_path(const char *name);
 
+/* Sets LC_NUMERIC to a locale that writes 0,5. Returns false if the build could make none. */
+bool use_decimal_comma(void);
+
 void check_status(hsp_status status, hsp_status expected, const char *phrase, const char *file,
                   int line);
 
