@@ -17,24 +17,25 @@ struct tiling {
 template <typename T>
 __device__ inline void stage(const hsp_csr_adaptive &a, hsp_cut from, hsp_cut to,
                              staged_entry<T> *entries, uint16_t *starts) {
-    constexpr int BATCH = 4;
+    constexpr int BATCH = HSP_BINNED_CAPACITY / THREADS;
     const int count = to.entry - from.entry;
     const int rows = to.row - from.row;
     const int first_start = __ldcs(a.offsets + from.row + min(int(threadIdx.x), rows));
-    for (int first = threadIdx.x; first < count; first += BATCH * THREADS) {
-        unsigned columns[BATCH];
-        T values[BATCH];
+    const int *my_columns = a.columns + from.entry + threadIdx.x;
+    const T *my_values = static_cast<const T *>(a.values) + from.entry + threadIdx.x;
+    unsigned columns[BATCH] = {};
+    T values[BATCH] = {};
 #pragma unroll
-        for (int i = 0; i < BATCH; i++) {
-            const int entry = from.entry + min(first + i * THREADS, count - 1);
-            columns[i] = __ldcs(a.columns + entry);
-            values[i] = __ldcs(static_cast<const T *>(a.values) + entry);
+    for (int i = 0; i < BATCH; i++) {
+        if (int(threadIdx.x) + i * THREADS < count) {
+            columns[i] = __ldcs(my_columns + i * THREADS);
+            values[i] = __ldcs(my_values + i * THREADS);
         }
+    }
 #pragma unroll
-        for (int i = 0; i < BATCH; i++) {
-            if (first + i * THREADS < count) {
-                entries[first + i * THREADS] = {sum_type<T>(values[i]), columns[i]};
-            }
+    for (int i = 0; i < BATCH; i++) {
+        if (int(threadIdx.x) + i * THREADS < count) {
+            entries[threadIdx.x + i * THREADS] = {sum_type<T>(values[i]), columns[i]};
         }
     }
     starts[threadIdx.x] = uint16_t(first_start - from.entry);

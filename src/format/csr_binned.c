@@ -9,7 +9,7 @@
 /* The rows of a large item share more rows of X in the L1 cache, until items get too few. */
 static int32_t choose_capacity(const hsp_source *source) {
     const int64_t share = hsp_csr_entries(&source->csr) / (8 * source->device->multiprocessors);
-    return (int32_t)HSP_MAX(HSP_MIN(hsp_round_up(share, 256), 2048), 256);
+    return (int32_t)HSP_MAX(HSP_MIN(hsp_round_up(share, 256), HSP_BINNED_CAPACITY), 256);
 }
 
 static hsp_status plan_binned(const hsp_source *source, hsp_plan *plan) {
@@ -115,7 +115,8 @@ static hsp_status build_binned(const hsp_source *source, hsp_plan *plan, hsp_blo
     }
     HSP_TRY(bin_rows(&nodes.csr, capacity, plan, block, &layout.coarse, &layout.pieces));
     layout.fine = layout.coarse;
-    if (capacity > FINE && !layout.has_nodes && source->device->ops->gpu != NULL) {
+    const bool many_rows_per_item = attributes.mean_row < 24 && !layout.has_nodes;
+    if (capacity > FINE && many_rows_per_item && source->device->ops->gpu != NULL) {
         HSP_TRY(bin_rows(&nodes.csr, FINE, plan, block, &layout.fine, &layout.pieces));
     }
     hsp_block_add_pass(block, HSP_KERNEL_csr_binned,
