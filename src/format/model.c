@@ -18,9 +18,9 @@ static const char *const names[HSP_FEATURES] = {"launches", "bytes",   "position
 /* Fitted by the selection study on an H100. */
 static const hsp_model gpu_model = {
     3,
-    {{&hsp_crsd_format, "", {3.677, 3.19e-07, 2.139e-09, 4.765e-07, 2.401e-07, 3.699e-06}},
-     {&hsp_packed_format, "", {3.683, 2.92e-07, 7.485e-08, 7.465e-07, 3.749e-06, 4.184e-07}},
-     {&hsp_csr_adaptive_format, "", {3.384, 1.327e-07, 2.134e-06, 5.592e-07, 4.918e-06, 0}}},
+    {{&hsp_crsd_format, "", {3.838, 3.258e-07, 5.183e-09, 5.27e-07, 6.81e-08, 3.675e-06}},
+     {&hsp_packed_format, "", {3.836, 3.037e-07, 8.451e-08, 6.226e-07, 3.518e-06, 4.153e-07}},
+     {&hsp_csr_adaptive_format, "", {3.509, 1.539e-07, 1.963e-06, 9.804e-08, 4.866e-06, 0}}},
 };
 
 /* A core streams its bytes, and pays for each position that it cannot do in a vector register. */
