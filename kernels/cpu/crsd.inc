@@ -1,7 +1,7 @@
 #include "kernels/layout/crsd.h"
 
 enum {
-    CRSD_STRIP = 8 /* rows whose sums stay in vector registers through all diagonals */
+    CRSD_STRIP = 128 /* rows whose sums stay in the L1 cache through all diagonals */
 };
 
 static inline uint32_t row_mask(const hsp_crsd *a, int64_t row) {
@@ -50,75 +50,121 @@ static void crsd_columns(const hsp_crsd *a, const hsp_product *p, int64_t first,
     }
 }
 
-/* A strip whose columns all exist. Gaps are multiplied like zeros: that keeps the loops free of
- * branches, and goes wrong only where a sum comes out as NaN. */
+/* A strip reads many short runs, which the hardware's prefetcher does not follow. So each line asks
+ * for its counterpart in the next segment, `ahead` values on, and for x a few strips on. */
+static inline void add_products(real *restrict sums, const real *values, const real *x, int count,
+                                ptrdiff_t ahead) {
+    enum {
+        LINE = 64 / sizeof(real)
+    };
+    int done = 0;
+    for (; done + LINE <= count; done += LINE) {
+        __builtin_prefetch(values + done + ahead);
+        __builtin_prefetch(x + done + (ptrdiff_t)2 * CRSD_STRIP);
+#pragma omp simd
+        for (int i = done; i < done + LINE; i++) {
+            sums[i] += values[i] * x[i];
+        }
+    }
+    for (; done < count; done++) {
+        sums[done] += values[done] * x[done];
+    }
+}
+
+/* Rows with a gap skip it, but a strip with none needs no look at its masks. */
+static inline void add_constant(const hsp_crsd *a, hsp_diagonal d, uint32_t everywhere, int64_t row,
+                                const real *x, int count, real *restrict sums) {
+    const real constant = ((const real *)a->values)[d.place];
+    if (everywhere >> d.place & 1) {
+#pragma omp simd
+        for (int i = 0; i < count; i++) {
+            sums[i] += constant * x[i];
+        }
+        return;
+    }
+    for (int i = 0; i < count; i++) {
+        sums[i] += row_mask(a, row + i) >> d.place & 1 ? constant * x[i] : 0;
+    }
+}
+
+/* A strip whose columns all exist, one diagonal at a time. Stored gaps are multiplied like zeros:
+ * that keeps the loops free of branches, and goes wrong only where a sum comes out as NaN. */
 static inline void crsd_strip(const hsp_crsd *a, hsp_segment segment, const real *x, int64_t row,
-                              real *sums) {
+                              int count, real *restrict sums) {
     const hsp_pattern pattern = a->patterns[segment.pattern];
     const real *values = (const real *)a->values + segment.slot;
     const int bits = a->segment_bits;
-    const int t = (int)(row & ((1 << bits) - 1));
+    const int last = (1 << bits) - 1;
+    const ptrdiff_t ahead = (ptrdiff_t)pattern.stored << bits;
     uint32_t everywhere = UINT32_MAX;
-    for (int i = 0; a->mask_bytes > 0 && i < CRSD_STRIP; i++) {
+    for (int i = 0; a->mask_bytes > 0 && i < count; i++) {
         everywhere &= row_mask(a, row + i);
     }
-    real sum[CRSD_STRIP] = {0};
-    for (const hsp_diagonal *d = a->diagonals + pattern.first, *end = d + pattern.count; d < end;
-         d++) {
-        const int source = d->kind == HSP_DIAGONAL_MIRRORED ? t + d->offset : t;
-        real gathered[CRSD_STRIP];
-        const real *value = gathered;
-        if (d->kind == HSP_DIAGONAL_CONSTANT) {
-            const real constant = ((const real *)a->values)[d->place];
-            for (int i = 0; i < CRSD_STRIP; i++) {
-                gathered[i] = constant;
-            }
-            for (int i = 0; !(everywhere >> d->place & 1) && i < CRSD_STRIP; i++) {
-                gathered[i] = (row_mask(a, row + i) >> d->place & 1) ? constant : 0;
-            }
-        } else if (source >> bits == (source + CRSD_STRIP - 1) >> bits) {
-            value = values + HSP_CRSD_SLOT(source, d->place, pattern.stored, bits);
-        } else {
-            for (int i = 0; i < CRSD_STRIP; i++) {
-                gathered[i] = values[HSP_CRSD_SLOT(source + i, d->place, pattern.stored, bits)];
-            }
+    for (int i = 0; i < pattern.count; i++) {
+        const hsp_diagonal d = a->diagonals[pattern.first + i];
+        const real *from = x + row + d.offset;
+        if (d.kind == HSP_DIAGONAL_CONSTANT) {
+            add_constant(a, d, everywhere, row, from, count, sums);
+            continue;
         }
-#pragma omp simd
-        for (int i = 0; i < CRSD_STRIP; i++) {
-            sum[i] += value[i] * x[row + d->offset + i];
+        /* A mirror's values may lie in two segments. */
+        const int t = (int)(row & last) + (d.kind == HSP_DIAGONAL_MIRRORED ? d.offset : 0);
+        const int head = HSP_MIN(count, last + 1 - (t & last));
+        add_products(sums, values + HSP_CRSD_SLOT(t, d.place, pattern.stored, bits), from, head,
+                     ahead);
+        if (head < count) {
+            add_products(sums + head,
+                         values + HSP_CRSD_SLOT(t + head, d.place, pattern.stored, bits),
+                         from + head, count - head, ahead);
         }
     }
-    memcpy(sums, sum, sizeof sum);
+}
+
+static double crsd_segment(const hsp_crsd *a, const hsp_product *product, int64_t item) {
+    const hsp_product p = *product;
+    const hsp_segment segment = a->segments[item];
+    const hsp_pattern pattern = a->patterns[segment.pattern];
+    const hsp_diagonal *diagonals = a->diagonals + pattern.first;
+    const int64_t lowest = pattern.count > 0 ? diagonals[0].offset : 0;
+    const int64_t highest = pattern.count > 0 ? diagonals[pattern.count - 1].offset : 0;
+    const int64_t end = HSP_MIN((item + 1) << a->segment_bits, a->rows);
+    double dot = 0;
+    for (int64_t row = item << a->segment_bits; row < end; row += CRSD_STRIP) {
+        const int count = (int)HSP_MIN(CRSD_STRIP, end - row);
+        const bool inside = row + lowest >= 0 && row + count + highest <= a->width;
+        for (int i = 0; i < count; i += 64 / sizeof(real)) {
+            __builtin_prefetch((real *)p.y + row + i, 1);
+        }
+        real sums[CRSD_STRIP] = {0};
+        if (inside) {
+            crsd_strip(a, segment, p.x, row, count, sums);
+        }
+        real total = 0; /* NaN if any sum is */
+#pragma omp simd reduction(+ : total)
+        for (int i = 0; i < count; i++) {
+            total += sums[i];
+        }
+        for (int i = 0; (!inside || isnan(total)) && i < count; i++) {
+            if (!inside || isnan(sums[i])) {
+                crsd_row(a, product, 1, row + i, &sums[i]);
+            }
+        }
+        for (int i = 0; i < count; i++) {
+            dot += store_row(&p, row + i, sums[i]);
+        }
+    }
+    return dot;
 }
 
 double TYPED(crsd)(const hsp_product *product, int64_t first, int64_t last) {
-    const hsp_product p = *product;
-    const hsp_crsd a = *(const hsp_crsd *)p.layout;
-    if (p.k > 1) {
-        crsd_columns(&a, &p, first, last);
+    const hsp_crsd a = *(const hsp_crsd *)product->layout;
+    if (product->k > 1) {
+        crsd_columns(&a, product, first, last);
         return 0;
     }
     double dot = 0;
     for (int64_t item = first; item < last; item++) {
-        const hsp_segment segment = a.segments[item];
-        const hsp_pattern pattern = a.patterns[segment.pattern];
-        const int64_t lowest = pattern.count > 0 ? a.diagonals[pattern.first].offset : 0;
-        const int64_t highest =
-            pattern.count > 0 ? a.diagonals[pattern.first + pattern.count - 1].offset : 0;
-        const int64_t end = HSP_MIN((item + 1) << a.segment_bits, a.rows);
-        for (int64_t row = item << a.segment_bits; row < end; row += CRSD_STRIP) {
-            const bool inside = row + lowest >= 0 && row + CRSD_STRIP + highest <= a.width;
-            real sums[CRSD_STRIP];
-            if (inside) {
-                crsd_strip(&a, segment, p.x, row, sums);
-            }
-            for (int i = 0; i < CRSD_STRIP && row + i < end; i++) {
-                if (!inside || isnan(sums[i])) {
-                    crsd_row(&a, &p, 1, row + i, &sums[i]);
-                }
-                dot += store_row(&p, row + i, sums[i]);
-            }
-        }
+        dot += crsd_segment(&a, product, item);
     }
     return dot;
 }

@@ -26,10 +26,10 @@ from fit import dot, fit_costs  # noqa: E402
 
 # The first two win in turn, by gathers against rows. crsd declines.
 COSTS = {
-    "packed": [4, 3e-7, 0, 0, 9e-6],
-    "csr-adaptive": [4, 3e-7, 0, 9e-6, 0],
-    "cmrs": [9, 9e-7, 0, 9e-6, 9e-6],
-    "hyb": [9, 9e-7, 1e-6, 9e-6, 9e-6],
+    "packed": [4, 3e-7, 0, 0, 9e-6, 0],
+    "csr-adaptive": [4, 3e-7, 0, 9e-6, 0, 0],
+    "cmrs": [9, 9e-7, 0, 9e-6, 9e-6, 0],
+    "hyb": [9, 9e-7, 1e-6, 9e-6, 9e-6, 0],
 }
 
 
@@ -40,7 +40,7 @@ def result(source, name, k=1, precision="f64", layout="row-major", **figures):
 
 def contest(source):
     draw = random.Random(source).uniform
-    counts = [1, *(10 ** draw(5, 8) for _ in range(4))]
+    counts = [1, *(10 ** draw(5, 8) for _ in range(5))]
     facts = {"nnz": 10**6, "features": dict(zip(study.FEATURES, counts, strict=True))}
     timed = [result(source, v, time_us=dot(c, counts), **facts) for v, c in COSTS.items()]
     return [*timed, result(source, "crsd", declined="no diagonals")]
@@ -87,9 +87,11 @@ class Studies(unittest.TestCase):
         choices = {subject.source: choice for subject, choice in study.held_out(subjects)}
         self.assertNotIn("hyb", [choices["lp1"], choices["tile:37:lp1"]])
 
-    def test_crsd_is_closed_to_small_blocks(self):
-        for entries, expected in (499_999, []), (500_000, ["crsd"]):
-            subject = study.Subject("a", Case({"crsd": {"nnz": entries, "time_us": 1}}))
+    def test_crsd_is_closed_to_small_or_gappy_blocks(self):
+        cases = (499_999, 500_000, []), (500_000, 750_000, ["crsd"]), (500_000, 750_001, [])
+        for entries, positions, expected in cases:
+            facts = {"nnz": entries, "features": dict.fromkeys(study.FEATURES, positions)}
+            subject = study.Subject("a", Case({"crsd": {"time_us": 1, **facts}}))
             self.assertEqual(subject.open_to_auto(["crsd"]), expected)
 
     def test_select_says_what_it_lacks(self):
