@@ -15,16 +15,18 @@ static int64_t *cuts_of(const cutter *work, int64_t chain) {
     return work->cuts + chain * (work->pieces + 1);
 }
 
-static void weigh_chains(const cutter *work, const int64_t *row_chains) {
+static hsp_status weigh_chains(const cutter *work, const int64_t *row_chains) {
     const hsp_partition_task *task = work->task;
     for (int64_t row = 0; row < task->slab->rows; row++) {
         work->totals[row_chains[row]] += hsp_slab_length(task->slab, row);
     }
-    MPI_Scan(work->totals, work->before, work->chains, MPI_INT64_T, MPI_SUM, task->team->comm);
+    HSP_TRY(HSP_AWAIT(task->team, MPI_Iscan, work->totals, work->before, work->chains, MPI_INT64_T,
+                      MPI_SUM));
     for (int chain = 0; chain < work->chains; chain++) {
         work->before[chain] -= work->totals[chain];
     }
-    MPI_Allreduce(MPI_IN_PLACE, work->totals, work->chains, MPI_INT64_T, MPI_SUM, task->team->comm);
+    return HSP_AWAIT(task->team, MPI_Iallreduce, MPI_IN_PLACE, work->totals, work->chains,
+                     MPI_INT64_T, MPI_SUM);
 }
 
 /* The piece that holds a chain's entry when the entries are dealt evenly. */
@@ -33,7 +35,7 @@ static int64_t piece_of(const cutter *work, int64_t chain, int64_t entry) {
 }
 
 /* A piece starts at the node boundary nearest to its first entry. One rank holds that entry. */
-static void find_cuts(const cutter *work, const int64_t *row_chains, int node_size) {
+static hsp_status find_cuts(const cutter *work, const int64_t *row_chains, int node_size) {
     const hsp_slab *slab = work->task->slab;
     for (int64_t row = 0; row < slab->rows; row++) {
         const int64_t chain = row_chains[row];
@@ -51,8 +53,8 @@ static void find_cuts(const cutter *work, const int64_t *row_chains, int node_si
         }
         work->before[chain] += length;
     }
-    MPI_Allreduce(MPI_IN_PLACE, work->cuts, work->chains * (work->pieces + 1), MPI_INT64_T, MPI_MAX,
-                  work->task->team->comm);
+    return HSP_AWAIT(work->task->team, MPI_Iallreduce, MPI_IN_PLACE, work->cuts,
+                     work->chains * (work->pieces + 1), MPI_INT64_T, MPI_MAX);
 }
 
 /* Several cuts fall together beside a row that outweighs a piece. */
@@ -77,6 +79,13 @@ static void label_rows(const cutter *work, int node_size, int64_t *row_parts) {
     }
 }
 
+static hsp_status cut(const cutter *work, int node_size, int64_t *row_parts) {
+    HSP_TRY(weigh_chains(work, row_parts));
+    HSP_TRY(find_cuts(work, row_parts, node_size));
+    label_rows(work, node_size, row_parts);
+    return HSP_OK;
+}
+
 hsp_status hsp_cut_chains(const hsp_partition_task *task, int chains, int node_size,
                           int64_t *row_parts) {
     hsp_arena arena = {0};
@@ -84,11 +93,9 @@ hsp_status hsp_cut_chains(const hsp_partition_task *task, int chains, int node_s
     work.totals = HSP_ZEROS(&arena, int64_t, chains);
     work.before = HSP_ARRAY(&arena, int64_t, chains);
     work.cuts = HSP_ZEROS(&arena, int64_t, task->parts + chains);
-    const hsp_status status = hsp_agree(task->team, arena.status);
+    hsp_status status = hsp_agree(task->team, arena.status);
     if (status == HSP_OK) {
-        weigh_chains(&work, row_parts);
-        find_cuts(&work, row_parts, node_size);
-        label_rows(&work, node_size, row_parts);
+        status = cut(&work, node_size, row_parts);
     }
     hsp_arena_release(&arena);
     return status;

@@ -21,11 +21,10 @@ static int64_t sampled_entry(int64_t entries, int64_t count, int64_t stretch) {
 static int64_t sample_own_rows(const hsp_partition_task *task, int64_t count, hsp_position *own) {
     const hsp_slab *slab = task->slab;
     const int64_t entries = slab->offsets[slab->rows];
-    int64_t end;
-    MPI_Scan(&entries, &end, 1, MPI_INT64_T, MPI_SUM, task->team->comm);
+    const int64_t before = hsp_team_sum_before(task->team, entries);
     int64_t found = 0;
     for (int64_t stretch = 0; stretch < count; stretch++) {
-        const int64_t entry = sampled_entry(task->entries, count, stretch) - (end - entries);
+        const int64_t entry = sampled_entry(task->entries, count, stretch) - before;
         if (entry >= 0 && entry < entries) {
             const int64_t row = hsp_owner(slab->offsets, (int)slab->rows, entry);
             own[found++] = (hsp_position){slab->first_row + row, slab->columns[entry]};
@@ -86,12 +85,11 @@ static hsp_status judge_on_first_rank(const hsp_partition_task *task, hsp_arena 
     counts[0] = sample_own_rows(task, count, own);
     hsp_mail mail;
     HSP_TRY(hsp_mail_plan(team, counts, arena, &mail));
-    hsp_mail_deliver(team, &mail, own, sample, sizeof *own);
+    HSP_TRY(hsp_mail_deliver(team, &mail, own, sample, sizeof *own));
     if (team->rank == 0) {
         *structure = judge_sample(task, sample, count, keys);
     }
-    MPI_Bcast(structure, sizeof *structure, MPI_BYTE, 0, team->comm);
-    return HSP_OK;
+    return HSP_AWAIT(team, MPI_Ibcast, structure, sizeof *structure, MPI_BYTE, 0);
 }
 
 hsp_status hsp_find_structure(const hsp_partition_task *task, hsp_structure *structure) {

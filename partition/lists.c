@@ -31,7 +31,7 @@ static hsp_status exchange(const hsp_team *team, hsp_outbox *outbox, hsp_list_wr
     if (mail.send.count > 0) {
         write(subject, outbox);
     }
-    hsp_mail_deliver(team, &mail, outbox->letters, *letters, sizeof **letters);
+    HSP_TRY(hsp_mail_deliver(team, &mail, outbox->letters, *letters, sizeof **letters));
     hsp_arena_drop(arena, outbox->letters);
     return HSP_OK;
 }

@@ -17,7 +17,7 @@ hsp_status hsp_ask_owners(const hsp_team *team, const int64_t *starts, const int
     const int64_t received = hsp_peers_total(&questions.receive);
     *asked = HSP_ARRAY(arena, int64_t, received);
     HSP_TRY(hsp_agree(team, arena->status));
-    hsp_mail_deliver(team, &questions, indices, *asked, sizeof *indices);
+    HSP_TRY(hsp_mail_deliver(team, &questions, indices, *asked, sizeof *indices));
     for (int64_t i = 0; i < received; i++) {
         (*asked)[i] -= starts[team->rank];
     }
@@ -59,7 +59,7 @@ hsp_status hsp_lookup_create(const hsp_team *team, const int64_t *starts,
     for (int64_t i = 0; i < hsp_peers_total(&answers.send); i++) {
         asked[i] = owned_values[asked[i]];
     }
-    hsp_mail_deliver(team, &answers, asked, lookup->ghost_values, sizeof *asked);
+    HSP_TRY(hsp_mail_deliver(team, &answers, asked, lookup->ghost_values, sizeof *asked));
     hsp_arena_drop(arena, asked);
     return HSP_OK;
 }

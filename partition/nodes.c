@@ -34,7 +34,10 @@ int hsp_find_node_size(const hsp_partition_task *task) {
             sizes &= small_divisors(slab->first_row + row);
         }
     }
-    MPI_Allreduce(MPI_IN_PLACE, &sizes, 1, MPI_UNSIGNED, MPI_BAND, task->team->comm);
+    if (HSP_AWAIT(task->team, MPI_Iallreduce, MPI_IN_PLACE, &sizes, 1, MPI_UNSIGNED, MPI_BAND) !=
+        HSP_OK) {
+        return 1;
+    }
     for (int size = LARGEST_NODE; size > 1; size--) {
         if ((sizes >> size & 1) &&
             slab->global_rows / size / task->parts >= FEWEST_NODES_PER_PART) {

@@ -13,12 +13,13 @@ hsp_status hsp_measure_imbalance(const hsp_partition_task *task, const int64_t *
                                  int parts, double *imbalance) {
     hsp_arena arena = {0};
     int64_t *entries = HSP_ZEROS(&arena, int64_t, parts);
-    const hsp_status status = hsp_agree(task->team, arena.status);
+    hsp_status status = hsp_agree(task->team, arena.status);
     if (status == HSP_OK) {
         for (int64_t row = 0; row < task->slab->rows; row++) {
             entries[row_parts[row]] += hsp_slab_length(task->slab, row);
         }
-        MPI_Allreduce(MPI_IN_PLACE, entries, parts, MPI_INT64_T, MPI_SUM, task->team->comm);
+        status = HSP_AWAIT(task->team, MPI_Iallreduce, MPI_IN_PLACE, entries, parts, MPI_INT64_T,
+                           MPI_SUM);
         int64_t most = 0;
         for (int part = 0; part < parts; part++) {
             most = HSP_MAX(most, entries[part]);

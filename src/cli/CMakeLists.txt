@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 # The tests link these objects again, with faults injected.
 add_library(hsp_command_objects OBJECT
     main.c command.c arguments.c flags.c nearest.c help.c reference.c launch.c
-    failure.c pool.c json.c display.c progress.c dense.c session.c describe.c
+    failure.c ranks.c pool.c json.c display.c progress.c dense.c session.c describe.c
     solve.c outcome.c multiply.c info.c partition.c convert.c
     doctor.c inventory.c self_test.c
     bench/bench.c bench/plan.c bench/syntax.c bench/trial.c bench/probe.c bench/check.c

@@ -126,6 +126,5 @@ double dense_norm(const session *run, const dense *vectors, double shift) {
     for (int piece = 0; piece < PIECES; piece++) {
         sum += sums[piece];
     }
-    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-    return scale * sqrt(sum);
+    return scale * sqrt(sum_of_ranks(sum));
 }

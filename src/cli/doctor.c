@@ -34,7 +34,7 @@ static hsp_status list_processes(session *run, int ranks) {
     snprintf(mine.gpu_uuid, sizeof mine.gpu_uuid, "%s", json_text(run->result, "gpu_uuid"));
     process *all = pool_host(&run->memory, run->rank == 0 ? ranks : 0, sizeof *all);
     TRY(agree(run->memory.status));
-    MPI_Gather(&mine, sizeof mine, MPI_BYTE, all, sizeof mine, MPI_BYTE, 0, MPI_COMM_WORLD);
+    ranks_gather(&mine, sizeof mine, all);
     cJSON *list = cJSON_AddArrayToObject(run->result, "processes");
     for (int rank = 0; run->rank == 0 && rank < ranks; rank++) {
         add_process(list, rank, &all[rank]);

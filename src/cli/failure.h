@@ -4,6 +4,10 @@
 
 #include <halosparse.h>
 
+enum {
+    FAILURE_SIZE = 2048
+};
+
 /* The arguments may include failure_message(). */
 void failure_set(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Keeps the library's message for a failed status, unless there is a message already. */
@@ -11,10 +15,6 @@ void failure_note(hsp_status status);
 const char *failure_message(void);
 /* For a caller that has dealt with the failure and goes on. */
 void failure_clear(void);
-
-/* Collective. The lowest failing rank's status and message. A rank that brings HSP_ERROR_SYSTEM and
- * is not joined within seconds prints its message and aborts the job. */
-hsp_status agree(hsp_status status);
 
 #define fail(status, ...) (failure_set(__VA_ARGS__), (status))
 #define out_of_memory(purpose) fail(HSP_ERROR_MEMORY, "out of host memory for %s", (purpose))

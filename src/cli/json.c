@@ -1,5 +1,7 @@
 #include "cli/json.h"
 
+#include "cli/ranks.h"
+
 #include <locale.h>
 #include <math.h>
 #include <stdlib.h>

@@ -6,14 +6,9 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-double largest_of_ranks(double value) {
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-    return value;
-}
-
 void stage_begin(session *run, const char *activity) {
     progress_stage(activity);
-    MPI_Barrier(MPI_COMM_WORLD);
+    ranks_meet();
     run->stage_start = MPI_Wtime();
 }
 
@@ -33,6 +28,7 @@ hsp_status session_start(session *run) {
     TRY(hsp_context_create(MPI_COMM_WORLD, run->given->options, &run->context));
     run->memory.context = run->context;
     TRY(describe_context(run));
+    ranks_set_timeout(json_number(run->result, "timeout"));
     const cJSON *warning;
     cJSON_ArrayForEach(warning, json_item(run->result, "warnings")) {
         char line[1024];

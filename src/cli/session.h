@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/pool.h"
+#include "cli/ranks.h"
 
 typedef struct session {
     const arguments *given;
@@ -41,7 +42,5 @@ hsp_status describe_context(session *run);
 hsp_status describe_matrix(session *run, cJSON *object, const char *format_key);
 /* Adds rows, cols and nnz. */
 void describe_shape(cJSON *object, const hsp_rows *rows);
-/* Collective. */
-double largest_of_ranks(double value);
 
 #endif

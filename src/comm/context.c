@@ -36,6 +36,7 @@ static hsp_status open_context(hsp_context *context, const char *options, MPI_Co
     const hsp_team *team = &context->team;
     hsp_options_default(&context->options);
     HSP_TRY(hsp_agree_options(team, &context->options, HSP_SCOPE_CONTEXT, options));
+    context->patience.seconds = context->options.timeout;
     int node_rank;
     MPI_Comm_rank(node, &node_rank);
     HSP_TRY(choose_device(context, node_rank));
@@ -44,7 +45,6 @@ static hsp_status open_context(hsp_context *context, const char *options, MPI_Co
     *context->transport = (hsp_transport){
         .team = team,
         .device = context->device,
-        .timeout = context->options.timeout,
         .shared_gpu = context->launch.gpu_sharers > 1,
         .cuda_aware = context->options.cuda_aware_mpi,
     };
@@ -61,7 +61,7 @@ hsp_status hsp_context_create(MPI_Comm comm, const char *options, hsp_context **
     if (!started || ended || comm == MPI_COMM_NULL) {
         return hsp_fail(HSP_ERROR_INPUT, "a context needs a communicator, after MPI_Init");
     }
-    hsp_team team;
+    hsp_team team = {.patience = &(hsp_patience){0}};
     MPI_Comm_dup(comm, &team.comm);
     MPI_Comm_rank(team.comm, &team.rank);
     MPI_Comm_size(team.comm, &team.size);
@@ -78,6 +78,7 @@ hsp_status hsp_context_create(MPI_Comm comm, const char *options, hsp_context **
     }
     *made = (hsp_context){
         .arena = arena, .references = 1, .team = team, .device = device, .transport = transport};
+    made->team.patience = &made->patience;
 
     MPI_Comm node;
     MPI_Comm_split_type(team.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
@@ -97,13 +98,16 @@ void hsp_context_destroy(hsp_context *context) {
     }
     hsp_device *device = context->device;
     if (device->ops != NULL) {
+        if (context->patience.lost) { /* so that NCCL is aborted, and waits for nobody */
+            hsp_device_fail(device, hsp_team_check(&context->team, 0));
+        }
         if (device->status == HSP_OK) {
             hsp_device_finish(device);
         }
         hsp_transport_close(context->transport);
         device->ops->close(device);
     }
-    if (!context->transport->lost) {
+    if (!context->patience.lost) {
         MPI_Comm_free(&context->team.comm);
     }
     hsp_report_release(&context->report);
@@ -116,6 +120,7 @@ hsp_status hsp_context_report(hsp_context *context, const char **json) {
     cJSON_AddStringToObject(report, "version", hsp_version());
     cJSON_AddNumberToObject(report, "ranks", context->team.size);
     cJSON_AddNumberToObject(report, "threads", omp_get_max_threads());
+    cJSON_AddNumberToObject(report, "timeout", context->options.timeout);
     cJSON_AddStringToObject(report, "device", device->ops->name);
     cJSON_AddStringToObject(report, "device_name", device->model);
     cJSON_AddStringToObject(report, "device_reason", context->device_reason);

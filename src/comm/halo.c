@@ -19,7 +19,7 @@ static hsp_status request_ghosts(hsp_halo *halo, const int64_t *starts, const in
     const int64_t wanted_count = hsp_peers_total(&requests.receive);
     int32_t *wanted = HSP_ARRAY(scratch, int32_t, wanted_count);
     HSP_TRY(hsp_agree(team, scratch->status));
-    hsp_mail_deliver(team, &requests, asked, wanted, sizeof *wanted);
+    HSP_TRY(hsp_mail_deliver(team, &requests, asked, wanted, sizeof *wanted));
 
     halo->mail = hsp_mail_reversed(&requests);
     halo->wanted = HSP_UPLOAD(&halo->pool, wanted, wanted_count);

@@ -29,8 +29,8 @@ static void find_crowding(const hsp_team *team, MPI_Comm node, hsp_launch_facts 
         double load;
         int rank;
     } worst = {(double)counts[0] / counts[1], team->rank};
-    MPI_Allreduce(MPI_IN_PLACE, &worst, 1, MPI_DOUBLE_INT, MPI_MAXLOC, team->comm);
-    MPI_Bcast(counts, 2, MPI_INT, worst.rank, team->comm);
+    HSP_AWAIT(team, MPI_Iallreduce, MPI_IN_PLACE, &worst, 1, MPI_DOUBLE_INT, MPI_MAXLOC);
+    HSP_AWAIT(team, MPI_Ibcast, counts, 2, MPI_INT, worst.rank);
     facts->crowded_threads = worst.load > 1 ? counts[0] : 0;
     facts->crowded_cores = counts[1];
 }

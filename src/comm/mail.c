@@ -2,6 +2,11 @@
 
 #include <inttypes.h>
 
+typedef struct notice {
+    int64_t sender;
+    int64_t count;
+} notice;
+
 static hsp_status check_counts(const hsp_team *team, const int64_t *counts) {
     for (int rank = 0; rank < team->size; rank++) {
         if (counts[rank] > INT32_MAX) {
@@ -40,34 +45,41 @@ hsp_status hsp_mail_plan(const hsp_team *team, const int64_t *counts, hsp_arena 
         receivers += counts[rank] > 0;
     }
     int64_t senders = 0;
-    MPI_Reduce_scatter_block(by_rank, &senders, 1, MPI_INT64_T, MPI_SUM, team->comm);
+    HSP_TRY(HSP_AWAIT(team, MPI_Ireduce_scatter_block, by_rank, &senders, 1, MPI_INT64_T, MPI_SUM));
 
     take_peers(arena, receivers, &mail->send);
     take_peers(arena, (int)senders, &mail->receive);
     mail->requests = HSP_ARRAY(arena, MPI_Request, receivers + senders);
+    notice *notices = HSP_ARRAY(arena, notice, senders + receivers);
     HSP_TRY(hsp_agree(team, arena->status));
 
     list_peers(counts, &mail->send);
     for (int peer = 0; peer < receivers; peer++) {
         const int rank = mail->send.ranks[peer];
-        MPI_Isend(&counts[rank], 1, MPI_INT64_T, rank, HSP_TAG_PLAN, team->comm,
-                  &mail->requests[peer]);
+        notice *mine = &notices[senders + peer];
+        *mine = (notice){team->rank, counts[rank]};
+        MPI_Isend(mine, 2, MPI_INT64_T, rank, HSP_TAG_PLAN, team->comm, &mail->requests[peer]);
         by_rank[rank] = 0;
     }
     for (int peer = 0; peer < senders; peer++) {
-        int64_t count;
-        MPI_Status envelope;
-        MPI_Recv(&count, 1, MPI_INT64_T, MPI_ANY_SOURCE, HSP_TAG_PLAN, team->comm, &envelope);
-        by_rank[envelope.MPI_SOURCE] = count;
+        MPI_Irecv(&notices[peer], 2, MPI_INT64_T, MPI_ANY_SOURCE, HSP_TAG_PLAN, team->comm,
+                  &mail->requests[receivers + peer]);
     }
-    MPI_Waitall(receivers, mail->requests, MPI_STATUSES_IGNORE);
+    HSP_TRY(hsp_team_wait(team, receivers + (int)senders, mail->requests));
+    for (int peer = 0; peer < senders; peer++) {
+        by_rank[notices[peer].sender] = notices[peer].count;
+    }
     list_peers(by_rank, &mail->receive);
     hsp_arena_drop(arena, by_rank);
+    hsp_arena_drop(arena, notices);
     return HSP_OK;
 }
 
 void hsp_mail_post(const hsp_team *team, const hsp_mail *mail, int tag, const void *outgoing,
                    void *incoming, size_t item_size) {
+    if (team->patience->lost) {
+        return;
+    }
     MPI_Datatype item;
     MPI_Type_contiguous((int)item_size, MPI_BYTE, &item);
     MPI_Type_commit(&item);
@@ -85,8 +97,8 @@ void hsp_mail_post(const hsp_team *team, const hsp_mail *mail, int tag, const vo
     MPI_Type_free(&item);
 }
 
-void hsp_mail_deliver(const hsp_team *team, const hsp_mail *mail, const void *outgoing,
-                      void *incoming, size_t item_size) {
+hsp_status hsp_mail_deliver(const hsp_team *team, const hsp_mail *mail, const void *outgoing,
+                            void *incoming, size_t item_size) {
     hsp_mail_post(team, mail, HSP_TAG_MAIL, outgoing, incoming, item_size);
-    MPI_Waitall(mail->send.count + mail->receive.count, mail->requests, MPI_STATUSES_IGNORE);
+    return hsp_team_wait(team, mail->send.count + mail->receive.count, mail->requests);
 }

@@ -41,8 +41,8 @@ hsp_status hsp_mail_plan(const hsp_team *team, const int64_t *counts, hsp_arena 
 void hsp_mail_post(const hsp_team *team, const hsp_mail *mail, int tag, const void *outgoing,
                    void *incoming, size_t item_size);
 
-/* Collective. Posts and waits. */
-void hsp_mail_deliver(const hsp_team *team, const hsp_mail *mail, const void *outgoing,
-                      void *incoming, size_t item_size);
+/* Collective. Posts and waits, which fails only if the team is lost. */
+hsp_status hsp_mail_deliver(const hsp_team *team, const hsp_mail *mail, const void *outgoing,
+                            void *incoming, size_t item_size);
 
 #endif

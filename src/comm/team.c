@@ -3,8 +3,32 @@
 #include <stdio.h>
 #include <string.h>
 
+hsp_status hsp_team_check(const hsp_team *team, double seconds_waited) {
+    hsp_patience *patience = team->patience;
+    patience->lost |= patience->seconds > 0 && seconds_waited > patience->seconds;
+    if (patience->lost) {
+        return hsp_fail(HSP_ERROR_SYSTEM,
+                        "rank %d waited %g s for another rank, which has stalled or died; if it is "
+                        "only slow, raise the timeout option",
+                        team->rank, patience->seconds);
+    }
+    return HSP_OK;
+}
+
+hsp_status hsp_team_wait(const hsp_team *team, int count, MPI_Request *requests) {
+    const double start = MPI_Wtime();
+    double waited = 0;
+    for (int done = 0; !done;) {
+        HSP_TRY(hsp_team_check(team, waited));
+        waited = MPI_Wtime() - start;
+        MPI_Testall(count, requests, &done, MPI_STATUSES_IGNORE);
+    }
+    return HSP_OK;
+}
+
 hsp_status hsp_first_failure(const hsp_team *team, hsp_status status) {
     const int first = (int)-hsp_team_max(team, status == HSP_OK ? -team->size : -team->rank);
+    HSP_TRY(hsp_team_check(team, 0));
     if (first == team->size) {
         return HSP_OK;
     }
@@ -21,7 +45,7 @@ hsp_status hsp_first_failure(const hsp_team *team, hsp_status status) {
         }
         snprintf(failure.message, sizeof failure.message, "%s%s", place, hsp_last_error());
     }
-    MPI_Bcast(&failure, sizeof failure, MPI_BYTE, first, team->comm);
+    HSP_TRY(HSP_AWAIT(team, MPI_Ibcast, &failure, sizeof failure, MPI_BYTE, first));
     return hsp_fail(failure.status, "%s", failure.message);
 }
 
@@ -36,26 +60,44 @@ hsp_status hsp_agree_options(const hsp_team *team, hsp_options *options, hsp_sco
     return HSP_OK;
 }
 
+/* Of a number of 8 bytes. */
+static void reduce(const hsp_team *team, void *value, MPI_Datatype type, MPI_Op op) {
+    int64_t *operands = team->patience->operands;
+    memcpy(operands, value, sizeof *operands);
+    if (team->size > 1 &&
+        HSP_AWAIT(team, MPI_Iallreduce, operands, operands + 1, 1, type, op) == HSP_OK) {
+        memcpy(value, operands + 1, sizeof *operands);
+    }
+}
+
 bool hsp_team_all(const hsp_team *team, bool condition) {
     return hsp_team_max(team, !condition) == 0;
 }
 
 int64_t hsp_team_sum(const hsp_team *team, int64_t value) {
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_SUM, team->comm);
+    reduce(team, &value, MPI_INT64_T, MPI_SUM);
     return value;
 }
 
+int64_t hsp_team_sum_before(const hsp_team *team, int64_t value) {
+    int64_t *operands = team->patience->operands;
+    operands[0] = value;
+    return HSP_AWAIT(team, MPI_Iscan, operands, operands + 1, 1, MPI_INT64_T, MPI_SUM) == HSP_OK
+               ? operands[1] - value
+               : 0;
+}
+
 int64_t hsp_team_max(const hsp_team *team, int64_t value) {
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_MAX, team->comm);
+    reduce(team, &value, MPI_INT64_T, MPI_MAX);
     return value;
 }
 
 double hsp_team_sum_real(const hsp_team *team, double value) {
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, team->comm);
+    reduce(team, &value, MPI_DOUBLE, MPI_SUM);
     return value;
 }
 
 double hsp_team_max_real(const hsp_team *team, double value) {
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, team->comm);
+    reduce(team, &value, MPI_DOUBLE, MPI_MAX);
     return value;
 }

@@ -43,24 +43,8 @@ void hsp_transport_close(hsp_transport *transport) {
     hsp_pool_release(&transport->pool);
 }
 
-void hsp_transport_check_time(hsp_transport *transport, double seconds_waited) {
-    if (transport->timeout > 0 && seconds_waited > transport->timeout) {
-        transport->lost = true;
-        hsp_device_fail(transport->device,
-                        hsp_fail(HSP_ERROR_SYSTEM,
-                                 "rank %d waited %g s for another rank, which has stalled or "
-                                 "died; if it is only slow, raise the timeout option",
-                                 transport->team->rank, transport->timeout));
-    }
-}
-
 void hsp_transport_complete(hsp_transport *transport, int count, MPI_Request *requests) {
-    const double start = hsp_clock();
-    int done = 0;
-    while (!done && !transport->lost) {
-        MPI_Testall(count, requests, &done, MPI_STATUSES_IGNORE);
-        hsp_transport_check_time(transport, done ? 0 : hsp_clock() - start);
-    }
+    hsp_device_fail(transport->device, hsp_team_wait(transport->team, count, requests));
 }
 
 bool hsp_transport_halted(hsp_transport *transport) {
@@ -70,18 +54,11 @@ bool hsp_transport_halted(hsp_transport *transport) {
     if (transport->ops->queued) {
         transport->ops->close(transport); /* the others' next poll fails */
     }
-    return transport->ops->queued || transport->lost || transport->failure_known ||
+    return transport->ops->queued || transport->team->patience->lost || transport->failure_known ||
            transport->team->size == 1;
 }
 
 hsp_status hsp_transport_agree(hsp_transport *transport, hsp_status status) {
-    if (transport->team->size > 1 && !transport->lost) {
-        MPI_Request everyone;
-        MPI_Ibarrier(transport->team->comm, &everyone);
-        hsp_transport_complete(transport, 1, &everyone);
-    }
-    if (transport->device->status != HSP_OK) {
-        status = hsp_device_status(transport->device);
-    }
-    return transport->lost ? status : hsp_agree(transport->team, status);
+    const hsp_device *device = transport->device;
+    return hsp_agree(transport->team, device->status ? hsp_device_status(device) : status);
 }

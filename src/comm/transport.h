@@ -47,11 +47,9 @@ struct hsp_transport {
     const hsp_transport_ops *ops;
     const hsp_team *team;
     hsp_device *device;
-    double timeout;
     bool shared_gpu;    /* some ranks have the same one */
     int cuda_aware;     /* the option that overrides what MPI says of itself */
     bool stages;        /* exchanges need their pinned buffers */
-    bool lost;          /* a rank did not answer in time, so no collective may follow */
     bool failure_known; /* a sum has told every rank that a device failed */
     hsp_pool pool;
     double *staged_sums;
@@ -69,16 +67,13 @@ bool hsp_mpi_is_cuda_aware(const hsp_transport *transport);
 hsp_status hsp_transport_open(hsp_transport *transport, int choice, const char **reason);
 void hsp_transport_close(hsp_transport *transport);
 
-/* Fails the device, and marks the transport lost, if a wait has passed the time limit. */
-void hsp_transport_check_time(hsp_transport *transport, double seconds_waited);
-
-/* Completes MPI requests, within the time limit. */
+/* Completes MPI requests, or fails the device after the time limit. */
 void hsp_transport_complete(hsp_transport *transport, int count, MPI_Request *requests);
 
 /* Whether this rank has failed and may stop exchanging, because the others will learn of it. */
 bool hsp_transport_halted(hsp_transport *transport);
 
-/* hsp_agree on status or else the device's, within the time limit. */
+/* hsp_agree on the device's failure, or else on status. */
 hsp_status hsp_transport_agree(hsp_transport *transport, hsp_status status);
 
 #endif

@@ -45,11 +45,9 @@ static hsp_status open_mpi_cuda(hsp_transport *transport) {
 
 static void post_exchange(hsp_transport *transport, const hsp_exchange *exchange) {
     const bool stages = transport->stages;
-    if (!transport->lost) {
-        hsp_mail_post(transport->team, exchange->mail, HSP_TAG_HALO,
-                      stages ? exchange->staged_outgoing : exchange->outgoing,
-                      stages ? exchange->staged_incoming : exchange->incoming, exchange->item_size);
-    }
+    hsp_mail_post(transport->team, exchange->mail, HSP_TAG_HALO,
+                  stages ? exchange->staged_outgoing : exchange->outgoing,
+                  stages ? exchange->staged_incoming : exchange->incoming, exchange->item_size);
 }
 
 static void begin_exchange(hsp_transport *transport, const hsp_exchange *exchange) {
@@ -83,7 +81,7 @@ static void end_exchange(hsp_transport *transport, const hsp_exchange *exchange)
 /* One more number counts the ranks whose device has failed. */
 static void post_sum(hsp_transport *transport, const hsp_sum *sum) {
     transport->staged_sums[sum->count] = transport->device->status != HSP_OK;
-    if (!transport->lost) {
+    if (!transport->team->patience->lost) {
         MPI_Iallreduce(transport->staged_sums, transport->staged_sums + HSP_MOST_SUMS,
                        sum->count + 1, MPI_DOUBLE, MPI_SUM, transport->team->comm,
                        &transport->sum_request);
@@ -108,7 +106,8 @@ static void end_sum(hsp_transport *transport, const hsp_sum *sum) {
         post_sum(transport, sum);
     }
     hsp_transport_complete(transport, 1, &transport->sum_request);
-    if (!transport->lost && transport->staged_sums[HSP_MOST_SUMS + sum->count] > 0) {
+    if (!transport->team->patience->lost &&
+        transport->staged_sums[HSP_MOST_SUMS + sum->count] > 0) {
         transport->failure_known = true;
         hsp_device_fail(device, hsp_fail(HSP_ERROR_SYSTEM, "another rank's device has failed"));
     }

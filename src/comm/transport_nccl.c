@@ -10,7 +10,7 @@ static const hsp_nccl_ops *nccl_of(const hsp_transport *transport) {
 static void watch(void *watcher, double seconds_waited) {
     hsp_transport *transport = watcher;
     nccl_of(transport)->poll(transport->device);
-    hsp_transport_check_time(transport, seconds_waited);
+    hsp_device_fail(transport->device, hsp_team_check(transport->team, seconds_waited));
     if (transport->device->status != HSP_OK) {
         nccl_of(transport)->disconnect(transport->device);
     }
@@ -28,7 +28,7 @@ static hsp_status open_nccl(hsp_transport *transport) {
     HSP_TRY(hsp_agree(team, nccl->load(device)));
     hsp_nccl_id id = {{0}};
     HSP_TRY(hsp_agree(team, team->rank == 0 ? nccl->make_id(device, &id) : HSP_OK));
-    MPI_Bcast(&id, sizeof id, MPI_BYTE, 0, team->comm);
+    HSP_TRY(HSP_AWAIT(team, MPI_Ibcast, &id, sizeof id, MPI_BYTE, 0));
 
     const hsp_status status = hsp_agree(team, nccl->connect(device, &id, team->rank, team->size));
     if (status != HSP_OK && transport->shared_gpu) {

@@ -51,7 +51,7 @@ hsp_status hsp_route_follow(const hsp_team *team, const hsp_route *route, const 
     for (int64_t item = 0; item < sent; item++) {
         outgoing[item] = values[route->sources ? route->sources[item] : item];
     }
-    hsp_mail_deliver(team, &route->mail, outgoing, incoming, sizeof(double));
+    HSP_TRY(hsp_mail_deliver(team, &route->mail, outgoing, incoming, sizeof(double)));
     hsp_arena_drop(arena, outgoing);
     if (route->targets != NULL) {
         for (int64_t item = 0; item < received; item++) {

@@ -26,12 +26,13 @@ static hsp_status check_share(const hsp_team *team, int64_t count, const char *t
     return HSP_OK;
 }
 
-static void gather_starts(const hsp_team *team, int64_t count, int64_t *starts) {
+static hsp_status gather_starts(const hsp_team *team, int64_t count, int64_t *starts) {
     starts[0] = 0;
-    MPI_Allgather(&count, 1, MPI_INT64_T, starts + 1, 1, MPI_INT64_T, team->comm);
+    HSP_TRY(HSP_AWAIT(team, MPI_Iallgather, &count, 1, MPI_INT64_T, starts + 1, 1, MPI_INT64_T));
     for (int rank = 0; rank < team->size; rank++) {
         starts[rank + 1] += starts[rank];
     }
+    return HSP_OK;
 }
 
 hsp_status hsp_rows_create(hsp_context *context, int64_t local_rows, int64_t local_columns,
@@ -45,13 +46,13 @@ hsp_status hsp_rows_create(hsp_context *context, int64_t local_rows, int64_t loc
     hsp_rows *made = HSP_ARRAY(&arena, hsp_rows, 1);
     int64_t *row_starts = HSP_ARRAY(&arena, int64_t, team->size + 1);
     int64_t *column_starts = HSP_ARRAY(&arena, int64_t, team->size + 1);
-    const hsp_status status = hsp_agree(team, arena.status);
+    hsp_status status = hsp_agree(team, arena.status);
+    status = status ? status : gather_starts(team, local_rows, row_starts);
+    status = status ? status : gather_starts(team, local_columns, column_starts);
     if (status != HSP_OK) {
         hsp_arena_release(&arena);
         return status;
     }
-    gather_starts(team, local_rows, row_starts);
-    gather_starts(team, local_columns, column_starts);
     *made = (hsp_rows){
         .arena = arena,
         .context = hsp_context_retain(context),

@@ -16,3 +16,6 @@ endif()
 hsp_test_program(cluster_memory test_memory.c)
 target_link_libraries(test_cluster_memory PRIVATE hsp_test_heap)
 hsp_test(cluster_memory RANKS 4 OPTIONS device=strict)
+
+hsp_test_program(cluster_stalls test_stalls.c)
+hsp_test(cluster_stalls RANKS 2)

@@ -1,23 +1,44 @@
 /* Linked into the command. With FATE=killed or FATE=stopped, the last rank meets that fate at its
- * first message in a product, or at its tenth in a solve. */
+ * first message in a product, or at its tenth in a solve. With STOP_AT it stops before or after
+ * loading. */
 #include <halosparse.h>
 
 #include <signal.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 hsp_status __real_hsp_spmv(hsp_matrix *matrix, double alpha, const void *x, double beta, void *y);
 hsp_status __real_hsp_solve_many(hsp_solver *solver, hsp_layout layout, int k, const void *b,
                                  int64_t ldb, void *x, int64_t ldx);
+hsp_status __real_hsp_rows_load(hsp_context *context, const char *source, hsp_rows **rows);
 
 static int messages_left = -1;
 
-static void start_countdown(int messages) {
+static bool is_last_rank(void) {
     int rank;
     int ranks;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    messages_left = rank == ranks - 1 ? messages : -1;
+    return rank == ranks - 1;
+}
+
+static void start_countdown(int messages) {
+    messages_left = is_last_rank() ? messages : -1;
+}
+
+static void pass_by(const char *place) {
+    const char *wanted = getenv("STOP_AT");
+    if (wanted != NULL && strcmp(wanted, place) == 0 && is_last_rank()) {
+        raise(SIGSTOP);
+    }
+}
+
+hsp_status __wrap_hsp_rows_load(hsp_context *context, const char *source, hsp_rows **rows) {
+    pass_by("loading");
+    const hsp_status status = __real_hsp_rows_load(context, source, rows);
+    pass_by("loaded");
+    return status;
 }
 
 int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,

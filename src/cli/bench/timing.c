@@ -23,7 +23,7 @@ double median(double *samples, int count) {
 hsp_status time_batch(const trial *current, timed_work work, int64_t count, double *seconds) {
     hsp_context *context = current->run->context;
     *seconds = 0;
-    MPI_Barrier(MPI_COMM_WORLD);
+    ranks_meet();
     hsp_status status = hsp_timer_start(context);
     for (int64_t i = 0; i < count; i++) {
         const hsp_status worked = work(current);

@@ -78,7 +78,7 @@ static hsp_status exchange(const hsp_dealer *dealer, hsp_entries *batch, hsp_ent
 
     const int64_t received = hsp_peers_total(&mail.receive);
     HSP_TRY(hsp_agree(team, hsp_entries_reserve(pile, received)));
-    hsp_mail_deliver(team, &mail, outgoing, pile->items + pile->count, sizeof(hsp_entry));
+    HSP_TRY(hsp_mail_deliver(team, &mail, outgoing, pile->items + pile->count, sizeof(hsp_entry)));
     pile->count += received;
     if (route != NULL) {
         route->mail = mail;

@@ -26,7 +26,8 @@ hsp_status hsp_funnel_open(hsp_funnel *funnel, const hsp_team *team, const char 
 hsp_status hsp_funnel_close(hsp_funnel *funnel) {
     hsp_arena_release(&funnel->arena);
     const bool root = funnel->team->rank == 0;
-    return hsp_agree(funnel->team, root ? hsp_output_close(&funnel->output, HSP_OK) : HSP_OK);
+    const hsp_status whole = hsp_team_check(funnel->team, 0);
+    return hsp_agree(funnel->team, root ? hsp_output_close(&funnel->output, whole) : whole);
 }
 
 void hsp_funnel_header(hsp_funnel *funnel, const char *bytes, size_t count) {
@@ -35,24 +36,26 @@ void hsp_funnel_header(hsp_funnel *funnel, const char *bytes, size_t count) {
     }
 }
 
-/* Synchronous, so that pieces wait with their senders and not in rank 0's memory. */
+/* Synchronous, so that pieces wait with their senders and not in rank 0's memory. If the team is
+ * lost on the way, closing the funnel says so. */
 static void pass_on(hsp_funnel *funnel, const char *bytes, int count) {
-    if (funnel->team->rank == 0) {
+    const hsp_team *team = funnel->team;
+    if (team->rank == 0) {
         hsp_output_write(&funnel->output, bytes, (size_t)count);
-    } else {
-        MPI_Ssend(bytes, count, MPI_BYTE, 0, HSP_TAG_FILE, funnel->team->comm);
+    } else if (HSP_AWAIT(team, MPI_Issend, &count, 1, MPI_INT, 0, HSP_TAG_FILE) == HSP_OK) {
+        HSP_AWAIT(team, MPI_Issend, bytes, count, MPI_BYTE, 0, HSP_TAG_FILE);
     }
 }
 
 /* An empty piece is a rank's last. */
-static void drain_rank(hsp_funnel *funnel, int rank) {
+static hsp_status drain_rank(hsp_funnel *funnel, int rank) {
+    const hsp_team *team = funnel->team;
     for (int count = 1; count > 0;) {
-        MPI_Status envelope;
-        MPI_Recv(funnel->buffer, PIECE_BYTES, MPI_BYTE, rank, HSP_TAG_FILE, funnel->team->comm,
-                 &envelope);
-        MPI_Get_count(&envelope, MPI_BYTE, &count);
+        HSP_TRY(HSP_AWAIT(team, MPI_Irecv, &count, 1, MPI_INT, rank, HSP_TAG_FILE));
+        HSP_TRY(HSP_AWAIT(team, MPI_Irecv, funnel->buffer, count, MPI_BYTE, rank, HSP_TAG_FILE));
         pass_on(funnel, funnel->buffer, count);
     }
+    return HSP_OK;
 }
 
 void hsp_funnel_items(hsp_funnel *funnel, hsp_encoder encode, const void *data, int64_t count) {

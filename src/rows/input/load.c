@@ -50,7 +50,7 @@ static hsp_status load_file(hsp_context *context, hsp_loader *loader, const char
 
 /* A team of one sends no messages, so it needs no communicator of its own. */
 static hsp_status read_alone(const char *path, hsp_arena *arena, hsp_slab *slab) {
-    const hsp_team alone = {MPI_COMM_SELF, 0, 1};
+    const hsp_team alone = {MPI_COMM_SELF, 0, 1, &(hsp_patience){0}};
     hsp_loader loader;
     hsp_status status = hsp_loader_open(&loader, &alone, path, HSP_ANY_MATRIX);
     if (status == HSP_OK) {

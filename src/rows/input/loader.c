@@ -8,18 +8,12 @@ enum {
     LEAST_BYTES_PER_ENTRY = 4 /* "1 1\n" */
 };
 
-static int64_t sum_before(const hsp_team *team, int64_t value) {
-    int64_t sum = 0;
-    MPI_Exscan(&value, &sum, 1, MPI_INT64_T, MPI_SUM, team->comm);
-    return team->rank == 0 ? 0 : sum;
-}
-
 /* Spreads what rank 0 made of a header. */
 static hsp_status share_header(hsp_loader *loader, hsp_status status) {
     hsp_reader *reader = &loader->reader;
     HSP_TRY(hsp_agree(loader->team, hsp_reader_blame(reader, reader->line, status)));
     loader->shape = reader->shape;
-    MPI_Bcast(&loader->shape, sizeof loader->shape, MPI_BYTE, 0, loader->team->comm);
+    HSP_TRY(HSP_AWAIT(loader->team, MPI_Ibcast, &loader->shape, sizeof loader->shape, MPI_BYTE, 0));
     loader->split = false;
     reader->done = loader->team->rank != 0;
     return HSP_OK;
@@ -43,7 +37,7 @@ static hsp_status split_file(hsp_loader *loader) {
     }
     const hsp_status parted = hsp_reader_split(reader, team->rank, team->size);
     HSP_TRY(hsp_agree(team, hsp_reader_blame(reader, 0, parted)));
-    reader->entries_before = sum_before(team, reader->part_entries);
+    reader->entries_before = hsp_team_sum_before(team, reader->part_entries);
     return HSP_OK;
 }
 
@@ -98,9 +92,9 @@ static hsp_status read_entries(hsp_loader *loader, const int64_t *starts, hsp_en
     do {
         int64_t count;
         const hsp_status status = read_batch(loader, batch, &count);
-        const int64_t line = sum_before(team, reader->line) + reader->line;
+        const int64_t line = hsp_team_sum_before(team, reader->line) + reader->line;
         HSP_TRY(hsp_agree(team, hsp_reader_blame(reader, line, status)));
-        const int64_t before = total + sum_before(team, count);
+        const int64_t before = total + hsp_team_sum_before(team, count);
         total += hsp_team_sum(team, count);
         if (total > loader->shape.entries) {
             batch->count = 0;

@@ -38,7 +38,7 @@ static hsp_status choose_widths(const hsp_team *team, const char *path, bool mat
                                 int64_t largest, hsp_petsc_widths *widths) {
     HSP_TRY(check_path(team, path));
     int kind = find_kind(path);
-    MPI_Bcast(&kind, 1, MPI_INT, 0, team->comm);
+    HSP_TRY(HSP_AWAIT(team, MPI_Ibcast, &kind, 1, MPI_INT, 0));
     if (kind < 0 && matrix) {
         return hsp_fail(HSP_ERROR_INPUT,
                         "%s: the extension names no format that can be written; use .mtx or .petsc",

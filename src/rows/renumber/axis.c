@@ -30,7 +30,8 @@ hsp_status hsp_renumber_axis(const hsp_team *team, const int64_t *starts, int64_
     int64_t *outgoing = HSP_ARRAY(arena, int64_t, count);
     HSP_TRY(hsp_agree(team, arena->status));
 
-    MPI_Allgather(&received, 1, MPI_INT64_T, axis->starts + 1, 1, MPI_INT64_T, team->comm);
+    HSP_TRY(HSP_AWAIT(team, MPI_Iallgather, &received, 1, MPI_INT64_T, axis->starts + 1, 1,
+                      MPI_INT64_T));
     hsp_lengths_to_offsets(axis->starts, team->size);
     hsp_lengths_to_offsets(cursors, team->size);
     for (int64_t i = 0; i < count; i++) {
@@ -42,13 +43,13 @@ hsp_status hsp_renumber_axis(const hsp_team *team, const int64_t *starts, int64_
         axis->original[i] = axis->starts[team->rank] + i;
     }
     const hsp_mail replies = hsp_mail_reversed(&axis->mail);
-    hsp_mail_deliver(team, &replies, axis->original, outgoing, sizeof *outgoing);
+    HSP_TRY(hsp_mail_deliver(team, &replies, axis->original, outgoing, sizeof *outgoing));
     axis->numbers = parts;
     for (int64_t i = 0; i < count; i++) {
         axis->numbers[axis->order[i]] = outgoing[i];
         outgoing[i] = starts[team->rank] + axis->order[i];
     }
-    hsp_mail_deliver(team, &axis->mail, outgoing, axis->original, sizeof *outgoing);
+    HSP_TRY(hsp_mail_deliver(team, &axis->mail, outgoing, axis->original, sizeof *outgoing));
     hsp_arena_drop(arena, outgoing);
     return HSP_OK;
 }

@@ -58,7 +58,7 @@ static void pack_row(const move *work, int64_t row, int64_t start, int64_t *spar
     }
 }
 
-static void send_entries(const move *work) {
+static hsp_status send_entries(const move *work) {
     const hsp_slab *slab = work->slab;
     const hsp_route *route = work->route;
 #pragma omp parallel for schedule(dynamic, 1024)
@@ -66,14 +66,15 @@ static void send_entries(const move *work) {
         pack_row(work, work->rows->order[i], work->sent_offsets[i],
                  work->spare + omp_get_thread_num() * work->longest);
     }
-    hsp_mail_deliver(work->team, &route->mail, work->buffer, slab->columns, sizeof(int64_t));
+    HSP_TRY(
+        hsp_mail_deliver(work->team, &route->mail, work->buffer, slab->columns, sizeof(int64_t)));
 
     double *values = (void *)work->buffer;
 #pragma omp parallel for
     for (int64_t i = 0; i < route->inputs; i++) {
         values[i] = slab->values[route->sources[i]];
     }
-    hsp_mail_deliver(work->team, &route->mail, values, slab->values, sizeof(double));
+    return hsp_mail_deliver(work->team, &route->mail, values, slab->values, sizeof(double));
 }
 
 /* Sends the rows' lengths ahead, and plans the mail of the entries. */
@@ -90,7 +91,8 @@ static hsp_status plan_route(move *work) {
         work->sent_offsets[i + 1] = hsp_slab_length(work->slab, work->rows->order[i]);
         work->longest = HSP_MAX(work->longest, work->sent_offsets[i + 1]);
     }
-    hsp_mail_deliver(team, mail, work->sent_offsets + 1, work->new_offsets + 1, sizeof(int64_t));
+    HSP_TRY(hsp_mail_deliver(team, mail, work->sent_offsets + 1, work->new_offsets + 1,
+                             sizeof(int64_t)));
     work->route->inputs = hsp_lengths_to_offsets(work->sent_offsets, work->slab->rows);
     work->route->outputs = hsp_lengths_to_offsets(work->new_offsets, new_rows);
     HSP_TRY(hsp_agree(team, hsp_check_part(team, work->route->outputs, "entries")));
@@ -135,7 +137,7 @@ static hsp_status carry_out(move *work, hsp_rows *rows, const int64_t *column_nu
     HSP_TRY(plan_route(work));
     HSP_TRY(hsp_agree(team, take_room(work, rows)));
     renumber_columns(work);
-    send_entries(work);
+    HSP_TRY(send_entries(work));
 
     hsp_arena_drop(&rows->arena, slab->offsets);
     hsp_arena_move(&work->arena, &rows->arena, work->new_offsets);

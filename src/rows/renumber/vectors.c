@@ -23,10 +23,10 @@ static hsp_status exchange(const hsp_rows *rows, hsp_axis axis, bool to_partitio
         for (int64_t i = 0; i < count; i++) {
             memcpy(buffer + i * item_size, from + asked[i] * item_size, item_size);
         }
-        hsp_mail_deliver(team, &mail, buffer, to, item_size);
+        HSP_TRY(hsp_mail_deliver(team, &mail, buffer, to, item_size));
     } else {
         const hsp_mail back = hsp_mail_reversed(&mail);
-        hsp_mail_deliver(team, &back, from, buffer, item_size);
+        HSP_TRY(hsp_mail_deliver(team, &back, from, buffer, item_size));
         for (int64_t i = 0; i < count; i++) {
             memcpy(to + asked[i] * item_size, buffer + i * item_size, item_size);
         }
