@@ -4,7 +4,8 @@
 
 enum {
     STEP_RANGES = 64, /* fixed, so that sums do not depend on the threads */
-    STEP_STRIP = 512  /* rows whose columns are taken one by one, while they are in the cache */
+    STEP_STRIP = 512, /* rows whose columns are taken one by one, while they are in the cache */
+    STEP_RUN = 32     /* rows that are summed in a row; the errors of longer sums slow GMRES down */
 };
 
 typedef bool scalars_function(hsp_scalars *s, const double *sums, double *factor);
@@ -14,6 +15,30 @@ typedef struct column_plan {
     bool active;
     double factor[HSP_STEP_FACTORS];
 } column_plan;
+
+HSP_STEP_FUNCTION void run_element(real *const *vector, const char *uses, element_function *element,
+                                   const double *factor, ptrdiff_t i, int k, double *sum) {
+    const int count = (int)strlen(uses);
+    double v[HSP_STEP_VECTORS] = {0};
+#pragma GCC unroll 12
+    for (int j = 0; j < count; j++) {
+        v[j] = uses[j] == 'w' ? 0 : vector[j][uses[j] == 'd' ? i : i * k];
+    }
+    element(factor, v, sum);
+#pragma GCC unroll 12
+    for (int j = 0; j < count; j++) {
+        if (uses[j] == 'w' || uses[j] == 'u') {
+            vector[j][i * k] = (real)v[j];
+        }
+    }
+}
+
+HSP_STEP_FUNCTION void add_sums(double *total, const double *part) {
+#pragma GCC unroll 8
+    for (int j = 0; j < HSP_STEP_SUMS; j++) {
+        total[j] += part[j];
+    }
+}
 
 /* One column of one strip. Inlined with constant `uses`, `element` and, for one column, `k`. */
 HSP_STEP_FUNCTION void run_strip(const hsp_step_call *call, const char *uses,
@@ -27,24 +52,15 @@ HSP_STEP_FUNCTION void run_strip(const hsp_step_call *call, const char *uses,
         real *whole = call->vectors[j];
         vector[j] = whole == NULL ? ones : whole + (uses[j] == 'd' ? first : first * k + column);
     }
+    for (int run = 0; run < rows; run += STEP_RUN) {
+        double run_sum[HSP_STEP_SUMS] = {0};
 #pragma GCC ivdep
-    for (int i = 0; i < rows; i++) {
-        double v[HSP_STEP_VECTORS] = {0};
-#pragma GCC unroll 12
-        for (int j = 0; j < count; j++) {
-            v[j] = uses[j] == 'w' ? 0 : vector[j][uses[j] == 'd' ? i : (ptrdiff_t)i * k];
+        for (int i = run; i < HSP_MIN(run + STEP_RUN, rows); i++) {
+            run_element(vector, uses, element, plan.factor, i, k, run_sum);
         }
-        element(plan.factor, v, sum);
-#pragma GCC unroll 12
-        for (int j = 0; j < count; j++) {
-            if (uses[j] == 'w' || uses[j] == 'u') {
-                vector[j][(ptrdiff_t)i * k] = (real)v[j];
-            }
-        }
+        add_sums(sum, run_sum);
     }
-    for (int j = 0; j < HSP_STEP_SUMS; j++) {
-        total[j] += sum[j];
-    }
+    add_sums(total, sum);
 }
 
 HSP_STEP_FUNCTION void run_range(const hsp_step_call *call, const char *uses,

@@ -2,6 +2,9 @@
  * both have: from x = 0 with b = A 1, to a relative 1e-8. Prints one tab-separated line per solve,
  * for iterations.py to summarise.
  *
+ * Long runs are sensitive to rounding. Where ours is over 5% longer, both are repeated with
+ * multiples of b, which in exact arithmetic change nothing, and the line ends with those counts.
+ *
  *     petsc_iterations SOURCE... [-ksp_max_it N] [-only METHOD] */
 #include <halosparse.h>
 #include <halosparse_petsc.h>
@@ -60,8 +63,18 @@ static PetscErrorCode load(const char *source, Mat *mat, PetscInt *block) {
     return PetscFree2(narrow_offsets, narrow_columns);
 }
 
-/* Prints the reason, the count and the true relative residual. */
-static PetscErrorCode solve(Mat mat, KSPNormType norm, const char *options, bool *converged) {
+typedef struct solver {
+    KSPNormType norm;
+    char options[256];
+} solver;
+
+typedef struct outcome {
+    KSPConvergedReason reason;
+    PetscInt iterations;
+    PetscReal residual; /* true and relative */
+} outcome;
+
+static PetscErrorCode solve(Mat mat, const solver *how, double multiple, outcome *result) {
     KSP ksp;
     Vec b;
     Vec x;
@@ -69,34 +82,70 @@ static PetscErrorCode solve(Mat mat, KSPNormType norm, const char *options, bool
     PetscCall(MatCreateVecs(mat, &x, &b));
     PetscCall(VecDuplicate(b, &r));
     PetscCall(MatGetRowSum(mat, b));
+    PetscCall(VecScale(b, multiple));
     PetscCall(KSPCreate(PETSC_COMM_SELF, &ksp));
     PetscCall(KSPSetOperators(ksp, mat, mat));
     PetscCall(KSPSetTolerances(ksp, 1e-8, 0, 1e10, 3000));
-    PetscCall(PetscOptionsInsertString(NULL, options));
+    PetscCall(PetscOptionsClearValue(NULL, "-hsp_precond"));
+    PetscCall(PetscOptionsInsertString(NULL, how->options));
     PetscCall(KSPSetFromOptions(ksp));
-    PetscCall(KSPSetNormType(ksp, norm));
+    PetscCall(KSPSetNormType(ksp, how->norm));
     PetscCall(KSPSolve(ksp, b, x));
 
-    KSPConvergedReason reason;
-    PetscInt iterations;
-    PetscReal residual;
     PetscReal size;
-    PetscCall(KSPGetConvergedReason(ksp, &reason));
-    PetscCall(KSPGetIterationNumber(ksp, &iterations));
+    PetscCall(KSPGetConvergedReason(ksp, &result->reason));
+    PetscCall(KSPGetIterationNumber(ksp, &result->iterations));
     PetscCall(MatResidual(mat, b, x, r));
-    PetscCall(VecNorm(r, NORM_2, &residual));
+    PetscCall(VecNorm(r, NORM_2, &result->residual));
     PetscCall(VecNorm(b, NORM_2, &size));
-    printf("\t%s\t%d\t%.1e", KSPConvergedReasons[reason], (int)iterations, residual / size);
-    *converged = reason > 0;
+    result->residual /= size;
     PetscCall(VecDestroy(&b));
     PetscCall(VecDestroy(&x));
     PetscCall(VecDestroy(&r));
     return KSPDestroy(&ksp);
 }
 
+static PetscErrorCode solve_and_print(Mat mat, const solver *how, outcome *result) {
+    PetscCall(solve(mat, how, 1, result));
+    printf("\t%s\t%d\t%.1e", KSPConvergedReasons[result->reason], (int)result->iterations,
+           result->residual);
+    return 0;
+}
+
+/* A run that fails counts as -1. */
+static PetscErrorCode repeat(Mat mat, const solver *how) {
+    for (int i = 1; i <= 21; i++) {
+        outcome result = {0};
+        PetscCall(solve(mat, how, 1 + i / 23.0, &result));
+        printf("%c%d", i == 1 ? '\t' : ',', result.reason > 0 ? (int)result.iterations : -1);
+    }
+    return 0;
+}
+
+static PetscErrorCode compare_pair(Mat mat, const solver *theirs, const solver *ours) {
+    outcome reference = {0};
+    outcome found = {0};
+    PetscCall(solve_and_print(mat, theirs, &reference));
+    if (reference.reason <= 0) {
+        return 0;
+    }
+    PetscCall(PetscPushErrorHandler(PetscReturnErrorHandler, NULL));
+    const bool refused = solve_and_print(mat, ours, &found) != 0;
+    PetscCall(PetscPopErrorHandler());
+    if (refused) {
+        printf("\tREFUSED\t0\t%s", hsp_last_error());
+    } else if (found.reason <= 0 || found.iterations > reference.iterations * 1.05) {
+        PetscCall(repeat(mat, theirs));
+        PetscCall(repeat(mat, ours));
+    }
+    return 0;
+}
+
 static PetscErrorCode compare(const char *source, const char *only) {
-    static const char *const preconds[][2] = {
-        {"none", "none"}, {"jacobi", "jacobi"}, {"pbjacobi", "point-block-jacobi"}};
+    /* The plug-in maps Jacobi to ours, unless a zero on the diagonal calls for PETSc's rule. */
+    static const char *const preconds[][2] = {{"none", "none"},
+                                              {"jacobi", "jacobi"},
+                                              {"pbjacobi", "none -hsp_precond point-block-jacobi"}};
     Mat mat = NULL;
     PetscInt block = 1;
     PetscBool symmetric;
@@ -106,26 +155,17 @@ static PetscErrorCode compare(const char *source, const char *only) {
         const struct variant *v = &variants[i];
         const bool wanted = (symmetric || !v->needs_symmetry) && (!*only || !strcmp(only, v->ours));
         for (int p = 0; wanted && p < (block > 1 ? 3 : 2); p++) {
-            char options[256];
-            bool converged;
-            printf("%s\t%s\t%s\t%s", source, v->ours, KSPNormTypes[v->norm], preconds[p][0]);
-            snprintf(options, sizeof options, "-ksp_type %s -pc_type %s", v->theirs,
-                     preconds[p][0]);
             /* PETSc's MINRES measures a multiple of the natural norm, under the other's name. */
             const bool misnamed = strcmp(v->theirs, KSPMINRES) == 0;
-            PetscCall(
-                solve(mat, misnamed ? KSP_NORM_PRECONDITIONED : v->norm, options, &converged));
-            snprintf(options, sizeof options,
-                     "-ksp_type hsp -pc_type none -hsp_method %s -hsp_precond %s "
-                     "-hsp_block_size %d -hsp_restart 30",
+            solver theirs = {.norm = misnamed ? KSP_NORM_PRECONDITIONED : v->norm};
+            solver ours = {.norm = v->norm};
+            snprintf(theirs.options, sizeof theirs.options, "-ksp_type %s -pc_type %s", v->theirs,
+                     preconds[p][0]);
+            snprintf(ours.options, sizeof ours.options,
+                     "-ksp_type hsp -hsp_method %s -pc_type %s -hsp_block_size %d -hsp_restart 30",
                      v->ours, preconds[p][1], (int)block);
-            if (converged) {
-                PetscCall(PetscPushErrorHandler(PetscReturnErrorHandler, NULL));
-                if (solve(mat, v->norm, options, &converged)) {
-                    printf("\tREFUSED\t0\t%s", hsp_last_error());
-                }
-                PetscCall(PetscPopErrorHandler());
-            }
+            printf("%s\t%s\t%s\t%s", source, v->ours, KSPNormTypes[v->norm], preconds[p][0]);
+            PetscCall(compare_pair(mat, &theirs, &ours));
             printf("\n");
             fflush(stdout);
         }
