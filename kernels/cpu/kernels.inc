@@ -25,6 +25,7 @@ static inline double store_row(const hsp_product *product, int64_t row, real sum
     return w != NULL ? (double)w[row] * scaled : 0;
 }
 
+#include "kernels/cpu/clustered.inc"
 #include "kernels/cpu/cmrs.inc"
 #include "kernels/cpu/crsd.inc"
 #include "kernels/cpu/csr_adaptive.inc"

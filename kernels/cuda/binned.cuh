@@ -14,24 +14,6 @@ struct alignas(2 * sizeof(sum_type<T>)) staged_entry {
     unsigned column;
 };
 
-// By its 32-bit address, which the compiler would otherwise work out anew for each load.
-template <typename T>
-__device__ inline staged_entry<T> load_staged(unsigned address) {
-    staged_entry<T> entry;
-    if constexpr (std::is_same_v<T, double>) {
-        long long column;
-        asm volatile("ld.shared.v2.b64 {%0, %1}, [%2];"
-                     : "=d"(entry.value), "=l"(column)
-                     : "r"(address));
-        entry.column = unsigned(column);
-    } else {
-        asm volatile("ld.shared.v2.b32 {%0, %1}, [%2];"
-                     : "=f"(entry.value), "=r"(entry.column)
-                     : "r"(address));
-    }
-    return entry;
-}
-
 template <typename T, int V, int R>
 struct binned_worker {
     static constexpr int ENTRY = sizeof(staged_entry<T>);
@@ -56,7 +38,7 @@ struct binned_worker {
         chunk<T, V> rows[N];
 #pragma unroll
         for (int i = 0; i < N; i++) {
-            staged[i] = load_staged<T>(address + i * ENTRY);
+            staged[i] = load_shared<staged_entry<T>>(address + i * ENTRY);
         }
 #pragma unroll
         for (int i = 0; i < N; i++) {
@@ -65,7 +47,8 @@ struct binned_worker {
 #pragma unroll
         for (int i = 0; i < N * R; i++) {
             const unsigned at = address + shifts[i % R] + i / R * ENTRY;
-            sums[i % R].add(i % R == 0 ? staged[i / R].value : load_staged<T>(at).value,
+            sums[i % R].add(i % R == 0 ? staged[i / R].value
+                                       : load_shared<staged_entry<T>>(at).value,
                             rows[i / R]);
         }
     }

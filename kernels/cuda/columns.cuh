@@ -17,6 +17,33 @@ __device__ inline unsigned in_register(unsigned value) {
     return __shfl_sync(ALL_LANES, value, threadIdx.x % HSP_WARP);
 }
 
+// By its 32-bit address, which the compiler would otherwise work out anew for each load. It also
+// leaves such a load where it is written, and does not sink it into a branch.
+template <typename Value>
+__device__ inline Value load_shared(unsigned address) {
+    constexpr int WORDS = sizeof(Value) / 4;
+    unsigned w[WORDS];
+    if constexpr (WORDS == 1) {
+        asm volatile("ld.shared.b32 %0, [%1];" : "=r"(w[0]) : "r"(address));
+    } else if constexpr (WORDS == 2) {
+        asm volatile("ld.shared.v2.b32 {%0, %1}, [%2];" : "=r"(w[0]), "=r"(w[1]) : "r"(address));
+    } else {
+#pragma unroll
+        for (int i = 0; i < WORDS; i += 4) {
+            asm volatile("ld.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
+                         : "=r"(w[i]), "=r"(w[i + 1]), "=r"(w[i + 2]), "=r"(w[i + 3])
+                         : "r"(address + 4 * i));
+        }
+    }
+    Value value;
+    memcpy(&value, w, sizeof value);
+    return value;
+}
+
+__device__ inline unsigned shared_address(const void *place) {
+    return in_register(unsigned(__cvta_generic_to_shared(place)));
+}
+
 template <typename T, int V>
 struct chunk_sum {
     using Sum = sum_type<T>;
@@ -40,16 +67,21 @@ struct chunk_sum {
         }
     }
 
+    __device__ chunk<T, V> scaled(Sum factor) const {
+        chunk<T, V> result;
+#pragma unroll
+        for (int c = 0; c < V; c++) {
+            result.at[c] = T(factor * at[c]);
+        }
+        return result;
+    }
+
     // Y is not read again here, so it is stored evict-first and leaves the caches to X.
     __device__ void store(const hsp_product &p, int row, int column) const {
         const Sum alpha = Sum(p.alpha);
         if constexpr (sizeof(T) * V == sizeof(int4)) {
             if (p.plain_stores) {
-                chunk<T, V> result;
-#pragma unroll
-                for (int c = 0; c < V; c++) {
-                    result.at[c] = T(alpha * at[c]);
-                }
+                const chunk<T, V> result = scaled(alpha);
                 const int4 *place = advance<int4>(static_cast<T *>(p.y) + column, row,
                                                   unsigned(p.y_stride * sizeof(T)));
                 __stcs(const_cast<int4 *>(place), *reinterpret_cast<const int4 *>(&result));

@@ -64,7 +64,7 @@ __global__ void __launch_bounds__(THREADS, (R > 1 ? 5 : 6) - (sizeof(sum_type<T>
         ((tile << tiles.team_bits) + (threadIdx.x & ((1 << tiles.team_bits) - 1))) * V;
     const binned_worker<T, V, R> work{a,
                                       p,
-                                      in_register(unsigned(__cvta_generic_to_shared(staged))),
+                                      shared_address(staged),
                                       starts,
                                       from.row,
                                       tiles.team_bits,

@@ -28,7 +28,9 @@ static inline size_t hsp_element_size(hsp_precision precision) {
     X(coo_carries)                                                                                 \
     X(crsd)                                                                                        \
     X(packed)                                                                                      \
-    X(csr_binned)
+    X(csr_binned)                                                                                  \
+    X(clustered)                                                                                   \
+    X(clustered_pieces)
 #define HSP_OTHER_KERNELS(X)                                                                       \
     X(step)                                                                                        \
     X(gather)                                                                                      \

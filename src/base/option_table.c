@@ -51,7 +51,7 @@ const hsp_option hsp_option_table[] = {
      .help = "Time the phases of each product and sum, and mark them as NVTX ranges. The host then "
              "waits after each."},
     {"timeout", HSP_SCOPE_CONTEXT, REAL(timeout, 0, 1e9), .fallback = "600",
-     .help = "Seconds that a product or solve waits for another rank. 0 waits for ever."},
+     .help = "Seconds that a rank waits for another before it gives up. 0 waits for ever."},
 
     {"partitioner", HSP_SCOPE_PARTITION, CHOICE(partitioner, hsp_partitioner_name),
      .fallback = "auto", .shapes_vectors = true,
@@ -71,6 +71,8 @@ const hsp_option hsp_option_table[] = {
              "for it."},
     {"model", HSP_SCOPE_MATRIX, FIELD(PATH, model), .fallback = "",
      .help = "A file from the selection study, which auto uses in place of its built-in costs."},
+    {"clustered-height", HSP_SCOPE_MATRIX, INTEGER(clustered_height, 1, 3), .fallback = "auto",
+     .help = "The rows in a group of clustered. auto follows the unknowns of a node."},
     {"cmrs-height", HSP_SCOPE_MATRIX, INTEGER(cmrs_height, 1, 16), .fallback = "auto",
      .help = "The rows in a strip of cmrs."},
     {"cmrs-buffer", HSP_SCOPE_MATRIX, CHOICE(cmrs_buffer, buffer_name), .fallback = "auto",

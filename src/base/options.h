@@ -38,6 +38,7 @@ typedef struct hsp_options {
     int precision;
     int expected_k;
     char model[HSP_PATH_SIZE];
+    int clustered_height;
     int cmrs_height;
     int cmrs_buffer;
     int cmrs_sort;

@@ -20,4 +20,9 @@ double hsp_gather_share(const hsp_csr *csr, size_t element_size);
 /* On a sample: how many consecutive rows have the same columns, as the unknowns of a node do. */
 double hsp_mean_node_size(const hsp_csr *csr);
 
+/* Whether rows reach over more of X than a cache holds, at one line per row of X. */
+static inline bool hsp_is_scattered(hsp_attributes attributes, int64_t cache_bytes) {
+    return attributes.mean_span * 128 > (double)cache_bytes;
+}
+
 #endif

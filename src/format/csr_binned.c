@@ -95,8 +95,7 @@ static hsp_status find_nodes(hsp_source *source, int32_t most_entries, hsp_arena
 
 static hsp_status build_binned(const hsp_source *source, hsp_plan *plan, hsp_block *block) {
     enum {
-        FINE = 512,
-        LINE = 128 /* bytes: the least of a row of X that a tile takes */
+        FINE = 512
     };
     const int32_t capacity = choose_capacity(source);
     const hsp_attributes attributes = hsp_measure_attributes(&source->csr);
@@ -106,9 +105,8 @@ static hsp_status build_binned(const hsp_source *source, hsp_plan *plan, hsp_blo
     hsp_csr_binned layout = {
         .csr = hsp_upload_csr(&nodes, 0, block),
         .has_nodes = first_rows != NULL,
-        .short_rows =
-            attributes.mean_row<8, .scattered = attributes.mean_span * LINE>(double)
-                source->device->cache_bytes,
+        .short_rows = attributes.mean_row < 8,
+        .scattered = hsp_is_scattered(attributes, source->device->cache_bytes),
     };
     if (layout.has_nodes) {
         layout.csr.row_map = HSP_UPLOAD(&block->pool, first_rows, nodes.csr.rows + 1);

@@ -38,6 +38,7 @@ typedef struct hsp_plan {
     int64_t padding;    /* positions that the kernel visits and that hold no entry */
     int64_t slots;      /* the size of the values, in elements */
     int64_t detours;    /* entries on a slower path: scatter points, or values that are looked up */
+    int64_t fetches;    /* rows of X that it reads, if that is fewer than one per entry */
     int extra_launches; /* per product, beyond the first */
     unsigned encodings; /* those used */
     char variant[HSP_VARIANT_SIZE];
@@ -99,6 +100,7 @@ extern const hsp_format hsp_hyb_format;
 extern const hsp_format hsp_crsd_format;
 extern const hsp_format hsp_packed_format;
 extern const hsp_format hsp_csr_binned_format;
+extern const hsp_format hsp_clustered_format;
 extern const hsp_format hsp_two_four_format;
 extern const hsp_format hsp_cusparse_csr_format;
 extern const hsp_format hsp_cusparse_coo_format;

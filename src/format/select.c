@@ -8,7 +8,9 @@
 
 enum {
     /* Below this many entries, compiling codelets would take longer than 100,000 products gain. */
-    WORTH_COMPILING = 500000
+    WORTH_COMPILING = 500000,
+    /* One thread adds up the pieces of a row of clustered. */
+    LONGEST_CLUSTERED = 1 << 14
 };
 
 typedef struct contest {
@@ -88,6 +90,30 @@ static hsp_status settle(hsp_status planned, bool wanted, const char *reason, hs
     return planned == HSP_ERROR_DECLINED || planned == HSP_ERROR_UNAVAILABLE ? HSP_OK : planned;
 }
 
+/* For a block that comes from the GPU's memory, not from its cache. */
+static hsp_status choose_for_large(const hsp_source *source, hsp_choice *choice) {
+    const hsp_attributes attributes = hsp_measure_attributes(&source->csr);
+    const size_t row_bytes = source->options->expected_k * hsp_element_size(source->precision);
+    const bool nodes = hsp_mean_node_size(&source->csr) >= 2;
+    hsp_plan *plan = &choice->plan;
+    if (row_bytes <= 16 || (row_bytes <= 32 && attributes.mean_row < 16 && !nodes)) {
+        const hsp_status status =
+            hsp_format_plan(nodes ? &hsp_packed_format : &hsp_crsd_format, source, plan);
+        HSP_TRY(settle(status, plan->extra_launches == 0,
+                       "with few columns, its smaller storage decides", choice));
+    }
+    /* With long rows of X, csr-binned reads A less often, and shares X among a node's rows too. */
+    const bool wide = row_bytes > 256;
+    if (plan->format != NULL || (wide && nodes) ||
+        hsp_is_scattered(attributes, source->device->cache_bytes) ||
+        attributes.longest_row > LONGEST_CLUSTERED) {
+        return HSP_OK;
+    }
+    const hsp_status status = hsp_format_plan(&hsp_clustered_format, source, plan);
+    return settle(status, hsp_csr_entries(&source->csr) >= (wide ? 3 : 2) * plan->fetches,
+                  "its rows form clusters that share rows of X", choice);
+}
+
 /* The advice of the sparsity study. With many columns the traffic of X decides, not that of A. */
 static hsp_status choose_for_columns(const hsp_source *source, hsp_choice *choice) {
     const hsp_csr *csr = &source->csr;
@@ -98,14 +124,9 @@ static hsp_status choose_for_columns(const hsp_source *source, hsp_choice *choic
         HSP_TRY(settle(hsp_format_plan(&hsp_two_four_format, source, plan), true,
                        "the pattern is 2:4 and dense enough for the tensor cores", choice));
     }
-    if (plan->format == NULL && source->device->ops->gpu &&
-        k * hsp_element_size(source->precision) <= 32 &&
+    if (source->precision != HSP_F16 && source->device->ops->gpu &&
         hsp_csr_bytes(csr, sizeof(float)) > source->device->cache_bytes) {
-        const bool nodes = hsp_mean_node_size(csr) >= 2;
-        const hsp_status status =
-            hsp_format_plan(nodes ? &hsp_packed_format : &hsp_crsd_format, source, plan);
-        HSP_TRY(settle(status, plan->extra_launches == 0,
-                       "with few columns, its smaller storage decides", choice));
+        HSP_TRY(choose_for_large(source, choice));
     }
     if (plan->format == NULL) {
         return settle(hsp_format_plan(&hsp_csr_binned_format, source, plan), true,
@@ -117,8 +138,9 @@ static hsp_status choose_for_columns(const hsp_source *source, hsp_choice *choic
 
 /* The cost model is for one column, so tune times those formats that have a kernel for several. */
 static hsp_status choose(const hsp_source *source, bool timed, hsp_choice *choice) {
-    static const hsp_model for_columns = {4,
+    static const hsp_model for_columns = {5,
                                           {{.format = &hsp_csr_binned_format},
+                                           {.format = &hsp_clustered_format},
                                            {.format = &hsp_crsd_format},
                                            {.format = &hsp_packed_format},
                                            {.format = &hsp_two_four_format}}};

@@ -43,7 +43,9 @@ struct hsp_matrix {
 
     int64_t generation; /* of the addresses that a recorded graph holds */
     hsp_pool transposed;
-    void *x_by_rows; /* a column-major X */
+    int transposed_columns;
+    void *x_by_rows; /* copies of a column-major X and Y */
+    void *y_by_rows;
     hsp_phases phases;
     const void *checked[2]; /* the last x and y found to be device pointers */
     char reason[HSP_REASON_SIZE];

@@ -16,7 +16,7 @@ static hsp_block *block_for(const hsp_part *part, const hsp_product *product) {
     return suits(part, product) ? part->block : part->wide;
 }
 
-/* Our kernels read a row of X at a time, so they get a transposed copy of a column-major one. */
+/* Our kernels move a row of X or Y at a time, so column-major operands get row-major copies. */
 static bool transposes(const hsp_matrix *matrix, const hsp_product *product) {
     return product->column_major && !block_for(&matrix->local, product)->format->vendor;
 }
@@ -41,27 +41,43 @@ hsp_status hsp_matrix_reserve(hsp_matrix *matrix, const hsp_product *product) {
     }
     HSP_TRY(reserve_part(&matrix->local, product));
     HSP_TRY(reserve_part(&matrix->remote, product));
-    const int64_t count = (int64_t)matrix->split.local.width * product->k;
-    const size_t size = hsp_element_size(matrix->precision);
-    if (transposes(matrix, product) && count * (int64_t)size > matrix->transposed.bytes) {
-        hsp_pool_release(&matrix->transposed);
-        matrix->x_by_rows = hsp_pool_take(&matrix->transposed, count, size);
-        return matrix->transposed.status;
+    if (transposes(matrix, product) && product->k > matrix->transposed_columns) {
+        hsp_pool *pool = &matrix->transposed;
+        const size_t row_bytes = product->k * hsp_element_size(matrix->precision);
+        hsp_pool_release(pool);
+        matrix->x_by_rows = hsp_pool_take(pool, matrix->split.local.width, row_bytes);
+        matrix->y_by_rows = hsp_pool_take(pool, matrix->split.local.rows, row_bytes);
+        matrix->transposed_columns = pool->status == HSP_OK ? product->k : 0;
+        return pool->status;
     }
     return HSP_OK;
 }
 
-static void multiply_local(const hsp_matrix *matrix, hsp_product product) {
-    if (transposes(matrix, &product)) {
-        const hsp_gather copy = {
-            matrix->split.local.width, product.k,         NULL,          product.x,
-            {1, product.x_stride},     matrix->x_by_rows, {product.k, 1}};
-        hsp_launch(matrix->context->device,
-                   &(hsp_task){HSP_KERNEL_gather, matrix->precision, .gather = copy});
-        product.x = matrix->x_by_rows;
-        product.x_stride = product.k;
+static void copy(const hsp_matrix *matrix, hsp_gather all) {
+    hsp_launch(matrix->context->device,
+               &(hsp_task){HSP_KERNEL_gather, matrix->precision, .gather = all});
+}
+
+static hsp_product transpose_operands(const hsp_matrix *matrix, hsp_product p) {
+    const hsp_csr *local = &matrix->split.local;
+    const hsp_strides by_rows = {p.k, 1};
+    copy(matrix,
+         (hsp_gather){local->width, p.k, NULL, p.x, {1, p.x_stride}, matrix->x_by_rows, by_rows});
+    if (p.beta != 0) {
+        copy(matrix, (hsp_gather){
+                         local->rows, p.k, NULL, p.z, {1, p.y_stride}, matrix->y_by_rows, by_rows});
     }
-    hsp_block_multiply(block_for(&matrix->local, &product), product);
+    p.column_major = false;
+    p.x = matrix->x_by_rows;
+    p.z = p.y = matrix->y_by_rows;
+    p.x_stride = p.y_stride = p.k;
+    return p;
+}
+
+static void transpose_result(const hsp_matrix *matrix, const hsp_product *p) {
+    const int32_t rows = matrix->split.local.rows;
+    copy(matrix,
+         (hsp_gather){rows, p->k, NULL, matrix->y_by_rows, {p->k, 1}, p->y, {1, p->y_stride}});
 }
 
 static void multiply_remote(const hsp_matrix *matrix, hsp_product product, const void *ghosts) {
@@ -97,11 +113,16 @@ void hsp_matrix_apply(hsp_matrix *matrix, hsp_product product) {
     hsp_halo_begin(&matrix->halo, product.k, product.x,
                    hsp_strides_of(product.column_major, product.x_stride));
     hsp_phase_begin(phases, HSP_PHASE_LOCAL);
-    multiply_local(matrix, product);
+    const bool transposed = transposes(matrix, &product);
+    const hsp_product run = transposed ? transpose_operands(matrix, product) : product;
+    hsp_block_multiply(block_for(&matrix->local, &run), run);
     hsp_phase_end(phases, HSP_PHASE_LOCAL);
     const void *ghosts = hsp_halo_end(&matrix->halo);
     hsp_phase_begin(phases, HSP_PHASE_REMOTE);
-    multiply_remote(matrix, product, ghosts);
+    multiply_remote(matrix, run, ghosts);
+    if (transposed) {
+        transpose_result(matrix, &product);
+    }
     hsp_phase_end(phases, HSP_PHASE_REMOTE);
     if (product.w != w) {
         queue_dot(matrix, &product, w);

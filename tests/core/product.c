@@ -8,6 +8,8 @@
 
 /* Settings that reach code which the defaults would not on matrices this small. */
 static const char *const variants[] = {
+    "clustered clustered-height=2",
+    "clustered clustered-height=3",
     "cmrs cmrs-buffer=reduced",
     "cmrs cmrs-buffer=full",
     "cmrs cmrs-buffer=full cmrs-height=3 cmrs-sort=on",

@@ -46,7 +46,8 @@ TEST(every_format_multiplies_columns) {
     for (int index = 0; awkward_sample(index, &a); index++) {
         FOR_EACH_CHOICE(format) {
             subject s;
-            const bool binned = strcmp(format, "csr-binned") == 0;
+            const bool binned =
+                strcmp(format, "csr-binned") == 0 || strcmp(format, "clustered") == 0;
             for (int i = 0; i < (binned ? 3 : 1); i++, turn += 5) {
                 if (!passed_over() && try_subject(&a, format, precisions[(index + i) % 3], &s)) {
                     check_shapes(&s, turn, binned ? 3 : 2);
@@ -61,11 +62,12 @@ TEST(every_format_multiplies_columns) {
 /* These are the formats, and the widths, that have kernels of their own. */
 TEST(every_shape_is_right_and_follows_new_values) {
     static const char *const formats[] = {
-        "csr-binned",       "crsd", "packed packed-steps=2", "hyb", "auto expected-k=4",
-        "tune expected-k=2"};
-    for (int i = 0; i < 12; i++) {
-        sample a = i / 2 == 2 ? arrow_sample(1200)
-                              : generated_sample(i % 2 ? "poisson3d:7" : "elasticity:4,4,9");
+        "csr-binned",        "crsd",      "packed packed-steps=2",       "hyb", "auto expected-k=4",
+        "tune expected-k=2", "clustered", "clustered clustered-height=2"};
+    for (int i = 0; i < 16; i++) {
+        sample a = i / 2 == 2 || i / 2 == 7
+                       ? arrow_sample(1200)
+                       : generated_sample(i % 2 ? "poisson3d:7" : "elasticity:4,4,9");
         subject s;
         if (!passed_over() && try_subject(&a, formats[i / 2], i % 2 ? "f64" : "f32", &s)) {
             check_shapes(&s, 0, 2 * WIDTHS);

@@ -15,6 +15,11 @@ foreach(name mat ksp use)
         hsp_test(petsc_${name} RANKS 1 3 VARIANT cuda OPTIONS device=cuda LABELS gpu)
     endif()
 endforeach()
+if(HSP_HAVE_CUDA AND petsc_has_cuda AND PETSC_VERSION VERSION_GREATER_EQUAL 3.20)
+    hsp_test_program(petsc_cuda test_cuda.c)
+    target_link_libraries(test_petsc_cuda PRIVATE hsp_test_petsc)
+    hsp_test(petsc_cuda RANKS 1 3 OPTIONS device=cuda LABELS gpu)
+endif()
 # The strict device hides its memory, so every vector is staged. Its solves are slow on several
 # ranks, where it takes only those that move vectors between ranks.
 hsp_test(petsc_mat RANKS 3 VARIANT strict OPTIONS device=strict)

@@ -7,12 +7,14 @@ void set_options(const char *options) {
     OK(PetscOptionsInsertString(NULL, options));
     OK(PetscOptionsSetValue(NULL, "-hsp_device", strchr(world.options, '=') + 1));
     OK(PetscOptionsSetValue(NULL, "-options_left", "0"));
+    OK(PetscOptionsSetValue(NULL, "-use_gpu_aware_mpi", "0"));
 }
 
 int start_petsc(void **state) {
     (void)state;
     OK(PetscOptionsSetValue(NULL, "-malloc_debug", NULL));
     OK(PetscOptionsSetValue(NULL, "-no_signal_handler", NULL));
+    OK(PetscOptionsSetValue(NULL, "-use_gpu_aware_mpi", "0"));
     OK(PetscInitializeNoArguments());
     OK(PetscLogDefaultBegin());
     OK(hsp_petsc_register());
