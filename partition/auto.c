@@ -8,7 +8,8 @@
 #include <stdio.h>
 
 /* Ghosts per entry. A ghost is 8 bytes on the network and an entry 12 in device memory, which is
- * some 30 times faster: below this, the exchange hides behind the local product. */
+ * some 30 times faster: below this, the exchange hides behind the local product. Through the host a
+ * ghost is 30 times slower again, and boxes, which are cheap to find, are then always worth a try. */
 #define SMALL_HALO 0.02
 
 /* Boxes must save this share of the halo to repay moving the rows. */
@@ -41,14 +42,23 @@ static hsp_status cut_graph(const hsp_partition_task *task, hsp_partition *parti
 /* Leaves the better of the two in `blocks`. */
 static hsp_status challenge(const hsp_partition_task *task, hsp_partition *blocks, int64_t halo,
                             hsp_partition *rival) {
-    hsp_structure structure;
-    HSP_TRY(hsp_find_structure(task, &structure));
+    const bool small = (double)halo <= SMALL_HALO * (double)task->entries;
+    hsp_structure structure = {0};
+    if (!small || task->staged) {
+        HSP_TRY(hsp_find_structure(task, &structure));
+    }
     const bool grid = structure.grid.unknowns > 0;
+    char why[HSP_REASON_SIZE];
+    if (!grid && small) {
+        snprintf(why, sizeof why, "the halo is already small, %" PRId64 " for %" PRId64 " entries",
+                 halo, task->entries);
+        explain(blocks, why);
+        return HSP_OK;
+    }
     if (!grid && structure.diagonal) {
         explain(blocks, "the entries lie on a few diagonals, which blocks keep");
         return HSP_OK;
     }
-    char why[HSP_REASON_SIZE];
     const hsp_status status =
         grid ? hsp_run_partitioner(task, HSP_PARTITIONER_BOX, rival) : cut_graph(task, rival);
     if (is_refusal(status)) {
@@ -79,13 +89,6 @@ hsp_status hsp_choose_partition(const hsp_partition_task *task, hsp_partition *p
     }
     int64_t halo;
     HSP_TRY(hsp_measure_halo(task, partition, &halo));
-    if ((double)halo <= SMALL_HALO * (double)task->entries) {
-        char why[HSP_REASON_SIZE];
-        snprintf(why, sizeof why, "the halo is already small, %" PRId64 " for %" PRId64 " entries",
-                 halo, task->entries);
-        explain(partition, why);
-        return HSP_OK;
-    }
     hsp_partition rival = {0};
     const hsp_status status = challenge(task, partition, halo, &rival);
     hsp_arena_release(&rival.arena);

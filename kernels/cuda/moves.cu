@@ -1,10 +1,9 @@
 // Kernels that only move data.
-#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/transpose.cuh"
 
 namespace {
 
 constexpr int THREADS = 256;
-constexpr int TILE_BITS = 11; // of a transposition
 
 unsigned grid_for(const hsp_cuda_queue *queue, int64_t count) {
     return unsigned(HSP_MIN(hsp_divide_up(count, THREADS), int64_t(1024) * queue->multiprocessors));
@@ -29,65 +28,6 @@ __global__ void __launch_bounds__(THREADS) gather(hsp_gather g) {
             static_cast<const T *>(
                 g.from)[row * g.from_strides.by_row + c * g.from_strides.by_column];
     });
-}
-
-// A thread's i-th element of a tile, such that a warp's elements are adjacent in memory.
-template <bool BY_ROWS>
-struct tile_place {
-    int row;
-    int column;
-
-    __device__ tile_place(int i, int column_bits) {
-        const int element = i * THREADS + threadIdx.x;
-        const int row_bits = TILE_BITS - column_bits;
-        row = BY_ROWS ? element >> column_bits : element & ((1 << row_bits) - 1);
-        column = BY_ROWS ? element & ((1 << column_bits) - 1) : element >> row_bits;
-    }
-
-    __device__ int in_tile(int column_bits) const {
-        return (column << (TILE_BITS - column_bits)) + column + row;
-    }
-
-    __device__ int64_t in_memory(const hsp_strides &strides) const {
-        return BY_ROWS ? row * strides.by_row + column : row + column * strides.by_column;
-    }
-};
-
-// A transposition goes through shared memory, so that both sides are coalesced.
-template <typename T, bool TO_ROWS>
-__global__ void __launch_bounds__(THREADS) transpose(hsp_gather g, int column_bits) {
-    constexpr int EACH = (1 << TILE_BITS) / THREADS;
-    __shared__ T tile[(1 << TILE_BITS) + HSP_WARP];
-    const int64_t first_row = int64_t(blockIdx.x) << (TILE_BITS - column_bits);
-    const int rows = int(min(g.count - first_row, int64_t(1) << TILE_BITS));
-    await_inputs();
-    for (int first = blockIdx.y << column_bits; first < g.k; first += gridDim.y << column_bits) {
-        const T *from = static_cast<const T *>(g.from) + first_row * g.from_strides.by_row +
-                        first * g.from_strides.by_column;
-        T *to = static_cast<T *>(g.to) + first_row * g.to_strides.by_row +
-                first * g.to_strides.by_column;
-        T loaded[EACH] = {};
-#pragma unroll
-        for (int i = 0; i < EACH; i++) {
-            const tile_place<!TO_ROWS> place(i, column_bits);
-            if (place.row < rows && first + place.column < g.k) {
-                loaded[i] = from[place.in_memory(g.from_strides)];
-            }
-        }
-        __syncthreads();
-#pragma unroll
-        for (int i = 0; i < EACH; i++) {
-            tile[tile_place<!TO_ROWS>(i, column_bits).in_tile(column_bits)] = loaded[i];
-        }
-        __syncthreads();
-#pragma unroll
-        for (int i = 0; i < EACH; i++) {
-            const tile_place<TO_ROWS> place(i, column_bits);
-            if (place.row < rows && first + place.column < g.k) {
-                to[place.in_memory(g.to_strides)] = tile[place.in_tile(column_bits)];
-            }
-        }
-    }
 }
 
 template <typename T>
@@ -147,11 +87,9 @@ void hsp_cuda_gather(const hsp_cuda_queue *queue, const hsp_task *task) {
         const bool to_rows = g.from_strides.by_row == 1 && g.to_strides.by_column == 1;
         const bool to_columns = g.from_strides.by_column == 1 && g.to_strides.by_row == 1;
         if (g.rows == nullptr && g.k > 1 && (to_rows || to_columns)) {
-            const int bits = HSP_MIN(32 - __builtin_clz(g.k - 1), 5);
-            const dim3 grid(unsigned(hsp_divide_up(g.count, 1 << (TILE_BITS - bits))),
-                            unsigned(HSP_MIN(hsp_divide_up(g.k, 1 << bits), UINT16_MAX)));
-            launch(queue, to_rows ? transpose<T, true> : transpose<T, false>, grid, THREADS, 0, g,
-                   bits);
+            (g.k <= 4    ? launch_transpose<T, 4>
+             : g.k <= 16 ? launch_transpose<T, 8>
+                         : launch_transpose<T, 32>)(queue, g, to_rows);
         } else {
             launch(queue, gather<T>, grid_for(queue, g.count * g.k), THREADS, 0, g);
         }

@@ -9,7 +9,12 @@ enum {
     PIPECG_RU,
     PIPECG_WU,
     PIPECG_NORM,     /* squared */
-    PIPECG_CURVATURE /* p . A p, which is no sum but follows from them */
+    PIPECG_CURVATURE, /* p . A p, which is no sum but follows from them */
+    PIPECG_INDEFINITE
+};
+
+enum {
+    PIPECG_EARLY = 4
 };
 
 HSP_STEP_FUNCTION void pipecg_add_sums(const double *factor, double r, double u, double w,
@@ -48,8 +53,12 @@ HSP_SCALARS(pipecg_update) {
     }
     const double beta = s->own[PIPECG_RU] != 0 ? ru / s->own[PIPECG_RU] : 0;
     const double curvature = sums[PIPECG_WU] - beta * beta * s->own[PIPECG_CURVATURE];
-    if (!is_definite(s, curvature, s->own[PIPECG_CURVATURE])) {
-        /* Past the first iteration, the drift of the recurrences can flip the sign too. */
+    /* A change of sign in the first iterations is the matrix's own, and the method may well get
+     * through. Later it comes from the drift of the recurrences, which only a restart mends. */
+    if (s->iteration < PIPECG_EARLY && curvature * s->own[PIPECG_CURVATURE] < 0) {
+        s->own[PIPECG_INDEFINITE] = 1;
+    }
+    if (!is_definite(s, curvature, s->own[PIPECG_INDEFINITE] != 0 ? 0 : s->own[PIPECG_CURVATURE])) {
         s->reason = s->reason == HSP_INDEFINITE && beta != 0 ? HSP_BREAKDOWN : s->reason;
         return false;
     }

@@ -96,9 +96,8 @@ static hsp_status choose_for_large(const hsp_source *source, hsp_choice *choice)
     const size_t row_bytes = source->options->expected_k * hsp_element_size(source->precision);
     const bool nodes = hsp_mean_node_size(&source->csr) >= 2;
     hsp_plan *plan = &choice->plan;
-    if (row_bytes <= 16 || (row_bytes <= 32 && attributes.mean_row < 16 && !nodes)) {
-        const hsp_status status =
-            hsp_format_plan(nodes ? &hsp_packed_format : &hsp_crsd_format, source, plan);
+    if (!nodes && (row_bytes == 16 || (row_bytes <= 32 && attributes.mean_row < 16))) {
+        const hsp_status status = hsp_format_plan(&hsp_crsd_format, source, plan);
         HSP_TRY(settle(status, plan->extra_launches == 0,
                        "with few columns, its smaller storage decides", choice));
     }

@@ -81,7 +81,6 @@ static PetscErrorCode refresh(mirror *self, Mat mat) {
     };
     stamp now;
     PetscCall(csr_stamp(mat, &now));
-    PetscCall(site_follow_stream(self->site));
     int change = memcmp(now.values, self->stamp.values, sizeof now.values) ? VALUES : NOTHING;
     if (self->matrix == NULL || now.entries != self->stamp.entries ||
         memcmp(now.pattern, self->stamp.pattern, sizeof now.pattern) != 0) {

@@ -27,6 +27,7 @@ static PetscErrorCode get_array(operand *self, PetscMemType *memory) {
 }
 
 static PetscErrorCode restore_array(operand *self) {
+    PetscCall(site_join_streams(self->mirror->site));
     if (self->vec != NULL) {
         return takes_any_memory(self) ? BY_USE(VecRestoreArray, AndMemType, self->vec, &self->array)
                                       : BY_USE(VecRestoreArray, , self->vec, &self->array);
@@ -60,7 +61,7 @@ static PetscErrorCode borrow(const mirror *owner, PetscObject object, operand_us
     PetscCall(get_array(self, &memory));
     self->in_place =
         owner->renumbered == NULL && (owner->site->host_memory || PetscMemTypeDevice(memory));
-    return PETSC_SUCCESS;
+    return site_join_streams(owner->site);
 }
 
 static int64_t device_rows(const operand *self) {

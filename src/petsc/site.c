@@ -87,9 +87,10 @@ PetscErrorCode site_get(PetscObject object, const site **found) {
     return PETSC_SUCCESS;
 }
 
-/* Before 3.20 PETSc does not tell its stream. It is then the legacy default stream, with which the
- * context's own stream is ordered in both directions. */
-PetscErrorCode site_follow_stream(const site *self) {
+/* PETSc queues some operations on its current stream and others, such as VecAXPY, always on the
+ * legacy default stream. Ours run on the second, and a visit to the first orders them with both.
+ * Before 3.20 it does not tell its stream, and the context's own is ordered with the default. */
+PetscErrorCode site_join_streams(const site *self) {
     if (PetscDefined(HAVE_CUDA) && self->petsc_gpu) {
 #if PETSC_VERSION_GE(3, 20, 0)
         PetscDeviceContext current = NULL;
@@ -101,6 +102,7 @@ PetscErrorCode site_follow_stream(const site *self) {
         memcpy(&stream, handle, sizeof stream);
         if (stream != hsp_context_stream(self->context)) {
             LIBRARY_CALL(PETSC_COMM_SELF, hsp_context_set_stream(self->context, stream));
+            LIBRARY_CALL(PETSC_COMM_SELF, hsp_context_set_stream(self->context, NULL));
         }
 #endif
     }

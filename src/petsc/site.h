@@ -12,7 +12,7 @@ typedef struct site {
 
 /* Collective. The site lasts as long as any PETSc object on the same communicator. */
 PetscErrorCode site_get(PetscObject object, const site **found);
-/* Orders our later work on PETSc's current stream. */
-PetscErrorCode site_follow_stream(const site *self);
+/* Orders our work and PETSc's, both ways. */
+PetscErrorCode site_join_streams(const site *self);
 
 #endif

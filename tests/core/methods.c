@@ -58,6 +58,15 @@ TEST(pipecg_does_not_blame_the_matrix_for_its_own_drift) {
     close_problem(&p);
 }
 
+TEST(pipecg_goes_on_through_negative_curvature) {
+    problem p;
+    open_problem(&p, dense_sample(3, (const double[]){2, 0, 0, 0, -1, 0, 0, 0, 3}), NULL,
+                 "method=pipecg precond=none");
+    assert_ok(solve(&p));
+    assert_int_equal(hsp_solver_iterations(p.solver), 3);
+    close_problem(&p);
+}
+
 TEST(a_growing_residual_has_diverged) {
     problem p;
     open_problem(&p, dense_sample(2, (const double[]){1, 0, 0, 1e6}), NULL, "precond=none dtol=10");
@@ -259,7 +268,7 @@ TEST(each_right_hand_side_has_its_own_status) {
 TEST_MAIN(cmocka_unit_test(unsymmetric_and_indefinite_systems_have_their_methods),
           cmocka_unit_test(a_rotation_breaks_bicgstab_and_not_gmres),
           cmocka_unit_test(pipecg_does_not_blame_the_matrix_for_its_own_drift),
-          cmocka_unit_test(a_growing_residual_has_diverged),
+          cmocka_unit_test(pipecg_goes_on_through_negative_curvature), cmocka_unit_test(a_growing_residual_has_diverged),
           cmocka_unit_test(each_norm_decides_and_is_told_to_the_monitor_and_the_history),
           cmocka_unit_test(chebyshev_finds_its_bounds_across_a_jump),
           cmocka_unit_test(point_block_jacobi_inverts_the_nodes),

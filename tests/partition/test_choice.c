@@ -101,6 +101,19 @@ TEST(auto_says_why) {
     }
 }
 
+TEST(auto_takes_boxes_sooner_for_a_halo_that_is_staged) {
+    hsp_rows *rows = load("diffusion27:24");
+    for (int staged = 0; staged < 2; staged++) {
+        hsp_partition_task task = hsp_describe_task(rows, 4, false);
+        task.staged = staged;
+        hsp_partition partition = {0};
+        assert_ok(hsp_choose_partition(&task, &partition));
+        assert_string_equal(partition.partitioner, staged ? "box" : "block");
+        hsp_arena_release(&partition.arena);
+    }
+    hsp_rows_destroy(rows);
+}
+
 TEST(auto_keeps_diagonals_that_are_no_grid) {
     enum {
         SIZE = 2000
@@ -141,5 +154,5 @@ TEST(auto_takes_ptscotch_for_a_graph_too_large_for_one_rank) {
 
 TEST_MAIN(cmocka_unit_test(box_finds_the_grid), cmocka_unit_test(box_declines_what_is_no_grid),
           cmocka_unit_test(a_box_keeps_the_diagonals), cmocka_unit_test(auto_says_why),
-          cmocka_unit_test(auto_keeps_diagonals_that_are_no_grid),
+          cmocka_unit_test(auto_takes_boxes_sooner_for_a_halo_that_is_staged), cmocka_unit_test(auto_keeps_diagonals_that_are_no_grid),
           cmocka_unit_test(auto_takes_ptscotch_for_a_graph_too_large_for_one_rank))

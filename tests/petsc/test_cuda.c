@@ -18,11 +18,9 @@ static Vec relax(Mat mat) {
 static void assert_relaxes_in_place(Mat mat, Vec expected) {
     Vec found = relax(mat);
     VecType type;
-    const double *values;
     OK(VecGetType(found, &type));
     assert_non_null(strstr(type, VECCUDA));
     assert_int_equal(events("HSPStage"), 0);
-    OK(VecGetArrayRead(found, &values) || VecRestoreArrayRead(found, &values));
     assert_vectors_near(found, expected, 1e-12);
     OK(VecDestroy(&found));
 }
