@@ -102,15 +102,17 @@ static hsp_status compile(hsp_device *device, const char *source, const char *na
             return HSP_OK;
         }
     }
-    hsp_compiled made = {.older = cuda->nvrtc->newest, .device = device, .source = source};
+    const hsp_compiled start = {.older = cuda->nvrtc->newest,
+                                .device = device,
+                                .source =
+                                    hsp_arena_copy(&device->arena, source, strlen(source) + 1)};
+    hsp_compiled *made = hsp_arena_copy(&device->arena, &start, sizeof start);
+    HSP_TRY(device->arena.status);
     hsp_arena scratch = {0};
-    const hsp_status status = build(cuda, name, &scratch, &made);
+    const hsp_status status = build(cuda, name, &scratch, made);
     hsp_arena_release(&scratch);
     HSP_TRY(status);
-    made.source = hsp_arena_copy(&device->arena, source, strlen(source) + 1);
-    hsp_compiled *kept = hsp_arena_copy(&device->arena, &made, sizeof made);
-    HSP_TRY(device->arena.status);
-    *compiled = cuda->nvrtc->newest = kept;
+    *compiled = cuda->nvrtc->newest = made;
     return HSP_OK;
 }
 
