@@ -3,6 +3,7 @@
 #define HSP_BASE_HALF_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -22,9 +23,13 @@ static inline uint16_t hsp_to_half(double value) {
     if (!(size < 65520)) {
         return (uint16_t)(sign | (isnan(value) ? 0x7e00U : 0x7c00U));
     }
-    const int exponent = size < 0x1p-14 ? -14 : ilogb(size);
-    return (uint16_t)(sign + ((unsigned)(exponent + 14) << 10) +
-                      (unsigned)rint(ldexp(size, 10 - exponent)));
+    /* Adding 2^28 rounds to the spacing of the subnormals, and leaves their bits at the bottom. */
+    const bool subnormal = size < 0x1p-14;
+    const double source = subnormal ? size + 0x1p28 : size;
+    uint64_t bits;
+    memcpy(&bits, &source, sizeof bits);
+    const uint64_t rounded = (bits + (UINT64_C(1) << 41) - 1 + (bits >> 42 & 1)) >> 42;
+    return (uint16_t)(sign | (subnormal ? bits & 0x7ffU : rounded - ((1023U - 15) << 10)));
 }
 
 #endif

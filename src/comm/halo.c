@@ -84,15 +84,15 @@ void hsp_halo_begin(hsp_halo *halo, int k, const void *x, hsp_strides strides) {
         return;
     }
     hsp_device *device = halo->pool.device;
+    halo->exchange.item_size = k * hsp_element_size(halo->precision);
     const hsp_task pack = {HSP_KERNEL_gather, halo->precision,
                            .gather = {.count = x ? hsp_peers_total(&halo->mail.send) : 0,
                                       .k = k,
                                       .rows = halo->wanted,
                                       .from = x,
                                       .from_strides = strides,
-                                      .to = halo->exchange.outgoing,
+                                      .to = hsp_pack_target(&halo->exchange),
                                       .to_strides = {k, 1}}};
-    halo->exchange.item_size = k * hsp_element_size(halo->precision);
     hsp_device_join(device, HSP_SIDE);
     hsp_phase_begin(halo->phases, HSP_PHASE_PACK);
     device->ops->launch(device, HSP_SIDE, &pack);

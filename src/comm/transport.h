@@ -17,6 +17,17 @@ typedef struct hsp_exchange {
     void *staged_incoming;
 } hsp_exchange;
 
+static inline size_t hsp_outgoing_bytes(const hsp_exchange *exchange) {
+    return hsp_peers_total(&exchange->mail->send) * exchange->item_size;
+}
+
+/* A small halo that is staged is packed straight into host memory, which saves a copy's latency.
+ * A large one would keep the local kernel off the multiprocessors while it crossed the bus. */
+static inline void *hsp_pack_target(const hsp_exchange *exchange) {
+    const bool direct = exchange->staged_outgoing && hsp_outgoing_bytes(exchange) <= 1 << 20;
+    return direct ? exchange->staged_outgoing : exchange->outgoing;
+}
+
 /* One sum over the ranks, out of place. */
 typedef struct hsp_sum {
     hsp_queue queue;

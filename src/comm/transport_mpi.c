@@ -52,9 +52,9 @@ static void post_exchange(hsp_transport *transport, const hsp_exchange *exchange
 
 static void begin_exchange(hsp_transport *transport, const hsp_exchange *exchange) {
     hsp_device *device = transport->device;
-    if (transport->stages) {
+    if (transport->stages && hsp_pack_target(exchange) != exchange->staged_outgoing) {
         device->ops->copy(device, HSP_SIDE, exchange->staged_outgoing, exchange->outgoing,
-                          hsp_peers_total(&exchange->mail->send) * exchange->item_size);
+                          hsp_outgoing_bytes(exchange));
     }
     if (device->ops->immediate) {
         post_exchange(transport, exchange);

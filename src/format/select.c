@@ -94,7 +94,7 @@ static hsp_status settle(hsp_status planned, bool wanted, const char *reason, hs
 static hsp_status choose_for_large(const hsp_source *source, hsp_choice *choice) {
     const hsp_attributes attributes = hsp_measure_attributes(&source->csr);
     const size_t row_bytes = source->options->expected_k * hsp_element_size(source->precision);
-    const bool nodes = hsp_mean_node_size(&source->csr) >= 2;
+    const bool nodes = hsp_mean_node_size(&source->csr) >= 2.5;
     hsp_plan *plan = &choice->plan;
     if (!nodes && (row_bytes == 16 || (row_bytes <= 32 && attributes.mean_row < 16))) {
         const hsp_status status = hsp_format_plan(&hsp_crsd_format, source, plan);
@@ -104,7 +104,7 @@ static hsp_status choose_for_large(const hsp_source *source, hsp_choice *choice)
     /* With long rows of X, csr-binned reads A less often, and shares X among a node's rows too. */
     const bool wide = row_bytes > 256;
     if (plan->format != NULL || (wide && nodes) ||
-        hsp_is_scattered(attributes, source->device->cache_bytes) ||
+        hsp_is_scattered(attributes, source->device->cache_bytes) || attributes.mean_row > 128 ||
         attributes.longest_row > LONGEST_CLUSTERED) {
         return HSP_OK;
     }

@@ -1,5 +1,6 @@
 /* Products with several columns, in every format, precision and layout. */
 #include "base/half.h"
+#include "matrix/matrix.h"
 #include "support/samples.h"
 
 #include <math.h>
@@ -126,6 +127,31 @@ TEST(a_large_matrix_takes_the_fine_bins) {
     free_sample(&a);
 }
 
+/* Over 2^16 rows are clustered in several windows. */
+TEST(clusters_share_the_rows_of_x_across_windows) {
+    sample a = generated_sample("poisson2d:260");
+    subject s;
+    assert_ok(make_subject(&a, "format=clustered precision=f32", &s));
+    check_spmm(&s, 4, HSP_ROW_MAJOR, 0, 0);
+    /* Runs of consecutive rows would have three columns each, and need a cluster per 85. */
+    assert_true(s.matrix->local.block->passes[0].items < s.rows / 150);
+    hsp_matrix_destroy(s.matrix);
+    free_sample(&a);
+}
+
+TEST(auto_clusters_a_large_mesh) {
+    if (world.ranks > 1 || strstr(world.options, "cuda") == NULL) {
+        skip();
+    }
+    sample a = generated_sample("cloud:80");
+    subject s;
+    assert_ok(make_subject(&a, "precision=f32 expected-k=8", &s));
+    assert_string_equal(s.matrix->local.block->format->name, "clustered");
+    check_spmm(&s, 8, HSP_COLUMN_MAJOR, 3, 2);
+    hsp_matrix_destroy(s.matrix);
+    free_sample(&a);
+}
+
 TEST(two_four_refuses_what_it_cannot_hold) {
     sample a = {"three in a group", 8, .width = 48};
     for (int column = 40; column < 43; column++) {
@@ -180,6 +206,8 @@ TEST_MAIN(cmocka_unit_test(every_format_multiplies_columns),
           cmocka_unit_test(every_shape_is_right_and_follows_new_values),
           cmocka_unit_test(many_columns_give_the_same_bits_twice),
           cmocka_unit_test(a_large_matrix_takes_the_fine_bins),
+          cmocka_unit_test(clusters_share_the_rows_of_x_across_windows),
+          cmocka_unit_test(auto_clusters_a_large_mesh),
           cmocka_unit_test(two_four_refuses_what_it_cannot_hold),
           cmocka_unit_test(two_four_pads_any_size),
           cmocka_unit_test(half_precision_converts_exactly))
