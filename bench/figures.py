@@ -82,8 +82,10 @@ class Book:
         cards = {s: self.records[s].machine["device"] for s in suites if self.records[s].results}
         return [suite for suite, card in cards.items() if card == next(iter(cards.values()))]
 
-    def spmm(self, source: str, k: int, precision: str, layout: str | None = None) -> Case:
-        """Each format in the better of its stored layouts, but ours in `layout` if one is named."""
+    def spmm(
+        self, source: str, k: int, precision: str, layout: str | None = None, alike: bool = False
+    ) -> Case:
+        """Each format in its better layout, but ours, and with `alike` all, in the one named."""
         usual = precision == "f32" and layout == ROW_MAJOR and source in SPMM
         suites = ["spmm", "spmm-other"] if usual else ["spmm-other", "spmm"]
         results = [
@@ -91,7 +93,10 @@ class Book:
             for suite in self.on_one_card(["sparsity"] if precision == "f16" else suites)
             for result in self.find(suite, source, k)
             if result["precision"] == precision
-            and (layout in (None, result["layout"]) or result["format"].startswith("cusparse"))
+            and (
+                layout in (None, result["layout"])
+                or (result["format"].startswith("cusparse") and not alike)
+            )
         ]
         results.sort(key=lambda result: result.get("time_us", math.inf), reverse=True)
         return Case({result["format"]: result for result in results})

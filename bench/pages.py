@@ -9,7 +9,7 @@ import spmm_tables
 import study_tables
 from figures import Book
 from store import BenchmarkError, replace_text
-from suites import COLUMN_MAJOR, CPU_STENCIL, CPU_SYSTEM, LARGE, ROW_MAJOR, SHUFFLED, SMALL, SYSTEMS
+from suites import (CPU_STENCIL, CPU_SYSTEM, LARGE, SHUFFLED, SMALL, SPMM, SPMM_KS, SPMM_SMALL, SYSTEMS)
 from tables import auto_table, crsd_table, format_table, headline, rival_table, update_table
 
 PAGES = ("performance", "performance-formats", "performance-spmm", "selection", "sparsity")
@@ -33,9 +33,13 @@ BLOCKS: dict[str, tuple[str, Callable[[Book], str]]] = {
     "methods": ("methods", method_tables.method_table),
     "many": ("methods", method_tables.many_table),
     "spmm": ("spmm", spmm_tables.main_table),
-    "spmm-f64": ("spmm-other", lambda book: spmm_tables.other_table(book, "f64", ROW_MAJOR)),
-    "spmm-columns": ("spmm-other", lambda b: spmm_tables.other_table(b, "f32", COLUMN_MAJOR)),
+    "spmm-f64": ("spmm-other", spmm_tables.f64_table),
     "spmm-small": ("spmm-other", spmm_tables.small_table),
+    "spmm-columns": ("spmm-other", lambda b: spmm_tables.column_table(b, SPMM, SPMM_KS)),
+    "spmm-small-columns": (
+        "spmm-other",
+        lambda book: spmm_tables.column_table(book, SPMM_SMALL, (32, 128)),
+    ),
     "sparsity-full": ("sparsity", spmm_tables.full_size_table),
     "sparsity-sweep": ("sparsity", spmm_tables.sweep_table),
     "selection-subset": ("large", study_tables.subset_table),

@@ -10,7 +10,6 @@ from suites import (
     FULL_DENSE,
     FULL_K,
     FULL_SIZE,
-    LAYOUTS,
     ROW_MAJOR,
     SPARSITIES,
     SPMM,
@@ -52,19 +51,28 @@ def main_table(book: Book) -> str:
     return spmm_table(cases, ("auto", "csr-binned"))
 
 
-def other_table(book: Book, precision: str, layout: str) -> str:
-    return spmm_table([(s, 32, book.spmm(s, 32, precision, layout)) for s in SPMM])
+def f64_table(book: Book) -> str:
+    return spmm_table([(s, 32, book.spmm(s, 32, "f64", ROW_MAJOR)) for s in SPMM])
 
 
 def small_table(book: Book) -> str:
     return spmm_table(
-        [
-            (f"{source}, {layout}", k, book.spmm(source, k, "f32", layout))
-            for layout in LAYOUTS
-            for source in SPMM_SMALL
-            for k in (32, 128)
-        ]
+        [(s, k, book.spmm(s, k, "f32", ROW_MAJOR)) for s in SPMM_SMALL for k in (32, 128)]
     )
+
+
+def column_table(book: Book, sources: Sequence[str], ks: Sequence[int]) -> str:
+    """Against cuSPARSE in the same layout, and in its better one."""
+    shapes = [(source, k) for source in sources for k in ks]
+    alike = [book.spmm(s, k, "f32", COLUMN_MAJOR, alike=True) for s, k in shapes]
+    either = [book.spmm(s, k, "f32", COLUMN_MAJOR) for s, k in shapes]
+    speedups = [[case.speedup("auto", CUSPARSE_SPMM) for case in side] for side in (alike, either)]
+    rows = [
+        [label(source), str(k), chosen(case), time_cell(case, "auto"), times(first), times(second)]
+        for (source, k), case, first, second in zip(shapes, alike, *speedups, strict=True)
+    ]
+    head = ["Source", "k", "`auto` chose", "µs", "Over column-major", "Over the better layout"]
+    return table(head, [*rows, ["Geometric mean", "", "", "", *map(mean_speedup, speedups)]])
 
 
 def beside_dense(book: Book, source: str, dense: str, k: int) -> Case:

@@ -86,7 +86,7 @@ def other_spmm_jobs() -> list[Job]:
     wide = Job(SPMM, ("auto",), CUSPARSE_SPMM, op="spmm", precision="f32", ks=(32,))
     return [
         replace(wide, precision="f64"),
-        replace(wide, layouts=(COLUMN_MAJOR,)),
+        replace(wide, ks=SPMM_KS, layouts=(COLUMN_MAJOR,)),
         replace(wide, sources=SPMM_SMALL, ks=(32, 128), layouts=LAYOUTS),
     ]
 
