@@ -9,7 +9,17 @@ import spmm_tables
 import study_tables
 from figures import Book
 from store import BenchmarkError, replace_text
-from suites import (CPU_STENCIL, CPU_SYSTEM, LARGE, SHUFFLED, SMALL, SPMM, SPMM_KS, SPMM_SMALL, SYSTEMS)
+from suites import (
+    CPU_STENCIL,
+    CPU_SYSTEM,
+    LARGE,
+    SHUFFLED,
+    SMALL,
+    SPMM,
+    SPMM_KS,
+    SPMM_SMALL,
+    SYSTEMS,
+)
 from tables import auto_table, crsd_table, format_table, headline, rival_table, update_table
 
 PAGES = ("performance", "performance-formats", "performance-spmm", "selection", "sparsity")

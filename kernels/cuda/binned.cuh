@@ -24,6 +24,7 @@ struct binned_worker {
     const hsp_product &p;
     unsigned entries; // in shared memory
     const uint16_t *starts;
+    const int *first_rows; // of the nodes, in shared memory
     int first_node;
     int team_bits;
     int column;
@@ -77,7 +78,9 @@ struct binned_worker {
     }
 
     __device__ int row_of(int node) const {
-        return R > 1 || a.csr.row_map ? a.csr.row_map[first_node + node] : first_node + node;
+        return R > 1           ? first_rows[node]
+               : a.csr.row_map ? a.csr.row_map[first_node + node]
+                               : first_node + node;
     }
 
     // A crew of 2^crew_bits lanes multiplies a node, unless `skipped`; its teams share the entries.
@@ -124,8 +127,8 @@ struct binned_worker {
     // The block takes one piece of a long row. The last piece to finish adds them in their order.
     __device__ void long_row(const int *first_piece, int count, int piece, int pieces) const {
         __shared__ chunk<sum_type<T>, V> shares[BINNED_WARPS - 1][HSP_WARP];
-        const binned_worker<T, V, 1> single{a,         p,      entries, starts, first_node,
-                                            team_bits, column, x,       pitch};
+        const binned_worker<T, V, 1> single{a,          p,         entries, starts, first_rows,
+                                            first_node, team_bits, column,  x,      pitch};
         Sum sum[1];
         single.add_share(0, count, 1, threadIdx.x >> team_bits, 8 - team_bits, sum);
         sum->add_lanes(1 << team_bits, HSP_WARP);

@@ -1,6 +1,7 @@
 // From memory: a value and a column per entry, and each row of X and Y. From the caches: a row of X
 // per entry, which is the limit once k is large.
 #include "kernels/cuda/binned.cuh"
+#include "kernels/cuda/lookahead.cuh"
 
 namespace {
 
@@ -14,13 +15,14 @@ struct tiling {
     int side_by_side; // in blockIdx.x; blockIdx.y counts the rest
 };
 
-template <typename T>
-__device__ inline void stage(const hsp_csr_adaptive &a, hsp_cut from, hsp_cut to,
+template <int R, typename T>
+__device__ inline void stage(const hsp_csr_adaptive &a, hsp_cut from, hsp_cut to, int *first_rows,
                              staged_entry<T> *entries, uint16_t *starts) {
     constexpr int BATCH = HSP_BINNED_CAPACITY / THREADS;
     const int count = to.entry - from.entry;
     const int rows = to.row - from.row;
     const int first_start = __ldcs(a.offsets + from.row + min(int(threadIdx.x), rows));
+    const int first_row = R > 1 ? __ldcs(a.row_map + from.row + min(int(threadIdx.x), rows)) : 0;
     const int *my_columns = a.columns + from.entry + threadIdx.x;
     const T *my_values = static_cast<const T *>(a.values) + from.entry + threadIdx.x;
     unsigned columns[BATCH] = {};
@@ -39,7 +41,13 @@ __device__ inline void stage(const hsp_csr_adaptive &a, hsp_cut from, hsp_cut to
         }
     }
     starts[threadIdx.x] = uint16_t(first_start - from.entry);
+    if constexpr (R > 1) {
+        first_rows[threadIdx.x] = first_row;
+    }
     for (int row = threadIdx.x + THREADS; row <= rows; row += THREADS) {
+        if constexpr (R > 1) {
+            first_rows[row] = __ldcs(a.row_map + from.row + row);
+        }
         starts[row] = uint16_t(__ldcs(a.offsets + from.row + row) - from.entry);
     }
     __syncthreads();
@@ -48,9 +56,10 @@ __device__ inline void stage(const hsp_csr_adaptive &a, hsp_cut from, hsp_cut to
 template <typename T, int V, int R>
 __global__ void __launch_bounds__(THREADS, (R > 1 ? 5 : 6) - (sizeof(sum_type<T>) * V > 16))
     csr_binned(const __grid_constant__ hsp_csr_binned a, const __grid_constant__ hsp_product p,
-               tiling tiles) {
+               tiling tiles, lookahead ahead) {
     extern __shared__ int4 staged[];
     __shared__ uint16_t starts[HSP_BINNED_ROWS + 1];
+    __shared__ int first_rows[R > 1 ? HSP_BINNED_ROWS + 1 : 1];
     const int item = blockIdx.x / tiles.side_by_side;
     const int tile = blockIdx.y * tiles.side_by_side + blockIdx.x % tiles.side_by_side;
     const hsp_cut from = tiles.binning.cuts[item];
@@ -58,7 +67,16 @@ __global__ void __launch_bounds__(THREADS, (R > 1 ? 5 : 6) - (sizeof(sum_type<T>
     if (!begin_product(p) || (tile * V << tiles.team_bits) >= p.k) {
         return;
     }
-    stage(a.csr, from, to, reinterpret_cast<staged_entry<T> *>(staged), starts);
+    stage<R>(a.csr, from, to, first_rows, reinterpret_cast<staged_entry<T> *>(staged), starts);
+
+    const int nodes = to.row - from.row;
+    if (threadIdx.x == THREADS - HSP_WARP && blockIdx.x % tiles.side_by_side == 0) {
+        ahead.fetch_matrix<T>(a, tiles.binning, item, from, to);
+    }
+    if (threadIdx.x == THREADS - 2 * HSP_WARP && tile == 0) {
+        ahead.fetch_x<T>(a, p, R > 1 ? first_rows[0] : from.row,
+                         R > 1 ? first_rows[nodes] : to.row);
+    }
 
     const int column =
         ((tile << tiles.team_bits) + (threadIdx.x & ((1 << tiles.team_bits) - 1))) * V;
@@ -66,12 +84,12 @@ __global__ void __launch_bounds__(THREADS, (R > 1 ? 5 : 6) - (sizeof(sum_type<T>
                                       p,
                                       shared_address(staged),
                                       starts,
+                                      first_rows,
                                       from.row,
                                       tiles.team_bits,
                                       column,
                                       static_cast<const T *>(p.x) + min(column, p.k - V),
                                       in_register(unsigned(p.x_stride * sizeof(T)))};
-    const int nodes = to.row - from.row;
     if (nodes > 1 || (nodes == 1 && R > 1 && work.row_of(1) - work.row_of(0) > 1)) {
         const int crew_bits = max(min(__clz(nodes - 1) - __clz(THREADS - 1), 5), tiles.team_bits);
         const int longest = crew_bits == 5 ? HSP_BINNED_LONG
@@ -117,7 +135,8 @@ void hsp_cuda_csr_binned(const hsp_cuda_queue *queue, const hsp_task *task) {
                 tiles.binning.items * tiles.side_by_side,
                 unsigned(hsp_divide_up(p.k / V, tiles.side_by_side << tiles.team_bits)));
             launch(queue, a.has_nodes ? csr_binned<T, V, HSP_BINNED_NODE> : csr_binned<T, V, 1>,
-                   grid, THREADS, tiles.binning.capacity * sizeof(staged_entry<T>), a, p, tiles);
+                   grid, THREADS, tiles.binning.capacity * sizeof(staged_entry<T>), a, p, tiles,
+                   lookahead(a, tiles.binning.items, p, sizeof(T)));
         });
     });
 }

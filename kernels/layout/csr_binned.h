@@ -39,6 +39,10 @@ typedef struct hsp_csr_binned {
     hsp_binning fine; /* for many columns, where the rows of X that are in use must fit in L2 */
     int32_t pieces;
     int32_t piece_columns; /* the k that the pieces' sums have room for */
+    int32_t entries;
+    int32_t nodes;
+    int32_t square_rows; /* 0 unless row i goes to row i of Y, and X has as many */
+    int32_t mean_span;   /* from a row's first column to its last */
     bool has_nodes;
     bool short_rows; /* under 8 entries on average */
     bool scattered;  /* rows reach over more of X than L2 holds */

@@ -102,8 +102,13 @@ static hsp_status build_binned(const hsp_source *source, hsp_plan *plan, hsp_blo
     hsp_source nodes = *source;
     const int32_t *first_rows;
     HSP_TRY(find_nodes(&nodes, HSP_MIN(capacity, HSP_BINNED_LONG), &plan->arena, &first_rows));
+    const bool square = source->row_map == NULL && source->csr.rows == source->csr.width;
     hsp_csr_binned layout = {
         .csr = hsp_upload_csr(&nodes, 0, block),
+        .entries = hsp_csr_entries(&source->csr),
+        .nodes = nodes.csr.rows,
+        .square_rows = square ? source->csr.rows : 0,
+        .mean_span = (int32_t)attributes.mean_span,
         .has_nodes = first_rows != NULL,
         .short_rows = attributes.mean_row < 8,
         .scattered = hsp_is_scattered(attributes, source->device->cache_bytes),

@@ -102,7 +102,7 @@ static hsp_status choose_for_large(const hsp_source *source, hsp_choice *choice)
                        "with few columns, its smaller storage decides", choice));
     }
     /* With long rows of X, csr-binned reads A less often, and shares X among a node's rows too. */
-    const bool wide = row_bytes > 256;
+    const bool wide = row_bytes > (nodes && source->precision == HSP_F64 ? 128 : 256);
     if (plan->format != NULL || (wide && nodes) ||
         hsp_is_scattered(attributes, source->device->cache_bytes) || attributes.mean_row > 128 ||
         attributes.longest_row > LONGEST_CLUSTERED) {

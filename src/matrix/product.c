@@ -16,9 +16,18 @@ static hsp_block *block_for(const hsp_part *part, const hsp_product *product) {
     return suits(part, product) ? part->block : part->wide;
 }
 
-/* Our kernels move a row of X or Y at a time, so column-major operands get row-major copies. */
+/* Our kernels read a row of X at a time, so they get a transposed copy of a column-major one. */
 static bool transposes(const hsp_matrix *matrix, const hsp_product *product) {
     return product->column_major && !block_for(&matrix->local, product)->format->vendor;
+}
+
+/* They can write a column-major Y, but in short runs, which only the cache puts together cheaply.
+ */
+static bool transposes_y(const hsp_matrix *matrix, const hsp_product *product) {
+    const int64_t bytes =
+        (int64_t)hsp_element_size(matrix->precision) * matrix->split.local.rows * product->k;
+    return transposes(matrix, product) && (matrix->local.block->format == &hsp_clustered_format ||
+                                           bytes > matrix->context->device->cache_bytes / 4);
 }
 
 static hsp_status reserve_part(hsp_part *part, const hsp_product *product) {
@@ -63,14 +72,18 @@ static hsp_product transpose_operands(const hsp_matrix *matrix, hsp_product p) {
     const hsp_strides by_rows = {p.k, 1};
     copy(matrix,
          (hsp_gather){local->width, p.k, NULL, p.x, {1, p.x_stride}, matrix->x_by_rows, by_rows});
-    if (p.beta != 0) {
-        copy(matrix, (hsp_gather){
-                         local->rows, p.k, NULL, p.z, {1, p.y_stride}, matrix->y_by_rows, by_rows});
+    if (transposes_y(matrix, &p)) {
+        if (p.beta != 0) {
+            copy(matrix,
+                 (hsp_gather){
+                     local->rows, p.k, NULL, p.z, {1, p.y_stride}, matrix->y_by_rows, by_rows});
+        }
+        p.column_major = false;
+        p.z = p.y = matrix->y_by_rows;
+        p.y_stride = p.k;
     }
-    p.column_major = false;
     p.x = matrix->x_by_rows;
-    p.z = p.y = matrix->y_by_rows;
-    p.x_stride = p.y_stride = p.k;
+    p.x_stride = p.k;
     return p;
 }
 
@@ -113,14 +126,14 @@ void hsp_matrix_apply(hsp_matrix *matrix, hsp_product product) {
     hsp_halo_begin(&matrix->halo, product.k, product.x,
                    hsp_strides_of(product.column_major, product.x_stride));
     hsp_phase_begin(phases, HSP_PHASE_LOCAL);
-    const bool transposed = transposes(matrix, &product);
-    const hsp_product run = transposed ? transpose_operands(matrix, product) : product;
+    const hsp_product run =
+        transposes(matrix, &product) ? transpose_operands(matrix, product) : product;
     hsp_block_multiply(block_for(&matrix->local, &run), run);
     hsp_phase_end(phases, HSP_PHASE_LOCAL);
     const void *ghosts = hsp_halo_end(&matrix->halo);
     hsp_phase_begin(phases, HSP_PHASE_REMOTE);
     multiply_remote(matrix, run, ghosts);
-    if (transposed) {
+    if (run.column_major != product.column_major) {
         transpose_result(matrix, &product);
     }
     hsp_phase_end(phases, HSP_PHASE_REMOTE);

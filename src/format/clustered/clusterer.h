@@ -8,8 +8,9 @@
 
 enum {
     HSP_CLUSTER_STRANDS = 256, /* in a cluster, at most */
-    /* Of values and words. With a full line of each row of X, five blocks share a Hopper SM. */
-    HSP_CLUSTER_BYTES = 12 * 1024
+    /* Its values and words have the room of so many values. With a full line of each row of X, five
+     * blocks then share a Hopper multiprocessor, or four in f64. */
+    HSP_CLUSTER_ROOM = 3072
 };
 
 /* What a strand is the first of. */

@@ -83,8 +83,8 @@ int hsp_draft_group(hsp_cluster_draft *draft, const hsp_clustering *clustering, 
             group = hsp_set_union(group, draft->sets[position]);
         }
         const int more = (int)hsp_divide_up(hsp_set_size(group), HSP_QUAD);
-        if (kept > 0 &&
-            hsp_cluster_bytes(clustering, quads + more, groups + 1) > HSP_CLUSTER_BYTES) {
+        if (kept > 0 && hsp_cluster_bytes(clustering, quads + more, groups + 1) >
+                            HSP_CLUSTER_ROOM * (int64_t)clustering->element_size) {
             break;
         }
         memset(leads + kept, HSP_LEADS_NOTHING, end - kept);

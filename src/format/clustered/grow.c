@@ -103,15 +103,14 @@ static int32_t next_strand(grower *g) {
     return g->first_free;
 }
 
-static void grow(grower *g, size_t element_size) {
+static void grow(grower *g) {
     hsp_cluster_draft *draft = &g->draft;
     g->cluster++;
     hsp_draft_clear(draft);
     for (int level = 0; level < LEVELS; level++) {
         g->queues[level].head = g->queues[level].tail = 0;
     }
-    int64_t room =
-        HSP_CLUSTER_BYTES / (int64_t)element_size; /* for entries, if nothing is padded */
+    int room = HSP_CLUSTER_ROOM; /* for entries, if nothing is padded */
     for (int refusals = 0;
          refusals < MOST_REFUSALS && room > 0 && draft->strand_count < HSP_CLUSTER_STRANDS;) {
         const int32_t strand = next_strand(g);
@@ -137,7 +136,7 @@ static void cluster_window(grower *g, const hsp_clustering *clustering, hsp_wind
     list_users(g);
     window->sizes = (hsp_cluster_sizes){0};
     for (int32_t done = window->first; done < window->end;) {
-        grow(g, clustering->element_size);
+        grow(g);
         const int kept =
             hsp_draft_group(&g->draft, clustering, clustering->leads + done, &window->sizes);
         for (int i = 0; i < g->draft.strand_count; i++) {
