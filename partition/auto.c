@@ -9,7 +9,8 @@
 
 /* Ghosts per entry. A ghost is 8 bytes on the network and an entry 12 in device memory, which is
  * some 30 times faster: below this, the exchange hides behind the local product. Through the host a
- * ghost is 30 times slower again, and boxes, which are cheap to find, are then always worth a try. */
+ * ghost is 30 times slower again, and boxes, which are cheap to find, are then always worth a try.
+ */
 #define SMALL_HALO 0.02
 
 /* Boxes must save this share of the halo to repay moving the rows. */

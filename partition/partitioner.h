@@ -20,7 +20,7 @@ typedef struct hsp_partition_task {
     int64_t entries; /* on all ranks together */
     int parts;
     bool for_ranks;       /* the parts are the ranks, so rows that stay where they are cost least */
-    bool staged; /* halos will pass through host memory */
+    bool staged;          /* halos will pass through host memory */
     int node_size;        /* consecutive rows that must share a part: see hsp_find_node_size */
     int64_t serial_edges; /* the largest graph that auto gathers on one rank */
 } hsp_partition_task;

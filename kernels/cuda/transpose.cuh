@@ -25,16 +25,20 @@ struct tile_walk {
         const int column = BY_ROWS ? threadIdx.x % RUN : threadIdx.x / RUN;
         const int rows_left = int(g.count) - first_row - row;
         const int columns_left = g.k - first_column - column;
-        memory = all + (first_row + row) * strides.by_row + (first_column + column) * strides.by_column;
+        memory =
+            all + (first_row + row) * strides.by_row + (first_column + column) * strides.by_column;
         memory_step = STEP * (BY_ROWS ? strides.by_row : strides.by_column);
         in_tile = column * PITCH + row;
-        count = min(rows_left, columns_left) > 0 ? ((BY_ROWS ? rows_left : columns_left) - 1) / STEP + 1 : 0;
+        count = min(rows_left, columns_left) > 0
+                    ? ((BY_ROWS ? rows_left : columns_left) - 1) / STEP + 1
+                    : 0;
     }
 };
 
 // The tiles of a row run side by side, so that it is moved whole.
 template <typename T, int ROWS, int COLUMNS, bool TO_ROWS>
-__global__ void __launch_bounds__(TRANSPOSE_THREADS, 6) transpose(hsp_gather g, unsigned tiles_per_row) {
+__global__ void __launch_bounds__(TRANSPOSE_THREADS, 6)
+    transpose(hsp_gather g, unsigned tiles_per_row) {
     constexpr int EACH = ROWS * COLUMNS / TRANSPOSE_THREADS;
     __shared__ T tile[ROWS * COLUMNS + HSP_WARP];
     const int row = blockIdx.x / tiles_per_row * ROWS;

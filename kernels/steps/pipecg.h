@@ -8,7 +8,7 @@
 enum {
     PIPECG_RU,
     PIPECG_WU,
-    PIPECG_NORM,     /* squared */
+    PIPECG_NORM,      /* squared */
     PIPECG_CURVATURE, /* p . A p, which is no sum but follows from them */
     PIPECG_INDEFINITE
 };

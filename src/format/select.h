@@ -26,4 +26,7 @@ static inline const hsp_format *hsp_plain_format(const hsp_source *source) {
 /* The seconds that a product of the expected width takes in a plan, which stays usable. */
 hsp_status hsp_time_plan(const hsp_source *source, hsp_plan *plan, double *seconds);
 
+/* What auto takes for expected-k over 1, and for f16. */
+hsp_status hsp_choose_for_columns(const hsp_source *source, hsp_choice *choice);
+
 #endif

@@ -154,5 +154,6 @@ TEST(auto_takes_ptscotch_for_a_graph_too_large_for_one_rank) {
 
 TEST_MAIN(cmocka_unit_test(box_finds_the_grid), cmocka_unit_test(box_declines_what_is_no_grid),
           cmocka_unit_test(a_box_keeps_the_diagonals), cmocka_unit_test(auto_says_why),
-          cmocka_unit_test(auto_takes_boxes_sooner_for_a_halo_that_is_staged), cmocka_unit_test(auto_keeps_diagonals_that_are_no_grid),
+          cmocka_unit_test(auto_takes_boxes_sooner_for_a_halo_that_is_staged),
+          cmocka_unit_test(auto_keeps_diagonals_that_are_no_grid),
           cmocka_unit_test(auto_takes_ptscotch_for_a_graph_too_large_for_one_rank))

@@ -3,6 +3,10 @@
 
 #include <petscdevice.h>
 
+#if PETSC_VERSION_LT(3, 21, 0)
+#define PETSC_STREAM_NONBLOCKING PETSC_STREAM_GLOBAL_NONBLOCKING
+#endif
+
 /* Each product reads what PETSc has only queued, and PETSc reads its result with no wait. */
 static Vec relax(Mat mat) {
     Vec x = vector_for(mat, HSP_AXIS_COLUMNS, 1);

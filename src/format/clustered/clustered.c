@@ -91,7 +91,7 @@ static int64_t count_bytes(const analysis *a) {
 }
 
 /* Rows with the same columns form groups with no gaps. Pairs of other rows store a tenth more and
- * read a third less of X, which pays if the rows of both are long. */
+ * read a third less of X, which pays if the rows of A and those of X are long. */
 static int choose_height(const hsp_source *source, double mean_row) {
     if (source->options->clustered_height != HSP_AUTO) {
         return source->options->clustered_height;
