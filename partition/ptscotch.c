@@ -25,6 +25,11 @@ static bool configure(SCOTCH_Context *context) {
            SCOTCH_contextThreadSpawn(context, 1, NULL) == 0;
 }
 
+/* PT-Scotch waits with no limit, so a lost team must stay out of it. */
+static bool all_are(const hsp_team *team, bool ready) {
+    return hsp_team_all(team, ready) && !team->patience->lost;
+}
+
 static bool partition_in_context(const hsp_team *team, const SCOTCH_Dgraph *graph, int parts,
                                  SCOTCH_Num *answer) {
     SCOTCH_Context context;
@@ -38,7 +43,7 @@ static bool partition_in_context(const hsp_team *team, const SCOTCH_Dgraph *grap
                        SCOTCH_stratDgraphMapBuild(&strategy, SCOTCH_STRATDEFAULT, team->size, parts,
                                                   TOLERATED_EXCESS) == 0;
     const bool done =
-        hsp_team_all(team, ready) && SCOTCH_dgraphPart(&bound, parts, &strategy, answer) == 0;
+        all_are(team, ready) && SCOTCH_dgraphPart(&bound, parts, &strategy, answer) == 0;
     SCOTCH_dgraphExit(&bound);
     SCOTCH_stratExit(&strategy);
     SCOTCH_contextExit(&context);
@@ -53,8 +58,8 @@ static bool call_scotch(const hsp_team *team, const scotch_graph *input, int par
     const int failure = SCOTCH_dgraphBuild(&graph, 0, input->vertices, input->vertices,
                                            input->offsets, NULL, input->weights, NULL, input->edges,
                                            input->edges, input->neighbours, NULL, NULL);
-    const bool done = hsp_team_all(team, failure == 0) &&
-                      partition_in_context(team, &graph, parts, input->answer);
+    const bool done =
+        all_are(team, failure == 0) && partition_in_context(team, &graph, parts, input->answer);
     SCOTCH_dgraphExit(&graph);
     return done;
 }

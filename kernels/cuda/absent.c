@@ -5,7 +5,8 @@ static hsp_status refuse(hsp_device *device, int node_rank, int ordinal) {
     (void)device;
     (void)node_rank;
     (void)ordinal;
-    return hsp_fail(HSP_ERROR_UNAVAILABLE, "this build has no CUDA; rebuild with nvcc on the PATH");
+    return hsp_fail(HSP_ERROR_UNAVAILABLE, "this build has no CUDA; use device=cpu, or rebuild "
+                                           "with nvcc on the PATH and -DHSP_CUDA=ON");
 }
 
 static void close_nothing(hsp_device *device) {

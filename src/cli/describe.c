@@ -10,7 +10,9 @@ void describe_shape(cJSON *object, const hsp_rows *rows) {
 hsp_status describe_context(session *run) {
     const char *report = NULL;
     TRY(agree(hsp_context_report(run->context, &report)));
-    return json_merge(run->result, report);
+    TRY(json_merge(run->result, report));
+    cJSON_DeleteItemFromObject(run->result, "timed_out"); /* it may yet, and "error" then says so */
+    return HSP_OK;
 }
 
 hsp_status describe_matrix(session *run, cJSON *object, const char *format_key) {

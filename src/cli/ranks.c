@@ -1,16 +1,30 @@
 #include "cli/ranks.h"
 
+#include "cli/json.h"
+
 #include <limits.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum {
     GRACE_SECONDS = 5
 };
 
+static hsp_context *watched;
 static double timeout;
 
-void ranks_set_timeout(double seconds) {
-    timeout = seconds;
+/* A member of the context's report; NaN if memory ran out. */
+static double ask_context(const char *key) {
+    const char *text = NULL;
+    cJSON *report = hsp_context_report(watched, &text) == HSP_OK ? cJSON_Parse(text) : NULL;
+    const double value = cJSON_IsTrue(json_item(report, key)) ? 1 : json_number(report, key);
+    cJSON_Delete(report);
+    return value;
+}
+
+void ranks_watch(hsp_context *context) {
+    watched = context;
+    timeout = ask_context("timeout");
 }
 
 static int own_rank(void) {
@@ -20,6 +34,11 @@ static int own_rank(void) {
 }
 
 /* Some rank may never come. Only an abort then ends the job. */
+static void abort_job(void) {
+    fprintf(stderr, "halosparse: %s\n", failure_message());
+    MPI_Abort(MPI_COMM_WORLD, 3);
+}
+
 static void wait_or_abort(MPI_Request *request, double limit) {
     const double start = MPI_Wtime();
     for (int done = 0; !done;) {
@@ -31,14 +50,19 @@ static void wait_or_abort(MPI_Request *request, double limit) {
                             "it is only slow, raise --timeout",
                             own_rank(), limit);
             }
-            fprintf(stderr, "halosparse: %s\n", failure_message());
-            MPI_Abort(MPI_COMM_WORLD, 3);
+            abort_job();
         }
     }
 }
 
 hsp_status agree(hsp_status status) {
     failure_note(status);
+    /* No other MPI call may follow the library's timeout. The pause lets rank 0 print its result.
+     */
+    if (status == HSP_ERROR_SYSTEM && watched != NULL && ask_context("timed_out") == 1) {
+        sleep(GRACE_SECONDS);
+        abort_job();
+    }
     const double limit = status == HSP_ERROR_SYSTEM ? GRACE_SECONDS : timeout;
     int first[2] = {status == HSP_OK ? INT_MAX : own_rank(), (int)status};
     MPI_Request request;

@@ -5,8 +5,9 @@
 
 #include "cli/failure.h"
 
-/* In seconds; 0, as at the start, has no limit. */
-void ranks_set_timeout(double seconds);
+/* Takes the time limit from a context, which must outlive the calls below. Before it there is none.
+ */
+void ranks_watch(hsp_context *context);
 
 /* The lowest failing rank's status and message. HSP_ERROR_SYSTEM waits only a few seconds. */
 hsp_status agree(hsp_status status);

@@ -121,6 +121,7 @@ hsp_status hsp_context_report(hsp_context *context, const char **json) {
     cJSON_AddNumberToObject(report, "ranks", context->team.size);
     cJSON_AddNumberToObject(report, "threads", omp_get_max_threads());
     cJSON_AddNumberToObject(report, "timeout", context->options.timeout);
+    cJSON_AddBoolToObject(report, "timed_out", context->patience.lost);
     cJSON_AddStringToObject(report, "device", device->ops->name);
     cJSON_AddStringToObject(report, "device_name", device->model);
     cJSON_AddStringToObject(report, "device_reason", context->device_reason);

@@ -9,8 +9,10 @@ hsp_status hsp_team_check(const hsp_team *team, double seconds_waited) {
     if (patience->lost) {
         return hsp_fail(HSP_ERROR_SYSTEM,
                         "rank %d waited %g s for another rank, which has stalled or died; if it is "
-                        "only slow, raise the timeout option",
-                        team->rank, patience->seconds);
+                        "only slow, raise the timeout option%s%s",
+                        team->rank, patience->seconds,
+                        *patience->unshared ? ". This rank had already failed: " : "",
+                        patience->unshared);
     }
     return HSP_OK;
 }
@@ -27,8 +29,14 @@ hsp_status hsp_team_wait(const hsp_team *team, int count, MPI_Request *requests)
 }
 
 hsp_status hsp_first_failure(const hsp_team *team, hsp_status status) {
+    HSP_TRY(hsp_team_check(team, 0));
+    char *unshared = team->patience->unshared;
+    if (status != HSP_OK) {
+        snprintf(unshared, sizeof team->patience->unshared, "%s", hsp_last_error());
+    }
     const int first = (int)-hsp_team_max(team, status == HSP_OK ? -team->size : -team->rank);
     HSP_TRY(hsp_team_check(team, 0));
+    *unshared = '\0';
     if (first == team->size) {
         return HSP_OK;
     }
@@ -57,16 +65,14 @@ hsp_status hsp_agree_options(const hsp_team *team, hsp_options *options, hsp_sco
         return hsp_fail(HSP_ERROR_INPUT, "the ranks have different options; check that the call "
                                          "and HSP_OPTIONS are the same on all of them");
     }
-    return HSP_OK;
+    return hsp_team_check(team, 0);
 }
 
 /* Of a number of 8 bytes. */
 static void reduce(const hsp_team *team, void *value, MPI_Datatype type, MPI_Op op) {
-    int64_t *operands = team->patience->operands;
-    memcpy(operands, value, sizeof *operands);
-    if (team->size > 1 &&
-        HSP_AWAIT(team, MPI_Iallreduce, operands, operands + 1, 1, type, op) == HSP_OK) {
-        memcpy(value, operands + 1, sizeof *operands);
+    int64_t result;
+    if (team->size > 1 && HSP_AWAIT(team, MPI_Iallreduce, value, &result, 1, type, op) == HSP_OK) {
+        memcpy(value, &result, sizeof result);
     }
 }
 
@@ -80,11 +86,9 @@ int64_t hsp_team_sum(const hsp_team *team, int64_t value) {
 }
 
 int64_t hsp_team_sum_before(const hsp_team *team, int64_t value) {
-    int64_t *operands = team->patience->operands;
-    operands[0] = value;
-    return HSP_AWAIT(team, MPI_Iscan, operands, operands + 1, 1, MPI_INT64_T, MPI_SUM) == HSP_OK
-               ? operands[1] - value
-               : 0;
+    int64_t sum = 0;
+    return HSP_AWAIT(team, MPI_Iscan, &value, &sum, 1, MPI_INT64_T, MPI_SUM) == HSP_OK ? sum - value
+                                                                                       : 0;
 }
 
 int64_t hsp_team_max(const hsp_team *team, int64_t value) {

@@ -4,7 +4,8 @@
  * either every rank has returned or none has, so none waits for one that left.
  *
  * No wait lasts for ever. When one passes the time limit the team is lost: every collective from
- * then on fails at once, so a rank may return from anywhere. */
+ * then on ends at once, so a rank may return from anywhere. The requests that were given up still
+ * point at memory that is then freed, so the program's next MPI call must be MPI_Abort. */
 #ifndef HSP_COMM_TEAM_H
 #define HSP_COMM_TEAM_H
 
@@ -14,7 +15,7 @@ typedef struct hsp_patience {
     double seconds; /* 0 has no limit */
     bool lost;
     MPI_Request request;
-    int64_t operands[2]; /* off the stack, because a reduction that was given up may yet go on */
+    char unshared[HSP_MESSAGE_SIZE / 2]; /* a failure that the others never came to hear of */
 } hsp_patience;
 
 typedef struct hsp_team {
@@ -55,7 +56,8 @@ static inline hsp_status hsp_agree(const hsp_team *team, hsp_status status) {
 hsp_status hsp_agree_options(const hsp_team *team, hsp_options *options, hsp_scope scope,
                              const char *text);
 
-/* Collective reductions of one number. In a lost team, a rank gets its own back. */
+/* Collective reductions of one number. In a lost team a rank gets its own back, so a call that
+ * ends with one, or acts on one without agreeing, needs hsp_team_check. */
 bool hsp_team_all(const hsp_team *team, bool condition);
 int64_t hsp_team_sum(const hsp_team *team, int64_t value);
 int64_t hsp_team_sum_before(const hsp_team *team, int64_t value); /* over the lower ranks */

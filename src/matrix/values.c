@@ -113,7 +113,7 @@ static hsp_status set_values(hsp_matrix *matrix, const double *values, update *f
     matrix->spoilt = status != HSP_OK;
     matrix->version++;
     matrix->rebuilds += !hsp_team_all(team, !rebuilt);
-    return status;
+    return status ? status : hsp_team_check(team, 0);
 }
 
 hsp_status hsp_matrix_set_values(hsp_matrix *matrix, const double *values) {

@@ -103,14 +103,15 @@ hsp_status hsp_solver_set_preconditioner(hsp_solver *solver, hsp_preconditioner 
     }
     solver->callback = (hsp_callback){apply, user, location};
     solver->version = -1;
-    return HSP_OK;
+    return hsp_team_check(team, 0);
 }
 
 hsp_status hsp_solver_set_monitor(hsp_solver *solver, hsp_monitor *monitor, void *user) {
     solver->monitor = monitor;
     solver->monitor_user = user;
-    solver->monitored = !hsp_team_all(&solver->matrix->context->team, monitor == NULL);
-    return HSP_OK;
+    const hsp_team *team = &solver->matrix->context->team;
+    solver->monitored = !hsp_team_all(team, monitor == NULL);
+    return hsp_team_check(team, 0);
 }
 
 double hsp_solver_rtol(const hsp_solver *solver) {

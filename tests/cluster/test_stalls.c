@@ -34,6 +34,14 @@ int MPI_Testall(int count, MPI_Request *requests, int *flag, MPI_Status *statuse
     return result;
 }
 
+/* The call in which the time limit passes must itself fail. */
+static hsp_status checked(hsp_status status) {
+    assert_true(status != HSP_OK || !stall.patience->lost || stall.happened);
+    return status;
+}
+
+#define STEP(call) HSP_TRY(checked(call))
+
 typedef struct handles {
     hsp_context *context;
     hsp_rows *rows;
@@ -47,22 +55,26 @@ static hsp_status solve_on_boxes(handles *h) {
     static double x[ROWS];
     static double values[5 * ROWS] = {1};
     const char *report;
-    HSP_TRY(hsp_rows_load(h->context, "poisson2d:12", &h->rows));
-    HSP_TRY(hsp_rows_partition(h->rows, "partitioner=box"));
-    HSP_TRY(hsp_rows_to_partition(h->rows, HSP_AXIS_ROWS, 1, b, x));
-    HSP_TRY(hsp_matrix_create(h->rows, NULL, &h->matrix));
-    HSP_TRY(hsp_solver_create(h->matrix, "precond=chebyshev rtol=0.5", &h->solver));
-    HSP_TRY(hsp_solve(h->solver, b, x));
-    HSP_TRY(hsp_matrix_set_values(h->matrix, values));
-    return hsp_matrix_report(h->matrix, &report);
+    STEP(hsp_rows_load(h->context, "poisson2d:12", &h->rows));
+    STEP(hsp_rows_partition(h->rows, "partitioner=box"));
+    STEP(hsp_rows_to_partition(h->rows, HSP_AXIS_ROWS, 1, b, x));
+    STEP(hsp_matrix_create(h->rows, NULL, &h->matrix));
+    STEP(hsp_solver_create(h->matrix, "precond=chebyshev rtol=0.5", &h->solver));
+    STEP(hsp_solve(h->solver, b, x));
+    STEP(hsp_matrix_report(h->matrix, &report));
+    STEP(hsp_matrix_set_values(h->matrix, values));
+    STEP(hsp_solver_set_preconditioner(h->solver, NULL, NULL, HSP_ON_HOST));
+    STEP(hsp_solver_set_monitor(h->solver, NULL, NULL));
+    return HSP_OK;
 }
 
 static hsp_status write_read_and_partition(handles *h) {
     const char *path = text("%s/stalled.mtx", world.scratch);
-    HSP_TRY(hsp_rows_load(h->context, "cloud-shuffled:4", &h->rows));
-    HSP_TRY(hsp_rows_write(h->rows, path));
-    HSP_TRY(hsp_rows_load(h->context, path, &h->loaded));
-    return hsp_rows_partition(h->loaded, NULL);
+    STEP(hsp_rows_load(h->context, "cloud-shuffled:4", &h->rows));
+    STEP(hsp_rows_write(h->rows, path));
+    STEP(hsp_rows_load(h->context, path, &h->loaded));
+    STEP(hsp_rows_partition(h->loaded, NULL));
+    return HSP_OK;
 }
 
 /* Returns whether the wait after which the victim was to stall was reached. */
@@ -74,11 +86,8 @@ static bool live_with_stall(hsp_status (*life)(handles *), int victim, int waits
     stall.polls_left = POLLS_TO_DRAIN;
     stall.happened = false;
     const hsp_status lived = life(&h);
-    if (stall.patience->lost) {
-        assert_fails(lived, lived == HSP_OK ? HSP_OK : HSP_ERROR_SYSTEM,
-                     lived ? "has stalled" : "");
-    } else {
-        assert_ok(lived);
+    if (lived != HSP_OK) {
+        assert_fails(lived, HSP_ERROR_SYSTEM, "has stalled");
     }
     stall.waits_left = -1;
     const hsp_status later = hsp_context_wait(h.context);
@@ -114,5 +123,20 @@ TEST(a_rank_may_stall_anywhere_in_files_or_partitioning) {
     stall_everywhere(write_read_and_partition);
 }
 
+TEST(a_failure_that_nobody_came_to_hear_of_is_kept) {
+    hsp_context *context;
+    hsp_rows *rows;
+    assert_ok(hsp_context_create(MPI_COMM_WORLD, "device=cpu", &context));
+    context->patience.seconds = 0.01;
+    if (world.rank == 0) {
+        assert_fails(hsp_agree(&context->team, hsp_fail(HSP_ERROR_MEMORY, "no room")),
+                     HSP_ERROR_SYSTEM, "had already failed: no room");
+        assert_fails(hsp_rows_load(context, "poisson2d:4", &rows), HSP_ERROR_SYSTEM, "no room");
+    }
+    context->patience.lost = true;
+    hsp_context_destroy(context);
+}
+
 TEST_MAIN(cmocka_unit_test(a_rank_may_stall_anywhere_in_set_up_or_a_solve),
-          cmocka_unit_test(a_rank_may_stall_anywhere_in_files_or_partitioning))
+          cmocka_unit_test(a_rank_may_stall_anywhere_in_files_or_partitioning),
+          cmocka_unit_test(a_failure_that_nobody_came_to_hear_of_is_kept))

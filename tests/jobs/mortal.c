@@ -1,12 +1,14 @@
 /* Linked into the command. With FATE=killed or FATE=stopped, the last rank meets that fate at its
  * first message in a product, or at its tenth in a solve. With STOP_AT it stops before or after
- * loading. */
+ * loading. FATE=late holds up its first large message by 3 s, and FATE=sluggish each piece of a
+ * file by a little. */
 #include <halosparse.h>
 
 #include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 hsp_status __real_hsp_spmv(hsp_matrix *matrix, double alpha, const void *x, double beta, void *y);
 hsp_status __real_hsp_solve_many(hsp_solver *solver, hsp_layout layout, int k, const void *b,
@@ -21,6 +23,11 @@ static bool is_last_rank(void) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     return rank == ranks - 1;
+}
+
+static bool fate_is(const char *name) {
+    const char *fate = getenv("FATE");
+    return fate != NULL && strcmp(fate, name) == 0 && is_last_rank();
 }
 
 static void start_countdown(int messages) {
@@ -43,11 +50,22 @@ hsp_status __wrap_hsp_rows_load(hsp_context *context, const char *source, hsp_ro
 
 int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
               MPI_Request *request) {
-    const char *fate = getenv("FATE");
-    if (messages_left > 0 && --messages_left == 0 && fate != NULL) {
-        raise(strcmp(fate, "killed") == 0 ? SIGKILL : SIGSTOP);
+    static int large_messages;
+    if (fate_is("late") && count > 10000 && large_messages++ == 0) {
+        sleep(3);
+    }
+    if (messages_left > 0 && --messages_left == 0 && (fate_is("killed") || fate_is("stopped"))) {
+        raise(fate_is("killed") ? SIGKILL : SIGSTOP);
     }
     return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
+}
+
+int MPI_Issend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+               MPI_Request *request) {
+    if (fate_is("sluggish")) {
+        usleep(300000);
+    }
+    return PMPI_Issend(buf, count, datatype, dest, tag, comm, request);
 }
 
 hsp_status __wrap_hsp_spmv(hsp_matrix *matrix, double alpha, const void *x, double beta, void *y) {

@@ -26,8 +26,8 @@ class LostRanks(JobTest):
         super().setUp()
         self.set_site(halosparse=SETTINGS.mortal)
 
-    def lose(self, line, status, **fate):
-        words = [*line.split(), "diffusion7:16", "--timeout=2", "--json"]
+    def lose(self, line, status, source="diffusion7:16", **fate):
+        words = [*line.split(), source, "--timeout=2", "--json"]
         return self.call("launch", 3, *words, status=status, **fate)
 
     def test_a_killed_rank_ends_the_job(self):
@@ -37,11 +37,17 @@ class LostRanks(JobTest):
         lines = ["solve", "multiply", "bench --op=spmv", "bench --op=cg"]
         cases = [(line, {"FATE": "stopped"}) for line in lines]
         cases += [("solve", {"STOP_AT": place}) for place in ("loading", "loaded")]
-        with ThreadPoolExecutor() as pool:
+        cases += [("multiply --partitioner=box", {"FATE": "late", "source": "diffusion7:60,20,20"})]
+        with ThreadPoolExecutor(len(cases)) as pool:
             processes = list(pool.map(lambda case: self.lose(case[0], 3, **case[1]), cases))
         for process in processes:
             self.assertRegex(process.stderr, "halosparse: .*waited 2 s for another rank")
         self.assertIn("waited 2 s", json.loads(processes[0].stdout)["error"])
+
+    def test_a_write_that_makes_progress_may_outlast_the_timeout(self):
+        words = ["convert", "diffusion27:29", "a.mtx", "--timeout=3"]
+        self.call("launch", 3, *words, FATE="sluggish")
+        self.assertGreater((self.folder / "a.mtx").stat().st_size, 10**7)
 
 
 class Doctor(JobTest):

@@ -36,29 +36,27 @@ void hsp_funnel_header(hsp_funnel *funnel, const char *bytes, size_t count) {
     }
 }
 
-/* Synchronous, so that pieces wait with their senders and not in rank 0's memory. If the team is
- * lost on the way, closing the funnel says so. */
-static void pass_on(hsp_funnel *funnel, const char *bytes, int count) {
+/* Every rank hears the length of each piece, so those that wait for their turn see progress and
+ * their time limit starts afresh. An empty piece is a sender's last. */
+static hsp_status pass_piece(hsp_funnel *funnel, int sender, char *bytes, int *count) {
     const hsp_team *team = funnel->team;
-    if (team->rank == 0) {
-        hsp_output_write(&funnel->output, bytes, (size_t)count);
-    } else if (HSP_AWAIT(team, MPI_Issend, &count, 1, MPI_INT, 0, HSP_TAG_FILE) == HSP_OK) {
-        HSP_AWAIT(team, MPI_Issend, bytes, count, MPI_BYTE, 0, HSP_TAG_FILE);
+    HSP_TRY(HSP_AWAIT(team, MPI_Ibcast, count, 1, MPI_INT, sender));
+    if (team->rank > 0) {
+        /* Synchronous, so that pieces wait with their senders and not in rank 0's memory. */
+        return team->rank == sender && *count > 0
+                   ? HSP_AWAIT(team, MPI_Issend, bytes, *count, MPI_BYTE, 0, HSP_TAG_FILE)
+                   : HSP_OK;
     }
-}
-
-/* An empty piece is a rank's last. */
-static hsp_status drain_rank(hsp_funnel *funnel, int rank) {
-    const hsp_team *team = funnel->team;
-    for (int count = 1; count > 0;) {
-        HSP_TRY(HSP_AWAIT(team, MPI_Irecv, &count, 1, MPI_INT, rank, HSP_TAG_FILE));
-        HSP_TRY(HSP_AWAIT(team, MPI_Irecv, funnel->buffer, count, MPI_BYTE, rank, HSP_TAG_FILE));
-        pass_on(funnel, funnel->buffer, count);
+    if (sender > 0 && *count > 0) {
+        HSP_TRY(HSP_AWAIT(team, MPI_Irecv, bytes, *count, MPI_BYTE, sender, HSP_TAG_FILE));
     }
+    hsp_output_write(&funnel->output, bytes, (size_t)*count);
     return HSP_OK;
 }
 
-void hsp_funnel_items(hsp_funnel *funnel, hsp_encoder encode, const void *data, int64_t count) {
+static hsp_status send_items(hsp_funnel *funnel, hsp_encoder encode, const void *data,
+                             int64_t count) {
+    const int sender = funnel->team->rank;
     for (int64_t done = 0; done < count; done += (int64_t)funnel->pieces * PIECE_ITEMS) {
         const int64_t pieces = HSP_MIN(funnel->pieces, hsp_divide_up(count - done, PIECE_ITEMS));
 #pragma omp parallel for if (pieces > 1)
@@ -69,11 +67,25 @@ void hsp_funnel_items(hsp_funnel *funnel, hsp_encoder encode, const void *data, 
             funnel->lengths[piece] = (int)(end - bytes);
         }
         for (int64_t piece = 0; piece < pieces; piece++) {
-            pass_on(funnel, funnel->buffer + piece * PIECE_BYTES, funnel->lengths[piece]);
+            HSP_TRY(pass_piece(funnel, sender, funnel->buffer + piece * PIECE_BYTES,
+                               &funnel->lengths[piece]));
         }
     }
-    pass_on(funnel, funnel->buffer, 0);
-    for (int rank = 1; funnel->team->rank == 0 && rank < funnel->team->size; rank++) {
-        drain_rank(funnel, rank);
+    return pass_piece(funnel, sender, funnel->buffer, &(int){0});
+}
+
+static hsp_status follow_sender(hsp_funnel *funnel, int sender) {
+    for (int count = 1; count > 0;) {
+        HSP_TRY(pass_piece(funnel, sender, funnel->buffer, &count));
+    }
+    return HSP_OK;
+}
+
+/* If the team is lost on the way, closing the funnel says so. */
+void hsp_funnel_items(hsp_funnel *funnel, hsp_encoder encode, const void *data, int64_t count) {
+    hsp_status status = HSP_OK;
+    for (int sender = 0; sender < funnel->team->size && status == HSP_OK; sender++) {
+        status = sender == funnel->team->rank ? send_items(funnel, encode, data, count)
+                                              : follow_sender(funnel, sender);
     }
 }

@@ -60,7 +60,7 @@ hsp_status hsp_loader_find_rhs(hsp_loader *loader, bool *found) {
     loader->reader.line = 0;
     HSP_TRY(share_header(loader, root ? hsp_reader_find_rhs(&loader->reader, found) : HSP_OK));
     *found = !hsp_team_all(loader->team, !*found);
-    return HSP_OK;
+    return hsp_team_check(loader->team, 0);
 }
 
 /* A rank's whole part is one batch, so that batches arrive in the file's order and duplicates are

@@ -60,7 +60,7 @@ hsp_status hsp_check_triangles(const hsp_loader *loader, const hsp_entries *entr
     HSP_TRY(hsp_agree(team, status));
     const int64_t row = -hsp_team_max(team, -pair[0]);
     if (row == INT64_MAX) {
-        return HSP_OK;
+        return hsp_team_check(team, 0);
     }
     const int64_t column = hsp_team_max(team, pair[0] == row ? pair[1] : 0);
     return hsp_agree(team, team->rank == 0 ? hsp_refuse_both_triangles(&loader->reader, row, column)

@@ -43,6 +43,7 @@ static hsp_status check_range(const hsp_rows *rows, const char *path, int parts,
     }
     lowest = -hsp_team_max(&rows->context->team, -lowest);
     highest = hsp_team_max(&rows->context->team, highest);
+    HSP_TRY(hsp_team_check(&rows->context->team, 0));
     if (lowest == 1 && highest == parts) {
         return hsp_fail(HSP_ERROR_INPUT,
                         "%s: the parts go from 1 to %d, and must count from 0; subtract 1", path,

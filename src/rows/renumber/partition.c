@@ -61,7 +61,7 @@ static hsp_status redistribute(hsp_rows *rows, const hsp_partition_task *task,
     const bool rows_stay = stays(team, partition->row_parts, rows->slab.rows);
     const bool columns_stay = stays(team, partition->column_parts, hsp_task_local_columns(task));
     if (rows_stay && columns_stay) {
-        return HSP_OK;
+        return hsp_team_check(team, 0);
     }
     hsp_arena *arena = &partition->arena;
     hsp_renumbering row_axis;
