@@ -3,6 +3,7 @@
 install(TARGETS halosparse_command)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(DIRECTORY docs examples TYPE DOC)
+install(DIRECTORY include TYPE DOC) # the pages link to the headers
 install(FILES LICENSE README.md TYPE DOC OPTIONAL)
 install(DIRECTORY jobs DESTINATION ${CMAKE_INSTALL_DATADIR}/halosparse USE_SOURCE_PERMISSIONS
         PATTERN __pycache__ EXCLUDE)

@@ -18,4 +18,4 @@ mpirun_flags=(--bind-to none)
 export SLURM_PMIX_FENCE=${SLURM_PMIX_FENCE:-tree}
 
 halosparse=""    # the command, unless it is in this clone's build/, this installation or PATH
-python="python3" # 3.10 or later, with Matplotlib for the plots
+python="python3" # 3.10 or later, with Matplotlib, for the plots that jobs draw

@@ -1,5 +1,6 @@
 """Turns a sweep's folder into tables and plots."""
 
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -36,7 +37,8 @@ def write_once(plan: Plan, folder: Path) -> list[Path]:
             table.write(points, folder / name)
             written.append(folder / name)
     if find_spec("matplotlib") is None:
-        say(f"jobs: no plots: install Matplotlib, and run plot.py scaling {folder}")
+        advice = f"install Matplotlib for {sys.executable}, and run plot.py scaling {folder}"
+        say(f"jobs: no plots: {advice}")
         return written
 
     from . import canvas, scaling  # these import Matplotlib

@@ -37,6 +37,9 @@ def title_of(plan: Plan, measured: list[Series]) -> list[str]:
     ]
     if any(point.details["shared_gpu"] for point in points):
         lines.append("RANKS SHARED A GPU: this is not a multi-GPU result")
+    threads = {point.details["device_name"] for point in points}
+    if devices == ["CPU"] and len(threads) > 1:
+        lines.append("THREADS PER RANK VARIED: set OMP_NUM_THREADS for a scaling result")
     return lines
 
 
@@ -89,6 +92,10 @@ def draw_scaling(plan: Plan, measured: list[Series], projected: list[Series]) ->
 
     ranks = sorted({*plan.ranks, *(point.ranks for series in projected for point in series)})
     panels[1].plot(ranks, [n / ranks[0] for n in ranks], ":", color="gray", label="ideal", zorder=1)
+    first = next(timed(series)[0] for series in measured if timed(series))
+    if first.study == "strong" and first.time_us:
+        ideal = [first.time_us * first.ranks / n for n in ranks]
+        panels[0].plot(ranks, ideal, ":", color="gray", zorder=1)
     panels[2].axhline(1, linestyle=":", color="gray", zorder=1)
     finish_axes(panels, plan, measured[0][0].study, ranks)
     figure.legend(*panels[1].get_legend_handles_labels(), loc="outside lower center", ncols=3)
