@@ -109,8 +109,10 @@ class Studies(unittest.TestCase):
         self.save("spmm", entries("row-major", auto=100, cusparse_csr=600, cusparse_coo=900))
         self.save("spmm-other", entries("column-major", auto=50, cusparse_coo=400))
         self.assertIn("| rmat:22 | 32 | coo | 400 (c) | – | 100 | 4.00× |", self.block("spmm"))
-        self.assertIn("| 400 (c) | – | 50.0 | 8.00× |", self.block("spmm-columns"))
         self.assertRegex(self.command("check").stdout, r"open +4.000 >= 3 .* \(1 measured\)")
+        by_columns = entries("column-major", auto=50, cusparse_csr=800, cusparse_coo=1000)
+        self.save("spmm-other", by_columns)
+        self.assertIn("| rmat:22 | 32 | – | 50.0 | 16.00× | 12.00× |", self.block("spmm-columns"))
         self.save("spmm-other", entries("column-major", cusparse_coo=400), device="Another")
         self.assertIn("| rmat:22 | 32 | csr | 600 | – | 100 | 6.00× |", self.block("spmm"))
 
