@@ -58,6 +58,10 @@ function(hsp_test name)
         add_test(NAME ${title} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
                  $<TARGET_FILE:test_${name}> ${test_OPTIONS})
         hsp_test_properties(${title} LABELS ${test_LABELS})
+        # NCCL's kernels spin until their peers run. Beside other tests, all can stand still.
+        if(test_OPTIONS MATCHES nccl AND ranks GREATER 1)
+            set_tests_properties(${title} PROPERTIES RUN_SERIAL ON)
+        endif()
     endforeach()
 endfunction()
 
