@@ -18,6 +18,7 @@ from suites import (
     SPMM,
     SPMM_KS,
     SPMM_SMALL,
+    SPMM_SMALL_KS,
     SYSTEMS,
 )
 from tables import auto_table, crsd_table, format_table, headline, rival_table, update_table
@@ -48,7 +49,7 @@ BLOCKS: dict[str, tuple[str, Callable[[Book], str]]] = {
     "spmm-columns": ("spmm-other", lambda b: spmm_tables.column_table(b, SPMM, SPMM_KS)),
     "spmm-small-columns": (
         "spmm-other",
-        lambda book: spmm_tables.column_table(book, SPMM_SMALL, (32, 128)),
+        lambda book: spmm_tables.column_table(book, SPMM_SMALL, SPMM_SMALL_KS),
     ),
     "sparsity-full": ("sparsity", spmm_tables.full_size_table),
     "sparsity-sweep": ("sparsity", spmm_tables.sweep_table),

@@ -15,6 +15,7 @@ from suites import (
     SPMM,
     SPMM_KS,
     SPMM_SMALL,
+    SPMM_SMALL_KS,
     SWEEP_DENSE,
     SWEEP_K,
     label,
@@ -57,7 +58,7 @@ def f64_table(book: Book) -> str:
 
 def small_table(book: Book) -> str:
     return spmm_table(
-        [(s, k, book.spmm(s, k, "f32", ROW_MAJOR)) for s in SPMM_SMALL for k in (32, 128)]
+        [(s, k, book.spmm(s, k, "f32", ROW_MAJOR)) for s in SPMM_SMALL for k in SPMM_SMALL_KS]
     )
 
 

@@ -31,6 +31,7 @@ LOAD_SOURCES = ("cloud:120", "rmat:22", TILES[0], TILES[6])
 SPMM = ("diffusion27:160", *GENERATED[4:], TILES[0], TILES[5], TILES[8], TILES[9])
 SPMM_KS = (8, 32, 128)
 SPMM_SMALL = ("{pubmed}", "{email-Enron}", "{rn50_bg3_90}")
+SPMM_SMALL_KS = (32, 128)
 METHOD_SYSTEM = "diffusion7:256"
 MANY_SYSTEM = "cloud:120"
 MANY = 8
@@ -87,7 +88,7 @@ def other_spmm_jobs() -> list[Job]:
     return [
         replace(wide, precision="f64"),
         replace(wide, ks=SPMM_KS, layouts=(COLUMN_MAJOR,)),
-        replace(wide, sources=SPMM_SMALL, ks=(32, 128), layouts=LAYOUTS),
+        replace(wide, sources=SPMM_SMALL, ks=SPMM_SMALL_KS, layouts=LAYOUTS),
     ]
 
 

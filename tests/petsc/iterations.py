@@ -117,7 +117,7 @@ def main():
             if case.missed_once()
         ],
     )
-    return 1 if not cases or any(case.kind() in ("more", "failed") for case in cases) else 0
+    return 1 if not cases or any(case.missed_once() for case in cases) else 0
 
 
 if __name__ == "__main__":
