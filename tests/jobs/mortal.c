@@ -1,7 +1,9 @@
-/* Linked into the command. With FATE=killed or FATE=stopped, the last rank meets that fate at its
- * first message in a product, or at its tenth in a solve. With STOP_AT it stops before or after
- * loading. FATE=late holds up its first large message by 3 s, and FATE=sluggish each piece of a
- * file by a little. */
+/* Linked into the command, where FATE says what befalls the last rank:
+ *
+ *     killed, stopped                  at its first message in a product, or its tenth in a solve
+ *     stopped-loading, stopped-loaded  before or after loading
+ *     late                             its first large message is held up by 3 s
+ *     sluggish                         each piece of a file is held up a little */
 #include <halosparse.h>
 
 #include <signal.h>
@@ -34,17 +36,16 @@ static void start_countdown(int messages) {
     messages_left = is_last_rank() ? messages : -1;
 }
 
-static void pass_by(const char *place) {
-    const char *wanted = getenv("STOP_AT");
-    if (wanted != NULL && strcmp(wanted, place) == 0 && is_last_rank()) {
+static void stop_if(const char *fate) {
+    if (fate_is(fate)) {
         raise(SIGSTOP);
     }
 }
 
 hsp_status __wrap_hsp_rows_load(hsp_context *context, const char *source, hsp_rows **rows) {
-    pass_by("loading");
+    stop_if("stopped-loading");
     const hsp_status status = __real_hsp_rows_load(context, source, rows);
-    pass_by("loaded");
+    stop_if("stopped-loaded");
     return status;
 }
 

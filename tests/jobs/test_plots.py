@@ -17,7 +17,7 @@ needs_matplotlib = unittest.skipUnless(HAS_MATPLOTLIB, "this Python has no Matpl
 class Study(JobTest):
     """Made-up results: 1000 us on one rank, of which the local kernel takes 400."""
 
-    def make(self, study, source, times, shared_gpu=False):
+    def make(self, study, source, times, shared_gpu=False, device="H100"):
         plan = Plan(".", **{study: source}, ranks=list(times), project=1024, bandwidth_gbs=8)
         plan.save(self.folder)
         phases = {name: {"mean": 400e-6 * 10 * (name == "local")} for name in points.PHASES}
@@ -25,7 +25,11 @@ class Study(JobTest):
             result = {"format": "auto", "time_us": time, "imbalance": 1, "op": "cg", "k": 1}
             result.update(method="cg", precond="jacobi", precision="f64")
             result.update(phases={**phases, "products": 10})
-            whole = {"device_name": "H100", "shared_gpu": shared_gpu, "results": [result]}
+            whole = {
+                "device_name": device.format(ranks),
+                "shared_gpu": shared_gpu,
+                "results": [result],
+            }
             for timed in (False, True):
                 run = plan.timing(study, ranks, "auto", timed)
                 run.result(self.folder).write_text(json.dumps(whole))
@@ -73,6 +77,13 @@ class Study(JobTest):
             self.assertEqual("PROJECTED" in figure.get_suptitle(), name == "strong-projected")
             self.assertIn("SHARED A GPU", figure.get_suptitle())
             self.assertIn(AWKWARD, figure.get_suptitle())
+
+    @needs_matplotlib
+    def test_a_plot_says_if_the_threads_varied(self):
+        for device, varied in (("CPU, {} threads", True), ("CPU, 2 threads", False)):
+            plan, measured, _ = self.make("strong", "a.mtx", {1: 1000, 4: 500}, device=device)
+            title = scaling.figures(plan, [measured], [[]])["strong"].get_suptitle()
+            self.assertEqual("THREADS PER RANK VARIED" in title, varied)
 
 
 @needs_matplotlib

@@ -26,20 +26,20 @@ class LostRanks(JobTest):
         super().setUp()
         self.set_site(halosparse=SETTINGS.mortal)
 
-    def lose(self, line, status, source="diffusion7:16", **fate):
+    def lose(self, fate, line, status, source="diffusion7:16"):
         words = [*line.split(), source, "--timeout=2", "--json"]
-        return self.call("launch", 3, *words, status=status, **fate)
+        return self.call("launch", 3, *words, FATE=fate, status=status)
 
     def test_a_killed_rank_ends_the_job(self):
-        self.assertRegex(self.lose("solve", None, FATE="killed").stderr, "rank 2 .*signal 9")
+        self.assertRegex(self.lose("killed", "solve", None).stderr, "rank 2 .*signal 9")
 
     def test_a_stopped_rank_ends_every_subcommand_with_a_message(self):
         lines = ["solve", "multiply", "bench --op=spmv", "bench --op=cg"]
-        cases = [(line, {"FATE": "stopped"}) for line in lines]
-        cases += [("solve", {"STOP_AT": place}) for place in ("loading", "loaded")]
-        cases += [("multiply --partitioner=box", {"FATE": "late", "source": "diffusion7:60,20,20"})]
+        cases = [("stopped", line, 3) for line in lines]
+        cases += [("stopped-loading", "solve", 3), ("stopped-loaded", "solve", 3)]
+        cases += [("late", "multiply --partitioner=box", 3, "diffusion7:60,20,20")]
         with ThreadPoolExecutor(len(cases)) as pool:
-            processes = list(pool.map(lambda case: self.lose(case[0], 3, **case[1]), cases))
+            processes = list(pool.map(lambda case: self.lose(*case), cases))
         for process in processes:
             self.assertRegex(process.stderr, "halosparse: .*waited 2 s for another rank")
         self.assertIn("waited 2 s", json.loads(processes[0].stdout)["error"])
