@@ -2,11 +2,7 @@
 
 #include "base/arithmetic.h"
 
-hsp_status hsp_entries_reserve(hsp_entries *entries, int64_t more) {
-    if (entries->items != NULL && entries->count + more <= entries->capacity) {
-        return HSP_OK;
-    }
-    const int64_t capacity = HSP_MAX(entries->count + more, entries->capacity / 2 * 3);
+hsp_status hsp_entries_resize(hsp_entries *entries, int64_t capacity) {
     hsp_entry *items = hsp_arena_resize(&entries->arena, entries->items, capacity, sizeof *items);
     if (items == NULL) {
         return HSP_ERROR_MEMORY;
@@ -14,6 +10,13 @@ hsp_status hsp_entries_reserve(hsp_entries *entries, int64_t more) {
     entries->items = items;
     entries->capacity = capacity;
     return HSP_OK;
+}
+
+hsp_status hsp_entries_reserve(hsp_entries *entries, int64_t more) {
+    if (entries->items != NULL && entries->count + more <= entries->capacity) {
+        return HSP_OK;
+    }
+    return hsp_entries_resize(entries, HSP_MAX(entries->count + more, entries->capacity / 2 * 3));
 }
 
 void hsp_entries_release(hsp_entries *entries) {

@@ -4,6 +4,10 @@
 
 #include "base/arena.h"
 
+enum {
+    HSP_ENTRIES_FOR_THREADS = 1 << 14 /* a pass over fewer is left to one */
+};
+
 typedef struct hsp_entry {
     int64_t row;
     int64_t column;
@@ -23,6 +27,9 @@ typedef struct hsp_entries {
     int64_t count;
     int64_t capacity;
 } hsp_entries;
+
+/* Leaves room for just `capacity` items, which is at least the present ones. */
+hsp_status hsp_entries_resize(hsp_entries *entries, int64_t capacity);
 
 /* Makes room for `more` items after the present ones. */
 hsp_status hsp_entries_reserve(hsp_entries *entries, int64_t more);

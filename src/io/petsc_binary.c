@@ -6,10 +6,6 @@
 
 #include <inttypes.h>
 
-enum {
-    ENTRIES_FOR_THREADS = 1 << 14
-};
-
 typedef struct petsc {
     hsp_petsc_object object; /* of several Vecs, the first */
     int64_t next_row;
@@ -141,7 +137,7 @@ static hsp_status take_columns(hsp_reader *reader, int64_t before, hsp_entry *it
     const char *bytes;
     HSP_TRY(take_at(reader, &reader->cursors[1], start, count * width, &bytes));
     int64_t stray = count;
-#pragma omp parallel for if (count > ENTRIES_FOR_THREADS) reduction(min : stray)
+#pragma omp parallel for if (count > HSP_ENTRIES_FOR_THREADS) reduction(min : stray)
     for (int64_t i = 0; i < count; i++) {
         items[i].column = hsp_get_integer(bytes + i * width, width);
         if ((uint64_t)items[i].column >= (uint64_t)object->shape.columns) {
@@ -178,7 +174,7 @@ static hsp_status next_entries(hsp_reader *reader, hsp_entries *batch) {
     }
     const char *bytes;
     HSP_TRY(take_at(reader, &reader->cursors[2], start + before * width, count * width, &bytes));
-#pragma omp parallel for if (count > ENTRIES_FOR_THREADS)
+#pragma omp parallel for if (count > HSP_ENTRIES_FOR_THREADS)
     for (int64_t i = 0; i < count; i++) {
         items[i].value = hsp_get_real(bytes + i * width, width);
     }

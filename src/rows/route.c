@@ -25,6 +25,23 @@ void hsp_route_release(hsp_route *route) {
     }
 }
 
+void hsp_route_fold(hsp_route *route, int32_t *spare) {
+    const hsp_route *earlier = route->earlier;
+    if (earlier == NULL || earlier->references > 1) {
+        return;
+    }
+#pragma omp parallel for
+    for (int64_t item = 0; item < route->inputs; item++) {
+        spare[route->sources[item]] = (int32_t)item;
+    }
+#pragma omp parallel for
+    for (int64_t item = 0; item < hsp_peers_total(&earlier->mail.receive); item++) {
+        earlier->targets[item] = spare[earlier->targets[item]];
+    }
+    hsp_arena_drop(&route->arena, route->sources);
+    route->sources = NULL;
+}
+
 int64_t hsp_route_inputs(const hsp_route *route) {
     while (route->earlier != NULL) {
         route = route->earlier;

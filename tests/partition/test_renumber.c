@@ -122,6 +122,51 @@ TEST(balanced_rows_stay_and_need_no_route) {
     hsp_rows_destroy(rows);
 }
 
+static void check_route(const hsp_route *route, const double *given, const hsp_slab *expected) {
+    hsp_arena arena = {0};
+    const double *followed;
+    assert_ok(hsp_route_follow(&world.context->team, route, given, &arena, &followed));
+    assert_memory_equal(followed, expected->values,
+                        expected->offsets[expected->rows] * sizeof *followed);
+    hsp_arena_release(&arena);
+}
+
+/* Each entry is listed twice, from the end, by a rank that may not own it. A matrix that was made
+ * before the partition holds on to the assembly's route, which must then stay as it is. */
+TEST(values_follow_an_assembly_and_a_partition) {
+    hsp_rows *whole = load_whole("diffusion7:12");
+    hsp_rows *even = load("diffusion7:12");
+    const hsp_slab *all = &whole->slab;
+    const int64_t entries = all->offsets[all->rows];
+    hsp_arena arena = {0};
+    int64_t *row_of = HSP_ARRAY(&arena, int64_t, 2 * entries);
+    int64_t *column_of = HSP_ARRAY(&arena, int64_t, 2 * entries);
+    double *halves = HSP_ARRAY(&arena, double, 2 * entries);
+    int64_t count = 0;
+    for (int64_t i = 2 * entries - 1 - world.rank; i >= 0; i -= world.ranks, count++) {
+        row_of[count] = hsp_owner(all->offsets, (int)all->rows, i / 2);
+        column_of[count] = all->columns[i / 2];
+        halves[count] = all->values[i / 2] / 2;
+    }
+    for (int held = 0; held < 2; held++) {
+        hsp_rows *rows;
+        assert_ok(hsp_rows_from_coo(world.context, even->slab.rows, even->slab.rows, count, row_of,
+                                    column_of, halves, &rows));
+        hsp_route *assembly = held ? hsp_route_retain(rows->route) : NULL;
+        assert_ok(hsp_rows_partition(rows, "partitioner=box"));
+        check_permuted(rows, whole);
+        check_route(rows->route, halves, &rows->slab);
+        if (held) {
+            check_route(assembly, halves, &even->slab);
+        }
+        hsp_route_release(assembly);
+        hsp_rows_destroy(rows);
+    }
+    hsp_arena_release(&arena);
+    hsp_rows_destroy(even);
+    hsp_rows_destroy(whole);
+}
+
 TEST(a_refusal_leaves_the_rows_usable) {
     hsp_rows *whole = load_whole("rmat:8");
     hsp_rows *rows = load("rmat:8");
@@ -144,4 +189,5 @@ TEST(a_refusal_leaves_the_rows_usable) {
 TEST_MAIN(cmocka_unit_test(by_metis), cmocka_unit_test(by_ptscotch), cmocka_unit_test(by_block),
           cmocka_unit_test(by_box), cmocka_unit_test(by_auto),
           cmocka_unit_test(balanced_rows_stay_and_need_no_route),
+          cmocka_unit_test(values_follow_an_assembly_and_a_partition),
           cmocka_unit_test(a_refusal_leaves_the_rows_usable))

@@ -5,7 +5,6 @@
 #include <omp.h>
 
 enum {
-    ENTRIES_FOR_THREADS = 1 << 14,
     BLOCK = 128
 };
 
@@ -58,7 +57,7 @@ hsp_status hsp_scatter_entries(const hsp_entries *entries, hsp_symmetry symmetry
         return HSP_ERROR_MEMORY;
     }
     slab->columns = NULL;
-#pragma omp parallel if (entries->count > ENTRIES_FOR_THREADS)
+#pragma omp parallel if (entries->count > HSP_ENTRIES_FOR_THREADS)
     scan(entries, symmetry, *slab);
 
     int64_t total = 0;
@@ -70,7 +69,7 @@ hsp_status hsp_scatter_entries(const hsp_entries *entries, hsp_symmetry symmetry
     slab->columns = HSP_ARRAY(arena, int64_t, total);
     slab->values = HSP_ARRAY(arena, double, total);
     HSP_TRY(arena->status);
-#pragma omp parallel if (entries->count > ENTRIES_FOR_THREADS)
+#pragma omp parallel if (entries->count > HSP_ENTRIES_FOR_THREADS)
     scan(entries, symmetry, *slab);
     return HSP_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* Returns how many ranks need the entry. Neighbours in a list mostly share them, so ranks holds
@@ -18,17 +19,14 @@ static inline int find_owners(const hsp_dealer *dealer, const hsp_entry *entry, 
     return ranks[0] == ranks[1] ? 1 : sides;
 }
 
-/* Advances places[rank] for each entry bound for that rank, and copies it there if asked. */
+/* Advances places[rank] for each entry bound for that rank, and lists it there if asked. */
 static void walk(const hsp_dealer *dealer, const hsp_entries *batch, int64_t *places,
-                 hsp_entry *outgoing, int32_t *sources) {
+                 int32_t *sources) {
     int ranks[2] = {0, 0};
     for (int64_t i = 0; i < batch->count; i++) {
         const int owners = find_owners(dealer, &batch->items[i], ranks);
         for (int owner = 0; owner < owners; owner++) {
             const int64_t place = places[ranks[owner]]++;
-            if (outgoing != NULL) {
-                outgoing[place] = batch->items[i];
-            }
             if (sources != NULL) {
                 sources[place] = (int32_t)i;
             }
@@ -50,41 +48,69 @@ static hsp_status keep(hsp_entries *batch, hsp_entries *pile) {
     return HSP_OK;
 }
 
-static hsp_status exchange(const hsp_dealer *dealer, hsp_entries *batch, hsp_entries *pile,
-                           hsp_arena *scratch) {
+/* A field at a time, so that entries arrive in the list that they left. Beside its 24 bytes per
+ * entry, that takes 4 for the sources and 8 for each buffer, where a second list would take 24. */
+static hsp_status send_fields(const hsp_team *team, const hsp_mail *mail, const int32_t *sources,
+                              hsp_entries *batch, hsp_arena *scratch) {
+    const int64_t sent = hsp_peers_total(&mail->send);
+    const int64_t received = hsp_peers_total(&mail->receive);
+    HSP_TRY(hsp_agree(team, hsp_entries_resize(batch, HSP_MAX(batch->count, received))));
+    uint64_t *outgoing = HSP_ARRAY(scratch, uint64_t, sent);
+    uint64_t *incoming = HSP_ARRAY(scratch, uint64_t, received);
+    HSP_TRY(hsp_agree(team, scratch->status));
+    for (size_t field = 0; field < sizeof(hsp_entry); field += sizeof *outgoing) {
+#pragma omp parallel for if (sent > HSP_ENTRIES_FOR_THREADS)
+        for (int64_t i = 0; i < sent; i++) {
+            memcpy(&outgoing[i], (char *)&batch->items[sources[i]] + field, sizeof *outgoing);
+        }
+        HSP_TRY(hsp_mail_deliver(team, mail, outgoing, incoming, sizeof *outgoing));
+#pragma omp parallel for if (received > HSP_ENTRIES_FOR_THREADS)
+        for (int64_t i = 0; i < received; i++) {
+            memcpy((char *)&batch->items[i] + field, &incoming[i], sizeof *incoming);
+        }
+    }
+    batch->count = received;
+    return HSP_OK;
+}
+
+static hsp_status check_batch(const hsp_team *team, const hsp_entries *batch) {
+    if (batch->count > INT32_MAX) {
+        return hsp_fail(HSP_ERROR_INPUT,
+                        "rank %d has %" PRId64 " entries, too many to pass on; use more ranks",
+                        team->rank, batch->count);
+    }
+    return HSP_OK;
+}
+
+/* Turns the batch into the entries that this rank needs. */
+static hsp_status exchange(const hsp_dealer *dealer, hsp_entries *batch, hsp_arena *scratch) {
     const hsp_team *team = dealer->team;
     hsp_route *route = dealer->route;
     int64_t *counts = HSP_ZEROS(scratch, int64_t, team->size);
-    HSP_TRY(hsp_agree(team, counts ? HSP_OK : HSP_ERROR_MEMORY));
-    walk(dealer, batch, counts, NULL, NULL);
+    HSP_TRY(hsp_agree(team, counts ? check_batch(team, batch) : HSP_ERROR_MEMORY));
+    walk(dealer, batch, counts, NULL);
     int64_t sent = 0;
     for (int rank = 0; rank < team->size; rank++) {
         sent += counts[rank];
     }
     if (route == NULL && hsp_team_all(team, sent == counts[team->rank])) {
-        return hsp_agree(team, keep(batch, pile));
+        return HSP_OK;
     }
 
+    hsp_arena *arena = route ? &route->arena : scratch;
     hsp_mail mail;
-    HSP_TRY(hsp_mail_plan(team, counts, route ? &route->arena : scratch, &mail));
-    hsp_entry *outgoing = HSP_ARRAY(scratch, hsp_entry, sent);
-    int32_t *sources = route ? HSP_ARRAY(&route->arena, int32_t, sent) : NULL;
-    HSP_TRY(hsp_agree(team, outgoing && (sources || !route) ? HSP_OK : HSP_ERROR_MEMORY));
+    HSP_TRY(hsp_mail_plan(team, counts, arena, &mail));
+    int32_t *sources = HSP_ARRAY(arena, int32_t, sent);
+    HSP_TRY(hsp_agree(team, arena->status));
     for (int peer = 0; peer < mail.send.count; peer++) {
         counts[mail.send.ranks[peer]] = mail.send.starts[peer];
     }
-    walk(dealer, batch, counts, outgoing, sources);
-    hsp_entries_release(batch);
-
-    const int64_t received = hsp_peers_total(&mail.receive);
-    HSP_TRY(hsp_agree(team, hsp_entries_reserve(pile, received)));
-    HSP_TRY(hsp_mail_deliver(team, &mail, outgoing, pile->items + pile->count, sizeof(hsp_entry)));
-    pile->count += received;
+    walk(dealer, batch, counts, sources);
     if (route != NULL) {
         route->mail = mail;
         route->sources = sources;
     }
-    return HSP_OK;
+    return send_fields(team, &mail, sources, batch, scratch);
 }
 
 hsp_status hsp_deal(const hsp_dealer *dealer, hsp_entries *batch, hsp_entries *pile) {
@@ -92,7 +118,7 @@ hsp_status hsp_deal(const hsp_dealer *dealer, hsp_entries *batch, hsp_entries *p
         return keep(batch, pile);
     }
     hsp_arena scratch = {0};
-    const hsp_status status = exchange(dealer, batch, pile, &scratch);
+    const hsp_status status = exchange(dealer, batch, &scratch);
     hsp_arena_release(&scratch);
-    return status;
+    return status == HSP_OK ? hsp_agree(dealer->team, keep(batch, pile)) : status;
 }

@@ -107,7 +107,7 @@ static hsp_status read_entries(hsp_loader *loader, const int64_t *starts, hsp_en
         const int64_t lines = hsp_team_sum(team, reader->line);
         return hsp_agree(team, team->rank == 0 ? hsp_refuse_count(reader, total, lines) : HSP_OK);
     }
-    return HSP_OK;
+    return hsp_agree(team, hsp_entries_resize(pile, pile->count));
 }
 
 hsp_status hsp_loader_read(hsp_loader *loader, const int64_t *starts, hsp_arena *arena,

@@ -146,6 +146,7 @@ static hsp_status carry_out(move *work, hsp_rows *rows, const int64_t *column_nu
     slab->rows = hsp_peers_total(&work->rows->mail.receive);
     hsp_route_release(rows->route);
     rows->route = hsp_route_retain(work->route);
+    hsp_route_fold(rows->route, (void *)work->buffer);
     return HSP_OK;
 }
 
