@@ -10,9 +10,14 @@ void hsp_cpu_run(const hsp_task *task);
 /* Marks value slots on the host as holding no entry. */
 void hsp_cpu_fill_gaps(hsp_precision precision, void *values, int64_t count);
 
+/* A refill whose `values` hold only `count` elements, from `first` on. It skips other entries. */
+void hsp_cpu_refill_piece(hsp_precision precision, const hsp_refill *refill, int64_t first,
+                          int64_t count);
+
 /* A product kernel works through items [first, last) and returns their share of the dot product. */
 typedef double hsp_cpu_product(const hsp_product *product, int64_t first, int64_t last);
 typedef void hsp_cpu_kernel(const hsp_task *task);
+typedef void hsp_cpu_piece(const hsp_refill *refill, int64_t first, int64_t count);
 
 #define HSP_DECLARE(name) hsp_cpu_product hsp_cpu_##name##_f64, hsp_cpu_##name##_f32;
 HSP_PRODUCT_KERNELS(HSP_DECLARE)
@@ -23,6 +28,7 @@ HSP_OTHER_KERNELS(HSP_DECLARE)
 
 hsp_cpu_product hsp_cpu_csr_binned_f16;
 hsp_cpu_kernel hsp_cpu_gather_f16, hsp_cpu_refill_f16, hsp_cpu_recall_f16;
+hsp_cpu_piece hsp_cpu_refill_piece_f64, hsp_cpu_refill_piece_f32, hsp_cpu_refill_piece_f16;
 
 enum {
     /* Below this many elements, waking other threads costs more than it saves. */

@@ -38,15 +38,25 @@ static inline void write_slot(void *values, int32_t slot, real value) {
     }
 }
 
-void TYPED(refill)(const hsp_task *task) {
-    const hsp_refill r = task->refill;
+void TYPED(refill_piece)(const hsp_refill *refill, int64_t first, int64_t count) {
+    enum {
+        FLOATS = sizeof(stored) > sizeof(float) ? 2 : 1 /* in an element */
+    };
+    const hsp_refill r = *refill;
     int mismatch = 0;
     int overflow = 0;
-#pragma omp parallel for reduction(| : mismatch, overflow) if (r.count > HSP_CPU_SERIAL)
+    /* A piece's entries mostly lie together: short turns give every thread some of them. */
+#pragma omp parallel if (r.count > HSP_CPU_SERIAL)
+#pragma omp for schedule(static, HSP_CPU_SERIAL) reduction(| : mismatch, overflow)
     for (int64_t i = 0; i < r.count; i++) {
+        const int32_t whole = r.slots ? r.slots[i] : (int32_t)i;
+        const int64_t element = whole >= 0 ? whole : ~whole / FLOATS;
+        if ((uint64_t)(element - first) >= (uint64_t)count) {
+            continue;
+        }
+        const int32_t slot = (int32_t)(whole >= 0 ? whole - first : whole + first * FLOATS);
         const double entry = r.entries[r.sources ? r.sources[i] : i];
         const real value = widen(narrow(entry)) + (real)0; /* -0.0, the gap, becomes +0.0 */
-        const int32_t slot = r.slots ? r.slots[i] : (int32_t)i;
         overflow |= isinf(value) && !isinf(entry);
         /* Looking first spares a shared slot's cache line the writes of every thread. */
         if (!r.shared || hsp_bits(read_slot(r.values, slot)) != hsp_bits(value)) {
@@ -59,6 +69,10 @@ void TYPED(refill)(const hsp_task *task) {
     }
     r.flags[HSP_REFILL_MISMATCH] |= mismatch;
     r.flags[HSP_REFILL_OVERFLOW] |= overflow;
+}
+
+void TYPED(refill)(const hsp_task *task) {
+    TYPED(refill_piece)(&task->refill, 0, INT32_MAX);
 }
 
 void TYPED(recall)(const hsp_task *task) {

@@ -234,11 +234,7 @@ void destroy(hsp_tensor_matrix *matrix) {
 
 void copy(hsp_device *device, int rows, int k, const void *from, hsp_strides from_strides, void *to,
           hsp_strides to_strides) {
-    hsp_task task{};
-    task.kernel = HSP_KERNEL_gather;
-    task.precision = HSP_F16;
-    task.gather = {rows, k, nullptr, from, from_strides, to, to_strides};
-    hsp_launch(device, &task);
+    hsp_launch_gather(device, HSP_F16, {rows, k, nullptr, from, from_strides, to, to_strides});
 }
 
 bool fits(const void *operand, hsp_strides strides, hsp_strides wanted) {

@@ -34,6 +34,12 @@ hsp_status hsp_device_status(const hsp_device *device) {
     return device->status == HSP_OK ? HSP_OK : hsp_fail(device->status, "%s", device->message);
 }
 
+void hsp_launch_gather(hsp_device *device, hsp_precision precision, hsp_gather gather) {
+    if (gather.to != gather.from) {
+        hsp_launch(device, &(hsp_task){HSP_KERNEL_gather, precision, .gather = gather});
+    }
+}
+
 void hsp_device_join(hsp_device *device, hsp_queue queue) {
     device->ops->mark(device, queue == HSP_MAIN ? HSP_SIDE : HSP_MAIN, HSP_EVENT_JOIN);
     device->ops->follow(device, queue, HSP_EVENT_JOIN);

@@ -99,6 +99,9 @@ static inline void hsp_launch(hsp_device *device, const hsp_task *task) {
     device->ops->launch(device, HSP_MAIN, task);
 }
 
+/* Queues a gather, unless it would copy an operand onto itself. */
+void hsp_launch_gather(hsp_device *device, hsp_precision precision, hsp_gather gather);
+
 /* Later work on `queue` follows all work so far on the other queue. */
 void hsp_device_join(hsp_device *device, hsp_queue queue);
 

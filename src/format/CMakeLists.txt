@@ -1,6 +1,6 @@
 target_sources(hsp_objects PRIVATE
     attributes.c block.c cmrs.c csr_adaptive.c csr_binned.c cuts.c format.c hyb.c
-    model.c select.c select_columns.c trial.c two_four.c
+    model.c select.c select_columns.c slots.c trial.c two_four.c
     clustered/clustered.c clustered/draft.c clustered/grow.c clustered/write.c
     crsd/codelets.c crsd/crsd.c crsd/diagonals.c crsd/patterns.c
     packed/columns.c packed/nodes.c packed/packed.c packed/reorder.c packed/slices.c

@@ -70,14 +70,14 @@ static hsp_status start_part(hsp_matrix *matrix, hsp_part *part, hsp_csr *csr,
 static hsp_status build_blocks(hsp_matrix *matrix, const hsp_rows *rows, hsp_arena *scratch) {
     hsp_split *split = &matrix->split;
     HSP_TRY(hsp_split_rows(rows, &matrix->arena, scratch, split));
+    const double *copy = split->local.values != rows->slab.values ? split->local.values : NULL;
+    HSP_TRY(start_part(matrix, &matrix->local, &split->local, NULL));
+    hsp_arena_drop(scratch, copy);
     if (rows->axes[HSP_AXIS_ROWS].original != NULL) {
         matrix->original_rows = HSP_ARRAY(&matrix->arena, int64_t, split->local.rows);
         HSP_TRY(matrix->arena.status);
         hsp_rows_original_indices(rows, HSP_AXIS_ROWS, matrix->original_rows);
     }
-    const double *copy = split->local.values != rows->slab.values ? split->local.values : NULL;
-    HSP_TRY(start_part(matrix, &matrix->local, &split->local, NULL));
-    hsp_arena_drop(scratch, copy);
     return start_part(matrix, &matrix->remote, &split->remote, split->boundary_rows);
 }
 

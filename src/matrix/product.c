@@ -26,8 +26,8 @@ static bool transposes(const hsp_matrix *matrix, const hsp_product *product) {
 static bool transposes_y(const hsp_matrix *matrix, const hsp_product *product) {
     const int64_t bytes =
         (int64_t)hsp_element_size(matrix->precision) * matrix->split.local.rows * product->k;
-    return transposes(matrix, product) && (matrix->local.block->format == &hsp_clustered_format ||
-                                           bytes > matrix->context->device->cache_bytes / 4);
+    return matrix->local.block->format == &hsp_clustered_format ||
+           bytes > matrix->context->device->cache_bytes / 4;
 }
 
 static hsp_status reserve_part(hsp_part *part, const hsp_product *product) {
@@ -63,8 +63,7 @@ hsp_status hsp_matrix_reserve(hsp_matrix *matrix, const hsp_product *product) {
 }
 
 static void copy(const hsp_matrix *matrix, hsp_gather all) {
-    hsp_launch(matrix->context->device,
-               &(hsp_task){HSP_KERNEL_gather, matrix->precision, .gather = all});
+    hsp_launch_gather(matrix->context->device, matrix->precision, all);
 }
 
 static hsp_product transpose_operands(const hsp_matrix *matrix, hsp_product p) {

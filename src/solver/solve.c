@@ -44,10 +44,7 @@ static void copy(const hsp_solver *solver, view to, view from) {
                             from.strides,
                             to.memory,
                             to.strides};
-    if (to.memory != from.memory) {
-        hsp_launch(solver->device,
-                   &(hsp_task){HSP_KERNEL_gather, solver->matrix->precision, .gather = all});
-    }
+    hsp_launch_gather(solver->device, solver->matrix->precision, all);
 }
 
 /* The view itself if it is packed, or else a packed stand-in, which is made on first use. */

@@ -6,42 +6,115 @@
 #include "base/arithmetic.h"
 
 #include <omp.h>
+#include <stdlib.h>
+#include <string.h>
 
-/* The fullest rank's peak, over a rank's share of CSR at 12 bytes per entry and 4 per row. */
-static double peak_in_shares(const char *source, const char *partitioner, const char *format) {
-    const long before = heap.bytes;
-    heap.most_bytes = before;
-    hsp_rows *rows;
-    hsp_matrix *matrix;
-    assert_ok(hsp_rows_load(world.context, source, &rows));
-    assert_ok(hsp_rows_partition(rows, text("partitioner=%s", partitioner)));
-    assert_ok(hsp_matrix_create(rows, text("format=%s", format), &matrix));
-    const int64_t whole =
-        12 * hsp_rows_global_entries(rows) + 4 * hsp_rows_global_size(rows, HSP_AXIS_ROWS);
-    hsp_matrix_destroy(matrix);
-    hsp_rows_destroy(rows);
+/* Returns the bytes that are held already, which do not count. */
+static long start_watching(void) {
+    omp_set_num_threads(1); /* each thread has buffers of its own */
+    heap.most_bytes = heap.bytes;
+    return heap.bytes;
+}
 
+static long take_peak(long before) {
     long peak = heap.most_bytes - before;
     MPI_Allreduce(MPI_IN_PLACE, &peak, 1, MPI_LONG, MPI_MAX, MPI_COMM_WORLD);
-    return (double)peak * world.ranks / (double)whole;
+    heap.most_bytes = heap.bytes;
+    return peak;
 }
 
-TEST(the_peak_is_under_four_times_the_share_of_csr) {
-    static const char *const cases[][3] = {
-        {"poisson2d:400", "box", "auto"},   {"poisson2d:400", "box", "hyb"},
-        {"diffusion7:48", "block", "auto"}, {"diffusion7:48", "box", "auto"},
-        {"diffusion7:48", "box", "packed"}, {"diffusion7:48", "box", "cmrs"},
-        {"elasticity:16", "box", "auto"},   {"cloud:32", "block", "auto"},
-        {"rmat:15", "block", "auto"},       {"rmat:15", "block", "packed"}};
-    omp_set_num_threads(1); /* the heap's counters are not atomic */
+/* Partitions the rows, sets up every format that takes them, and destroys them. Peaks are the
+ * fullest rank's, over a rank's share of CSR at 12 bytes per entry and 4 per row. */
+static void check_peaks(const char *name, hsp_rows *rows, long before, const char *partitioner) {
+    const double share = (12.0 * (double)hsp_rows_global_entries(rows) +
+                          4.0 * (double)hsp_rows_global_size(rows, HSP_AXIS_ROWS)) /
+                         world.ranks;
+    assert_ok(hsp_rows_partition(rows, text("partitioner=%s", partitioner)));
+    const double loading = (double)take_peak(before) / share;
+    double automatic = 0;
     double worst = 0;
-    for (int i = 0; i < HSP_COUNT(cases); i++) {
-        const double shares = peak_in_shares(cases[i][0], cases[i][1], cases[i][2]);
-        print_message("%s, %s, %s: %.2f shares\n", cases[i][0], cases[i][1], cases[i][2], shares);
-        assert_true(shares > 1);
+    const char *largest = NULL;
+    FOR_EACH_CHOICE(format) {
+        hsp_matrix *matrix;
+        const hsp_status status = hsp_matrix_create(rows, text("format=%s", format), &matrix);
+        assert_true(status == HSP_OK || status == HSP_ERROR_DECLINED ||
+                    status == HSP_ERROR_UNAVAILABLE);
+        hsp_matrix_destroy(matrix);
+        const double shares = (double)take_peak(before) / share;
+        automatic = status == HSP_OK && strcmp(format, "auto") == 0 ? shares : automatic;
+        largest = shares > worst ? format : largest;
         worst = HSP_MAX(worst, shares);
     }
-    assert_true(worst < 4);
+    hsp_rows_destroy(rows);
+    if (world.rank == 0) {
+        print_message("%s, %s: rows %.2f, auto %.2f, %s %.2f\n", name, partitioner, loading,
+                      automatic, largest, worst);
+    }
+    assert_true(loading > 1 && automatic > 1);
+    assert_true(loading < 4 && worst < 4);
 }
 
-TEST_MAIN(cmocka_unit_test(the_peak_is_under_four_times_the_share_of_csr))
+static void check_source(const char *name, const char *source, const char *partitioner) {
+    const long before = start_watching();
+    hsp_rows *rows;
+    assert_ok(hsp_rows_load(world.context, source, &rows));
+    check_peaks(name, rows, before, partitioner);
+}
+
+TEST(generators_peak_under_four_shares) {
+    static const char *const cases[][2] = {{"poisson2d:400", "box"}, {"diffusion7:48", "block"},
+                                           {"diffusion7:48", "box"}, {"elasticity:16", "box"},
+                                           {"cloud:32", "block"},    {"rmat:15", "block"}};
+    for (int i = 0; i < HSP_COUNT(cases); i++) {
+        check_source(cases[i][0], cases[i][0], cases[i][1]);
+    }
+}
+
+/* Large enough that the reader's buffers are a small part. */
+TEST(files_peak_under_four_shares) {
+    static const char *const cases[][3] = {{"diffusion7:64", "grid.mtx", "box"},
+                                           {"diffusion7:64", "grid.petsc", "box"},
+                                           {"rmat:17", "graph.mtx", "block"}};
+    for (int i = 0; i < HSP_COUNT(cases); i++) {
+        const char *path = text("%s/%s", world.scratch, cases[i][1]);
+        hsp_rows *rows;
+        assert_ok(hsp_rows_load(world.context, cases[i][0], &rows));
+        assert_ok(hsp_rows_write(rows, path));
+        hsp_rows_destroy(rows);
+        check_source(cases[i][1], path, cases[i][2]);
+    }
+}
+
+/* The list is of the transpose, so some of its entries are for other ranks. */
+TEST(arrays_peak_under_four_shares) {
+    hsp_rows *given;
+    assert_ok(hsp_rows_load(world.context, "poisson2d:400", &given));
+    const int64_t size = hsp_rows_local_size(given, HSP_AXIS_ROWS);
+    const int64_t *offsets;
+    const int64_t *columns;
+    const double *values;
+    hsp_rows_view(given, &offsets, &columns, &values);
+    int64_t *owners = checked_array(offsets[size], sizeof *owners);
+    for (int64_t row = 0; row < size; row++) {
+        for (int64_t entry = offsets[row]; entry < offsets[row + 1]; entry++) {
+            owners[entry] = hsp_rows_first_index(given, HSP_AXIS_ROWS) + row;
+        }
+    }
+    static const char *const partitioners[] = {"block", "box"};
+    for (int i = 0; i < HSP_COUNT(partitioners); i++) {
+        hsp_rows *rows;
+        long before = start_watching();
+        assert_ok(hsp_rows_from_csr(world.context, size, size, offsets, columns, values, &rows));
+        check_peaks("CSR", rows, before, partitioners[i]);
+        before = start_watching();
+        assert_ok(hsp_rows_from_coo(world.context, size, size, offsets[size], columns, owners,
+                                    values, &rows));
+        check_peaks("COO", rows, before, partitioners[i]);
+    }
+    free(owners);
+    hsp_rows_destroy(given);
+}
+
+TEST_MAIN(cmocka_unit_test(generators_peak_under_four_shares),
+          cmocka_unit_test(files_peak_under_four_shares),
+          cmocka_unit_test(arrays_peak_under_four_shares))

@@ -40,10 +40,7 @@ static void copy(const hsp_vendor_matrix *matrix, const hsp_product *p, int32_t 
                             hsp_strides_of(p->column_major, from_stride),
                             to,
                             hsp_strides_of(p->column_major, to_stride)};
-    if (to != from) {
-        hsp_launch(matrix->device,
-                   &(hsp_task){HSP_KERNEL_gather, matrix->arrays.precision, .gather = all});
-    }
+    hsp_launch_gather(matrix->device, matrix->arrays.precision, all);
 }
 
 void hsp_cusparse_multiply(const hsp_product *product) {

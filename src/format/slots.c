@@ -1,0 +1,109 @@
+/* Moving a block's entries into their value slots, and back. */
+#include "base/arithmetic.h"
+#include "format/block.h"
+#include "kernels/cpu/cpu.h"
+
+#include <string.h>
+
+static hsp_status check_overflow(const hsp_block *block, const int *flags) {
+    if (flags[HSP_REFILL_OVERFLOW]) {
+        return hsp_fail(HSP_ERROR_INPUT,
+                        "a value of the matrix is too large for %s; scale it, or use f64",
+                        hsp_precision_name(block->precision));
+    }
+    return HSP_OK;
+}
+
+/* The slots are filled on the host, so that the map stays off the device. Pieces of a quarter of
+ * the entries keep the host's memory apart from the padding; each costs a pass over the map. */
+hsp_status hsp_block_fill(hsp_block *block, const double *entries, int64_t slots) {
+    hsp_device *device = block->pool.device;
+    const bool in_place = device->ops->immediate;
+    const size_t size = hsp_element_size(block->precision);
+    const int64_t piece = in_place ? slots : HSP_MIN(slots, HSP_MAX(block->entries / 4, 1 << 14));
+    hsp_arena arena = {0};
+    int flags[HSP_REFILL_FLAGS] = {0};
+    const hsp_refill refill = {
+        .count = block->entries,
+        .entries = (double *)entries,
+        .slots = block->slots,
+        .values = in_place ? block->values : hsp_arena_take(&arena, piece, size),
+        .shared = block->encodings != 0,
+        .flags = flags,
+    };
+    hsp_status status = arena.status;
+    for (int64_t first = 0; first < slots && status == HSP_OK; first += piece) {
+        const int64_t count = HSP_MIN(piece, slots - first);
+        if (block->slots != NULL && block->format->vendor) {
+            memset(refill.values, 0, count * size);
+        } else if (block->slots != NULL) {
+            hsp_cpu_fill_gaps(block->precision, refill.values, count);
+        }
+        hsp_cpu_refill_piece(block->precision, &refill, first, count);
+        if (!in_place) {
+            status = hsp_device_transfer(device, (char *)block->values + first * size,
+                                         refill.values, count * size);
+        }
+    }
+    hsp_arena_release(&arena);
+    return status == HSP_OK ? check_overflow(block, flags) : status;
+}
+
+/* Whichever entry won a shared slot, the encoding holds if all of them then find their value. */
+hsp_status hsp_block_refill(hsp_block *block, const double *entries, const int32_t *sources,
+                            bool *holds) {
+    hsp_device *device = block->pool.device;
+    if (block->slots != NULL && block->device_slots == NULL) {
+        block->pool.status = HSP_OK; /* an earlier try may have run out of memory */
+        block->device_slots = HSP_UPLOAD(&block->pool, block->slots, block->entries);
+        HSP_TRY(block->pool.status);
+    }
+    int flags[HSP_REFILL_FLAGS];
+    hsp_task task = {HSP_KERNEL_refill, block->precision,
+                     .refill = {.count = block->entries,
+                                .entries = (double *)entries,
+                                .sources = sources,
+                                .slots = block->device_slots,
+                                .values = block->values,
+                                .shared = block->encodings != 0,
+                                .flags = block->flags}};
+    device->ops->clear(device, block->flags, sizeof flags);
+    hsp_launch(device, &task);
+    if (task.refill.shared) {
+        task.refill.verify = true;
+        hsp_launch(device, &task);
+    }
+    HSP_TRY(hsp_device_transfer(device, flags, block->flags, sizeof flags));
+    *holds = !flags[HSP_REFILL_MISMATCH];
+    HSP_TRY(check_overflow(block, flags));
+    return block->format->refresh ? block->format->refresh(block) : HSP_OK;
+}
+
+hsp_status hsp_block_recall(const hsp_block *block, int32_t count, const int32_t *which,
+                            double *values) {
+    hsp_arena arena = {0};
+    int32_t *slots = HSP_ARRAY(&arena, int32_t, count);
+    if (slots == NULL) {
+        return HSP_ERROR_MEMORY;
+    }
+#pragma omp parallel for if (count > HSP_CPU_SERIAL)
+    for (int32_t i = 0; i < count; i++) {
+        const int32_t entry = which ? which[i] : i;
+        slots[i] = entry < 0 ? HSP_NO_SLOT : block->slots ? block->slots[entry] : entry;
+    }
+    hsp_pool pool = {.device = block->pool.device};
+    const hsp_task task = {HSP_KERNEL_recall, block->precision,
+                           .refill = {.count = count,
+                                      .entries = hsp_pool_take(&pool, count, sizeof(double)),
+                                      .slots = HSP_UPLOAD(&pool, slots, count),
+                                      .values = block->values}};
+    hsp_status status = pool.status;
+    if (status == HSP_OK) {
+        hsp_launch(pool.device, &task);
+        status =
+            hsp_device_transfer(pool.device, values, task.refill.entries, count * sizeof(double));
+    }
+    hsp_pool_release(&pool);
+    hsp_arena_release(&arena);
+    return status;
+}
