@@ -10,14 +10,21 @@ void hsp_cpu_run(const hsp_task *task);
 /* Marks value slots on the host as holding no entry. */
 void hsp_cpu_fill_gaps(hsp_precision precision, void *values, int64_t count);
 
-/* A refill whose `values` hold only `count` elements, from `first` on. It skips other entries. */
-void hsp_cpu_refill_piece(hsp_precision precision, const hsp_refill *refill, int64_t first,
-                          int64_t count);
+/* Part of a refill: those of some entries that belong in some elements. The refill's `values` hold
+ * only these elements. */
+typedef struct hsp_value_piece {
+    int64_t first_entry;
+    int64_t end_entry;
+    int64_t first_element;
+    int64_t elements;
+} hsp_value_piece;
+
+void hsp_cpu_refill_piece(hsp_precision precision, const hsp_refill *refill, hsp_value_piece piece);
 
 /* A product kernel works through items [first, last) and returns their share of the dot product. */
 typedef double hsp_cpu_product(const hsp_product *product, int64_t first, int64_t last);
 typedef void hsp_cpu_kernel(const hsp_task *task);
-typedef void hsp_cpu_piece(const hsp_refill *refill, int64_t first, int64_t count);
+typedef void hsp_cpu_piece(const hsp_refill *refill, hsp_value_piece piece);
 
 #define HSP_DECLARE(name) hsp_cpu_product hsp_cpu_##name##_f64, hsp_cpu_##name##_f32;
 HSP_PRODUCT_KERNELS(HSP_DECLARE)

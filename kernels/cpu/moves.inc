@@ -38,23 +38,18 @@ static inline void write_slot(void *values, int32_t slot, real value) {
     }
 }
 
-void TYPED(refill_piece)(const hsp_refill *refill, int64_t first, int64_t count) {
-    enum {
-        FLOATS = sizeof(stored) > sizeof(float) ? 2 : 1 /* in an element */
-    };
+void TYPED(refill_piece)(const hsp_refill *refill, hsp_value_piece piece) {
     const hsp_refill r = *refill;
+    const int64_t first = piece.first_element;
     int mismatch = 0;
     int overflow = 0;
-    /* A piece's entries mostly lie together: short turns give every thread some of them. */
-#pragma omp parallel if (r.count > HSP_CPU_SERIAL)
-#pragma omp for schedule(static, HSP_CPU_SERIAL) reduction(| : mismatch, overflow)
-    for (int64_t i = 0; i < r.count; i++) {
+#pragma omp parallel for reduction(| : mismatch, overflow) if (r.count > HSP_CPU_SERIAL)
+    for (int64_t i = piece.first_entry; i < piece.end_entry; i++) {
         const int32_t whole = r.slots ? r.slots[i] : (int32_t)i;
-        const int64_t element = whole >= 0 ? whole : ~whole / FLOATS;
-        if ((uint64_t)(element - first) >= (uint64_t)count) {
+        if ((uint64_t)(hsp_slot_element(whole) - first) >= (uint64_t)piece.elements) {
             continue;
         }
-        const int32_t slot = (int32_t)(whole >= 0 ? whole - first : whole + first * FLOATS);
+        const int32_t slot = (int32_t)(whole >= 0 ? whole - first : whole + 2 * first);
         const double entry = r.entries[r.sources ? r.sources[i] : i];
         const real value = widen(narrow(entry)) + (real)0; /* -0.0, the gap, becomes +0.0 */
         overflow |= isinf(value) && !isinf(entry);
@@ -72,7 +67,7 @@ void TYPED(refill_piece)(const hsp_refill *refill, int64_t first, int64_t count)
 }
 
 void TYPED(refill)(const hsp_task *task) {
-    TYPED(refill_piece)(&task->refill, 0, INT32_MAX);
+    TYPED(refill_piece)(&task->refill, (hsp_value_piece){0, task->refill.count, 0, INT32_MAX});
 }
 
 void TYPED(recall)(const hsp_task *task) {

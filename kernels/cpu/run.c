@@ -58,9 +58,9 @@ void hsp_cpu_fill_gaps(hsp_precision precision, void *values, int64_t count) {
     }
 }
 
-void hsp_cpu_refill_piece(hsp_precision precision, const hsp_refill *refill, int64_t first,
-                          int64_t count) {
+void hsp_cpu_refill_piece(hsp_precision precision, const hsp_refill *refill,
+                          hsp_value_piece piece) {
     static hsp_cpu_piece *const kernels[HSP_PRECISIONS] = {
         hsp_cpu_refill_piece_f64, hsp_cpu_refill_piece_f32, hsp_cpu_refill_piece_f16};
-    kernels[precision](refill, first, count);
+    kernels[precision](refill, piece);
 }

@@ -89,6 +89,11 @@ typedef struct hsp_refill {
     int *flags;
 } hsp_refill;
 
+/* Only f64 has slots below 0, so two of them make an element. */
+static inline int32_t hsp_slot_element(int32_t slot) {
+    return slot >= 0 ? slot : ~slot / 2;
+}
+
 typedef struct hsp_task {
     hsp_kernel kernel;
     hsp_precision precision;

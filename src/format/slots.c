@@ -14,13 +14,68 @@ static hsp_status check_overflow(const hsp_block *block, const int *flags) {
     return HSP_OK;
 }
 
-/* The slots are filled on the host, so that the map stays off the device. Pieces of a quarter of
- * the entries keep the host's memory apart from the padding; each costs a pass over the map. */
+enum {
+    RUNS = 256,
+    LEAST_PIECE = 1 << 14
+};
+
+/* Of the elements that a run of entries is stored in. */
+typedef struct reach {
+    int64_t lowest;
+    int64_t highest;
+} reach;
+
+static reach find_reach(const hsp_block *block, int run) {
+    const int64_t first = hsp_even_start(block->entries, RUNS, run);
+    const int64_t end = hsp_even_start(block->entries, RUNS, run + 1);
+    if (block->slots == NULL) {
+        return (reach){first, end - 1};
+    }
+    int32_t lowest = INT32_MAX;
+    int32_t highest = -1;
+    for (int64_t entry = first; entry < end; entry++) {
+        const int32_t element = hsp_slot_element(block->slots[entry]);
+        lowest = HSP_MIN(lowest, element);
+        highest = HSP_MAX(highest, element);
+    }
+    return (reach){lowest, highest};
+}
+
+/* Writes `count` elements, from `first` on, to the refill's values. Slots mostly rise with the
+ * entries, so most runs have nothing for a piece. */
+static void fill_piece(const hsp_block *block, const hsp_refill *refill, const reach *reaches,
+                       int64_t first, int64_t count) {
+    int first_run = RUNS;
+    int end_run = 0;
+    for (int run = 0; run < RUNS; run++) {
+        if (reaches[run].highest >= first && reaches[run].lowest < first + count) {
+            first_run = HSP_MIN(first_run, run);
+            end_run = run + 1;
+        }
+    }
+    if (block->slots != NULL && block->format->vendor) {
+        memset(refill->values, 0, count * hsp_element_size(block->precision));
+    } else if (block->slots != NULL) {
+        hsp_cpu_fill_gaps(block->precision, refill->values, count);
+    }
+    const hsp_value_piece piece = {hsp_even_start(block->entries, RUNS, first_run),
+                                   hsp_even_start(block->entries, RUNS, end_run), first, count};
+    hsp_cpu_refill_piece(block->precision, refill, piece);
+}
+
+/* The slots are filled on the host, so that the map stays off the device, and in pieces, so that
+ * the host's memory does not grow with the padding. */
 hsp_status hsp_block_fill(hsp_block *block, const double *entries, int64_t slots) {
     hsp_device *device = block->pool.device;
     const bool in_place = device->ops->immediate;
     const size_t size = hsp_element_size(block->precision);
-    const int64_t piece = in_place ? slots : HSP_MIN(slots, HSP_MAX(block->entries / 4, 1 << 14));
+    const int64_t piece =
+        in_place ? slots : HSP_MIN(slots, HSP_MAX(block->entries / 4, LEAST_PIECE));
+    reach reaches[RUNS];
+#pragma omp parallel for if (piece < slots)
+    for (int run = 0; run < RUNS; run++) {
+        reaches[run] = piece < slots ? find_reach(block, run) : (reach){0, slots};
+    }
     hsp_arena arena = {0};
     int flags[HSP_REFILL_FLAGS] = {0};
     const hsp_refill refill = {
@@ -34,12 +89,7 @@ hsp_status hsp_block_fill(hsp_block *block, const double *entries, int64_t slots
     hsp_status status = arena.status;
     for (int64_t first = 0; first < slots && status == HSP_OK; first += piece) {
         const int64_t count = HSP_MIN(piece, slots - first);
-        if (block->slots != NULL && block->format->vendor) {
-            memset(refill.values, 0, count * size);
-        } else if (block->slots != NULL) {
-            hsp_cpu_fill_gaps(block->precision, refill.values, count);
-        }
-        hsp_cpu_refill_piece(block->precision, &refill, first, count);
+        fill_piece(block, &refill, reaches, first, count);
         if (!in_place) {
             status = hsp_device_transfer(device, (char *)block->values + first * size,
                                          refill.values, count * size);
