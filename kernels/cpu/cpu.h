@@ -10,8 +10,8 @@ void hsp_cpu_run(const hsp_task *task);
 /* Marks value slots on the host as holding no entry. */
 void hsp_cpu_fill_gaps(hsp_precision precision, void *values, int64_t count);
 
-/* Part of a refill: those of some entries that belong in some elements. The refill's `values` hold
- * only these elements. */
+/* A range of a block's values, which is all that the refill's `values` hold, and the range of
+ * entries to look through for it. */
 typedef struct hsp_value_piece {
     int64_t first_entry;
     int64_t end_entry;

@@ -45,11 +45,11 @@ void TYPED(refill_piece)(const hsp_refill *refill, hsp_value_piece piece) {
     int overflow = 0;
 #pragma omp parallel for reduction(| : mismatch, overflow) if (r.count > HSP_CPU_SERIAL)
     for (int64_t i = piece.first_entry; i < piece.end_entry; i++) {
-        const int32_t whole = r.slots ? r.slots[i] : (int32_t)i;
-        if ((uint64_t)(hsp_slot_element(whole) - first) >= (uint64_t)piece.elements) {
+        int32_t slot = r.slots ? r.slots[i] : (int32_t)i;
+        if ((uint64_t)(hsp_slot_element(slot) - first) >= (uint64_t)piece.elements) {
             continue;
         }
-        const int32_t slot = (int32_t)(whole >= 0 ? whole - first : whole + 2 * first);
+        slot = (int32_t)(slot >= 0 ? slot - first : ~(~slot - 2 * first)); /* within the piece */
         const double entry = r.entries[r.sources ? r.sources[i] : i];
         const real value = widen(narrow(entry)) + (real)0; /* -0.0, the gap, becomes +0.0 */
         overflow |= isinf(value) && !isinf(entry);

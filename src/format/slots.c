@@ -15,11 +15,12 @@ static hsp_status check_overflow(const hsp_block *block, const int *flags) {
 }
 
 enum {
-    RUNS = 256,
-    LEAST_PIECE = 1 << 14
+    PIECES = 4, /* with no padding: more save little memory, and cost passes over the map */
+    LEAST_PIECE = 1 << 14, /* elements that are worth a transfer */
+    RUNS = 256             /* of entries, which a piece takes or skips whole */
 };
 
-/* Of the elements that a run of entries is stored in. */
+/* The range of elements that a run of entries is stored in. */
 typedef struct reach {
     int64_t lowest;
     int64_t highest;
@@ -70,7 +71,7 @@ hsp_status hsp_block_fill(hsp_block *block, const double *entries, int64_t slots
     const bool in_place = device->ops->immediate;
     const size_t size = hsp_element_size(block->precision);
     const int64_t piece =
-        in_place ? slots : HSP_MIN(slots, HSP_MAX(block->entries / 4, LEAST_PIECE));
+        in_place ? slots : HSP_MIN(slots, HSP_MAX(block->entries / PIECES, LEAST_PIECE));
     reach reaches[RUNS];
 #pragma omp parallel for if (piece < slots)
     for (int run = 0; run < RUNS; run++) {

@@ -21,11 +21,20 @@ typedef enum hsp_symmetry {
     HSP_SYMMETRIC = 1
 } hsp_symmetry;
 
+/* Items [first, end) of a list, which one rank sent. */
+typedef struct hsp_stretch {
+    int sender;
+    int64_t first;
+    int64_t end;
+} hsp_stretch;
+
 typedef struct hsp_entries {
     hsp_arena arena;
     hsp_entry *items;
     int64_t count;
     int64_t capacity;
+    hsp_stretch *stretches; /* if there are any, the items count as being in their order */
+    int stretch_count;
 } hsp_entries;
 
 /* Leaves room for just `capacity` items, which is at least the present ones. */

@@ -78,7 +78,10 @@ static hsp_status build_blocks(hsp_matrix *matrix, const hsp_rows *rows, hsp_are
         HSP_TRY(matrix->arena.status);
         hsp_rows_original_indices(rows, HSP_AXIS_ROWS, matrix->original_rows);
     }
-    return start_part(matrix, &matrix->remote, &split->remote, split->boundary_rows);
+    copy = split->remote.values;
+    HSP_TRY(start_part(matrix, &matrix->remote, &split->remote, split->boundary_rows));
+    hsp_arena_drop(scratch, copy);
+    return HSP_OK;
 }
 
 static hsp_status set_up(hsp_matrix *matrix, const hsp_rows *rows, const char *options,
@@ -96,6 +99,7 @@ static hsp_status set_up(hsp_matrix *matrix, const hsp_rows *rows, const char *o
     matrix->square = hsp_team_all(team, split->local.rows == split->local.width);
     HSP_TRY(hsp_halo_plan(&matrix->halo, matrix->context->transport, matrix->precision,
                           rows->axes[HSP_AXIS_COLUMNS].starts, split->ghosts, split->remote.width));
+    hsp_arena_drop(scratch, split->ghosts);
     split->ghosts = NULL;
     matrix->halo.phases = &matrix->phases;
     const int k = matrix->options.expected_k;

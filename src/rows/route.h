@@ -21,8 +21,9 @@ hsp_status hsp_route_create(hsp_route *earlier, hsp_route **route);
 hsp_route *hsp_route_retain(hsp_route *route);
 void hsp_route_release(hsp_route *route);
 
-/* Lets an assembly put its values where the partitioning after it picks them up. That saves a map
- * and a pass, unless a matrix follows the assembly alone. `spare` has room for the inputs. */
+/* The route is a partitioning's, so only an assembly can precede it. Lets that put its values where
+ * they are picked up, which saves a map and a pass, unless a matrix follows the assembly alone.
+ * `spare` has room for the inputs. */
 void hsp_route_fold(hsp_route *route, int32_t *spare);
 
 /* How many values this rank supplies at the start of the route. */

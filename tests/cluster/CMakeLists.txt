@@ -15,7 +15,9 @@ endif()
 
 hsp_test_program(cluster_memory test_memory.c)
 target_link_libraries(test_cluster_memory PRIVATE hsp_test_heap)
-hsp_test(cluster_memory RANKS 4 OPTIONS device=strict)
+hsp_test(cluster_memory RANKS 4 32 OPTIONS device=strict)
+# A share of the other matrices would be smaller than the fixed buffers.
+set_property(TEST cluster_memory.np32 APPEND PROPERTY ENVIRONMENT "HSP_TEST_FILTER=a_scattered*")
 
 hsp_test_program(cluster_stalls test_stalls.c)
 hsp_test(cluster_stalls RANKS 2)

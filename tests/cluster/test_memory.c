@@ -6,6 +6,7 @@
 #include "base/arithmetic.h"
 
 #include <omp.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,6 +71,11 @@ TEST(generators_peak_under_four_shares) {
     }
 }
 
+/* On many ranks, nearly every entry has a ghost of its own. */
+TEST(a_scattered_matrix_peaks_under_four_shares) {
+    check_source("cloud-shuffled:56", "cloud-shuffled:56", "block");
+}
+
 /* Large enough that the reader's buffers are a small part. */
 TEST(files_peak_under_four_shares) {
     static const char *const cases[][3] = {{"diffusion7:64", "grid.mtx", "box"},
@@ -83,6 +89,27 @@ TEST(files_peak_under_four_shares) {
         hsp_rows_destroy(rows);
         check_source(cases[i][1], path, cases[i][2]);
     }
+}
+
+/* The first part of the file's bytes has most of its entries. */
+TEST(a_file_of_uneven_lines_peaks_under_four_shares) {
+    enum {
+        ROWS = 200000,
+        ENTRIES = 8 * ROWS
+    };
+    const char *path = text("%s/uneven.mtx", world.scratch);
+    if (world.rank == 0) {
+        FILE *file = fopen(path, "w");
+        fprintf(file, "%%%%MatrixMarket matrix coordinate real general\n%d %d %d\n", ROWS, ROWS,
+                ENTRIES);
+        for (int i = 0; i < ENTRIES; i++) {
+            fprintf(file, "%d %d %.*f\n", i / 8 + 1, (i / 8 + i % 8) % ROWS + 1,
+                    i < ENTRIES / 2 ? 0 : 30, 1.0);
+        }
+        assert_int_equal(fclose(file), 0);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    check_source("uneven.mtx", path, "block");
 }
 
 /* The list is of the transpose, so some of its entries are for other ranks. */
@@ -116,5 +143,7 @@ TEST(arrays_peak_under_four_shares) {
 }
 
 TEST_MAIN(cmocka_unit_test(generators_peak_under_four_shares),
+          cmocka_unit_test(a_scattered_matrix_peaks_under_four_shares),
           cmocka_unit_test(files_peak_under_four_shares),
+          cmocka_unit_test(a_file_of_uneven_lines_peaks_under_four_shares),
           cmocka_unit_test(arrays_peak_under_four_shares))

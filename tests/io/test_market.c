@@ -3,6 +3,7 @@
 
 #include "base/arithmetic.h"
 
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -110,6 +111,9 @@ TEST(absurd_sizes_are_refused_before_they_are_allocated) {
     check_refused(put(GENERAL "2 30000017 1\n1 1 1\n"), "too large for 1 entries");
     check_refused(put(GENERAL "9 9 21400000001\n1 1 1\n"), ":2: 21400000001 entries need at least "
                                                            "11 ranks");
+    check_refused(put("%%MatrixMarket matrix coordinate real symmetric\n"
+                      "1000000000 1000000000 5000000000\n1 1 1\n"),
+                  ":2: 9000000000 entries and mirror images need at least 5 ranks");
     check_refused(put(GENERAL "2000000000 2000000000 2000000000\n1 1 1\n"), ":3: too few entries");
     check_refused(put(ARRAY "4000000000000 4000000000000\n1\n"), ":2: ");
 }
@@ -138,9 +142,32 @@ TEST(lines_are_counted_through_a_long_file) {
     free(content);
 }
 
+/* Each rank's part takes several rounds, and the sums depend on the order of their terms. */
+TEST(duplicates_are_summed_in_the_order_of_the_file) {
+    enum {
+        SIZE = 5,
+        LINES = 400000
+    };
+    char *content = malloc((size_t)LINES * 32 + 100);
+    char *end = content + sprintf(content, "%s%d %d %d\n", GENERAL, SIZE, SIZE, LINES);
+    double expected[SIZE * SIZE] = {0};
+    for (int line = 0; line < LINES; line++) {
+        const int place = (int)(hsp_mix(line + 1) % HSP_COUNT(expected));
+        const double value = 1e6 / (1 + line % 977);
+        expected[place] += value;
+        end += sprintf(end, "%d %d %.17g\n", place / SIZE + 1, place % SIZE + 1, value);
+    }
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(1); /* a round grows with the threads */
+    check_matrix(put(content), SIZE, SIZE, HSP_COUNT(expected), expected);
+    omp_set_num_threads(threads);
+    free(content);
+}
+
 TEST_MAIN(cmocka_unit_test(every_spelling_gives_the_same_matrix),
           cmocka_unit_test(symmetries_are_expanded),
           cmocka_unit_test(arrays_run_down_their_columns), cmocka_unit_test(matrices_may_be_empty),
           cmocka_unit_test(faults_are_refused_with_line_cause_and_remedy),
           cmocka_unit_test(absurd_sizes_are_refused_before_they_are_allocated),
-          cmocka_unit_test(lines_are_counted_through_a_long_file))
+          cmocka_unit_test(lines_are_counted_through_a_long_file),
+          cmocka_unit_test(duplicates_are_summed_in_the_order_of_the_file))

@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 
 #include <malloc.h>
+#include <stdbool.h>
 
 heap_state heap = {.countdown = -1};
 
@@ -24,7 +25,8 @@ static void *account(void *memory, size_t released) {
 
 void *__wrap_realloc(void *memory, size_t size) {
     const size_t released = malloc_usable_size(memory);
-    return heap.countdown-- == 0 ? NULL : account(__real_realloc(memory, size), released);
+    const bool fails = size > released && heap.countdown-- == 0; /* shrinking takes no memory */
+    return fails ? NULL : account(__real_realloc(memory, size), released);
 }
 
 void *__wrap_malloc(size_t size) {

@@ -27,15 +27,16 @@ static inline int pick(const hsp_entry *entries, int64_t count, hsp_symmetry sym
 
 /* Adds one to offsets[row + 1] for each entry and, once the slab has its arrays, stores the entry
  * where that stood. Each thread scans all entries for rows of its own, which keeps their order. */
-static void scan(const hsp_entries *entries, hsp_symmetry symmetry, const hsp_slab slab) {
+static void scan_stretch(const hsp_entry *items, hsp_stretch stretch, hsp_symmetry symmetry,
+                         const hsp_slab slab) {
     const int threads = omp_get_num_threads();
     const int64_t first = hsp_even_start(slab.rows, threads, omp_get_thread_num());
     const int64_t rows = hsp_even_start(slab.rows, threads, omp_get_thread_num() + 1) - first;
-    for (int64_t done = 0; done < entries->count; done += BLOCK) {
+    for (int64_t done = stretch.first; done < stretch.end; done += BLOCK) {
         hsp_entry picked[2 * BLOCK];
         int64_t slots[2 * BLOCK];
-        const int count = pick(entries->items + done, HSP_MIN(BLOCK, entries->count - done),
-                               symmetry, slab.first_row + first, (uint64_t)rows, picked);
+        const int count = pick(items + done, HSP_MIN(BLOCK, stretch.end - done), symmetry,
+                               slab.first_row + first, (uint64_t)rows, picked);
         for (int i = 0; i < count; i++) {
             slots[i] = slab.offsets[picked[i].row - slab.first_row + 1]++;
         }
@@ -47,6 +48,14 @@ static void scan(const hsp_entries *entries, hsp_symmetry symmetry, const hsp_sl
             slab.columns[slots[i]] = picked[i].column;
             slab.values[slots[i]] = picked[i].value;
         }
+    }
+}
+
+static void scan(const hsp_entries *entries, hsp_symmetry symmetry, const hsp_slab slab) {
+    const hsp_stretch whole = {.end = entries->count};
+    for (int i = 0; i < HSP_MAX(entries->stretch_count, 1); i++) {
+        scan_stretch(entries->items, entries->stretches ? entries->stretches[i] : whole, symmetry,
+                     slab);
     }
 }
 

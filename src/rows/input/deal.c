@@ -1,6 +1,7 @@
 #include "rows/input/deal.h"
 
 #include "base/arithmetic.h"
+#include "rows/input/pile.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -34,20 +35,6 @@ static void walk(const hsp_dealer *dealer, const hsp_entries *batch, int64_t *pl
     }
 }
 
-static hsp_status keep(hsp_entries *batch, hsp_entries *pile) {
-    if (pile->count == 0) {
-        const hsp_entries empty = *pile;
-        *pile = *batch;
-        *batch = empty;
-    } else if (batch->count > 0) {
-        HSP_TRY(hsp_entries_reserve(pile, batch->count));
-        memcpy(pile->items + pile->count, batch->items, (size_t)batch->count * sizeof(hsp_entry));
-        pile->count += batch->count;
-        batch->count = 0;
-    }
-    return HSP_OK;
-}
-
 /* A field at a time, so that entries arrive in the list that they left. Beside its 24 bytes per
  * entry, that takes 4 for the sources and 8 for each buffer, where a second list would take 24. */
 static hsp_status send_fields(const hsp_team *team, const hsp_mail *mail, const int32_t *sources,
@@ -70,20 +57,24 @@ static hsp_status send_fields(const hsp_team *team, const hsp_mail *mail, const 
         }
     }
     batch->count = received;
+    hsp_arena_drop(scratch, outgoing);
+    hsp_arena_drop(scratch, incoming);
     return HSP_OK;
 }
 
 static hsp_status check_batch(const hsp_team *team, const hsp_entries *batch) {
     if (batch->count > INT32_MAX) {
-        return hsp_fail(HSP_ERROR_INPUT,
-                        "rank %d has %" PRId64 " entries, too many to pass on; use more ranks",
-                        team->rank, batch->count);
+        return hsp_fail(
+            HSP_ERROR_INPUT,
+            "rank %d has %" PRId64 " entries, too many to pass on; use %" PRId64 " ranks",
+            team->rank, batch->count, team->size * hsp_divide_up(batch->count, INT32_MAX));
     }
     return HSP_OK;
 }
 
-/* Turns the batch into the entries that this rank needs. */
-static hsp_status exchange(const hsp_dealer *dealer, hsp_entries *batch, hsp_arena *scratch) {
+/* Turns the batch into the entries that this rank needs. Sets `senders` unless all stay at home. */
+static hsp_status exchange(const hsp_dealer *dealer, hsp_entries *batch, hsp_arena *scratch,
+                           hsp_peers *senders) {
     const hsp_team *team = dealer->team;
     hsp_route *route = dealer->route;
     int64_t *counts = HSP_ZEROS(scratch, int64_t, team->size);
@@ -110,15 +101,23 @@ static hsp_status exchange(const hsp_dealer *dealer, hsp_entries *batch, hsp_are
         route->mail = mail;
         route->sources = sources;
     }
+    *senders = mail.receive;
     return send_fields(team, &mail, sources, batch, scratch);
+}
+
+static hsp_status deal(const hsp_dealer *dealer, hsp_entries *batch, hsp_entries *pile,
+                       hsp_arena *scratch) {
+    hsp_peers senders = {1, (int[]){dealer->team->rank}, (int64_t[]){0, batch->count}};
+    HSP_TRY(exchange(dealer, batch, scratch, &senders));
+    return hsp_agree(dealer->team, hsp_pile_add(pile, batch, dealer->in_rounds ? &senders : NULL));
 }
 
 hsp_status hsp_deal(const hsp_dealer *dealer, hsp_entries *batch, hsp_entries *pile) {
     if (dealer->team->size == 1 && dealer->route == NULL) {
-        return keep(batch, pile);
+        return hsp_pile_add(pile, batch, NULL);
     }
     hsp_arena scratch = {0};
-    const hsp_status status = exchange(dealer, batch, &scratch);
+    const hsp_status status = deal(dealer, batch, pile, &scratch);
     hsp_arena_release(&scratch);
-    return status == HSP_OK ? hsp_agree(dealer->team, keep(batch, pile)) : status;
+    return status;
 }

@@ -26,7 +26,7 @@ static hsp_status list_coo(const hsp_rows *rows, int64_t count, const int64_t *r
 static hsp_status route_coo(hsp_rows *rows, hsp_entries *batch, hsp_entries *pile) {
     const hsp_team *team = &rows->context->team;
     HSP_TRY(hsp_agree(team, hsp_route_create(NULL, &rows->route)));
-    const hsp_dealer dealer = {team, rows->axes[HSP_AXIS_ROWS].starts, HSP_GENERAL, rows->route};
+    const hsp_dealer dealer = {team, rows->axes[HSP_AXIS_ROWS].starts, .route = rows->route};
     HSP_TRY(hsp_deal(&dealer, batch, pile));
 #pragma omp parallel for
     for (int64_t i = 0; i < pile->count; i++) {

@@ -9,7 +9,12 @@
 static hsp_status check_capacity(const hsp_loader *loader) {
     const hsp_shape *shape = &loader->shape;
     const int ranks = loader->team->size;
-    if (hsp_check_capacity(shape->entries, ranks, "entries") == HSP_OK &&
+    /* All but the diagonal have a mirror image. */
+    const int64_t mirrored =
+        shape->symmetry == HSP_GENERAL ? 0 : HSP_MAX(shape->entries - shape->rows, 0);
+    const int64_t entries = shape->entries + HSP_MIN(mirrored, INT64_MAX - shape->entries);
+    if (hsp_check_capacity(entries, ranks,
+                           mirrored > 0 ? "entries and mirror images" : "entries") == HSP_OK &&
         hsp_check_capacity(shape->rows, ranks, "rows") == HSP_OK &&
         hsp_check_capacity(shape->columns, ranks, "columns") == HSP_OK) {
         return HSP_OK;

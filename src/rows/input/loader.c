@@ -5,7 +5,8 @@
 #include "rows/input/deal.h"
 
 enum {
-    LEAST_BYTES_PER_ENTRY = 4 /* "1 1\n" */
+    LEAST_BYTES_PER_ENTRY = 4, /* "1 1\n" */
+    ROUNDS = 8
 };
 
 /* Spreads what rank 0 made of a header. */
@@ -63,46 +64,64 @@ hsp_status hsp_loader_find_rhs(hsp_loader *loader, bool *found) {
     return hsp_team_check(loader->team, 0);
 }
 
-/* A rank's whole part is one batch, so that batches arrive in the file's order and duplicates are
- * summed alike on any number of ranks. Entries beyond those promised are only counted. */
+/* The entries after which a rank deals what it has read. Equal bytes of text hold unequal numbers
+ * of entries, so such a part goes in rounds, unless their places follow from the parts before. */
+static int64_t batch_size(const hsp_loader *loader) {
+    const int ranks = loader->team->size;
+    if (!loader->split) {
+        return ranks == 1 ? INT64_MAX : 0;
+    }
+    const bool split_by_rows = loader->reader.part_entries > 0;
+    if (split_by_rows || loader->shape.order != HSP_INDEXED) {
+        return INT64_MAX;
+    }
+    return loader->shape.entries / ranks / ROUNDS;
+}
+
+/* Entries beyond those promised are only counted. */
 static hsp_status read_batch(hsp_loader *loader, hsp_entries *batch, int64_t *count) {
     hsp_reader *reader = &loader->reader;
-    const bool whole = loader->split || loader->team->size == 1;
-    *count = 0;
-    if (whole && reader->cursors[0].stream.plain) {
+    const int64_t wanted = batch_size(loader);
+    if (loader->team->size == 1 && reader->cursors[0].stream.plain) {
         const int64_t likely =
             HSP_MIN(loader->shape.entries, loader->shape.file_bytes / LEAST_BYTES_PER_ENTRY);
-        HSP_TRY(hsp_entries_reserve(batch, (likely + likely / 8) / loader->team->size));
+        HSP_TRY(hsp_entries_reserve(batch, likely + likely / 8));
     }
-    for (bool wanted = true; wanted && !reader->done; wanted = whole) {
+    do {
         const int64_t held = batch->count;
         HSP_TRY(hsp_reader_next(reader, batch));
         *count += batch->count - held;
         batch->count = *count > loader->shape.entries ? 0 : batch->count;
-    }
+    } while (*count < wanted && !reader->done);
     return HSP_OK;
 }
 
+/* A fault waits until all have finished: its line follows from the parts before, which may hold an
+ * earlier one. Duplicates keep the file's order, so their sums do not depend on the ranks. */
 static hsp_status read_entries(hsp_loader *loader, const int64_t *starts, hsp_entries *batch,
                                hsp_entries *pile) {
     const hsp_team *team = loader->team;
     hsp_reader *reader = &loader->reader;
-    const hsp_dealer dealer = {team, starts, loader->shape.symmetry, NULL};
+    const hsp_dealer dealer = {team, starts, loader->shape.symmetry, .in_rounds = true};
+    hsp_status status = HSP_OK;
     int64_t total = 0;
     do {
-        int64_t count;
-        const hsp_status status = read_batch(loader, batch, &count);
-        const int64_t line = hsp_team_sum_before(team, reader->line) + reader->line;
-        HSP_TRY(hsp_agree(team, hsp_reader_blame(reader, line, status)));
+        int64_t count = 0;
+        if (!reader->done) {
+            status = read_batch(loader, batch, &count);
+            reader->done |= status != HSP_OK;
+        }
         const int64_t before = total + hsp_team_sum_before(team, count);
         total += hsp_team_sum(team, count);
-        if (total > loader->shape.entries) {
+        if (!hsp_team_all(team, status == HSP_OK) || total > loader->shape.entries) {
             batch->count = 0;
         }
         hsp_place_entries(&loader->shape, before, batch);
         HSP_TRY(hsp_deal(&dealer, batch, pile));
     } while (!hsp_team_all(team, reader->done));
 
+    const int64_t line = hsp_team_sum_before(team, reader->line) + reader->line;
+    HSP_TRY(hsp_agree(team, hsp_reader_blame(reader, line, status)));
     if (total != loader->shape.entries) {
         const int64_t lines = hsp_team_sum(team, reader->line);
         return hsp_agree(team, team->rank == 0 ? hsp_refuse_count(reader, total, lines) : HSP_OK);

@@ -76,7 +76,7 @@ static hsp_status restore(const hsp_rows *rows, hsp_entries lists[2], hsp_arena 
                           hsp_slab *slab) {
     const hsp_team *team = &rows->context->team;
     HSP_TRY(hsp_agree(team, list_transpose(rows, &lists[0])));
-    hsp_dealer dealer = {team, rows->axes[HSP_AXIS_COLUMNS].starts, HSP_GENERAL, NULL};
+    hsp_dealer dealer = {.team = team, .starts = rows->axes[HSP_AXIS_COLUMNS].starts};
     HSP_TRY(hsp_deal(&dealer, &lists[0], &lists[1]));
     for (int64_t i = 0; i < lists[1].count; i++) {
         lists[1].items[i].row = original_index(rows, HSP_AXIS_COLUMNS, lists[1].items[i].row);

@@ -104,17 +104,9 @@ static hsp_status plan_route(move *work) {
     return hsp_mail_plan(team, counts, &work->route->arena, &work->route->mail);
 }
 
-static hsp_status take_room(move *work, hsp_rows *rows) {
-    hsp_route *route = work->route;
-    route->sources = HSP_ARRAY(&route->arena, int32_t, route->inputs);
-    HSP_TRY(route->arena.status);
-    work->buffer = HSP_ARRAY(&work->arena, int64_t, route->inputs);
-    work->spare = HSP_ARRAY(&work->arena, int64_t, omp_get_max_threads() * work->longest);
-    HSP_TRY(work->arena.status);
-
-    /* A failure would stick to the rows' own arena, so the arrays grow in a borrowed one. */
+/* A failure would stick to the rows' own arena, so the arrays change in a borrowed one. */
+static hsp_status resize_slab(hsp_rows *rows, int64_t room) {
     hsp_slab *slab = &rows->slab;
-    const int64_t room = HSP_MAX(route->inputs, route->outputs);
     hsp_arena borrowed = {0};
     hsp_arena_move(&rows->arena, &borrowed, slab->columns);
     hsp_arena_move(&rows->arena, &borrowed, slab->values);
@@ -125,6 +117,16 @@ static hsp_status take_room(move *work, hsp_rows *rows) {
     hsp_arena_move(&borrowed, &rows->arena, slab->columns);
     hsp_arena_move(&borrowed, &rows->arena, slab->values);
     return borrowed.status;
+}
+
+static hsp_status take_room(move *work, hsp_rows *rows) {
+    hsp_route *route = work->route;
+    route->sources = HSP_ARRAY(&route->arena, int32_t, route->inputs);
+    HSP_TRY(route->arena.status);
+    work->buffer = HSP_ARRAY(&work->arena, int64_t, route->inputs);
+    work->spare = HSP_ARRAY(&work->arena, int64_t, omp_get_max_threads() * work->longest);
+    HSP_TRY(work->arena.status);
+    return resize_slab(rows, HSP_MAX(route->inputs, route->outputs));
 }
 
 static hsp_status carry_out(move *work, hsp_rows *rows, const int64_t *column_numbers) {
@@ -147,6 +149,9 @@ static hsp_status carry_out(move *work, hsp_rows *rows, const int64_t *column_nu
     hsp_route_release(rows->route);
     rows->route = hsp_route_retain(work->route);
     hsp_route_fold(rows->route, (void *)work->buffer);
+    if (rows->route->outputs < rows->route->inputs) {
+        (void)resize_slab(rows, rows->route->outputs); /* arrays that stay longer do no harm */
+    }
     return HSP_OK;
 }
 
