@@ -1,6 +1,7 @@
 #include "cli/failure.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -23,6 +24,14 @@ void failure_note(hsp_status status) {
 
 const char *failure_message(void) {
     return message;
+}
+
+void failure_print(void) {
+    static bool printed;
+    if (!printed) {
+        fprintf(stderr, "halosparse: %s\n", message);
+    }
+    printed = true;
 }
 
 void failure_clear(void) {

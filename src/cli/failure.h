@@ -13,6 +13,8 @@ void failure_set(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Keeps the library's message for a failed status, unless there is a message already. */
 void failure_note(hsp_status status);
 const char *failure_message(void);
+/* To standard error, once. */
+void failure_print(void);
 /* For a caller that has dealt with the failure and goes on. */
 void failure_clear(void);
 

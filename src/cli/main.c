@@ -39,7 +39,7 @@ static hsp_status conclude(FILE *out, hsp_status status) {
         status = fail(HSP_ERROR_SYSTEM, "cannot write to standard output: %s", strerror(errno));
     }
     if (status != HSP_OK) {
-        fprintf(stderr, "halosparse: %s\n", failure_message());
+        failure_print();
     }
     return status;
 }

@@ -35,7 +35,7 @@ static int own_rank(void) {
 
 /* Some rank may never come. Only an abort then ends the job. */
 static void abort_job(void) {
-    fprintf(stderr, "halosparse: %s\n", failure_message());
+    failure_print();
     MPI_Abort(MPI_COMM_WORLD, 3);
 }
 
