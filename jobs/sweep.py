@@ -46,12 +46,24 @@ def parse(words: list[str]) -> argparse.Namespace:
     return arguments
 
 
+def check_source(source: str, directory: str) -> None:
+    """As far as that can be done without making the matrix."""
+    name, colon, sizes = source.partition(":")
+    if not colon or name not in grids.GENERATORS:
+        if not Path(directory, source).exists():
+            hint = f"; the generators are {', '.join(grids.GENERATORS)}" if colon else ""
+            raise JobError(f"--strong names {Path(directory, source)}, which does not exist{hint}")
+    elif name in grids.DIMENSIONS and len(sizes.split(",")) not in (1, grids.DIMENSIONS[name]):
+        raise JobError(
+            f"--strong cannot be '{source}'; it takes 1 size or {grids.DIMENSIONS[name]}"
+        )
+
+
 def check(plan: Plan) -> None:
     if not plan.studies():
         raise JobError("a new sweep needs --strong SOURCE, --weak GENERATOR or both")
-    is_generator = re.match(r"[a-z][a-z0-9-]*:", plan.strong)
-    if plan.strong and not is_generator and not Path(plan.directory, plan.strong).exists():
-        raise JobError(f"--strong names {Path(plan.directory, plan.strong)}, which does not exist")
+    if plan.strong:
+        check_source(plan.strong, plan.directory)
     if plan.weak:
         grids.split(plan.weak)
     if 0 < plan.project < min(plan.ranks):
@@ -73,8 +85,7 @@ def settle_plan(arguments: argparse.Namespace) -> Plan:
     given = {field.name: getattr(arguments, field.name, None) for field in fields(Plan)}
     changes = {key: value for key, value in given.items() if value is not None}
     saved = load(folder) if (folder / "sweep.json").exists() else None
-    has_results = any(folder.glob("runs/*.json"))
-    plan = (saved or Plan(os.getcwd())).changed(changes, saved is not None and has_results)
+    plan = (saved or Plan(os.getcwd())).changed(changes, folder)
     if plan != saved:
         check(plan)
         if not arguments.dry_run:
@@ -88,6 +99,8 @@ def main() -> int:
     if os.environ.get("HSP_SITE"):  # the runs start in another folder
         os.environ["HSP_SITE"] = os.path.abspath(os.environ["HSP_SITE"])
     plan = settle_plan(arguments)
+    if strangers := set(arguments.only or ()) - set(plan.ranks):
+        raise JobError(f"--only names {min(strangers)} ranks, and the sweep has {plan.ranks}")
     wanted = [run for run in plan.runs() if run.ranks in (arguments.only or plan.ranks)]
     missing = [run for run in wanted if not run.result(folder).exists()]
     say(f"{len(missing)} of {len(wanted)} runs are still to do")

@@ -3,9 +3,12 @@
 import os
 import textwrap
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import matplotlib
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from .base import JobError, replacing
@@ -45,6 +48,13 @@ def new_figure(width: float, height: float, *title: str) -> Figure:
     figure = Figure(figsize=(width, height + 0.2 * len(lines)), layout="constrained")
     figure.suptitle("\n".join(lines), x=0.008, ha="left", fontsize=11.5, weight="bold")
     return figure
+
+
+def add_legend(figure: Figure, handles: Sequence[Artist], **options: Any) -> None:
+    """Under the panels. Matplotlib 3.6 does not make room for it by itself."""
+    legend = figure.legend(handles=handles, loc="lower center", **options)
+    height = legend.get_window_extent().y1 / figure.bbox.height
+    figure.set_layout_engine("constrained", rect=(0, height, 1, 1 - height))
 
 
 def check_name(path: Path) -> None:

@@ -10,6 +10,7 @@ DIMENSIONS = {
     **dict.fromkeys(("poisson3d", "diffusion7", "diffusion27", "convection7", "elasticity"), 3),
     **dict.fromkeys(("cloud", "cloud-shuffled"), 3),
 }
+GENERATORS = (*DIMENSIONS, "rmat", "random", "two-four", "tile")
 MINIATURE_NODES = 1728
 
 

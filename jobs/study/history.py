@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from .base import JobError, read_json
-from .canvas import COLOURS, colour, new_figure, readable
+from .canvas import COLOURS, add_legend, colour, new_figure, readable
 
 MOST_LABELS = 14
 
@@ -48,5 +48,5 @@ def draw(paths: list[Path]) -> Figure:
     axes.set_xlabel("Iteration")
     axes.set_ylabel("Residual norm over the first")
     axes.grid()
-    figure.legend(handles=axes.get_lines()[:labels], loc="outside lower left")
+    add_legend(figure, axes.get_lines()[:labels])
     return figure

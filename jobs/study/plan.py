@@ -1,6 +1,7 @@
 """What a sweep consists of. Its folder holds sweep.json, and a file per good run under runs/."""
 
 from dataclasses import asdict, dataclass, field, replace
+from itertools import product
 from pathlib import Path
 
 from . import grids
@@ -63,16 +64,15 @@ class Plan:
         """By the largest job. A weak study's matrix would not fit, so its miniature stands in."""
         strong = study == "strong"
         source = self.strong if strong else grids.grown(grids.miniature(self.weak), parts)
-        words = ["partition", f"--parts={parts}", *self.partitioner(), "--", source]
+        words = ["partition", f"--parts={parts}", *self.placing_flags(), "--", source]
         return Run(f"{study}-partition-{parts}", max(self.ranks), words)
 
-    def partitioner(self) -> list[str]:
+    def placing_flags(self) -> list[str]:
+        """Those that a partition shares with the timings."""
         chosen = []
         for flag, following in zip(self.flags, [*self.flags[1:], ""], strict=False):
-            if flag == "--partitioner":
-                chosen = [flag, following]
-            elif flag.startswith("--partitioner="):
-                chosen = [flag]
+            if flag.partition("=")[0] in ("--partitioner", "--device"):
+                chosen += [flag] if "=" in flag else [flag, following]
         return chosen
 
     def runs(self) -> list[Run]:
@@ -86,12 +86,19 @@ class Plan:
         parts = self.projected_parts()
         return timings + [self.partition(study, n) for study in self.studies() for n in parts]
 
-    def changed(self, changes: Json, has_results: bool) -> "Plan":
+    def changed(self, changes: Json, folder: Path) -> "Plan":
+        """Ranks and transports that have a result stay, beside those given."""
+        has_results = self.studies() and any(folder.glob("runs/*.json"))
         for key in FIXED:
             old = getattr(self, key)
             if has_results and old != "" and changes.get(key, old) != old:
                 raise JobError(f"this folder's results are for {key} {old}; use another folder")
-        return replace(self, **changes)
+        plan = replace(self, **changes)
+        for study, ranks, transport in product(self.studies(), self.ranks, self.transports):
+            if self.timing(study, ranks, transport).result(folder).exists():
+                transports = list(dict.fromkeys([*plan.transports, transport]))
+                plan = replace(plan, ranks=sorted({*plan.ranks, ranks}), transports=transports)
+        return plan
 
     def save(self, folder: Path) -> None:
         (folder / "runs").mkdir(parents=True, exist_ok=True)

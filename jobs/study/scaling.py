@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
 
-from .canvas import colour, new_figure
+from .canvas import add_legend, colour, new_figure
 from .model import assumptions
 from .plan import Plan
 from .points import Series, timed
@@ -98,7 +98,7 @@ def draw_scaling(plan: Plan, measured: list[Series], projected: list[Series]) ->
         panels[0].plot(ranks, ideal, ":", color="gray", zorder=1)
     panels[2].axhline(1, linestyle=":", color="gray", zorder=1)
     finish_axes(panels, plan, measured[0][0].study, ranks)
-    figure.legend(*panels[1].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    add_legend(figure, panels[1].get_legend_handles_labels()[0], ncols=3)
     return figure
 
 
@@ -130,7 +130,7 @@ def draw_phases(plan: Plan, measured: list[Series], every: list[Series]) -> Figu
         axes.grid(axis="y")
     for axes in panels[len(every) :]:
         axes.remove()
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    add_legend(figure, panels[0].get_legend_handles_labels()[0], ncols=3)
     return figure
 
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from . import command
 from .base import JobError
-from .canvas import new_figure
+from .canvas import add_legend, new_figure
 
 Integers = NDArray[np.int64]
 
@@ -92,7 +92,7 @@ def draw_pattern(pattern: Pattern, title: list[str]) -> Figure:
     keys = [Patch(color=SHADES[n], label=f"part {n}") for n in range(count if count <= 18 else 0)]
     if height == pattern.width:
         keys.append(Patch(color=HALO, label="needs the halo"))
-    figure.legend(handles=keys, loc="outside lower center", ncols=10, columnspacing=1.2, fontsize=9)
+    add_legend(figure, keys, ncols=10, columnspacing=1.2, fontsize=9)
     return figure
 
 

@@ -20,3 +20,12 @@ foreach(name plots ranks slurm sweep)
                      --faulty $<TARGET_FILE:halosparse_faulty>)
     hsp_test_properties(jobs.${name} LABELS project)
 endforeach()
+
+if(NOT EXISTS /usr/bin/python3)
+    return()
+endif()
+# The system's Matplotlib is the oldest that the plots are for.
+add_test(NAME jobs.plots.system
+         COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_plots.py
+                 --command $<TARGET_FILE:halosparse_command>)
+hsp_test_properties(jobs.plots.system LABELS project)

@@ -74,15 +74,15 @@ class Study(JobTest):
         self.assertEqual(list(dashed.get_ydata()), [point.time_us for point in projected])
         self.assertTrue(dashed.get_label().endswith("projected"))
         for name, figure in made.items():
-            self.assertEqual("PROJECTED" in figure.get_suptitle(), name == "strong-projected")
-            self.assertIn("SHARED A GPU", figure.get_suptitle())
-            self.assertIn(AWKWARD, figure.get_suptitle())
+            self.assertEqual("PROJECTED" in figure.texts[0].get_text(), name == "strong-projected")
+            self.assertIn("SHARED A GPU", figure.texts[0].get_text())
+            self.assertIn(AWKWARD, figure.texts[0].get_text())
 
     @needs_matplotlib
     def test_a_plot_says_if_the_threads_varied(self):
         for device, varied in (("CPU, {} threads", True), ("CPU, 2 threads", False)):
             plan, measured, _ = self.make("strong", "a.mtx", {1: 1000, 4: 500}, device=device)
-            title = scaling.figures(plan, [measured], [[]])["strong"].get_suptitle()
+            title = scaling.figures(plan, [measured], [[]])["strong"].texts[0].get_text()
             self.assertEqual("THREADS PER RANK VARIED" in title, varied)
 
 

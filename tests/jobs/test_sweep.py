@@ -27,6 +27,16 @@ class Local(JobTest):
         refusal = self.call("sweep.py", "s", "--formats=hyb", status=2).stderr
         self.assertIn("use another folder", refusal)
 
+    def test_a_sweep_gains_ranks_and_a_projection_with_its_own_flags(self):
+        self.set_site(device="cuda")
+        study = ["--strong=poisson2d:12", "--ranks=1,2", *QUICK, "--device", "cpu"]
+        self.call("sweep.py", "s", "--local", *study)
+        self.call("sweep.py", "s", "--local", "--ranks=3", "--project=4")
+        rows = self.read_table("s/results.csv")
+        self.assertEqual([row["ranks"] for row in rows], ["1", "2", "3"])
+        self.assertEqual(self.read_table("s/projected.csv")[-1]["ranks"], "4")
+        self.assertIn("names 7 ranks", self.call("sweep.py", "s", "--only=7", status=2).stderr)
+
     def test_a_run_that_hangs_is_ended(self):
         self.set_site(halosparse=SETTINGS.mortal)
         study = ["--strong=poisson2d:9", "--ranks=2", "--run-seconds=1"]
@@ -60,6 +70,8 @@ class Planning(JobTest):
         for line, expected in {
             "": "needs --strong SOURCE",
             "--strong=thermal.mtx": "does not exist",
+            "--strong=difusion7:512": "the generators are",
+            "--strong=diffusion7:512,3": "takes 1 size or 3",
             "--weak=rmat:20": "one rank's grid",
             "--weak=poisson3d:4,4": "one rank's grid",
             "--weak=poisson3d:4 --ranks=1,,2": "empty item",
@@ -74,6 +86,10 @@ class Planning(JobTest):
             with self.subTest(line):
                 self.assertIn(expected, self.call("sweep.py", "s", *line.split(), status=2).stderr)
                 self.assertFalse((self.folder / "s").exists())
+
+    def test_the_generators_are_the_command_s(self):
+        refusal = self.call("launch", "alone", "info", "none:1", status=2).stderr
+        self.assertIn(f"the generators are {', '.join(grids.GENERATORS)}\n", refusal)
 
     def test_mistakes_of_the_site(self):
         for changes, expected in (
