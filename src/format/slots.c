@@ -3,8 +3,6 @@
 #include "format/block.h"
 #include "kernels/cpu/cpu.h"
 
-#include <string.h>
-
 static hsp_status check_overflow(const hsp_block *block, const int *flags) {
     if (flags[HSP_REFILL_OVERFLOW]) {
         return hsp_fail(HSP_ERROR_INPUT,
@@ -55,7 +53,7 @@ static void fill_piece(const hsp_block *block, const hsp_refill *refill, const r
         }
     }
     if (block->slots != NULL && block->format->vendor) {
-        memset(refill->values, 0, count * hsp_element_size(block->precision));
+        hsp_cpu_device.clear(NULL, refill->values, count * hsp_element_size(block->precision));
     } else if (block->slots != NULL) {
         hsp_cpu_fill_gaps(block->precision, refill->values, count);
     }
