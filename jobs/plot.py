@@ -46,7 +46,7 @@ def main() -> int:
     arguments = parse()
     if arguments.kind == "scaling":
         network = given(arguments, "latency_us", "bandwidth_gbs")
-        report.write(load(arguments.folder).changed(network, True), arguments.folder)
+        report.write(load(arguments.folder).changed(network, arguments.folder), arguments.folder)
         return 0 if find_spec("matplotlib") else 3
     if find_spec("matplotlib") is None:
         raise JobError("this Python has no Matplotlib; try: pip install matplotlib", 3)

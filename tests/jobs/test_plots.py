@@ -63,6 +63,14 @@ class Study(JobTest):
             self.make("strong", "a.mtx", {2: 1000}, shared_gpu=True)
 
     @needs_matplotlib
+    def test_a_study_is_drawn_again_for_another_network(self):
+        self.make("strong", "a.mtx", {1: 1000})
+        self.call("plot.py", "scaling", ".", "--latency-us=6", "--bandwidth-gbs=4")
+        last = self.read_table("projected.csv")[-1]
+        self.assertAlmostEqual(float(last["time_us"]), 1 + (6 + 2 - 0.4) + 2 * 6 * 10)
+        self.assert_picture("strong-projected.png")
+
+    @needs_matplotlib
     def test_the_plots_hold_the_results_and_say_what_is_projected(self):
         plan, measured, projected = self.make("strong", AWKWARD, {1: 1000, 4: 500}, True)
         made = scaling.figures(plan, [measured], [projected])
