@@ -37,7 +37,10 @@ set(HSP_TEST_ENVIRONMENT
 # hsp_test_properties(NAME [LABELS label...]): the environment, time limit and skip status.
 function(hsp_test_properties name)
     cmake_parse_arguments(PARSE_ARGV 1 test "" "" LABELS)
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${HSP_TEST_ENVIRONMENT}" TIMEOUT 300
+    # Open MPI 4 removes its folder as a job ends, even while another job is starting in it.
+    set(own_folder OMPI_MCA_orte_tmpdir_base=${PROJECT_BINARY_DIR}/tests/mpi/${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300
+                         ENVIRONMENT "${HSP_TEST_ENVIRONMENT};${own_folder}"
                          SKIP_RETURN_CODE 77 LABELS "${test_LABELS}")
 endfunction()
 
