@@ -47,14 +47,14 @@ static void make_queues(hsp_device *device, hsp_cuda *cuda) {
     const char *doing = "setting up";
     int lowest = 0;
     int highest = 0;
-    int compiled_for = 0;
+    bool overlap = false;
     cudaStream_t side = NULL;
     void *scratch = NULL;
     const size_t scratch_bytes =
         sizeof(double) *
         (HSP_SCRATCH_HEADER +
          (size_t)device->multiprocessors * HSP_CUDA_STEP_BLOCKS * HSP_STEP_COLUMNS * HSP_STEP_SUMS);
-    hsp_cuda_check(device, hsp_cuda_kernel_architecture(&compiled_for),
+    hsp_cuda_check(device, hsp_cuda_kernels_overlap(&overlap),
                    "loading kernels (is its architecture in CMAKE_CUDA_ARCHITECTURES?)");
     hsp_cuda_check(device, cudaDeviceGetStreamPriorityRange(&lowest, &highest), doing);
     hsp_cuda_check(device, cudaStreamCreate(&cuda->own_stream), doing);
@@ -65,7 +65,7 @@ static void make_queues(hsp_device *device, hsp_cuda *cuda) {
     hsp_cuda_check(device, cudaMalloc(&scratch, scratch_bytes), doing);
     hsp_cuda_check(device, cudaMemsetAsync(scratch, 0, scratch_bytes, cuda->own_stream), doing);
     cuda->queues[HSP_MAIN] =
-        (hsp_cuda_queue){cuda->own_stream, device->multiprocessors, compiled_for >= 90, scratch};
+        (hsp_cuda_queue){cuda->own_stream, device->multiprocessors, overlap, scratch};
     cuda->queues[HSP_SIDE] = (hsp_cuda_queue){side, device->multiprocessors, false, NULL};
     for (int event = 0; event < HSP_EVENTS; event++) {
         const unsigned flags = event >= HSP_EVENT_TIMER ? cudaEventDefault : cudaEventDisableTiming;

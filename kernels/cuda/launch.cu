@@ -1,4 +1,5 @@
 #include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/overlap.h"
 
 namespace {
 
@@ -40,9 +41,11 @@ void hsp_cuda_finish_dot(const hsp_cuda_queue *queue, const hsp_product *product
     }
 }
 
-cudaError_t hsp_cuda_kernel_architecture(int *architecture) {
+cudaError_t hsp_cuda_kernels_overlap(bool *overlap) {
     cudaFuncAttributes attributes{};
     const cudaError_t error = cudaFuncGetAttributes(&attributes, finish_dot);
-    *architecture = attributes.ptxVersion;
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    *overlap = hsp_launches_may_overlap(attributes.ptxVersion, CUDART_VERSION, driver);
     return error;
 }

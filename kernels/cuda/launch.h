@@ -42,8 +42,8 @@ void hsp_cuda_launch(const hsp_cuda_queue *queue, const void *kernel, dim3 grid,
 void hsp_cuda_launch_compiled(const hsp_cuda_queue *queue, const struct hsp_compiled *compiled,
                               unsigned blocks, int threads, void **arguments);
 
-/* The architecture whose instructions our kernels use on this GPU, such as 90. */
-cudaError_t hsp_cuda_kernel_architecture(int *architecture);
+/* Whether our kernels may overlap on the current GPU. Fails if the build has no code for it. */
+cudaError_t hsp_cuda_kernels_overlap(bool *overlap);
 
 #ifdef __cplusplus
 }

@@ -23,6 +23,10 @@ if(TARGET dense-cublas)
                          SKIP_REGULAR_EXPRESSION "cannot run here")
 endif()
 
+hsp_test_program(overlap test_overlap.c)
+add_test(NAME project.overlap COMMAND test_overlap)
+hsp_test_properties(project.overlap LABELS project)
+
 find_package(Python3 3.10 COMPONENTS Interpreter)
 if(NOT Python3_FOUND)
     message(STATUS "HaloSparse project tests: left out, Python 3.10 was not found")
