@@ -9,9 +9,12 @@
  *             for device=cuda, ordinary memory for device=cpu. hsp_alloc gives it on either.
  * Ownership   Arguments are copied or used during the call and stay the caller's. Handles may be
  *             destroyed in any order, but before MPI_Finalize. Destroying NULL does nothing.
+ *             Any other call on a NULL handle fails with HSP_ERROR_INPUT and keeps the message
+ *             of the create that failed; if it has no status, it returns 0, NULL, NaN or "none".
  * Options     "key=value key=value", or NULL. A value with spaces goes in double quotes, inside
  *             which a backslash protects the next character. Options given to a context are
- *             defaults for its handles; HSP_OPTIONS in the environment overrides both.
+ *             defaults for its handles; HSP_OPTIONS in the environment overrides both,
+ *             except for `guess` and for an option that was given as key:=value.
  * Reports     One JSON object, owned by the handle and valid until its next report.
  * Threads     One thread at a time may use a context and its handles.
  *
@@ -43,7 +46,7 @@ typedef struct hsp_solver hsp_solver;
 
 typedef enum hsp_status {
     HSP_OK = 0,
-    HSP_NOT_CONVERGED = 1,     /* the solve ran, and x holds its last iterate */
+    HSP_NOT_CONVERGED = 1,     /* the solve ran, and x holds the best that it found */
     HSP_ERROR_INPUT = 2,       /* a wrong argument, option or file */
     HSP_ERROR_DECLINED = 3,    /* the format or partitioner asked for does not suit this matrix */
     HSP_ERROR_UNAVAILABLE = 4, /* this build or this machine lacks what was asked for */
@@ -181,6 +184,11 @@ size_t hsp_matrix_element_size(const hsp_matrix *matrix);
  * partitioning. Solvers on the matrix follow by themselves. */
 hsp_status hsp_matrix_set_values(hsp_matrix *matrix, const double *values);
 
+/* Collective. Tells solvers that the matrix is singular: A v = 0 for k independent vectors, which
+ * need not be orthogonal. They are doubles on the host or the device, row-major, and distributed
+ * like x. They outlast new values, and k = 0 removes them. A constant null space needs no call. */
+hsp_status hsp_matrix_set_null_space(hsp_matrix *matrix, int k, const double *vectors);
+
 /* Collective, but reports only this rank's errors. Queues y = alpha A x + beta y on the context's
  * stream. x and y are device pointers that do not overlap. With beta = 0, y is not read. */
 hsp_status hsp_spmv(hsp_matrix *matrix, double alpha, const void *x, double beta, void *y);
@@ -207,7 +215,7 @@ hsp_status hsp_solver_set_options(hsp_solver *solver, const char *options);
 
 /* Collective. Solves A x = b, at device pointers, and waits. x is read only with guess=given.
  * Returns HSP_OK only if |b - A x| <= max(rtol |b|, atol), recomputed from x, in the norm that the
- * `norm` option selects. */
+ * `norm` option selects, or if the default rtol is just under the rounding floor. */
 hsp_status hsp_solve(hsp_solver *solver, const void *b, void *x);
 /* The same for k right-hand sides, each with a status of its own in the report. Returns HSP_OK only
  * if all converged. */
@@ -233,8 +241,8 @@ typedef void hsp_monitor(void *user, int column, int64_t iteration, double norm)
 hsp_status hsp_solver_set_monitor(hsp_solver *solver, hsp_monitor *monitor, void *user);
 
 /* Of the last solve: its iterations, its true residual relative to |b| in the 2-norm, and why it
- * stopped, as "converged", "iteration-limit", "stagnated", "diverged", "breakdown", "indefinite" or
- * "not-finite". Of several columns, each tells the worst. */
+ * stopped, as "converged", "iteration-limit", "stagnated", "diverged", "breakdown", "indefinite",
+ * "singular" or "not-finite". Of several columns, each tells the worst. */
 int64_t hsp_solver_iterations(const hsp_solver *solver);
 double hsp_solver_residual(const hsp_solver *solver);
 const char *hsp_solver_reason(const hsp_solver *solver);

@@ -6,7 +6,7 @@ if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
 endif()
 
 # The harness, and the library with its internal functions in reach.
-add_library(hsp_testing STATIC support/arrays.c support/harness.c support/oracle.c support/problem.c support/samples.c $<TARGET_OBJECTS:hsp_objects>)
+add_library(hsp_testing STATIC support/arrays.c support/exact.c support/harness.c support/oracle.c support/problem.c support/samples.c $<TARGET_OBJECTS:hsp_objects>)
 target_include_directories(hsp_testing PUBLIC .)
 target_include_directories(hsp_testing SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(hsp_testing PUBLIC hsp_objects ${CMOCKA_LIBRARY})

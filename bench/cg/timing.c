@@ -12,8 +12,8 @@ enum {
 /* Either kind of solve waits for its device, so the wall clock sees all of it. */
 static double time_solve(const contestant *who, int iterations) {
     if (who->solver) {
-        char options[32];
-        snprintf(options, sizeof options, "max-iterations=%d", iterations);
+        char options[48];
+        snprintf(options, sizeof options, "keep=last max-iterations=%d", iterations);
         require(hsp_solver_set_options(who->solver, options));
     }
     MPI_Barrier(MPI_COMM_WORLD);

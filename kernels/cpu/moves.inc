@@ -42,8 +42,12 @@ void TYPED(refill_piece)(const hsp_refill *refill, hsp_value_piece piece) {
     const hsp_refill r = *refill;
     const int64_t first = piece.first_element;
     int mismatch = 0;
-    int overflow = 0;
-#pragma omp parallel for reduction(| : mismatch, overflow) if (r.count > HSP_CPU_SERIAL)
+    int rounded = 0;
+    int out_of_range = 0;
+    const double least_normal = hsp_least_normal(sizeof(stored) == 2 ? HSP_F16 : HSP_F32);
+#pragma omp parallel for reduction(|                                                               \
+                                   : mismatch, rounded,                                            \
+                                     out_of_range) if (r.count > HSP_CPU_SERIAL)
     for (int64_t i = piece.first_entry; i < piece.end_entry; i++) {
         int32_t slot = r.slots ? r.slots[i] : (int32_t)i;
         if ((uint64_t)(hsp_slot_element(slot) - first) >= (uint64_t)piece.elements) {
@@ -52,7 +56,10 @@ void TYPED(refill_piece)(const hsp_refill *refill, hsp_value_piece piece) {
         slot = (int32_t)(slot >= 0 ? slot - first : ~(~slot - 2 * first)); /* within the piece */
         const double entry = r.entries[r.sources ? r.sources[i] : i];
         const real value = widen(narrow(entry)) + (real)0; /* -0.0, the gap, becomes +0.0 */
-        overflow |= isinf(value) && !isinf(entry);
+        if (sizeof(stored) < sizeof entry && value != entry) {
+            rounded = 1;
+            out_of_range |= isinf(value) || fabs((double)value) < least_normal;
+        }
         /* Looking first spares a shared slot's cache line the writes of every thread. */
         if (!r.shared || hsp_bits(read_slot(r.values, slot)) != hsp_bits(value)) {
             if (r.verify) {
@@ -63,7 +70,8 @@ void TYPED(refill_piece)(const hsp_refill *refill, hsp_value_piece piece) {
         }
     }
     r.flags[HSP_REFILL_MISMATCH] |= mismatch;
-    r.flags[HSP_REFILL_OVERFLOW] |= overflow;
+    r.flags[HSP_REFILL_ROUNDED] |= rounded;
+    r.flags[HSP_REFILL_OUT_OF_RANGE] |= out_of_range;
 }
 
 void TYPED(refill)(const hsp_task *task) {

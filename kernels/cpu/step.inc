@@ -16,13 +16,17 @@ typedef struct column_plan {
     double factor[HSP_STEP_FACTORS];
 } column_plan;
 
+HSP_STEP_FUNCTION bool is_per_row(char use) {
+    return use == 'd' || use == 'n';
+}
+
 HSP_STEP_FUNCTION void run_element(real *const *vector, const char *uses, element_function *element,
                                    const double *factor, ptrdiff_t i, int k, double *sum) {
     const int count = (int)strlen(uses);
     double v[HSP_STEP_VECTORS] = {0};
 #pragma GCC unroll 12
     for (int j = 0; j < count; j++) {
-        v[j] = uses[j] == 'w' ? 0 : vector[j][uses[j] == 'd' ? i : i * k];
+        v[j] = uses[j] == 'w' ? 0 : vector[j][is_per_row(uses[j]) ? i : i * k];
     }
     element(factor, v, sum);
 #pragma GCC unroll 12
@@ -50,7 +54,8 @@ HSP_STEP_FUNCTION void run_strip(const hsp_step_call *call, const char *uses,
 #pragma GCC unroll 12
     for (int j = 0; j < count; j++) {
         real *whole = call->vectors[j];
-        vector[j] = whole == NULL ? ones : whole + (uses[j] == 'd' ? first : first * k + column);
+        vector[j] =
+            whole == NULL ? ones : whole + (is_per_row(uses[j]) ? first : first * k + column);
     }
     for (int run = 0; run < rows; run += STEP_RUN) {
         double run_sum[HSP_STEP_SUMS] = {0};
@@ -107,8 +112,9 @@ static bool plan_columns(const hsp_step_call *call, column_plan *plans) {
     bool active = false;
     bool running = false;
     for (int c = 0; c < call->k; c++) {
-        plans[c] = (column_plan){.active = call->stop == NULL || !*call->stop,
-                                 .factor = {call->constants[0], call->constants[1]}};
+        plans[c] =
+            (column_plan){.active = call->stop == NULL || !*call->stop,
+                          .factor = {call->constants[0], call->constants[1], call->constants[2]}};
         if (call->before != NULL) {
             hsp_scalars s = call->before[c];
             const double *sums = call->sums + (ptrdiff_t)c * HSP_STEP_SUMS;

@@ -14,3 +14,11 @@ static void close_nothing(hsp_device *device) {
 }
 
 const hsp_device_ops hsp_cuda_device = {.name = "cuda", .open = refuse, .close = close_nothing};
+
+void *hsp_cuda_current_context(void) {
+    return NULL;
+}
+
+void hsp_cuda_restore_context(void *context) {
+    (void)context;
+}

@@ -243,7 +243,8 @@ static void set_stream(hsp_device *device, void *stream) {
 }
 
 static void *get_stream(hsp_device *device) {
-    return stream_of(device, HSP_MAIN);
+    const hsp_cuda *cuda = device->state;
+    return cuda->queues[HSP_MAIN].stream;
 }
 
 static void mark_range(hsp_device *device, int range, const char *name) {

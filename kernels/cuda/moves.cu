@@ -1,25 +1,11 @@
 // Kernels that only move data.
+#include "kernels/cuda/for_each.cuh"
 #include "kernels/cuda/transpose.cuh"
 
 namespace {
 
-constexpr int THREADS = 256;
-
-unsigned grid_for(const hsp_cuda_queue *queue, int64_t count) {
-    return unsigned(HSP_MIN(hsp_divide_up(count, THREADS), int64_t(1024) * queue->multiprocessors));
-}
-
-template <typename Body>
-__device__ inline void for_each(int64_t count, Body body) {
-    await_inputs();
-    const int64_t stride = int64_t(gridDim.x) * THREADS;
-    for (int64_t i = int64_t(blockIdx.x) * THREADS + threadIdx.x; i < count; i += stride) {
-        body(i);
-    }
-}
-
 template <typename T>
-__global__ void __launch_bounds__(THREADS) gather(hsp_gather g) {
+__global__ void __launch_bounds__(LOOP_THREADS) gather(hsp_gather g) {
     for_each(g.count * g.k, [&](int64_t element) {
         const int64_t i = g.k == 1 ? element : element / g.k;
         const int64_t c = element - i * g.k;
@@ -45,24 +31,31 @@ __device__ inline bool same_bits(double a, double b) {
     return __double_as_longlong(a) == __double_as_longlong(b);
 }
 
+// Many threads may raise one flag, so each looks before it writes.
+__device__ inline void raise_flag(int *flags, int flag, bool condition) {
+    if (condition && flags[flag] == 0) {
+        flags[flag] = 1;
+    }
+}
+
 // Moves per entry a double, a slot number and a value, and with shared slots reads the value too.
 template <typename T>
-__global__ void __launch_bounds__(THREADS) refill(hsp_refill r) {
+__global__ void __launch_bounds__(LOOP_THREADS) refill(hsp_refill r, double least_normal) {
     for_each(r.count, [&](int64_t i) {
         const double entry = r.sources ? r.entries[__ldcs(r.sources + i)] : __ldcs(r.entries + i);
         const double value = is_gap(widen(T(entry))) ? 0 : widen(T(entry));
         const int slot = r.slots ? __ldcs(r.slots + i) : int(i);
-        if (isinf(value) && !isinf(entry)) {
-            r.flags[HSP_REFILL_OVERFLOW] = 1;
+        if (sizeof(T) < sizeof(double) && value != entry) {
+            raise_flag(r.flags, HSP_REFILL_ROUNDED, true);
+            raise_flag(r.flags, HSP_REFILL_OUT_OF_RANGE,
+                       isinf(value) || fabs(value) < least_normal);
         }
         // Looking first keeps millions of stores to one constant from queueing at one L2 slice.
         if (r.shared && same_bits(read_slot<T>(r.values, slot), value)) {
             return;
         }
         if (r.verify) {
-            if (r.flags[HSP_REFILL_MISMATCH] == 0) {
-                r.flags[HSP_REFILL_MISMATCH] = 1;
-            }
+            raise_flag(r.flags, HSP_REFILL_MISMATCH, true);
         } else if (slot >= 0) {
             static_cast<T *>(r.values)[slot] = T(value);
         } else {
@@ -72,7 +65,7 @@ __global__ void __launch_bounds__(THREADS) refill(hsp_refill r) {
 }
 
 template <typename T>
-__global__ void __launch_bounds__(THREADS) recall(hsp_refill r) {
+__global__ void __launch_bounds__(LOOP_THREADS) recall(hsp_refill r) {
     for_each(r.count, [&](int64_t i) {
         r.entries[i] = r.slots[i] == HSP_NO_SLOT ? 0 : read_slot<T>(r.values, r.slots[i]);
     });
@@ -91,7 +84,7 @@ void hsp_cuda_gather(const hsp_cuda_queue *queue, const hsp_task *task) {
              : g.k <= 16 ? launch_transpose<T, 8>
                          : launch_transpose<T, 32>)(queue, g, to_rows);
         } else {
-            launch(queue, gather<T>, grid_for(queue, g.count * g.k), THREADS, 0, g);
+            launch(queue, gather<T>, grid_for(queue, g.count * g.k), LOOP_THREADS, 0, g);
         }
     });
 }
@@ -99,13 +92,14 @@ void hsp_cuda_gather(const hsp_cuda_queue *queue, const hsp_task *task) {
 void hsp_cuda_refill(const hsp_cuda_queue *queue, const hsp_task *task) {
     const hsp_refill &r = task->refill;
     with_any_type(task->precision, [&](auto zero) {
-        launch(queue, refill<decltype(zero)>, grid_for(queue, r.count), THREADS, 0, r);
+        launch(queue, refill<decltype(zero)>, grid_for(queue, r.count), LOOP_THREADS, 0, r,
+               hsp_least_normal(task->precision));
     });
 }
 
 void hsp_cuda_recall(const hsp_cuda_queue *queue, const hsp_task *task) {
     const hsp_refill &r = task->refill;
     with_any_type(task->precision, [&](auto zero) {
-        launch(queue, recall<decltype(zero)>, grid_for(queue, r.count), THREADS, 0, r);
+        launch(queue, recall<decltype(zero)>, grid_for(queue, r.count), LOOP_THREADS, 0, r);
     });
 }

@@ -7,9 +7,16 @@ namespace {
 
 constexpr int THREADS = 256;
 
+// A step that can take the weights of a second norm has a kernel with them and one without.
+constexpr bool takes_weights(const char *letters) {
+    return *letters != '\0' && (*letters == 'n' || takes_weights(letters + 1));
+}
+
 #define DESCRIBE(name, letters, sum_count)                                                         \
+    template <bool WEIGHTED>                                                                       \
     struct name##_step {                                                                           \
-        static constexpr int vectors = sizeof(letters) - 1;                                        \
+        static constexpr int vectors =                                                             \
+            sizeof(letters) - 1 - (takes_weights(letters) && !WEIGHTED);                           \
         static constexpr int sums = sum_count;                                                     \
         __device__ static constexpr char use(int j) {                                              \
             return (letters)[j];                                                                   \
@@ -38,6 +45,7 @@ __device__ inline bool plan_column(const hsp_step_call &call, int column, hsp_sc
                                    double *factor) {
     factor[0] = call.constants[0];
     factor[1] = call.constants[1];
+    factor[2] = call.constants[2];
     if (call.before == nullptr) {
         return call.stop == nullptr || *call.stop == 0;
     }
@@ -153,7 +161,8 @@ struct batch {
             for (int j = 0; j < Step::vectors; j++) {
                 const T *vector = static_cast<const T *>(call.vectors[j]);
                 values[i][j] = 1;
-                if (Step::use(j) == 'd' && vector != nullptr && row < call.rows) {
+                if ((Step::use(j) == 'd' || Step::use(j) == 'n') && vector != nullptr &&
+                    row < call.rows) {
                     values[i][j] = vector[row];
                 } else if ((Step::use(j) == 'r' || Step::use(j) == 'u') && row < call.rows) {
                     values[i][j] = vector[int64_t(row) * k + column];
@@ -168,7 +177,7 @@ struct batch {
         for (int i = 0; i < N; i++) {
             const int row = first + i * gap;
             if (row < call.rows) {
-                double v[HSP_STEP_VECTORS];
+                double v[HSP_STEP_VECTORS] = {};
 #pragma unroll
                 for (int j = 0; j < Step::vectors; j++) {
                     v[j] = values[i][j];
@@ -234,10 +243,20 @@ void launch_step(const hsp_cuda_queue *queue, const hsp_task *task) {
     });
 }
 
+template <template <bool> class Step>
+void launch_variant(const hsp_cuda_queue *queue, const hsp_task *task) {
+    if constexpr (Step<true>::vectors > Step<false>::vectors) {
+        if (task->step.vectors[Step<false>::vectors] != nullptr) {
+            return launch_step<Step<true>>(queue, task);
+        }
+    }
+    launch_step<Step<false>>(queue, task);
+}
+
 } // namespace
 
 void hsp_cuda_step(const hsp_cuda_queue *queue, const hsp_task *task) {
-#define LIST(name, letters, sum_count) launch_step<name##_step>,
+#define LIST(name, letters, sum_count) launch_variant<name##_step>,
     static constexpr hsp_cuda_kernel *steps[] = { HSP_STEPS(LIST) };
     steps[task->step.step](queue, task);
 }

@@ -3,6 +3,7 @@
 #define HSP_LAYOUT_TASK_H
 
 #include "kernels/layout/product.h"
+#include "kernels/layout/rowwise.h"
 #include "kernels/steps/step.h"
 
 #include <stddef.h>
@@ -16,6 +17,11 @@ typedef enum hsp_precision {
 
 static inline size_t hsp_element_size(hsp_precision precision) {
     return sizeof(double) >> precision;
+}
+
+/* Below this size a number of the precision has fewer digits than usual. */
+static inline double hsp_least_normal(hsp_precision precision) {
+    return precision == HSP_F64 ? 0x1p-1022 : precision == HSP_F32 ? 0x1p-126 : 0x1p-14;
 }
 
 /* Each NAME is defined as hsp_cpu_NAME_f64 and _f32 in kernels/cpu, and as hsp_cuda_NAME in
@@ -35,7 +41,9 @@ static inline size_t hsp_element_size(hsp_precision precision) {
     X(step)                                                                                        \
     X(gather)                                                                                      \
     X(refill)                                                                                      \
-    X(recall)
+    X(recall)                                                                                      \
+    X(row_sizes)                                                                                   \
+    X(exact_residual)
 
 typedef enum hsp_kernel {
 #define HSP_KERNEL_CONSTANT(name) HSP_KERNEL_##name,
@@ -69,9 +77,10 @@ typedef struct hsp_gather {
 } hsp_gather;
 
 enum {
-    HSP_REFILL_MISMATCH = 0, /* an entry differs from its slot: the encoding no longer holds */
-    HSP_REFILL_OVERFLOW = 1, /* a finite entry is too large for the precision */
-    HSP_REFILL_FLAGS = 2
+    HSP_REFILL_MISMATCH = 0,     /* an entry differs from its slot: the encoding no longer holds */
+    HSP_REFILL_ROUNDED = 1,      /* the precision cannot hold an entry exactly */
+    HSP_REFILL_OUT_OF_RANGE = 2, /* and that is because it overflows or underflows */
+    HSP_REFILL_FLAGS = 3
 };
 
 #define HSP_NO_SLOT INT32_MIN /* recalls as 0 */
@@ -102,6 +111,7 @@ typedef struct hsp_task {
         hsp_step_call step;
         hsp_gather gather;
         hsp_refill refill;
+        hsp_rowwise rowwise;
     };
 } hsp_task;
 

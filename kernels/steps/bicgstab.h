@@ -12,12 +12,14 @@ enum {
     BICGSTAB_TS,
     BICGSTAB_TT,
     BICGSTAB_ALPHA,
-    BICGSTAB_OMEGA
+    BICGSTAB_OMEGA,
+    BICGSTAB_OVERLAP /* rho over the norm */
 };
 
 /* shadow = r;  p = v = 0 */
 HSP_SCALARS(bicgstab_start) {
     s->own[BICGSTAB_RHO] = s->own[BICGSTAB_OMEGA] = 1;
+    factor[FACTOR_BALANCE] = s->balance;
     return true;
 }
 
@@ -26,21 +28,29 @@ HSP_ELEMENT(bicgstab_start) {
         R,
         SHADOW,
         P,
-        V
+        V,
+        WEIGHT
     };
     v[SHADOW] = v[R];
     v[P] = v[V] = 0;
     sum[BICGSTAB_RHO] += v[R] * v[R];
-    sum[BICGSTAB_NORM] += v[R] * v[R];
+    sum[BICGSTAB_NORM] += norm_term(factor, v[R], v[WEIGHT]);
 }
 
-/* The stop test;  p = r + beta (p - omega v) */
+/* The stop test;  p = r + beta (p - omega v)
+ *
+ * The method breaks down when r becomes orthogonal to the shadow. It does so in one stroke where
+ * b lies only on rows that the first iteration solves, and rounding then leaves rho just off 0. */
 HSP_SCALARS(bicgstab_direction) {
     judge(s, sqrt(sums[BICGSTAB_NORM]));
     const double omega = s->own[BICGSTAB_OMEGA];
-    if (!can_divide(s, sums[BICGSTAB_RHO], HSP_BREAKDOWN) || !can_divide(s, omega, HSP_BREAKDOWN)) {
+    const double overlap = fabs(sums[BICGSTAB_RHO]) / s->norm;
+    const bool collapsed = overlap < sqrt(s->epsilon) * s->own[BICGSTAB_OVERLAP];
+    if (!can_divide(s, collapsed ? 0 : sums[BICGSTAB_RHO], HSP_BREAKDOWN) ||
+        !can_divide(s, omega, HSP_BREAKDOWN)) {
         return false;
     }
+    s->own[BICGSTAB_OVERLAP] = overlap;
     factor[0] = s->diagonal;
     factor[1] = sums[BICGSTAB_RHO] / s->own[BICGSTAB_RHO] * (s->own[BICGSTAB_ALPHA] / omega);
     factor[2] = omega;
@@ -91,6 +101,7 @@ HSP_SCALARS(bicgstab_update) {
     s->iteration++;
     factor[0] = s->own[BICGSTAB_ALPHA];
     factor[1] = s->own[BICGSTAB_OMEGA] = omega;
+    factor[FACTOR_BALANCE] = s->balance;
     return true;
 }
 
@@ -101,12 +112,13 @@ HSP_ELEMENT(bicgstab_update) {
         PH,
         SH,
         T,
-        SHADOW
+        SHADOW,
+        WEIGHT
     };
     v[X] += factor[0] * v[PH] + factor[1] * v[SH];
     v[R] -= factor[1] * v[T];
     sum[BICGSTAB_RHO] += v[SHADOW] * v[R];
-    sum[BICGSTAB_NORM] += v[R] * v[R];
+    sum[BICGSTAB_NORM] += norm_term(factor, v[R], v[WEIGHT]);
 }
 
 #endif

@@ -10,12 +10,15 @@ enum {
     CG_RZ,
     CG_NORM, /* squared */
     CG_PQ,
-    CG_ALPHA
+    CG_ALPHA,
+    CG_PMP, /* p . M p, by a recurrence */
+    CG_LARGEST
 };
 
-HSP_STEP_FUNCTION void cg_add_sums(const double *factor, double r, double z, double *sum) {
+HSP_STEP_FUNCTION void cg_add_sums(const double *factor, double r, double z, double weight,
+                                   double *sum) {
     sum[CG_RZ] += r * z;
-    sum[CG_NORM] += measured(factor, r, z) * measured(factor, r, z);
+    sum[CG_NORM] += norm_term(factor, measured(factor, r, z), weight);
 }
 
 /* p = 0, with r . z and the norm */
@@ -28,10 +31,11 @@ HSP_ELEMENT(cg_start) {
     enum {
         P,
         R,
-        D
+        D,
+        WEIGHT
     };
     v[P] = 0;
-    cg_add_sums(factor, v[R], factor[0] * v[D] * v[R], sum);
+    cg_add_sums(factor, v[R], factor[0] * v[D] * v[R], v[WEIGHT], sum);
 }
 
 /* The sums alone, for a z that another preconditioner made. */
@@ -40,7 +44,12 @@ HSP_SCALARS(cg_sums) {
 }
 
 HSP_ELEMENT(cg_sums) {
-    cg_add_sums(factor, v[0], v[1], sum);
+    enum {
+        R,
+        Z,
+        WEIGHT
+    };
+    cg_add_sums(factor, v[R], v[Z], v[WEIGHT], sum);
 }
 
 /* The stop test;  x += alpha p;  p = z + beta p */
@@ -51,6 +60,7 @@ HSP_SCALARS(cg_direction) {
     factor[1] = s->own[CG_ALPHA];
     factor[2] = turning ? sums[CG_RZ] / s->own[CG_RZ] : 0;
     s->own[CG_RZ] = sums[CG_RZ];
+    s->own[CG_PMP] = sums[CG_RZ] + factor[2] * factor[2] * s->own[CG_PMP];
     return true;
 }
 
@@ -67,12 +77,14 @@ HSP_ELEMENT(cg_direction) {
 
 /* r -= alpha q, with r . z and the norm */
 HSP_SCALARS(cg_residual) {
-    if (!is_definite(s, sums[CG_PQ], s->own[CG_PQ])) {
+    const double curvature =
+        resolved_curvature(s, sums[CG_PQ], s->own[CG_PQ], s->own[CG_PMP], &s->own[CG_LARGEST]);
+    if (!is_definite(s, curvature, s->own[CG_PQ])) {
         return false;
     }
     s->iteration++;
-    s->own[CG_PQ] = sums[CG_PQ];
-    s->own[CG_ALPHA] = s->own[CG_RZ] / sums[CG_PQ];
+    s->own[CG_PQ] = curvature;
+    s->own[CG_ALPHA] = s->own[CG_RZ] / curvature;
     share_factors(s, factor);
     factor[2] = s->own[CG_ALPHA];
     return true;
@@ -82,10 +94,11 @@ HSP_ELEMENT(cg_residual) {
     enum {
         R,
         Q,
-        D
+        D,
+        WEIGHT
     };
     v[R] -= factor[2] * v[Q];
-    cg_add_sums(factor, v[R], factor[0] * v[D] * v[R], sum);
+    cg_add_sums(factor, v[R], factor[0] * v[D] * v[R], v[WEIGHT], sum);
 }
 
 #endif

@@ -20,19 +20,38 @@
     HSP_STEP_FUNCTION void name##_element(const double *factor HSP_UNUSED, double *v HSP_UNUSED,   \
                                           double *sum HSP_UNUSED)
 
+/* The places of the factors that the steps of several methods have in common. */
+enum {
+    FACTOR_DIAGONAL,
+    FACTOR_PRECONDITIONED,
+    FACTOR_BALANCE = HSP_STEP_FACTORS - 1
+};
+
 /* The factors of a step that applies the fused preconditioner and measures a residual r. */
 HSP_STEP_FUNCTION void share_factors(const hsp_scalars *s, double *factor) {
-    factor[0] = s->diagonal;
-    factor[1] = s->norm_kind == HSP_NORM_PRECONDITIONED;
+    factor[FACTOR_DIAGONAL] = s->diagonal;
+    factor[FACTOR_PRECONDITIONED] = s->norm_kind == HSP_NORM_PRECONDITIONED;
+    factor[FACTOR_BALANCE] = s->balance;
 }
 
 HSP_STEP_FUNCTION double measured(const double *factor, double r, double preconditioned) {
-    return factor[1] != 0 ? preconditioned : r;
+    return factor[FACTOR_PRECONDITIONED] != 0 ? preconditioned : r;
 }
 
-/* The stop test. */
+/* An element's share of |r|^2 + |balance W r|^2, for a diagonal W of weights. That one sum is
+ * small only if the residual is small both as it is and with its rows weighted. */
+HSP_STEP_FUNCTION double norm_term(const double *factor, double r, double weight) {
+    const double weighted = factor[FACTOR_BALANCE] * weight * r;
+    return r * r + weighted * weighted;
+}
+
+/* The stop test. A fall of the norm by 1% counts as progress. */
 HSP_STEP_FUNCTION void judge(hsp_scalars *s, double norm) {
     s->norm = norm;
+    if (norm < 0.99 * s->record) {
+        s->record = norm;
+        s->record_iteration = s->iteration;
+    }
     if (!isfinite(norm)) {
         s->reason = HSP_NOT_FINITE;
     } else if (norm <= s->target) {
@@ -41,7 +60,14 @@ HSP_STEP_FUNCTION void judge(hsp_scalars *s, double norm) {
         s->reason = HSP_DIVERGED;
     } else if (s->iteration >= s->limit) {
         s->reason = HSP_ITERATION_LIMIT;
+    } else if (s->iteration - s->record_iteration > s->patience) {
+        s->reason = s->patience < 0 ? HSP_SINGULAR : HSP_STALLED;
     }
+}
+
+/* Lets the present iteration run to its end, and be the last. */
+HSP_STEP_FUNCTION void suspect_singularity(hsp_scalars *s) {
+    s->patience = -1;
 }
 
 /* Whether a column may go on to divide by value. If not, it stops, for that reason if value is 0.
@@ -57,6 +83,21 @@ HSP_STEP_FUNCTION bool can_divide(hsp_scalars *s, double value, hsp_reason reaso
 HSP_STEP_FUNCTION bool is_definite(hsp_scalars *s, double form, double earlier) {
     const bool flipped = earlier != 0 && (form < 0) != (earlier < 0) && isfinite(form);
     return can_divide(s, flipped ? 0 : form, HSP_INDEFINITE);
+}
+
+/* For the CG methods. The quotient p . A p / p . M p of a direction p lies between the extreme
+ * eigenvalues of M^-1 A. One that is lost in the rounding of the largest so far marks p as a null
+ * vector. Returns the curvature p . A p, or for such a p the least that can be told from zero,
+ * with the sign of the earlier one. */
+HSP_STEP_FUNCTION double resolved_curvature(hsp_scalars *s, double curvature, double earlier,
+                                            double p_m_p, double *largest_quotient) {
+    const double least = 16 * s->epsilon * *largest_quotient * fabs(p_m_p);
+    *largest_quotient = fmax(*largest_quotient, fabs(curvature / p_m_p));
+    if (fabs(curvature) < least) {
+        suspect_singularity(s);
+        return copysign(least, earlier);
+    }
+    return curvature;
 }
 
 #endif

@@ -70,25 +70,118 @@ HSP_STEP_FUNCTION double hsp_norm_from_sums(const double *sum) {
     return hypot(sqrt(fabs(sum[1])), sqrt(fabs(sum[0])) / HSP_NORM_SHIFT);
 }
 
-/* r *= unit;  e = 0 */
+/* The same three sums for |W v|. */
+HSP_SCALARS(weighted_norm) {
+    return true;
+}
+
+HSP_ELEMENT(weighted_norm) {
+    double twice[2] = {v[0] * v[1], v[0] * v[1]};
+    norm_element(factor, twice, sum);
+}
+
+/* The eighth root of this sum bounds the largest element, which no sum gives directly. */
+HSP_SCALARS(eighth_powers) {
+    return true;
+}
+
+HSP_ELEMENT(eighth_powers) {
+    const double fourth = (v[0] * v[0]) * (v[0] * v[0]);
+    sum[0] += fourth * fourth;
+}
+
+/* y = W y;  u . y */
+HSP_SCALARS(weigh) {
+    return true;
+}
+
+HSP_ELEMENT(weigh) {
+    enum {
+        Y,
+        U,
+        WEIGHT
+    };
+    v[Y] *= v[WEIGHT];
+    sum[0] += v[U] * v[Y];
+}
+
+/* y = b - W y */
+HSP_SCALARS(subtract_weighted) {
+    return true;
+}
+
+HSP_ELEMENT(subtract_weighted) {
+    enum {
+        Y,
+        B,
+        WEIGHT
+    };
+    v[Y] = v[B] - v[WEIGHT] * v[Y];
+}
+
+/* Every column becomes factor[0] times one vector. */
+HSP_SCALARS(spread) {
+    return true;
+}
+
+HSP_ELEMENT(spread) {
+    v[0] = factor[0] * v[1];
+}
+
+/* v . n for a unit vector n, which is factor[0] times the second operand. */
+HSP_SCALARS(component) {
+    return true;
+}
+
+HSP_ELEMENT(component) {
+    sum[0] += v[0] * (factor[0] * v[1]);
+}
+
+/* v -= (v . n) n, given that sum */
+HSP_SCALARS(remove_component) {
+    factor[0] *= sums[0];
+    return true;
+}
+
+HSP_ELEMENT(remove_component) {
+    v[0] -= factor[0] * v[1];
+}
+
+/* r = scale W r;  e = 0 */
 HSP_SCALARS(open_cycle) {
-    factor[0] = s->unit;
+    factor[0] = s->scale;
     return true;
 }
 
 HSP_ELEMENT(open_cycle) {
-    v[0] *= factor[0];
-    v[1] = 0;
+    enum {
+        R,
+        E,
+        WEIGHT
+    };
+    v[R] = factor[0] * (v[WEIGHT] * v[R]);
+    v[E] = 0;
 }
 
-/* x += e / unit */
+enum {
+    CLOSE_SAVES_X /* in s->own: whether x is the best so far */
+};
+
+/* best = x, if it is;  x += e / scale */
 HSP_SCALARS(close_cycle) {
-    factor[0] = 1 / s->unit;
+    factor[1] = s->own[CLOSE_SAVES_X];
+    factor[0] = 1 / s->scale;
     return true;
 }
 
 HSP_ELEMENT(close_cycle) {
-    v[0] += factor[0] * v[1];
+    enum {
+        X,
+        E,
+        BEST
+    };
+    v[BEST] = factor[1] != 0 ? v[X] : v[BEST];
+    v[X] += factor[0] * v[E];
 }
 
 /* z = factor D r */

@@ -1,4 +1,5 @@
-/* Restarted GMRES (Saad and Schultz, 1986) with classical Gram-Schmidt, for one column. A pass
+/* Restarted GMRES (Saad and Schultz, 1986) for one column. It uses classical Gram-Schmidt, and
+ * repeats that where once has not made the new vector orthogonal. A pass
  * over the basis takes GMRES_GROUP vectors at a time. The small dense problem lies in s->memory,
  * and only steps without vectors change it, because only their scalars run just once. */
 #ifndef HSP_STEPS_GMRES_H
@@ -11,13 +12,20 @@ enum {
 };
 
 enum {
-    GMRES_LENGTH, /* the columns of the triangle so far */
-    GMRES_SCALE   /* that normalises the newest vector */
+    GMRES_LENGTH,  /* the columns of the triangle so far */
+    GMRES_SCALE,   /* that normalises the newest vector */
+    GMRES_SQUARE,  /* its squared length after the first pass */
+    GMRES_TWICE,   /* whether it gets a second */
+    GMRES_FRAYED,  /* whether the basis has begun to lose its orthogonality */
+    GMRES_LARGEST, /* column of H: an estimate of the operator's norm */
+    GMRES_OPENING, /* the residual's norm at the last restart */
+    GMRES_FLAT     /* restarts in a row that gained next to nothing */
 };
 
 /* For a restart length of m. */
 typedef struct gmres_problem {
     double *weights; /* of the basis vectors, to subtract: a column of H, or minus the solution */
+    double *first_weights; /* those of the first pass, during the second */
     double *cosines;
     double *sines;
     double *rhs;
@@ -26,19 +34,30 @@ typedef struct gmres_problem {
 
 HSP_STEP_FUNCTION gmres_problem gmres_open(double *memory, int m) {
     const ptrdiff_t size = m + GMRES_GROUP;
-    const gmres_problem problem = {memory, memory + size, memory + 2 * size, memory + 3 * size,
-                                   memory + 4 * size};
+    const gmres_problem problem = {
+        memory,           memory + size, memory + 2 * size, memory + 3 * size, memory + 4 * size,
+        memory + 5 * size};
     return problem;
 }
 
-#define GMRES_MEMORY(m) (4 * ((m) + GMRES_GROUP) + (m) * ((m) + 1) / 2)
+#define GMRES_MEMORY(m) (5 * ((m) + GMRES_GROUP) + (m) * ((m) + 1) / 2)
 
 /* The steps below are given m as factor[0]. This one starts from a residual whose r . r is the sum.
- */
+ * A restart was flat if at its rate a long solve would not even halve the residual. The next one
+ * starts from nearly the same vector and does no better, so two of them end the run. */
 HSP_SCALARS(gmres_begin) {
     judge(s, sqrt(sums[0]));
+    const double restarts = fmax(s->limit, 50000.0) / factor[0];
+    const bool flat =
+        s->own[GMRES_OPENING] > 0 && log2(s->own[GMRES_OPENING] / s->norm) * restarts < 1;
+    s->own[GMRES_FLAT] = flat ? s->own[GMRES_FLAT] + 1 : 0;
+    if (s->reason == HSP_RUNNING && s->own[GMRES_FLAT] >= 2) {
+        s->reason = HSP_STALLED;
+    }
     gmres_open(s->memory, (int)factor[0]).rhs[0] = s->norm;
+    s->own[GMRES_OPENING] = s->norm;
     s->own[GMRES_LENGTH] = 0;
+    s->own[GMRES_FRAYED] = 0;
     s->own[GMRES_SCALE] = 1 / s->norm;
     return false;
 }
@@ -46,20 +65,58 @@ HSP_SCALARS(gmres_begin) {
 HSP_ELEMENT(gmres_begin) {
 }
 
-/* Rotates a new column of H, whose last entry is the root of the sum, into the triangle. */
+/* Decides on a second pass. The first has turned w into w' = w - V h, and the sum is |w'|^2. The
+ * weights are h and then |w|^2. While the basis V is orthogonal, |w|^2 = |h|^2 + |w'|^2. Once that
+ * fails by more than rounding, all further vectors need the second pass. So does a single one
+ * that the first has nearly cancelled. */
+HSP_SCALARS(gmres_assess) {
+    const gmres_problem p = gmres_open(s->memory, (int)factor[0]);
+    const int count = (int)s->own[GMRES_LENGTH] + 1;
+    const double before = p.weights[count];
+    double removed = 0;
+    for (int i = 0; i < count; i++) {
+        p.first_weights[i] = p.weights[i];
+        removed += p.weights[i] * p.weights[i];
+    }
+    if (fabs(before - removed - sums[0]) > 64 * s->epsilon * before) {
+        s->own[GMRES_FRAYED] = 1;
+    }
+    s->own[GMRES_TWICE] = s->own[GMRES_FRAYED] != 0 || sums[0] < 1e-4 * before;
+    s->own[GMRES_SQUARE] = sums[0];
+    s->own[GMRES_LARGEST] = fmax(s->own[GMRES_LARGEST], sqrt(before));
+    return false;
+}
+
+HSP_ELEMENT(gmres_assess) {
+}
+
+/* Completes the first weights to a column of H, and returns its last entry, the length of the new
+ * vector. If the second pass too has cancelled most of it, it lay in the basis, and that is 0. */
+HSP_STEP_FUNCTION double gmres_add_second_pass(const hsp_scalars *s, gmres_problem p, int count) {
+    double square = s->own[GMRES_SQUARE];
+    for (int i = 0; s->own[GMRES_TWICE] != 0 && i < count; i++) {
+        p.first_weights[i] += p.weights[i];
+        square -= p.weights[i] * p.weights[i];
+    }
+    return square < 0.25 * s->own[GMRES_SQUARE] ? 0 : sqrt(square);
+}
+
+/* Rotates the new column of H into the triangle. A diagonal entry that is lost in rounding shows
+ * that the operator is singular on the basis. That column is left out, or x would have no bound. */
 HSP_SCALARS(gmres_rotate) {
     const gmres_problem p = gmres_open(s->memory, (int)factor[0]);
     const int j = (int)s->own[GMRES_LENGTH];
+    const double length = gmres_add_second_pass(s, p, j + 1);
     double *column = p.triangle + j * (j + 1) / 2;
-    double lower = p.weights[0];
+    double lower = p.first_weights[0];
     for (int i = 0; i < j; i++) {
-        const double next = p.weights[i + 1];
+        const double next = p.first_weights[i + 1];
         column[i] = p.cosines[i] * lower + p.sines[i] * next;
         lower = p.cosines[i] * next - p.sines[i] * lower;
     }
-    const double length = sqrt(sums[0]);
     column[j] = hypot(lower, length);
-    if (can_divide(s, column[j], HSP_BREAKDOWN)) {
+    if (can_divide(s, column[j] < 16 * s->epsilon * s->own[GMRES_LARGEST] ? 0 : column[j],
+                   HSP_SINGULAR)) {
         p.cosines[j] = lower / column[j];
         p.sines[j] = length / column[j];
         p.rhs[j + 1] = -p.sines[j] * p.rhs[j];
@@ -109,9 +166,17 @@ HSP_ELEMENT(gmres_normalize) {
     v[Z] = factor[0] * v[D] * v[V];
 }
 
+/* The two steps of a pass are told the number of the group's first vector, how many it has, and
+ * whether the pass is a second one. */
+enum {
+    GMRES_FIRST,
+    GMRES_COUNT,
+    GMRES_SECOND_PASS
+};
+
 /* w . v for a group of the basis */
 HSP_SCALARS(gmres_project) {
-    return true;
+    return factor[GMRES_SECOND_PASS] == 0 || s->own[GMRES_TWICE] != 0;
 }
 
 HSP_ELEMENT(gmres_project) {
@@ -120,10 +185,13 @@ HSP_ELEMENT(gmres_project) {
     }
 }
 
-/* w -= the factor[1] basis vectors from number factor[0] on, times their weights;  w . w */
+/* w -= the group's vectors times their weights;  w . w */
 HSP_SCALARS(gmres_subtract) {
-    const double *weights = s->memory + (int)factor[0];
-    const int count = (int)factor[1];
+    if (!gmres_project_scalars(s, sums, factor)) {
+        return false;
+    }
+    const double *weights = s->memory + (int)factor[GMRES_FIRST];
+    const int count = (int)factor[GMRES_COUNT];
     for (int i = 0; i < GMRES_GROUP; i++) {
         factor[i] = i < count ? weights[i] : 0;
     }

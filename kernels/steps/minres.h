@@ -1,5 +1,6 @@
-/* MINRES (Paige and Saunders, 1975) with a positive definite preconditioner. The Lanczos vectors v
- * and z = M^-1 v are kept at their natural length gamma, which the factors divide out. */
+/* MINRES (Paige and Saunders, 1975) with a definite preconditioner. The Lanczos vectors v
+ * and z = M^-1 v are kept at their natural length gamma, which the factors divide out. If M is
+ * negative definite, the factors also turn the sign of z, so that the method works with -M. */
 #ifndef HSP_STEPS_MINRES_H
 #define HSP_STEPS_MINRES_H
 
@@ -16,14 +17,17 @@ enum {
     MINRES_COSINE,
     MINRES_SINE,
     MINRES_OLD_COSINE,
-    MINRES_OLD_SINE
+    MINRES_OLD_SINE,
+    MINRES_SIGN,   /* of M */
+    MINRES_LARGEST /* column of the tridiagonal matrix: an estimate of |M^-1 A| */
 };
 
 /* The rotations start as the identity. */
 HSP_SCALARS(minres_start) {
-    if (can_divide(s, sums[MINRES_VZ] < 0 ? 0 : sums[MINRES_VZ], HSP_INDEFINITE)) {
+    if (can_divide(s, sums[MINRES_VZ], HSP_INDEFINITE)) {
+        s->own[MINRES_SIGN] = copysign(1.0, sums[MINRES_VZ]);
         s->own[MINRES_GAMMA] = s->own[MINRES_OLD_GAMMA] = s->own[MINRES_ETA] =
-            sqrt(sums[MINRES_VZ]);
+            sqrt(fabs(sums[MINRES_VZ]));
         s->own[MINRES_COSINE] = s->own[MINRES_OLD_COSINE] = 1;
     }
     share_factors(s, factor);
@@ -53,7 +57,7 @@ HSP_SCALARS(minres_lanczos) {
     }
     s->own[MINRES_DELTA] = sums[MINRES_ZQ] / gamma / gamma;
     factor[0] = s->diagonal;
-    factor[1] = 1 / gamma;
+    factor[1] = s->own[MINRES_SIGN] / gamma;
     factor[2] = s->own[MINRES_DELTA] / gamma;
     factor[3] = gamma / s->own[MINRES_OLD_GAMMA];
     return true;
@@ -75,18 +79,24 @@ HSP_ELEMENT(minres_lanczos) {
 /* One more rotation;  the next w;  x += c eta w;  r = s^2 r - (c eta / rho) v */
 HSP_SCALARS(minres_update) {
     double *own = s->own;
-    if (sums[MINRES_VZ] < 0) {
+    const double next_square = own[MINRES_SIGN] * sums[MINRES_VZ];
+    if (next_square < 0) {
         s->reason = HSP_INDEFINITE;
     }
     const double gamma = own[MINRES_GAMMA];
-    const double next_gamma = sqrt(sums[MINRES_VZ]);
+    const double next_gamma = sqrt(next_square);
     const double turned = own[MINRES_OLD_COSINE] * gamma;
     const double diagonal = own[MINRES_COSINE] * own[MINRES_DELTA] - own[MINRES_SINE] * turned;
     const double rho = hypot(diagonal, next_gamma);
-    if (!can_divide(s, rho, HSP_BREAKDOWN)) {
+    /* |A r| / |r| for the residual so far. Where it vanishes, x is a least-squares solution, and
+     * further iterations would only let it grow along the null space. */
+    const double image = hypot(diagonal, own[MINRES_COSINE] * next_gamma);
+    own[MINRES_LARGEST] = fmax(own[MINRES_LARGEST], hypot(own[MINRES_DELTA], next_gamma));
+    if (!can_divide(s, image <= s->nullity * own[MINRES_LARGEST] ? 0 : rho, HSP_SINGULAR)) {
         return false;
     }
-    factor[0] = 1 / (gamma * rho);
+    factor[FACTOR_BALANCE] = s->balance;
+    factor[0] = own[MINRES_SIGN] / (gamma * rho);
     factor[1] = (own[MINRES_SINE] * own[MINRES_DELTA] + own[MINRES_COSINE] * turned) / rho;
     factor[2] = own[MINRES_OLD_SINE] * gamma / rho;
     own[MINRES_OLD_COSINE] = own[MINRES_COSINE];
@@ -110,12 +120,13 @@ HSP_ELEMENT(minres_update) {
         W,
         Z,
         R,
-        NEXT
+        NEXT,
+        WEIGHT
     };
     v[NEXT_W] = factor[0] * v[Z] - factor[1] * v[W] - factor[2] * v[NEXT_W];
     v[X] += factor[3] * v[NEXT_W];
     v[R] = factor[4] * v[R] - factor[5] * v[NEXT];
-    sum[0] += v[R] * v[R];
+    sum[0] += norm_term(factor, v[R], v[WEIGHT]);
 }
 
 HSP_SCALARS(minres_judge) {

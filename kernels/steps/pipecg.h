@@ -10,7 +10,9 @@ enum {
     PIPECG_WU,
     PIPECG_NORM,      /* squared */
     PIPECG_CURVATURE, /* p . A p, which is no sum but follows from them */
-    PIPECG_INDEFINITE
+    PIPECG_INDEFINITE,
+    PIPECG_PMP, /* p . M p */
+    PIPECG_LARGEST
 };
 
 enum {
@@ -18,10 +20,10 @@ enum {
 };
 
 HSP_STEP_FUNCTION void pipecg_add_sums(const double *factor, double r, double u, double w,
-                                       double *sum) {
+                                       double weight, double *sum) {
     sum[PIPECG_RU] += r * u;
     sum[PIPECG_WU] += w * u;
-    sum[PIPECG_NORM] += measured(factor, r, u) * measured(factor, r, u);
+    sum[PIPECG_NORM] += norm_term(factor, measured(factor, r, u), weight);
 }
 
 HSP_SCALARS(pipecg_sums) {
@@ -33,9 +35,10 @@ HSP_ELEMENT(pipecg_sums) {
     enum {
         R,
         U,
-        W
+        W,
+        WEIGHT
     };
-    pipecg_add_sums(factor, v[R], v[U], v[W], sum);
+    pipecg_add_sums(factor, v[R], v[U], v[W], v[WEIGHT], sum);
 }
 
 HSP_SCALARS(pipecg_judge) {
@@ -52,7 +55,10 @@ HSP_SCALARS(pipecg_update) {
         return false;
     }
     const double beta = s->own[PIPECG_RU] != 0 ? ru / s->own[PIPECG_RU] : 0;
-    const double curvature = sums[PIPECG_WU] - beta * beta * s->own[PIPECG_CURVATURE];
+    s->own[PIPECG_PMP] = ru + beta * beta * s->own[PIPECG_PMP];
+    const double curvature =
+        resolved_curvature(s, sums[PIPECG_WU] - beta * beta * s->own[PIPECG_CURVATURE],
+                           s->own[PIPECG_CURVATURE], s->own[PIPECG_PMP], &s->own[PIPECG_LARGEST]);
     /* A change of sign in the first iterations is the matrix's own, and the method may well get
      * through. Later it comes from the drift of the recurrences, which only a restart mends. */
     if (s->iteration < PIPECG_EARLY && curvature * s->own[PIPECG_CURVATURE] < 0) {
@@ -82,7 +88,8 @@ HSP_ELEMENT(pipecg_update) {
         N,
         M,
         U,
-        Q
+        Q,
+        WEIGHT
     };
     const double alpha = factor[2];
     const double beta = factor[3];
@@ -94,7 +101,7 @@ HSP_ELEMENT(pipecg_update) {
     v[R] -= alpha * v[S];
     v[U] -= alpha * v[Q];
     v[W] -= alpha * v[Z];
-    pipecg_add_sums(factor, v[R], v[U], v[W], sum);
+    pipecg_add_sums(factor, v[R], v[U], v[W], v[WEIGHT], sum);
 }
 
 /* A diagonal preconditioner needs neither u nor q, and yields the next m on the way. */
@@ -112,7 +119,8 @@ HSP_ELEMENT(pipecg_fused) {
         Z,
         N,
         M,
-        D
+        D,
+        WEIGHT
     };
     const double inverse = factor[0] * v[D];
     const double alpha = factor[2];
@@ -124,7 +132,7 @@ HSP_ELEMENT(pipecg_fused) {
     v[R] -= alpha * v[S];
     v[W] -= alpha * v[Z];
     v[M] = inverse * v[W];
-    pipecg_add_sums(factor, v[R], inverse * v[R], v[W], sum);
+    pipecg_add_sums(factor, v[R], inverse * v[R], v[W], v[WEIGHT], sum);
 }
 
 #endif

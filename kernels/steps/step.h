@@ -12,37 +12,46 @@
 #include "kernels/layout/product.h"
 
 /* X(name, vectors, sums). A letter per vector: r is read, w written, u updated, and d is read with
- * one element per row for all columns; NULL stands for ones there. */
+ * one element per row for all columns; NULL stands for ones there. A last letter n is like d, for
+ * the weights of a second norm (see norm_term), and costs nothing where they are NULL. */
 #define HSP_STEPS(X)                                                                               \
     X(idle, "", 0)                                                                                 \
     X(dot, "rr", 1)                                                                                \
     X(square, "r", 1)                                                                              \
     X(norm, "rr", 3)                                                                               \
+    X(weighted_norm, "rd", 3)                                                                      \
+    X(eighth_powers, "r", 1)                                                                       \
+    X(weigh, "urd", 1)                                                                             \
+    X(subtract_weighted, "urd", 0)                                                                 \
+    X(spread, "wd", 0)                                                                             \
+    X(component, "rd", 1)                                                                          \
+    X(remove_component, "ud", 0)                                                                   \
     X(clear, "w", 0)                                                                               \
     X(copy, "wr", 0)                                                                               \
     X(add, "ur", 0)                                                                                \
     X(scale, "wrd", 0)                                                                             \
-    X(open_cycle, "uw", 0)                                                                         \
-    X(close_cycle, "ur", 0)                                                                        \
+    X(open_cycle, "uwd", 0)                                                                        \
+    X(close_cycle, "uru", 0)                                                                       \
     X(chebyshev_first, "wwrd", 0)                                                                  \
     X(chebyshev_next, "uurrd", 0)                                                                  \
-    X(cg_start, "wrd", 2)                                                                          \
-    X(cg_sums, "rr", 2)                                                                            \
+    X(cg_start, "wrdn", 2)                                                                         \
+    X(cg_sums, "rrn", 2)                                                                           \
     X(cg_direction, "uurd", 0)                                                                     \
-    X(cg_residual, "urd", 2)                                                                       \
-    X(pipecg_sums, "rrr", 3)                                                                       \
+    X(cg_residual, "urdn", 2)                                                                      \
+    X(pipecg_sums, "rrrn", 3)                                                                      \
     X(pipecg_judge, "", 0)                                                                         \
-    X(pipecg_update, "uuuuuurruu", 3)                                                              \
-    X(pipecg_fused, "uuuuuurwd", 3)                                                                \
-    X(bicgstab_start, "rwww", 2)                                                                   \
+    X(pipecg_update, "uuuuuurruun", 3)                                                             \
+    X(pipecg_fused, "uuuuuurwdn", 3)                                                               \
+    X(bicgstab_start, "rwwwn", 2)                                                                  \
     X(bicgstab_direction, "urrwd", 0)                                                              \
     X(bicgstab_half, "urwd", 0)                                                                    \
-    X(bicgstab_update, "uurrrr", 2)                                                                \
+    X(bicgstab_update, "uurrrrn", 2)                                                               \
     X(minres_start, "urwwww", 0)                                                                   \
     X(minres_lanczos, "urrwd", 1)                                                                  \
-    X(minres_update, "uurrur", 1)                                                                  \
+    X(minres_update, "uurrurn", 1)                                                                 \
     X(minres_judge, "", 0)                                                                         \
     X(gmres_begin, "", 0)                                                                          \
+    X(gmres_assess, "", 0)                                                                         \
     X(gmres_rotate, "", 0)                                                                         \
     X(gmres_solve, "", 0)                                                                          \
     X(gmres_normalize, "wrwd", 0)                                                                  \
@@ -71,7 +80,9 @@ typedef enum hsp_reason {
     HSP_DIVERGED,
     HSP_BREAKDOWN,
     HSP_INDEFINITE,
-    HSP_NOT_FINITE
+    HSP_NOT_FINITE,
+    HSP_STALLED, /* progress has ended, and not for lack of digits */
+    HSP_SINGULAR /* from a method, only a suspicion: it has met a vector that A nearly annuls */
 } hsp_reason;
 
 typedef enum hsp_norm {
@@ -86,12 +97,20 @@ typedef struct hsp_scalars {
     int32_t iteration;
     int32_t limit;
     int32_t norm_kind;
-    double norm;     /* of the latest residual. It and the next two are multiplied by unit. */
-    double target;   /* converged at or below this */
-    double ceiling;  /* diverged above this */
-    double unit;     /* the power of two that brought the residual to a safe size */
+    double norm;    /* of the latest residual. It and the next three are multiplied by unit. */
+    double target;  /* converged at or below this */
+    double ceiling; /* diverged above this */
+    double record;  /* the norm at the last iteration that made progress */
+    int32_t record_iteration;
+    int32_t patience; /* stalled after more iterations than this without progress */
+    double unit;
+    double scale;   /* the power of two that brought the residual to a safe size */
+    double balance; /* the weight of the second norm; 0 for none */
+    double epsilon; /* of the vectors' precision */
+    double
+        nullity; /* |A v| / (|A| |v|) at which a least-squares method takes v for a null vector */
     double diagonal; /* the constant factor of a preconditioner that is fused into the steps */
-    double own[12];  /* the method's */
+    double own[13];  /* the method's */
     double *memory;  /* the method's too, if those are not enough */
 } hsp_scalars;
 
@@ -103,7 +122,7 @@ typedef struct hsp_step_call {
     void *vectors[HSP_STEP_VECTORS]; /* rows by k, row-major */
     const hsp_scalars *before;       /* k; if NULL, the step runs unless *stop is set */
     hsp_scalars *after;
-    double constants[2]; /* the first two factors, until the scalars change them */
+    double constants[3]; /* the first factors, until the scalars change them */
     const double *sums;  /* in, HSP_STEP_SUMS per column */
     double *new_sums;    /* out, with the same stride */
     int *stop;           /* set when no column is running */

@@ -34,6 +34,11 @@ static const char *guess_name(int index) {
     return index < HSP_COUNT(names) ? names[index] : NULL;
 }
 
+static const char *keep_name(int index) {
+    static const char *const names[] = {[HSP_KEEP_BEST] = "best", [HSP_KEEP_LAST] = "last"};
+    return index < HSP_COUNT(names) ? names[index] : NULL;
+}
+
 const hsp_option hsp_option_table[] = {
     {"device", HSP_SCOPE_CONTEXT, CHOICE(device, hsp_device_name), .fallback = "auto",
      .shapes_vectors = true,
@@ -106,18 +111,25 @@ const hsp_option hsp_option_table[] = {
      .help = "The Krylov method."},
     {"precond", HSP_SCOPE_SOLVER, CHOICE(precond, hsp_precond_name), .fallback = "jacobi",
      .help = "The preconditioner."},
-    {"guess", HSP_SCOPE_SOLVER, CHOICE(guess, guess_name), .fallback = "zero",
+    {"guess", HSP_SCOPE_SOLVER, CHOICE(guess, guess_name), .fallback = "zero", .pinned = true,
      .help = "Whether a solve starts from zero or from the x that it is given."},
+    {"keep", HSP_SCOPE_SOLVER, CHOICE(keep, keep_name), .fallback = "best",
+     .help = "The x that a failed solve returns: the best that it checked, or the last iterate, as "
+             "a smoother wants."},
+    {"find-null-space", HSP_SCOPE_SOLVER, CHOICE(find_null_space, switch_name), .fallback = "on",
+     .help = "Take the constants for the null space if every row sums to zero and none is given."},
     {"rtol", HSP_SCOPE_SOLVER, REAL(rtol, 0, 1), .fallback = "auto",
-     .help = "The residual to reach, relative to the norm of b. auto is 1e-8, or 1e-5 in f32."},
+     .help = "The residual to reach, relative to the norm of b. auto is 1e-8, or 1e-5 in f32, and "
+             "up to 100 times that at the rounding floor."},
     {"atol", HSP_SCOPE_SOLVER, REAL(atol, 0, 1e308), .fallback = "0",
      .help = "A residual norm that is small enough whatever b is."},
     {"dtol", HSP_SCOPE_SOLVER, REAL(dtol, 1, 1e100), .fallback = "1e10",
      .help = "The growth of the residual at which a solve has diverged."},
     {"max-iterations", HSP_SCOPE_SOLVER, INTEGER(max_iterations, 0, 2000000000),
      .fallback = "50000", .help = "The most iterations that a solve may take."},
-    {"norm", HSP_SCOPE_SOLVER, CHOICE(norm, norm_name), .fallback = "true",
-     .help = "What the tolerances measure: r, M^-1 r, or the root of r . M^-1 r. With "
+    {"norm", HSP_SCOPE_SOLVER, CHOICE(norm, norm_name), .fallback = "auto",
+     .help = "What the tolerances measure: r, M^-1 r, or the root of r . M^-1 r. auto measures r "
+             "both as it is and with the rows scaled to one size. With "
              "preconditioned, bicgstab and gmres precondition on the left."},
     {"restart", HSP_SCOPE_SOLVER, INTEGER(restart, 1, 1000), .fallback = "30",
      .help = "The iterations of gmres and fgmres between restarts."},
@@ -138,6 +150,7 @@ const hsp_option hsp_option_table[] = {
 };
 
 const int hsp_option_count = HSP_COUNT(hsp_option_table);
+_Static_assert(HSP_COUNT(hsp_option_table) <= 64, "hsp_options.pinned has a bit for each");
 
 bool hsp_option_takes_auto(const hsp_option *option) {
     return strcmp(option->fallback, "auto") == 0;

@@ -21,6 +21,7 @@ typedef struct hsp_option {
     const char *maximum;
     const char *(*choice)(int index);
     bool shapes_vectors; /* decides their type, location or numbering: barred from HSP_OPTIONS */
+    bool pinned;         /* says what a call reads: HSP_OPTIONS leaves it alone */
     bool by_rank;        /* may differ from rank to rank */
     const char *help;
 } hsp_option;

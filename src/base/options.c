@@ -98,15 +98,16 @@ static hsp_status assign(hsp_options *options, const hsp_option *option, const c
     return HSP_OK;
 }
 
-/* Takes one key=value from the front of *text. */
-static hsp_status read_pair(const char **text, char *key, char *value) {
+/* Takes one key=value from the front of *text, or one key:=value, which pins the option. */
+static hsp_status read_pair(const char **text, char *key, char *value, bool *pins) {
     const char *cursor = *text;
     const int key_length = (int)strcspn(cursor, "=" BLANKS);
     if (cursor[key_length] != '=') {
         return hsp_fail(HSP_ERROR_INPUT, "option '%.*s' has no value; write key=value", key_length,
                         cursor);
     }
-    snprintf(key, KEY_SIZE, "%.*s", key_length, cursor);
+    *pins = key_length > 0 && cursor[key_length - 1] == ':';
+    snprintf(key, KEY_SIZE, "%.*s", key_length - *pins, cursor);
     cursor += key_length + 1;
 
     const bool quoted = *cursor == '"';
@@ -131,8 +132,14 @@ static hsp_status apply(hsp_options *options, hsp_scope scope, const char *text,
         char key[KEY_SIZE];
         char value[HSP_PATH_SIZE];
         const hsp_option *option;
-        HSP_TRY(read_pair(&text, key, value));
+        bool pins = false;
+        HSP_TRY(read_pair(&text, key, value, &pins));
         HSP_TRY(find_option(key, &option));
+        const uint64_t bit = UINT64_C(1) << (option - hsp_option_table);
+        if (environment && (option->pinned || (options->pinned & bit))) {
+            continue;
+        }
+        options->pinned |= pins && !environment ? bit : 0;
         if (environment && option->shapes_vectors) {
             return hsp_fail(HSP_ERROR_INPUT,
                             "%s would change the program's vectors, so only the program may set it",

@@ -15,6 +15,11 @@ enum {
     HSP_PATH_SIZE = 4096
 };
 
+enum {
+    HSP_KEEP_BEST,
+    HSP_KEEP_LAST
+};
+
 typedef enum hsp_scope {
     HSP_SCOPE_CONTEXT, /* takes every option, as a default for its handles */
     HSP_SCOPE_PARTITION,
@@ -57,6 +62,8 @@ typedef struct hsp_options {
     int method;
     int precond;
     int guess;
+    int keep;
+    int find_null_space;
     int max_iterations;
     int graphs;
     int norm;
@@ -69,6 +76,8 @@ typedef struct hsp_options {
     double rtol;
     double atol;
     double dtol;
+
+    uint64_t pinned; /* a bit per option, in the table's order, that HSP_OPTIONS leaves alone */
 } hsp_options;
 
 void hsp_options_default(hsp_options *options);

@@ -3,6 +3,8 @@
 #include "cli/element.h"
 #include "cli/progress.h"
 
+#include <string.h>
+
 int64_t dense_count(const session *run, const dense *vectors) {
     return hsp_rows_local_size(run->rows, vectors->axis) * vectors->k;
 }
@@ -27,32 +29,74 @@ hsp_status dense_reserve(session *run, dense *vectors) {
     return agree(run->memory.status);
 }
 
-static hsp_status copy_up(hsp_context *context, const dense *vectors, int64_t count, size_t size,
-                          void *staging, const char *name) {
-    double too_large = 0;
-#pragma omp parallel for reduction(max : too_large)
-    for (int64_t i = 0; i < count; i++) {
-        const double value = vectors->host[i];
-        element_set(staging, size, i, value);
-        if (isfinite(value) && !isfinite(element_get(staging, size, i))) {
-            too_large = fmax(too_large, fabs(value));
+hsp_status dense_survey(session *run, const dense *vectors, extremes **found) {
+    const size_t size = hsp_matrix_element_size(run->matrix);
+    const int k = vectors->k;
+    extremes *columns = *found = pool_host(&run->memory, k, sizeof *columns);
+    TRY(agree(run->memory.status));
+    memset(columns, 0, k * sizeof *columns);
+    for (const double *row = vectors->host; row < vectors->host + dense_count(run, vectors);
+         row += k) {
+        for (int c = 0; c < k; c++) {
+            const double value = fabs(row[c]);
+            if (!isfinite(value)) {
+                columns[c].not_finite = 1;
+                continue;
+            }
+            columns[c].largest = fmax(columns[c].largest, value);
+            if (value < element_least_normal(size) && value != element_rounded(size, value)) {
+                columns[c].underflowing = fmax(columns[c].underflowing, value);
+            }
         }
     }
-    if (too_large > 0) {
-        return fail(HSP_ERROR_INPUT, "%s holds a value of size %g, too large for f%zu; use f64",
-                    name, too_large, 8 * size);
+    largest_each_of_ranks((double *)columns, k * (int)(sizeof *columns / sizeof(double)));
+    return HSP_OK;
+}
+
+bool dense_is_rounded(const session *run, const dense *vectors) {
+    const size_t size = hsp_matrix_element_size(run->matrix);
+    for (int64_t i = 0; i < dense_count(run, vectors); i++) {
+        if (isfinite(vectors->host[i]) &&
+            vectors->host[i] != element_rounded(size, vectors->host[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* An element that underflows beside a normal one loses no more than that one does by rounding. */
+static hsp_status check_range(session *run, const dense *vectors, const char *name) {
+    const size_t size = hsp_matrix_element_size(run->matrix);
+    extremes *columns;
+    TRY(dense_survey(run, vectors, &columns));
+    for (const extremes *column = columns; column < columns + vectors->k; column++) {
+        const bool large = isinf(element_rounded(size, column->largest));
+        if (large || (column->underflowing > 0 && column->largest < element_least_normal(size))) {
+            return fail(HSP_ERROR_INPUT, "%s holds a value of size %g, too %s for f%zu; use f64",
+                        name, column->largest, large ? "large" : "small", 8 * size);
+        }
+    }
+    return HSP_OK;
+}
+
+static hsp_status copy_up(hsp_context *context, const dense *vectors, int64_t count, size_t size,
+                          void *staging) {
+#pragma omp parallel for
+    for (int64_t i = 0; i < count; i++) {
+        element_set(staging, size, i, vectors->host[i]);
     }
     return hsp_copy(context, vectors->device, staging, count * size);
 }
 
 hsp_status dense_upload(session *run, dense *vectors, const char *name) {
-    TRY(dense_reserve(run, vectors));
     const int64_t count = dense_count(run, vectors);
     const size_t size = hsp_matrix_element_size(run->matrix);
+    TRY(size < sizeof(double) ? check_range(run, vectors, name) : HSP_OK);
+    TRY(dense_reserve(run, vectors));
     pool scratch = {0};
     void *staging = pool_host(&scratch, count, size);
     const hsp_status status =
-        staging ? copy_up(run->context, vectors, count, size, staging, name) : scratch.status;
+        staging ? copy_up(run->context, vectors, count, size, staging) : scratch.status;
     pool_release(&scratch);
     return agree(status);
 }

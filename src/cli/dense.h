@@ -23,6 +23,18 @@ hsp_status dense_download(session *run, dense *vectors);
 /* Does nothing if path is NULL. */
 hsp_status dense_write(session *run, const dense *vectors, const char *path);
 
+/* Sizes in one column of the host's side, over all ranks. */
+typedef struct extremes {
+    double largest;      /* of the finite elements */
+    double underflowing; /* the largest that underflows in the matrix's precision, or 0 */
+    double not_finite;   /* 1 if there is an Inf or a NaN */
+} extremes;
+
+hsp_status dense_survey(session *run, const dense *vectors, extremes **found);
+
+/* Not collective. Whether the matrix's precision changes an element on this rank. */
+bool dense_is_rounded(const session *run, const dense *vectors);
+
 /* The elements on this rank. */
 int64_t dense_count(const session *run, const dense *vectors);
 /* The Frobenius norm of the host's side, after `shift` is taken from each element. */

@@ -28,6 +28,17 @@ static inline uint16_t to_half(double value) {
     return (uint16_t)(sign | (((exponent + 14) << 10) + (int)rint(ldexp(size, 10 - exponent))));
 }
 
+/* Smaller numbers have fewer digits than usual. */
+static inline double element_least_normal(size_t size) {
+    return size == sizeof(double) ? 0x1p-1022 : size == sizeof(float) ? 0x1p-126 : 0x1p-14;
+}
+
+static inline double element_rounded(size_t size, double value) {
+    return size == sizeof(double)  ? value
+           : size == sizeof(float) ? (float)value
+                                   : from_half(to_half(value));
+}
+
 static inline double element_get(const void *array, size_t size, int64_t index) {
     return size == sizeof(double)  ? ((const double *)array)[index]
            : size == sizeof(float) ? ((const float *)array)[index]

@@ -35,6 +35,16 @@ static void show_outcome(FILE *out, const char *label, const cJSON *outcome) {
     show(out, label, "%s%s%s after %s iteration%s, relative residual %.2e",
          converged ? "" : "NOT CONVERGED (", json_text(outcome, "reason"), converged ? "" : ")",
          as_count(iterations).text, plural(iterations), json_number(outcome, "residual"));
+    if (json_item(outcome, "scaled_residual") != NULL) {
+        show(out, "", "%.2e with the rows scaled to one size",
+             json_number(outcome, "scaled_residual"));
+    }
+    if (json_item(outcome, "floor") != NULL) {
+        show(out, "", "at the rounding floor, which is %.2e", json_number(outcome, "floor"));
+    }
+    if (!converged && json_number(outcome, "stray") > json_number(outcome, "residual") / 2) {
+        show(out, "", "%.2e of b lies outside the matrix's range", json_number(outcome, "stray"));
+    }
 }
 
 /* The first norm, the last, and a few at even steps between them. */

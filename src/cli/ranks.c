@@ -78,23 +78,28 @@ hsp_status agree(hsp_status status) {
     return (hsp_status)first[1];
 }
 
-static double reduce(double value, MPI_Op op) {
+static void reduce(double *values, int count, MPI_Op op) {
     MPI_Request request;
-    MPI_Iallreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, op, MPI_COMM_WORLD, &request);
+    MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, op, MPI_COMM_WORLD, &request);
     wait_or_abort(&request, timeout);
-    return value;
 }
 
 double largest_of_ranks(double value) {
-    return reduce(value, MPI_MAX);
+    reduce(&value, 1, MPI_MAX);
+    return value;
+}
+
+void largest_each_of_ranks(double *values, int count) {
+    reduce(values, count, MPI_MAX);
 }
 
 double sum_of_ranks(double value) {
-    return reduce(value, MPI_SUM);
+    reduce(&value, 1, MPI_SUM);
+    return value;
 }
 
 void ranks_meet(void) {
-    reduce(0, MPI_MAX);
+    largest_of_ranks(0);
 }
 
 void ranks_gather(const void *mine, int bytes, void *all) {

@@ -13,6 +13,7 @@ void ranks_watch(hsp_context *context);
 hsp_status agree(hsp_status status);
 
 double largest_of_ranks(double value);
+void largest_each_of_ranks(double *values, int count);
 double sum_of_ranks(double value);
 void ranks_meet(void);
 

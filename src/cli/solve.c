@@ -5,10 +5,12 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum {
     RHS,
     GUESS,
+    NULL_SPACE,
     OUTPUT
 };
 
@@ -57,17 +59,42 @@ static hsp_status make_guess(session *run, int k, dense *x) {
     return HSP_OK;
 }
 
+static hsp_status set_null_space(session *run) {
+    const char *path = run->given->values[NULL_SPACE];
+    if (path == NULL) {
+        return HSP_OK;
+    }
+    dense vectors;
+    TRY(dense_read(run, HSP_AXIS_COLUMNS, path, &vectors));
+    return hsp_matrix_set_null_space(run->matrix, vectors.k, vectors.host);
+}
+
+/* A solve returns nothing worse than its guess, but in f32 that is the guess after rounding. */
+static hsp_status spare_guess(session *run, const dense *x) {
+    const char *const *values = run->given->values;
+    struct stat guess;
+    struct stat output;
+    const bool replaced = values[GUESS] && values[OUTPUT] && stat(values[GUESS], &guess) == 0 &&
+                          stat(values[OUTPUT], &output) == 0 && guess.st_dev == output.st_dev &&
+                          guess.st_ino == output.st_ino;
+    const bool rounded = largest_of_ranks(dense_is_rounded(run, x)) > 0;
+    return agree(replaced && rounded
+                     ? fail(HSP_ERROR_INPUT,
+                            "%s: the output would replace a guess that has more digits than f32; "
+                            "name another file",
+                            values[OUTPUT])
+                     : HSP_OK);
+}
+
 static hsp_status set_up(session *run, dense *b, dense *x) {
     const bool guessed = run->given->values[GUESS] != NULL;
     TRY(session_set_up(run, b->k));
     stage_begin(run, "setting up");
+    TRY(set_null_space(run));
     TRY(hsp_solver_create(run->matrix, guessed ? "guess=given" : "guess=zero", &run->solver));
     TRY(dense_upload(run, b, "the right-hand side"));
-    if (!guessed) {
-        /* HSP_OPTIONS may still say guess=given. */
-        memset(x->host, 0, dense_count(run, x) * sizeof(double));
-    }
-    TRY(dense_upload(run, x, "the guess"));
+    TRY(guessed ? dense_upload(run, x, "the guess") : dense_reserve(run, x));
+    TRY(guessed ? spare_guess(run, x) : HSP_OK);
     stage_end(run, "setup");
     return HSP_OK;
 }
@@ -128,7 +155,11 @@ const command solve_command = {
                        "One right-hand side or several. Without it, those that came with the "
                        "matrix, or else A times a vector of ones."},
               [GUESS] = {"guess", 0, "FILE", "Start from this x, and not from zero."},
-              [OUTPUT] = {"output", 'o', "FILE", "Write x, whether it converged or not."}},
+              [NULL_SPACE] =
+                  {"null-space", 0, "FILE",
+                   "Vectors v with A v = 0, if A is singular. The constants are found without it."},
+              [OUTPUT] = {"output", 'o', "FILE",
+                          "Write x, or the best one found if it did not converge."}},
     .run = run_solve,
     .print = print_solve,
 };

@@ -1,5 +1,6 @@
 #include "comm/context.h"
 
+#include "comm/entry.h"
 #include "comm/transport.h"
 #include "device/gpu.h"
 
@@ -53,6 +54,7 @@ static hsp_status open_context(hsp_context *context, const char *options, MPI_Co
 }
 
 hsp_status hsp_context_create(MPI_Comm comm, const char *options, hsp_context **context) {
+    HSP_ENTER(context);
     *context = NULL;
     int started;
     int ended;
@@ -96,6 +98,7 @@ void hsp_context_destroy(hsp_context *context) {
     if (context == NULL || --context->references > 0) {
         return;
     }
+    HSP_BORROW_THREAD();
     hsp_device *device = context->device;
     if (device->ops != NULL) {
         if (context->patience.lost) { /* so that NCCL is aborted, and waits for nobody */
@@ -115,6 +118,8 @@ void hsp_context_destroy(hsp_context *context) {
 }
 
 hsp_status hsp_context_report(hsp_context *context, const char **json) {
+    HSP_ENTER(context);
+    HSP_REQUIRE(json);
     hsp_device *device = context->device;
     cJSON *report = cJSON_CreateObject();
     cJSON_AddStringToObject(report, "version", hsp_version());

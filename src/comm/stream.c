@@ -1,11 +1,13 @@
 /* The context's stream, memory and timer, for callers with no CUDA of their own. */
 #include "comm/context.h"
+#include "comm/entry.h"
 #include "comm/transport.h"
 #include "device/gpu.h"
 
 #include <stdio.h>
 
 hsp_status hsp_context_set_stream(hsp_context *context, void *stream) {
+    HSP_ENTER(context);
     hsp_device *device = context->device;
     if (device->ops->gpu == NULL) {
         return hsp_fail(HSP_ERROR_INPUT, "device=%s has no streams", device->ops->name);
@@ -15,8 +17,8 @@ hsp_status hsp_context_set_stream(hsp_context *context, void *stream) {
 }
 
 void *hsp_context_stream(hsp_context *context) {
-    hsp_device *device = context->device;
-    return device->ops->gpu ? device->ops->gpu->get_stream(device) : NULL;
+    hsp_device *device = context ? context->device : NULL;
+    return device && device->ops->gpu ? device->ops->gpu->get_stream(device) : NULL;
 }
 
 void hsp_context_postpone(hsp_context *context, hsp_status status) {
@@ -27,6 +29,7 @@ void hsp_context_postpone(hsp_context *context, hsp_status status) {
 }
 
 hsp_status hsp_context_wait(hsp_context *context) {
+    HSP_ENTER(context);
     hsp_status status = hsp_device_finish(context->device);
     if (context->pending != HSP_OK) {
         status =
@@ -37,18 +40,23 @@ hsp_status hsp_context_wait(hsp_context *context) {
 }
 
 hsp_status hsp_alloc(hsp_context *context, size_t bytes, void **memory) {
+    HSP_REQUIRE(memory);
+    *memory = NULL;
+    HSP_ENTER(context);
     return hsp_device_allocate(context->device, HSP_RESIDENT, bytes, memory);
 }
 
 void hsp_free(hsp_context *context, void *memory) {
-    hsp_device *device = context->device;
-    if (memory != NULL) {
+    if (context != NULL && memory != NULL) {
+        HSP_BORROW_THREAD();
+        hsp_device *device = context->device;
         hsp_device_finish(device);
         device->ops->release(device, HSP_RESIDENT, memory);
     }
 }
 
 hsp_status hsp_copy(hsp_context *context, void *to, const void *from, size_t bytes) {
+    HSP_ENTER(context);
     if (bytes > 0 && (to == NULL || from == NULL)) {
         return hsp_fail(HSP_ERROR_INPUT, "hsp_copy was given a NULL pointer");
     }
@@ -56,6 +64,7 @@ hsp_status hsp_copy(hsp_context *context, void *to, const void *from, size_t byt
 }
 
 hsp_status hsp_timer_start(hsp_context *context) {
+    HSP_ENTER(context);
     hsp_device *device = context->device;
     device->ops->mark(device, HSP_MAIN, HSP_EVENT_TIMER);
     context->timing = true;
@@ -63,6 +72,8 @@ hsp_status hsp_timer_start(hsp_context *context) {
 }
 
 hsp_status hsp_timer_stop(hsp_context *context, double *seconds) {
+    HSP_ENTER(context);
+    HSP_REQUIRE(seconds);
     hsp_device *device = context->device;
     *seconds = 0;
     if (!context->timing) {

@@ -61,7 +61,7 @@ hsp_status hsp_agree_options(const hsp_team *team, hsp_options *options, hsp_sco
                              const char *text) {
     HSP_TRY(hsp_agree(team, hsp_options_parse(options, scope, text)));
     const int64_t digest = (int64_t)(hsp_options_digest(options) >> 1);
-    if (!hsp_team_all(team, hsp_team_max(team, digest) == digest)) {
+    if (!hsp_team_same(team, digest)) {
         return hsp_fail(HSP_ERROR_INPUT, "the ranks have different options; check that the call "
                                          "and HSP_OPTIONS are the same on all of them");
     }
@@ -78,6 +78,10 @@ static void reduce(const hsp_team *team, void *value, MPI_Datatype type, MPI_Op 
 
 bool hsp_team_all(const hsp_team *team, bool condition) {
     return hsp_team_max(team, !condition) == 0;
+}
+
+bool hsp_team_same(const hsp_team *team, int64_t value) {
+    return hsp_team_all(team, hsp_team_max(team, value) == value);
 }
 
 int64_t hsp_team_sum(const hsp_team *team, int64_t value) {

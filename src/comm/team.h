@@ -59,6 +59,7 @@ hsp_status hsp_agree_options(const hsp_team *team, hsp_options *options, hsp_sco
 /* Collective reductions of one number. In a lost team a rank gets its own back, so a call that
  * ends with one, or acts on one without agreeing, needs hsp_team_check. */
 bool hsp_team_all(const hsp_team *team, bool condition);
+bool hsp_team_same(const hsp_team *team, int64_t value);
 int64_t hsp_team_sum(const hsp_team *team, int64_t value);
 int64_t hsp_team_sum_before(const hsp_team *team, int64_t value); /* over the lower ranks */
 int64_t hsp_team_max(const hsp_team *team, int64_t value);

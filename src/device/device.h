@@ -88,6 +88,11 @@ extern const hsp_device_ops hsp_cpu_device;
 extern const hsp_device_ops hsp_cuda_device;
 extern const hsp_device_ops hsp_strict_device;
 
+/* The calling thread's current CUDA context, or NULL if it has none; and making it current again.
+ * Neither starts CUDA. */
+void *hsp_cuda_current_context(void);
+void hsp_cuda_restore_context(void *context);
+
 /* By the index of the `device` option. */
 const hsp_device_ops *hsp_device_kind(int index);
 

@@ -17,6 +17,9 @@ void hsp_block_multiply(const hsp_block *block, hsp_product product);
 /* Stores a new block's entries, which are on the host, and marks the rest of its slots as gaps. */
 hsp_status hsp_block_fill(hsp_block *block, const double *entries, int64_t slots);
 
+/* Sets device_slots, unless that is done or not needed. */
+hsp_status hsp_block_upload_slots(hsp_block *block);
+
 /* Stores entry i as entries[sources[i]], or entries[i] with no sources; both are on the device.
  * If an encoding no longer holds, the values are left undefined and *holds is false. */
 hsp_status hsp_block_refill(hsp_block *block, const double *entries, const int32_t *sources,

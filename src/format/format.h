@@ -73,8 +73,10 @@ typedef struct hsp_block {
     int32_t entries;
     void *values;          /* on the device, ready for the build to point at */
     int32_t *slots;        /* per entry, as hsp_refill defines them; NULL if entry i has slot i */
-    int32_t *device_slots; /* uploaded by the first update */
+    int32_t *device_slots; /* uploaded when first needed */
     int *flags;
+    bool rounded; /* the last values' flags of these names */
+    bool out_of_range;
 } hsp_block;
 
 typedef struct hsp_format {

@@ -3,13 +3,9 @@
 #include "format/block.h"
 #include "kernels/cpu/cpu.h"
 
-static hsp_status check_overflow(const hsp_block *block, const int *flags) {
-    if (flags[HSP_REFILL_OVERFLOW]) {
-        return hsp_fail(HSP_ERROR_INPUT,
-                        "a value of the matrix is too large for %s; scale it, or use f64",
-                        hsp_precision_name(block->precision));
-    }
-    return HSP_OK;
+static void note_rounding(hsp_block *block, const int *flags) {
+    block->rounded = flags[HSP_REFILL_ROUNDED];
+    block->out_of_range = flags[HSP_REFILL_OUT_OF_RANGE];
 }
 
 enum {
@@ -95,18 +91,24 @@ hsp_status hsp_block_fill(hsp_block *block, const double *entries, int64_t slots
         }
     }
     hsp_arena_release(&arena);
-    return status == HSP_OK ? check_overflow(block, flags) : status;
+    note_rounding(block, flags);
+    return status;
+}
+
+hsp_status hsp_block_upload_slots(hsp_block *block) {
+    if (block->slots == NULL || block->device_slots != NULL) {
+        return HSP_OK;
+    }
+    block->pool.status = HSP_OK; /* an earlier try may have run out of memory */
+    block->device_slots = HSP_UPLOAD(&block->pool, block->slots, block->entries);
+    return block->pool.status;
 }
 
 /* Whichever entry won a shared slot, the encoding holds if all of them then find their value. */
 hsp_status hsp_block_refill(hsp_block *block, const double *entries, const int32_t *sources,
                             bool *holds) {
     hsp_device *device = block->pool.device;
-    if (block->slots != NULL && block->device_slots == NULL) {
-        block->pool.status = HSP_OK; /* an earlier try may have run out of memory */
-        block->device_slots = HSP_UPLOAD(&block->pool, block->slots, block->entries);
-        HSP_TRY(block->pool.status);
-    }
+    HSP_TRY(hsp_block_upload_slots(block));
     int flags[HSP_REFILL_FLAGS];
     hsp_task task = {HSP_KERNEL_refill, block->precision,
                      .refill = {.count = block->entries,
@@ -124,7 +126,7 @@ hsp_status hsp_block_refill(hsp_block *block, const double *entries, const int32
     }
     HSP_TRY(hsp_device_transfer(device, flags, block->flags, sizeof flags));
     *holds = !flags[HSP_REFILL_MISMATCH];
-    HSP_TRY(check_overflow(block, flags));
+    note_rounding(block, flags);
     return block->format->refresh ? block->format->refresh(block) : HSP_OK;
 }
 

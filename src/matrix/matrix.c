@@ -1,6 +1,8 @@
 /* Making a matrix, and reporting on it. */
 #include "matrix/matrix.h"
 
+#include "comm/entry.h"
+
 #include <stdio.h>
 
 /* Consumes the plan. */
@@ -102,6 +104,12 @@ static hsp_status set_up(hsp_matrix *matrix, const hsp_rows *rows, const char *o
     hsp_arena_drop(scratch, split->ghosts);
     split->ghosts = NULL;
     matrix->halo.phases = &matrix->phases;
+    if (!hsp_matrix_is_in_range(matrix)) {
+        HSP_TRY(hsp_matrix_check_range(matrix, rows->slab.values));
+    }
+    if (matrix->square && matrix->precision != HSP_F16) {
+        HSP_TRY(hsp_agree(team, hsp_matrix_measure_rows(matrix, &rows->slab)));
+    }
     const int k = matrix->options.expected_k;
     HSP_TRY(hsp_agree(
         team, hsp_matrix_reserve(matrix, &(hsp_product){.k = k, .x_stride = k, .y_stride = k})));
@@ -110,8 +118,10 @@ static hsp_status set_up(hsp_matrix *matrix, const hsp_rows *rows, const char *o
 }
 
 hsp_status hsp_matrix_create(const hsp_rows *rows, const char *options, hsp_matrix **matrix) {
-    hsp_context *context = rows->context;
+    HSP_REQUIRE(matrix);
     *matrix = NULL;
+    HSP_ENTER(rows);
+    hsp_context *context = rows->context;
     hsp_arena arena = {0};
     hsp_matrix *made = HSP_ARRAY(&arena, hsp_matrix, 1);
     hsp_status status = hsp_agree(&context->team, arena.status);
@@ -129,6 +139,7 @@ hsp_status hsp_matrix_create(const hsp_rows *rows, const char *options, hsp_matr
         .global_columns = rows->slab.global_columns,
         .first_row = rows->slab.first_row,
         .first_column = hsp_rows_first_index(rows, HSP_AXIS_COLUMNS),
+        .patterns = {.device = context->device},
         .transposed = {.device = context->device},
         .phases = {.device = context->options.phases ? context->device : NULL},
         .route = hsp_route_retain(rows->route),
@@ -148,10 +159,12 @@ void hsp_matrix_destroy(hsp_matrix *matrix) {
     if (matrix == NULL || --matrix->references > 0) {
         return;
     }
+    HSP_BORROW_THREAD();
     hsp_block_destroy(matrix->local.block);
     hsp_block_destroy(matrix->local.wide);
     hsp_block_destroy(matrix->remote.block);
     hsp_block_destroy(matrix->remote.wide);
+    hsp_pool_release(&matrix->patterns);
     hsp_pool_release(&matrix->transposed);
     hsp_halo_release(&matrix->halo);
     hsp_pool_release(&matrix->pool);
@@ -162,7 +175,7 @@ void hsp_matrix_destroy(hsp_matrix *matrix) {
 }
 
 size_t hsp_matrix_element_size(const hsp_matrix *matrix) {
-    return hsp_element_size(matrix->precision);
+    return matrix ? hsp_element_size(matrix->precision) : 0;
 }
 
 static int64_t part_bytes(const hsp_part *part) {
@@ -170,11 +183,13 @@ static int64_t part_bytes(const hsp_part *part) {
 }
 
 hsp_status hsp_matrix_report(hsp_matrix *matrix, const char **json) {
+    HSP_ENTER(matrix);
+    HSP_REQUIRE(json);
     const hsp_team *team = &matrix->context->team;
     const hsp_block *block = matrix->local.block;
     const int64_t bytes = part_bytes(&matrix->local) + part_bytes(&matrix->remote) +
-                          matrix->pool.bytes + matrix->transposed.bytes + matrix->halo.pool.bytes +
-                          matrix->halo.buffers.bytes;
+                          matrix->pool.bytes + matrix->patterns.bytes + matrix->transposed.bytes +
+                          matrix->halo.pool.bytes + matrix->halo.buffers.bytes;
     cJSON *report = cJSON_CreateObject();
     cJSON_AddStringToObject(report, "format", block->format->name);
     cJSON_AddStringToObject(report, "variant", block->variant);

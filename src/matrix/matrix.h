@@ -12,6 +12,9 @@ typedef struct hsp_part {
     hsp_block *block;
     hsp_block *wide; /* csr-binned, from the first product that the block has no kernel for */
     const int32_t *sources; /* on the device, for updates: see hsp_block_refill */
+    /* The pattern on the device, over all rows; NULL until a row-wise kernel needs it. */
+    const int32_t *offsets;
+    const int32_t *columns;
 } hsp_part;
 
 struct hsp_matrix {
@@ -34,9 +37,17 @@ struct hsp_matrix {
     hsp_part local;
     hsp_part remote;
     hsp_halo halo;
+    hsp_pool patterns;
+
+    /* For solves. */
+    double *row_sizes;  /* on the host, as hsp_row_size defines them */
+    bool balanced;      /* every row of this rank sums to zero */
+    bool rows_measured; /* those two are of the present values */
+    int null_count;
+    double *null_basis; /* the caller's null space: orthonormal vectors, one after another */
 
     /* Equal on all ranks. */
-    int64_t version;  /* of the values */
+    int64_t version;  /* of the values and the null space */
     int halo_columns; /* the largest k so far */
     int rebuilds;
     bool spoilt; /* an update failed half way */
@@ -81,7 +92,27 @@ typedef struct hsp_operand {
 } hsp_operand;
 
 hsp_status hsp_check_columns(hsp_layout layout, int k);
-hsp_status hsp_check_operand(hsp_matrix *matrix, const hsp_operand *operand);
+/* Both must be on the device, and have no element in common. */
+hsp_status hsp_check_operands(hsp_matrix *matrix, const hsp_operand *in, const hsp_operand *out);
+
+/* Collective. Whether the precision held every value without overflow or underflow. If not, the
+ * next function refuses them or finds them harmless, given this rank's values on the host. */
+bool hsp_matrix_is_in_range(const hsp_matrix *matrix);
+hsp_status hsp_matrix_check_range(const hsp_matrix *matrix, const double *values);
+
+/* Set row_sizes and balanced: from the rows of a new matrix, and after an update if need be. */
+hsp_status hsp_matrix_measure_rows(hsp_matrix *matrix, const hsp_slab *slab);
+hsp_status hsp_matrix_refresh_row_sizes(hsp_matrix *matrix);
+
+/* Collective. Queues hsp_exact_residual_item for k packed columns, which must be reserved. */
+void hsp_matrix_queue_exact_residual(hsp_matrix *matrix, int k, const void *b, const void *x,
+                                     void *r, void *rounding);
+
+/* Host doubles as a device array of the matrix's precision. The array is overwritten. */
+void *hsp_matrix_upload(const hsp_matrix *matrix, hsp_pool *pool, double *values, int64_t count);
+
+/* A number in [-1/2, 1/2) per row, which depends only on the caller's numbering. */
+void hsp_matrix_fill_noise(const hsp_matrix *matrix, double *values);
 
 /* The present values of the local block at the entries of a pattern, or with none on the diagonal.
  * A missing entry gives 0. */

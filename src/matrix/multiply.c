@@ -1,4 +1,5 @@
 /* The public products: their arguments, and what becomes of the neighbours when those are wrong. */
+#include "comm/entry.h"
 #include "matrix/matrix.h"
 
 #include <inttypes.h>
@@ -15,7 +16,7 @@ hsp_status hsp_check_columns(hsp_layout layout, int k) {
     return HSP_OK;
 }
 
-hsp_status hsp_check_operand(hsp_matrix *matrix, const hsp_operand *operand) {
+static hsp_status check_operand(hsp_matrix *matrix, const hsp_operand *operand) {
     hsp_device *device = matrix->context->device;
     const int64_t least = operand->column_major ? operand->rows : operand->k;
     if (operand->rows == 0) {
@@ -42,15 +43,53 @@ hsp_status hsp_check_operand(hsp_matrix *matrix, const hsp_operand *operand) {
     return HSP_OK;
 }
 
-static hsp_status check_operands(hsp_matrix *matrix, const hsp_product *p) {
-    const hsp_csr *local = &matrix->split.local;
-    if (p->x == p->y && local->rows > 0 && local->width > 0) {
-        return hsp_fail(HSP_ERROR_INPUT, "x and y must be two arrays");
+/* An operand in bytes: `count` runs of `length`, each `stride` after the last. */
+typedef struct runs {
+    intptr_t start;
+    int64_t count;
+    int64_t length;
+    int64_t stride;
+} runs;
+
+static runs runs_of(const hsp_operand *operand, int64_t size) {
+    return (runs){(intptr_t)operand->memory, operand->column_major ? operand->k : operand->rows,
+                  size * (operand->column_major ? operand->rows : operand->k),
+                  size * operand->stride};
+}
+
+/* Two operands may interleave, as different columns of one array do. With equal strides their
+ * runs meet in the same way throughout, so the first that reaches into the other decides. */
+static bool overlap(runs low, runs high) {
+    const intptr_t end = low.start + (low.count - 1) * low.stride + low.length;
+    const int64_t count = low.stride == high.stride ? 1 : high.count;
+    for (int64_t run = 0; run < count && high.start + run * high.stride < end; run++) {
+        const int64_t offset = high.start + run * high.stride - low.start;
+        const bool meets_next = offset % low.stride + high.length > low.stride;
+        if (offset % low.stride < low.length || meets_next) {
+            return true;
+        }
     }
-    HSP_TRY(hsp_check_operand(
-        matrix, &(hsp_operand){"x", p->x, local->width, p->k, p->column_major, p->x_stride}));
-    return hsp_check_operand(
-        matrix, &(hsp_operand){"y", p->y, local->rows, p->k, p->column_major, p->y_stride});
+    return false;
+}
+
+hsp_status hsp_check_operands(hsp_matrix *matrix, const hsp_operand *in, const hsp_operand *out) {
+    HSP_TRY(check_operand(matrix, in));
+    HSP_TRY(check_operand(matrix, out));
+    const runs read = runs_of(in, (int64_t)hsp_element_size(matrix->precision));
+    const runs written = runs_of(out, (int64_t)hsp_element_size(matrix->precision));
+    if (in->rows > 0 && out->rows > 0 &&
+        (read.start < written.start ? overlap(read, written) : overlap(written, read))) {
+        return hsp_fail(HSP_ERROR_INPUT, "%s and %s overlap, and must be two arrays", in->name,
+                        out->name);
+    }
+    return HSP_OK;
+}
+
+static hsp_status check_product(hsp_matrix *matrix, const hsp_product *p) {
+    const hsp_csr *local = &matrix->split.local;
+    const hsp_operand x = {"x", p->x, local->width, p->k, p->column_major, p->x_stride};
+    const hsp_operand y = {"y", p->y, local->rows, p->k, p->column_major, p->y_stride};
+    return hsp_check_operands(matrix, &x, &y);
 }
 
 /* The neighbours are not stranded, but get a wrong halo: the next wait must tell them. */
@@ -67,6 +106,7 @@ static hsp_status stand_aside(hsp_matrix *matrix, int k, hsp_status status) {
 
 hsp_status hsp_spmm(hsp_matrix *matrix, hsp_layout layout, int k, double alpha, const void *x,
                     int64_t ldx, double beta, void *y, int64_t ldy) {
+    HSP_ENTER(matrix);
     HSP_TRY(hsp_matrix_check_values(matrix));
     HSP_TRY(hsp_check_columns(layout, k));
     hsp_product product = {.alpha = alpha,
@@ -84,7 +124,7 @@ hsp_status hsp_spmm(hsp_matrix *matrix, hsp_layout layout, int k, double alpha, 
     }
     hsp_status status = hsp_matrix_reserve(matrix, &product);
     if (status == HSP_OK) {
-        status = check_operands(matrix, &product);
+        status = check_product(matrix, &product);
     }
     if (status != HSP_OK) {
         return stand_aside(matrix, k, status);
@@ -94,5 +134,6 @@ hsp_status hsp_spmm(hsp_matrix *matrix, hsp_layout layout, int k, double alpha, 
 }
 
 hsp_status hsp_spmv(hsp_matrix *matrix, double alpha, const void *x, double beta, void *y) {
+    HSP_REQUIRE(matrix);
     return hsp_spmm(matrix, HSP_ROW_MAJOR, 1, alpha, x, 1, beta, y, 1);
 }

@@ -1,4 +1,5 @@
 /* What a matrix looks like and what each format would cost, with nothing put on the device. */
+#include "comm/entry.h"
 #include "format/attributes.h"
 #include "matrix/matrix.h"
 
@@ -87,7 +88,9 @@ static hsp_status survey(const hsp_rows *rows, const char *text, hsp_arena *aren
 }
 
 hsp_status hsp_matrix_survey(hsp_rows *rows, const char *options, const char **json) {
+    HSP_REQUIRE(json);
     *json = NULL;
+    HSP_ENTER(rows);
     hsp_arena arena = {0};
     cJSON *report = cJSON_CreateObject();
     const hsp_status status = survey(rows, options, &arena, report);

@@ -1,5 +1,9 @@
 /* New values on the same pattern, and the present ones read back. */
+#include "base/arithmetic.h"
+#include "comm/entry.h"
 #include "matrix/matrix.h"
+
+#include <string.h>
 
 hsp_status hsp_matrix_check_values(const hsp_matrix *matrix) {
     if (matrix->spoilt) {
@@ -109,7 +113,12 @@ static hsp_status set_values(hsp_matrix *matrix, const double *values, update *f
         fresh->device = NULL;
     }
     bool rebuilt = false;
-    const hsp_status status = hsp_agree(team, store(matrix, fresh, &rebuilt));
+    hsp_status status = hsp_agree(team, store(matrix, fresh, &rebuilt));
+    if (status == HSP_OK && !hsp_matrix_is_in_range(matrix)) {
+        status = hsp_agree(team, fetch(fresh, fresh->count));
+        status = status ? status : hsp_matrix_check_range(matrix, fresh->host);
+    }
+    matrix->rows_measured = false;
     matrix->spoilt = status != HSP_OK;
     matrix->version++;
     matrix->rebuilds += !hsp_team_all(team, !rebuilt);
@@ -117,6 +126,7 @@ static hsp_status set_values(hsp_matrix *matrix, const double *values, update *f
 }
 
 hsp_status hsp_matrix_set_values(hsp_matrix *matrix, const double *values) {
+    HSP_ENTER(matrix);
     update fresh = {
         .pool = {.device = matrix->context->device},
         .count = hsp_csr_entries(&matrix->split.local) + hsp_csr_entries(&matrix->split.remote),
@@ -145,4 +155,21 @@ hsp_status hsp_matrix_sample(const hsp_matrix *matrix, const hsp_csr *pattern, d
     const hsp_status status = hsp_block_recall(matrix->local.block, count, entries, values);
     hsp_arena_release(&arena);
     return status;
+}
+
+void *hsp_matrix_upload(const hsp_matrix *matrix, hsp_pool *pool, double *values, int64_t count) {
+    if (matrix->precision == HSP_F32) {
+        for (int64_t i = 0; i < count; i++) {
+            const float narrow = (float)values[i];
+            memcpy((char *)values + i * sizeof narrow, &narrow, sizeof narrow);
+        }
+    }
+    return hsp_pool_upload(pool, values, count, hsp_element_size(matrix->precision));
+}
+
+void hsp_matrix_fill_noise(const hsp_matrix *matrix, double *values) {
+    for (int32_t row = 0; row < matrix->split.local.rows; row++) {
+        values[row] =
+            (double)(hsp_mix(hsp_matrix_original_row(matrix, row) + 1) >> 40) * 0x1p-24 - 0.5;
+    }
 }

@@ -57,7 +57,7 @@ static PetscErrorCode set_from_options(KSP ksp, option_items PetscOptionsObject)
     PetscOptionsHeadEnd();
     if (restart_set) {
         const size_t used = strlen(options);
-        PetscCall(PetscSNPrintf(options + used, sizeof options - used, "restart=%" PetscInt_FMT,
+        PetscCall(PetscSNPrintf(options + used, sizeof options - used, "restart:=%" PetscInt_FMT,
                                 restart));
     }
     LIBRARY_CALL(COMM_OF(ksp), hsp_options_check(options));

@@ -135,6 +135,8 @@ static const char *norm_name(KSP ksp) {
     return ksp->normtype == KSP_NORM_PRECONDITIONED || left_for_nothing ? "preconditioned" : "true";
 }
 
+/* All are pinned, so that HSP_OPTIONS cannot change what PETSc was told. A fixed count makes the
+ * solve a smoother, whose result is its last iterate, and null spaces are PETSc's to handle. */
 static PetscErrorCode write_options(KSP ksp, const char *precond, char *text, size_t size) {
     const krylov *self = ksp->data;
     PetscReal rtol = ksp->rtol;
@@ -151,12 +153,13 @@ static PetscErrorCode write_options(KSP ksp, const char *precond, char *text, si
     locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
     PetscCheck(plain != (locale_t)0, PETSC_COMM_SELF, PETSC_ERR_MEM, "HaloSparse: out of memory");
     locale_t callers = uselocale(plain);
-    snprintf(text, size,
-             "%s method=%s precond=%s norm=%s guess=%s history=on rtol=%.17g atol=%.17g dtol=%.17g "
-             "max-iterations=%d",
-             self->solver_options, self->method, precond ? precond : "none", norm_name(ksp),
-             ksp->guess_zero ? "zero" : "given", rtol, fmin(atol, 1e308), fmin(dtol, 1e100),
-             (int)PetscMin(ksp->max_it, 2000000000));
+    snprintf(
+        text, size,
+        "%s method:=%s precond:=%s norm:=%s guess=%s history:=on keep:=last find-null-space:=off "
+        "rtol:=%.17g atol:=%.17g dtol:=%.17g max-iterations:=%d",
+        self->solver_options, self->method, precond ? precond : "none", norm_name(ksp),
+        ksp->guess_zero ? "zero" : "given", rtol, fmin(atol, 1e308), fmin(dtol, 1e100),
+        (int)PetscMin(ksp->max_it, 2000000000));
     uselocale(callers);
     freelocale(plain);
     return PETSC_SUCCESS;
@@ -168,7 +171,7 @@ PetscErrorCode krylov_configure(KSP ksp, const mirror *owner, const char *precon
     if (ksp->nwork < 2 && (precond == NULL || krylov_follows_guess(ksp))) {
         PetscCall(KSPSetWorkVecs(ksp, 2));
     }
-    char options[OPTIONS_SIZE + 256];
+    char options[OPTIONS_SIZE + 384];
     PetscCall(write_options(ksp, precond, options, sizeof options));
     if (self->matrix == owner->matrix) {
         LIBRARY_CALL(COMM_OF(ksp), hsp_solver_set_options(self->solver, options));

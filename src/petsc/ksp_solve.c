@@ -38,6 +38,7 @@ static KSPConvergedReason translate(KSP ksp, const char *reason) {
         {"converged", counts ? KSP_CONVERGED_ITS : met},
         {"iteration-limit", limit},
         {"stagnated", counts ? limit : KSP_DIVERGED_BREAKDOWN},
+        {"singular", counts ? limit : KSP_DIVERGED_BREAKDOWN},
         {"diverged", KSP_DIVERGED_DTOL},
         {"indefinite", KSP_DIVERGED_INDEFINITE_MAT},
         {"not-finite", KSP_DIVERGED_NANORINF},

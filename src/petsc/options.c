@@ -16,6 +16,8 @@ static const char *petsc_counterpart(const char *key) {
         {"guess", "-ksp_initial_guess_nonzero"},
         {"norm", "-ksp_norm_type"},
         {"history", "KSPSetResidualHistory"},
+        {"keep", "-ksp_max_it, after which x is the last iterate"},
+        {"find-null-space", "MatSetNullSpace"},
         {"precision", "the precision that PETSc was built with"},
     };
     for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(pairs); i++) {
@@ -61,13 +63,13 @@ PetscErrorCode options_read_one(PetscObject object, const char *key, char *value
     return PETSC_SUCCESS;
 }
 
-/* Quoted, so that any value stays one value. */
+/* Quoted, so that any value stays one value, and pinned against HSP_OPTIONS. */
 static PetscErrorCode append(char text[OPTIONS_SIZE], const char *key, const char *value) {
     char *end = text + strlen(text);
-    PetscCheck(strlen(key) + 2 * strlen(value) + 5 <= (size_t)(text + OPTIONS_SIZE - end),
+    PetscCheck(strlen(key) + 2 * strlen(value) + 6 <= (size_t)(text + OPTIONS_SIZE - end),
                PETSC_COMM_SELF, PETSC_ERR_ARG_WRONG, "HaloSparse: the value of %s is too long",
                key);
-    end += sprintf(end, "%s=\"", key);
+    end += sprintf(end, "%s:=\"", key);
     for (; *value != '\0'; value++) {
         if (*value == '"' || *value == '\\') {
             *end++ = '\\';

@@ -44,7 +44,7 @@ static PetscErrorCode open_site(site *self, MPI_Comm comm) {
         PetscCall(open_context(self, comm, options, "transport=mpi", &gpu));
     }
     if (PetscDefined(HAVE_CUDA) && gpu) {
-        PetscCheck(strstr(options, "gpu=") == NULL, comm, PETSC_ERR_ARG_INCOMP,
+        PetscCheck(strstr(options, "gpu:=") == NULL, comm, PETSC_ERR_ARG_INCOMP,
                    "HaloSparse: -hsp_gpu is PETSc's to decide; use -device_select_cuda");
         PetscCall(name_petsc_gpu(choice, sizeof choice));
     }

@@ -1,6 +1,5 @@
 /* A Chebyshev polynomial in D^-1 A. It needs products and no sums. With an even number of products
  * it stays positive definite even where the spectrum exceeds its estimated bound. */
-#include "base/arithmetic.h"
 #include "precond/precond.h"
 
 #include <math.h>
@@ -51,12 +50,9 @@ static hsp_status set_up(hsp_precond *precond, double *diagonal) {
     const int32_t rows = matrix->split.local.rows;
     const size_t row_bytes = precond->k * hsp_matrix_element_size(matrix);
     HSP_TRY(hsp_jacobi_set_up(precond, diagonal));
-    for (int32_t row = 0; row < rows; row++) {
-        diagonal[row] =
-            (double)(hsp_mix(hsp_matrix_original_row(matrix, row) + 1) >> 40) * 0x1p-24 - 0.5;
-    }
+    hsp_matrix_fill_noise(matrix, diagonal);
     chebyshev *state = precond->state = HSP_ARRAY(&precond->arena, chebyshev, 1);
-    void *start = hsp_precond_upload(precond, diagonal, rows);
+    void *start = hsp_matrix_upload(matrix, &precond->pool, diagonal, rows);
     void *direction = hsp_pool_take(&precond->pool, rows, row_bytes);
     void *product = hsp_pool_take(&precond->pool, rows, row_bytes);
     double *sum = hsp_pool_take(&precond->pool, 1, sizeof *sum);

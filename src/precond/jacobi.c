@@ -22,7 +22,7 @@ hsp_status hsp_jacobi_set_up(hsp_precond *precond, double *diagonal) {
     }
     HSP_TRY(hsp_precond_refuse_row(precond, singular, "has a zero or missing diagonal entry"));
     if (!constant) {
-        precond->diagonal = hsp_precond_upload(precond, diagonal, rows);
+        precond->diagonal = hsp_matrix_upload(matrix, &precond->pool, diagonal, rows);
     } else if (rows > 0) {
         precond->factor = diagonal[0];
     }

@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "precond/precond.h"
 
+#include <float.h>
 #include <math.h>
 
 enum {
@@ -32,14 +33,21 @@ static int find_block_size(const hsp_matrix *matrix) {
     return best;
 }
 
-/* Gauss-Jordan elimination with partial pivoting, in place. Returns false for a singular block. */
-static bool invert(int n, double *block) {
+/* Gauss-Jordan elimination with partial pivoting, in place, on rows that are scaled to one size.
+ * Returns false for a block that is singular as far as the precision can tell: one whose
+ * determinant could vanish by a few roundings of each entry. The determinant's sensitivity to
+ * those is the sum of |a_ij inverse_ji|, which no scaling of rows or columns changes. */
+static bool invert(int n, double *block, bool single) {
     double work[LARGEST][2 * LARGEST] = {{0}};
     for (int i = 0; i < n; i++) {
+        double peak = DBL_MIN;
         for (int j = 0; j < n; j++) {
-            work[i][j] = block[i * n + j];
+            peak = fmax(peak, fabs(block[i * n + j]));
         }
-        work[i][n + i] = 1;
+        work[i][n + i] = ldexp(1, -ilogb(fmin(peak, DBL_MAX)));
+        for (int j = 0; j < n; j++) {
+            work[i][j] = work[i][n + i] * block[i * n + j];
+        }
     }
     for (int step = 0; step < n; step++) {
         int best = step;
@@ -62,10 +70,15 @@ static bool invert(int n, double *block) {
             }
         }
     }
+    double sensitivity = 0;
+    double peak = 0;
     for (int i = 0; i < n * n; i++) {
+        sensitivity += fabs(block[i] * work[i % n][n + i / n]);
         block[i] = work[i / n][n + i % n];
+        peak = fmax(peak, fabs(block[i]));
     }
-    return true;
+    return !(16 * sensitivity * (single ? FLT_EPSILON : DBL_EPSILON) > 1) &&
+           peak <= (single ? FLT_MAX : DBL_MAX);
 }
 
 /* The block-diagonal pattern, with the matrix's present values. */
@@ -99,7 +112,8 @@ static int64_t invert_blocks(const hsp_matrix *matrix, const hsp_csr *blocks) {
     for (int32_t row = 0; row < blocks->rows; row++) {
         const bool begins = blocks->columns[blocks->offsets[row]] == row;
         if (begins &&
-            !invert(hsp_csr_length(blocks, row), (double *)blocks->values + blocks->offsets[row])) {
+            !invert(hsp_csr_length(blocks, row), (double *)blocks->values + blocks->offsets[row],
+                    matrix->precision == HSP_F32)) {
             singular = HSP_MIN(singular, hsp_matrix_original_row(matrix, row));
         }
     }

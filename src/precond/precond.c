@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const hsp_precond_ops *const preconds[] = {
     &hsp_jacobi_precond, &hsp_no_precond, &hsp_point_block_jacobi_precond, &hsp_chebyshev_precond};
@@ -83,16 +82,6 @@ void hsp_precond_scale(const hsp_precond *precond, const void *r, void *z, const
                                     .constants = {precond->factor},
                                     .stop = (int *)stop}};
     hsp_launch(precond->pool.device, &task);
-}
-
-void *hsp_precond_upload(hsp_precond *precond, double *values, int64_t count) {
-    if (precond->matrix->precision == HSP_F32) {
-        for (int64_t i = 0; i < count; i++) {
-            const float narrow = (float)values[i];
-            memcpy((char *)values + i * sizeof narrow, &narrow, sizeof narrow);
-        }
-    }
-    return hsp_pool_upload(&precond->pool, values, count, hsp_matrix_element_size(precond->matrix));
 }
 
 hsp_status hsp_precond_refuse_row(const hsp_precond *precond, int64_t original_row,

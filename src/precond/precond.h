@@ -64,9 +64,6 @@ void hsp_precond_scale(const hsp_precond *precond, const void *r, void *z, const
 /* Sets factor and diagonal to the inverse of the matrix's diagonal. */
 hsp_status hsp_jacobi_set_up(hsp_precond *precond, double *diagonal);
 
-/* Host doubles as a device array of the matrix's precision. The array is overwritten. */
-void *hsp_precond_upload(hsp_precond *precond, double *values, int64_t count);
-
 /* Collective. Fails on all ranks if any names a row, in the caller's numbering, and tells the
  * lowest. Ranks with none pass INT64_MAX. */
 hsp_status hsp_precond_refuse_row(const hsp_precond *precond, int64_t original_row,

@@ -31,7 +31,7 @@ static void apply_operator(hsp_solver *solver, const void *in, void *hat, void *
     if (!hsp_is_fused(solver)) {
         hsp_queue_precond(solver, in, hat);
     }
-    hsp_queue_product(solver, hat, out, w, slot);
+    hsp_queue_scaled_product(solver, hat, out, w, slot);
 }
 
 static void turn(hsp_solver *solver) {
@@ -47,7 +47,7 @@ static void start(hsp_solver *solver) {
         HSP_QUEUE_STEP(solver, copy, 0, r, hsp_vector(solver, T));
     }
     HSP_QUEUE_STEP(solver, bicgstab_start, 0, r, hsp_vector(solver, SHADOW), hsp_vector(solver, P),
-                   hsp_vector(solver, V));
+                   hsp_vector(solver, V), hsp_norm_weights(solver));
     turn(solver);
 }
 
@@ -64,7 +64,8 @@ static void iterate(hsp_solver *solver, int position) {
     apply_operator(solver, r, v[SH], v[T], r, BICGSTAB_TS);
     HSP_QUEUE_STEP(solver, square, BICGSTAB_TT, v[T]);
     hsp_queue_sums(solver);
-    HSP_QUEUE_STEP(solver, bicgstab_update, 0, solver->work.e, r, v[PH], v[SH], v[T], v[SHADOW]);
+    HSP_QUEUE_STEP(solver, bicgstab_update, 0, solver->work.e, r, v[PH], v[SH], v[T], v[SHADOW],
+                   hsp_norm_weights(solver));
     turn(solver);
 }
 

@@ -19,7 +19,7 @@ static void turn(hsp_solver *solver) {
     void *z = hsp_is_fused(solver) ? work->r : hsp_vector(solver, Q);
     if (!hsp_is_fused(solver)) {
         hsp_queue_precond(solver, work->r, z);
-        HSP_QUEUE_STEP(solver, cg_sums, CG_RZ, work->r, z);
+        HSP_QUEUE_STEP(solver, cg_sums, CG_RZ, work->r, z, hsp_norm_weights(solver));
     }
     hsp_queue_sums(solver);
     HSP_QUEUE_STEP(solver, cg_direction, 0, work->e, hsp_vector(solver, P), z,
@@ -28,7 +28,7 @@ static void turn(hsp_solver *solver) {
 
 static void start(hsp_solver *solver) {
     HSP_QUEUE_STEP(solver, cg_start, CG_RZ, hsp_vector(solver, P), solver->work.r,
-                   hsp_fused_diagonal(solver));
+                   hsp_fused_diagonal(solver), hsp_norm_weights(solver));
     turn(solver);
 }
 
@@ -38,7 +38,8 @@ static void iterate(hsp_solver *solver, int position) {
     void *q = hsp_vector(solver, Q);
     hsp_queue_product(solver, p, q, p, CG_PQ);
     hsp_queue_sums(solver);
-    HSP_QUEUE_STEP(solver, cg_residual, CG_RZ, solver->work.r, q, hsp_fused_diagonal(solver));
+    HSP_QUEUE_STEP(solver, cg_residual, CG_RZ, solver->work.r, q, hsp_fused_diagonal(solver),
+                   hsp_norm_weights(solver));
     turn(solver);
 }
 

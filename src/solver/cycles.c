@@ -1,104 +1,88 @@
-/* The cycles of a solve, and the verdict after each. Every rank sees the same sums, and so comes
- * to the same verdict. */
+/* The cycles of a solve. Each lets the method solve for a correction, and is followed by a check.
+ */
 #include "base/arithmetic.h"
-#include "kernels/steps/driver.h"
-#include "solver/method.h"
+#include "solver/check.h"
 
-#include <float.h>
-
-typedef struct column {
-    hsp_outcome *outcome;
-    double rhs_length; /* in the 2-norm */
-    double goal;
-    double ceiling;
-    double length;      /* of the true residual, in the 2-norm */
-    double norm;        /* the same, in the norm that decides */
-    double opening;     /* that norm when the last cycle began; 0 before the first */
-    double claimed;     /* the method's own norm when it stopped */
-    hsp_reason failure; /* its reason, unless that was success */
-    int idle_cycles;
-    double unit;
-} column;
-
-static void measure(hsp_solver *solver, const void *r, column *columns) {
-    enum {
-        SECOND = 3 /* the slot after the first norm's sums */
-    };
-    const hsp_norm kind = hsp_norm_kind(solver);
-    hsp_queue_plain_step(solver, HSP_STEP_norm, 0, r, r);
-    if (kind != HSP_NORM_TRUE) {
-        void *z = hsp_vector(solver, 0);
-        hsp_queue_precond(solver, r, z);
-        hsp_queue_plain_step(solver, HSP_STEP_norm, SECOND, kind == HSP_NORM_NATURAL ? r : z, z);
-    }
-    const double *sums = hsp_read_sums(solver);
-    for (int c = 0; c < solver->work.k; c++, sums += HSP_STEP_SUMS) {
-        columns[c].length = hsp_norm_from_sums(sums);
-        columns[c].norm =
-            kind == HSP_NORM_TRUE ? columns[c].length : hsp_norm_from_sums(sums + SECOND);
-    }
+static bool is_running(const hsp_column *column) {
+    return column->outcome->reason == HSP_RUNNING;
 }
 
-static double epsilon_of(const hsp_solver *solver) {
-    return solver->matrix->precision == HSP_F64 ? DBL_EPSILON : FLT_EPSILON;
+/* By how much the method is to lower its norm. The first cycle goes as far as the precision can.
+ * Later ones leave a margin, so that the next check passes, and take small strides where they only
+ * mend what rounding left. */
+static double cycle_reduction(const hsp_solver *solver, const hsp_column *c, double working) {
+    const double deciding =
+        hsp_norm_weights(solver) ? M_SQRT2 * working : hsp_deciding_norm(solver, c->now.solvable);
+    /* A method that sees only the scaled norm goes further, for the sake of the other. */
+    const bool sees_one_norm = hsp_scales_rows(solver) && solver->method->minimal;
+    const double wanted = (sees_one_norm ? 0.5 : 1) * c->goal / deciding;
+    /* Removing the stray part leaves a rounding error of it behind, which is not solvable. */
+    const double least = hsp_epsilon(solver) * (1 + 16 * c->now.stray / c->now.solvable.plain);
+    if (c->opening == 0) {
+        return fmin(fmax(wanted, least), wanted < 1 ? 1 : 0.5);
+    }
+    const bool drifted = c->failure == HSP_RUNNING && working > 2 * c->claimed;
+    return fmin(fmax(0.8 * wanted, drifted ? 0.01 : least), 0.8);
 }
 
-/* A cycle was idle if the true residual fell by less than half, and by less than half of the
- * digits that the method claimed. Two such cycles mean that rounding has won. */
-static hsp_reason verdict(const hsp_solver *solver, column *c) {
-    if (!isfinite(c->norm) || !isfinite(c->length) || !isfinite(c->goal)) {
-        return HSP_NOT_FINITE;
+/* The iterations that a method may go without progress. CG's residual can stay level for many times
+ * the number of rows while its error falls, but only if the matrix is symmetric. GMRES judges by
+ * its restarts. */
+static int32_t patience(const hsp_solver *solver, const hsp_column *c) {
+    const double rows = (double)solver->matrix->global_rows;
+    double iterations = solver->method->minimal ? INT32_MAX : 500 + fmin(2 * rows, 10000);
+    if (solver->method->symmetric) {
+        iterations = solver->asymmetry > 1e-3 ? 500 : 1000 + 50 * rows;
     }
-    if (c->norm == 0 && c->length > 0) {
-        return HSP_BREAKDOWN; /* the preconditioner hides a residual from its own norm */
+    if (c->looks_singular) {
+        iterations = fmin(iterations, 2.0 * c->outcome->iterations + 10);
     }
-    if (c->norm <= c->goal) {
-        return HSP_CONVERGED;
-    }
-    if (c->failure == HSP_BREAKDOWN && c->norm < c->opening / 2) {
-        c->opening = 0; /* after such progress, a fresh start will find a way round it */
-    } else if (c->failure == HSP_BREAKDOWN &&
-               c->length < 100 * epsilon_of(solver) * c->rhs_length) {
-        return HSP_STAGNATED; /* the method broke down on rounding errors */
-    } else if (c->failure != HSP_RUNNING) {
-        return c->failure;
-    }
-    if (c->outcome->iterations >= solver->options.max_iterations) {
-        return HSP_ITERATION_LIMIT;
-    }
-    if (c->opening > 0) {
-        c->idle_cycles += c->norm / c->opening >= sqrt(fmax(c->claimed / c->opening, 0.25));
-    }
-    return c->idle_cycles < 2 ? HSP_RUNNING : HSP_STAGNATED;
+    return (int32_t)fmin(iterations, INT32_MAX);
 }
 
-/* The first cycle goes as far as the precision can. Later ones mend what rounding left, in
- * smaller strides and with a margin, so that the next check passes. */
-static double cycle_target(const hsp_solver *solver, const column *c) {
-    const double epsilon = epsilon_of(solver);
-    return c->opening > 0 ? fmax(0.8 * c->goal, 0.01 * c->norm) : fmax(c->goal, epsilon * c->norm);
+/* The power of two that brings the method's residual to about the root of |A|. Then r . M^-1 r
+ * and p . A p are both near 1, and neither can overflow or underflow. */
+static double safe_scale(const hsp_solver *solver, const hsp_column *c, double working) {
+    const double length = hsp_scales_rows(solver)    ? working / c->balance
+                          : hsp_norm_weights(solver) ? working
+                                                     : c->now.solvable.plain;
+    const int exponent =
+        HSP_MAX(HSP_MIN(solver->precond.exponent / 2, 400), -400) - ilogb(fmax(length, 0x1p-1074));
+    return ldexp(1, HSP_MAX(HSP_MIN(exponent, 1020), -1020));
 }
 
-/* With r near the root of the matrix's size, r . M^-1 r and p . A p are near 1. */
-static hsp_scalars open_column(const hsp_solver *solver, column *c) {
-    if (c->outcome->reason != HSP_RUNNING) {
+/* The method's norm is `unit` times the working norm. One that scales rows sees W r as its
+ * residual, and r as the weighted one. */
+static hsp_scalars open_column(const hsp_solver *solver, hsp_column *c) {
+    if (!is_running(c)) {
         return (hsp_scalars){.reason = c->outcome->reason};
     }
-    const int exponent =
-        HSP_MAX(HSP_MIN(solver->precond.exponent / 2, 400), -400) - ilogb(c->length);
-    c->unit = ldexp(1, HSP_MAX(HSP_MIN(exponent, 1020), -1020));
+    const bool scaled = hsp_scales_rows(solver);
+    const bool two_norms = hsp_norm_weights(solver) != NULL;
+    const double working = hsp_working_norm(solver, c->now.solvable);
+    const double scale = safe_scale(solver, c, working);
+    const double unit = (scaled ? scale / c->balance : scale) * (two_norms ? M_SQRT2 : 1);
+    const double balance = scaled ? 1 / c->balance : c->balance;
+    const double epsilon = hsp_epsilon(solver);
     const hsp_scalars scalars = {
         .iteration = c->outcome->iterations,
         .limit = solver->options.max_iterations,
-        .norm = c->norm * c->unit,
-        .target = cycle_target(solver, c) * c->unit,
-        .ceiling = c->ceiling * c->unit,
-        .unit = c->unit,
         .norm_kind = hsp_norm_kind(solver),
-        .diagonal = hsp_is_fused(solver) ? solver->precond.factor : 1,
+        .norm = working * unit,
+        .target = cycle_reduction(solver, c, working) * (working * unit),
+        .ceiling = c->ceiling * unit,
+        .record = working * unit,
+        .record_iteration = c->outcome->iterations,
+        .patience = patience(solver, c),
+        .unit = unit,
+        .scale = scale,
+        .balance = two_norms ? balance : 0,
+        .epsilon = epsilon,
+        .nullity = c->suspected ? 16 * epsilon : 4 * sqrt(epsilon),
+        .diagonal = hsp_is_fused(solver) ? solver->scaling.factor : 1,
         .memory = solver->work.memory,
     };
-    c->opening = c->norm;
+    c->opening = working;
     return scalars;
 }
 
@@ -114,7 +98,8 @@ static void upload_scalars(hsp_solver *solver, const hsp_scalars *scalars) {
                               work->k * sizeof *staged);
 }
 
-static void run_cycle(hsp_solver *solver, column *columns, void *x) {
+/* Returns whether the method failed, in some column, in a way that a probe may explain. */
+static bool run_cycle(hsp_solver *solver, hsp_column *columns, void *x) {
     const hsp_workspace *work = &solver->work;
     hsp_scalars scalars[HSP_STEP_COLUMNS] = {{0}};
     int32_t budget = 0;
@@ -123,87 +108,125 @@ static void run_cycle(hsp_solver *solver, column *columns, void *x) {
         budget = HSP_MAX(budget, scalars[c].limit - scalars[c].iteration);
     }
     upload_scalars(solver, scalars);
-    HSP_QUEUE_STEP(solver, open_cycle, 0, work->r, work->e);
+    HSP_QUEUE_STEP(solver, open_cycle, 0, work->r, work->e,
+                   hsp_scales_rows(solver) ? solver->scaling.weights : NULL);
     const hsp_scalars *last = hsp_solver_iterate(solver, budget);
 
-    for (int c = 0; last != NULL && c < work->k; c++) {
-        if (scalars[c].reason == HSP_RUNNING) {
-            columns[c].outcome->iterations = last[c].iteration;
-            columns[c].claimed = last[c].norm / columns[c].unit;
-            columns[c].failure = last[c].reason == HSP_CONVERGED ? HSP_RUNNING : last[c].reason;
+    bool puzzling = false;
+    for (int i = 0; last != NULL && i < work->k; i++) {
+        hsp_column *c = &columns[i];
+        if (is_running(c)) {
+            c->length = last[i].iteration - scalars[i].iteration;
+            c->outcome->iterations = last[i].iteration;
+            c->claimed = last[i].norm / scalars[i].unit;
+            c->failure = last[i].reason == HSP_CONVERGED ? HSP_RUNNING : last[i].reason;
+            puzzling |= c->failure != HSP_RUNNING && c->failure != HSP_ITERATION_LIMIT;
+            scalars[i].own[CLOSE_SAVES_X] = c->best_is_now;
         }
     }
+    hsp_remove_null_space(solver, work->e, NULL);
     upload_scalars(solver, scalars);
-    HSP_QUEUE_STEP(solver, close_cycle, 0, x, work->e);
+    HSP_QUEUE_STEP(solver, close_cycle, 0, x, work->e, work->best);
+    return puzzling;
 }
 
-/* The solution of A x = 0 is 0, whatever the guess. */
-static void clear_trivial_columns(hsp_solver *solver, const column *columns, void *x) {
+/* Uploads scalars with which the next step runs on the chosen columns only, if there are any. */
+static bool select_columns(hsp_solver *solver, const hsp_column *columns,
+                           bool (*chosen)(const hsp_column *column)) {
     hsp_scalars scalars[HSP_STEP_COLUMNS] = {{0}};
     bool any = false;
     for (int c = 0; c < solver->work.k; c++) {
-        scalars[c] =
-            (hsp_scalars){.reason = columns[c].rhs_length == 0 ? HSP_RUNNING : HSP_CONVERGED};
-        any |= columns[c].rhs_length == 0;
+        scalars[c].reason = chosen(&columns[c]) ? HSP_RUNNING : HSP_CONVERGED;
+        any |= chosen(&columns[c]);
     }
     if (any) {
         upload_scalars(solver, scalars);
-        HSP_QUEUE_STEP(solver, clear, 0, x);
+    }
+    return any;
+}
+
+static bool is_trivial(const hsp_column *column) {
+    return column->rhs.plain == 0;
+}
+
+static bool was_better(const hsp_column *column) {
+    return !column->best_is_now;
+}
+
+/* The solution of A x = 0 is 0, whatever the guess. */
+static void check_guess(hsp_solver *solver, const void *b, void *x, hsp_column *columns) {
+    hsp_check_zero(solver, b, columns);
+    for (hsp_column *c = columns; c < columns + solver->work.k; c++) {
+        c->outcome->reason = is_trivial(c) ? HSP_CONVERGED : HSP_RUNNING;
+    }
+    if (!solver->options.guess) {
+        HSP_QUEUE_PLAIN_STEP(solver, clear, 0, x);
+    } else {
+        if (select_columns(solver, columns, is_trivial)) {
+            HSP_QUEUE_STEP(solver, clear, 0, x);
+        }
+        hsp_check_solution(solver, b, x, columns);
+    }
+    for (int i = 0; i < solver->work.k; i++) {
+        hsp_column *c = &columns[i];
+        const double working = hsp_working_norm(solver, c->now.residual);
+        c->ceiling = solver->options.dtol * fmax(working, hsp_working_norm(solver, c->rhs));
+        c->first_plain = c->now.residual.plain;
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the caller set work->k columns.
+        c->outcome->first_norm = working;
+        if (solver->monitor != NULL) {
+            solver->monitor(solver->monitor_user, solver->first_column + i, 0, working);
+        }
     }
 }
 
-static void first_residual(hsp_solver *solver, const void *b, void *x, column *columns) {
-    hsp_device *device = solver->device;
-    const hsp_workspace *work = &solver->work;
-    measure(solver, b, columns);
-    for (int c = 0; c < work->k; c++) {
-        columns[c].rhs_length = columns[c].length;
-        columns[c].ceiling = columns[c].norm;
-        columns[c].goal = fmax(hsp_solver_rtol(solver) * columns[c].norm, solver->options.atol);
-    }
-    const size_t bytes = (size_t)solver->matrix->split.local.rows * work->k *
-                         hsp_matrix_element_size(solver->matrix);
-    if (solver->options.guess) {
-        clear_trivial_columns(solver, columns, x);
-        hsp_queue_residual(solver, b, x, work->r);
-        measure(solver, work->r, columns);
-    } else if (bytes > 0) {
-        device->ops->clear(device, x, bytes);
-        device->ops->copy(device, HSP_MAIN, work->r, b, bytes);
-    }
-    for (int c = 0; c < work->k; c++) {
-        columns[c].ceiling = solver->options.dtol * fmax(columns[c].norm, columns[c].ceiling);
-        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the caller set work->k columns.
-        columns[c].outcome->first_norm = columns[c].norm;
-        if (solver->monitor != NULL) {
-            solver->monitor(solver->monitor_user, solver->first_column + c, 0, columns[c].norm);
+static bool pass_verdicts(const hsp_solver *solver, hsp_column *columns) {
+    bool running = false;
+    for (hsp_column *c = columns; c < columns + solver->work.k; c++) {
+        if (is_running(c)) {
+            hsp_pass_verdict(solver, c);
         }
+        running |= is_running(c);
+    }
+    return running;
+}
+
+/* A method for symmetric matrices that has failed is told whether this one is. */
+static void look_for_asymmetry(hsp_solver *solver, const hsp_column *columns) {
+    bool failed = false;
+    for (const hsp_column *c = columns; c < columns + solver->work.k; c++) {
+        failed |= c->outcome->reason != HSP_CONVERGED && c->outcome->reason != HSP_NOT_FINITE;
+    }
+    if (failed && solver->method->symmetric) {
+        solver->unsymmetric |= fmax(solver->asymmetry, hsp_measure_asymmetry(solver)) >
+                               (solver->matrix->precision == HSP_F64 ? 1e-9 : 1e-4);
     }
 }
 
 void hsp_solver_run(hsp_solver *solver, const void *b, void *x) {
-    hsp_outcome *outcomes = solver->outcomes + solver->first_column;
-    const int k = solver->work.k;
-    column columns[HSP_STEP_COLUMNS] = {{0}};
-    for (int c = 0; c < k; c++) {
-        columns[c] = (column){.outcome = &outcomes[c]};
+    hsp_transport *transport = solver->matrix->context->transport;
+    hsp_column columns[HSP_STEP_COLUMNS] = {{0}};
+    for (int c = 0; c < solver->work.k; c++) {
+        columns[c] = (hsp_column){.outcome = &solver->outcomes[solver->first_column + c],
+                                  .best_is_now = true,
+                                  .lowest = INFINITY,
+                                  .residual_nullity = INFINITY};
     }
-    first_residual(solver, b, x, columns);
-    while (!hsp_transport_halted(solver->matrix->context->transport)) {
-        bool running = false;
-        for (int c = 0; c < k; c++) {
-            if (outcomes[c].reason == HSP_RUNNING) {
-                outcomes[c].reason = verdict(solver, &columns[c]);
-                outcomes[c].residual =
-                    columns[c].length == 0 ? 0 : columns[c].length / columns[c].rhs_length;
-            }
-            running |= outcomes[c].reason == HSP_RUNNING;
+    check_guess(solver, b, x, columns);
+    while (!hsp_transport_halted(transport) && pass_verdicts(solver, columns)) {
+        if (solver->method->symmetric && solver->asymmetry < 0) {
+            solver->asymmetry = hsp_measure_asymmetry(solver);
         }
-        if (!running) {
-            break;
+        const bool puzzling = run_cycle(solver, columns, x);
+        hsp_check_solution(solver, b, x, columns);
+        if (puzzling && !hsp_transport_halted(transport)) {
+            hsp_probe_failure(solver, columns);
         }
-        run_cycle(solver, columns, x);
-        hsp_queue_residual(solver, b, x, solver->work.r);
-        measure(solver, solver->work.r, columns);
+    }
+    if (!hsp_transport_halted(transport)) {
+        look_for_asymmetry(solver, columns);
+        if (select_columns(solver, columns, was_better)) {
+            HSP_QUEUE_STEP(solver, copy, 0, x, solver->work.best);
+        }
     }
 }

@@ -1,83 +1,132 @@
 /* Why a solve failed, and what to try next. */
 #include "solver/method.h"
 
-#include <math.h>
 #include <stdio.h>
 
-static const struct {
-    const char *name;
-    const char *advice;
-} reasons[] = {
-    [HSP_RUNNING] = {"none", ""},
-    [HSP_CONVERGED] = {"converged", ""},
-    [HSP_ITERATION_LIMIT] = {"iteration-limit", "the iteration limit was reached; raise "
-                                                "max-iterations, or try another preconditioner"},
-    [HSP_STAGNATED] = {"stagnated", "the residual stagnated at what this precision can reach; "
-                                    "raise rtol, or use f64 if this was f32"},
-    [HSP_DIVERGED] = {"diverged",
-                      "the residual diverged; try method=gmres, or another preconditioner"},
-    [HSP_BREAKDOWN] = {"breakdown", "the method broke down; unless the matrix or the "
-                                    "preconditioner is singular, method=gmres cannot"},
-    [HSP_INDEFINITE] = {"indefinite", "the matrix or the preconditioner is indefinite; try "
-                                      "method=minres with precond=none, or method=gmres"},
-    [HSP_NOT_FINITE] = {"not-finite", "a value is not finite; look for NaN or Inf in the matrix, "
-                                      "the right-hand side and the guess"},
-};
-
 const char *hsp_reason_name(hsp_reason reason) {
-    return reasons[reason].name;
+    static const char *const names[] = {
+        [HSP_RUNNING] = "none",
+        [HSP_CONVERGED] = "converged",
+        [HSP_ITERATION_LIMIT] = "iteration-limit",
+        [HSP_STAGNATED] = "stagnated",
+        [HSP_STALLED] = "stagnated",
+        [HSP_DIVERGED] = "diverged",
+        [HSP_BREAKDOWN] = "breakdown",
+        [HSP_INDEFINITE] = "indefinite",
+        [HSP_NOT_FINITE] = "not-finite",
+        [HSP_SINGULAR] = "singular",
+    };
+    return names[reason];
 }
 
-/* For a symmetric matrix u . A v equals v . A u. Here u is the last residual, and v = A u. */
-static bool looks_unsymmetric(hsp_solver *solver) {
-    const hsp_workspace *work = &solver->work;
-    void *v = work->e;
-    void *av = hsp_vector(solver, 0);
-    hsp_queue_product(solver, work->r, v, NULL, 0);
-    hsp_queue_product(solver, v, av, work->r, 0);
-    hsp_queue_plain_step(solver, HSP_STEP_dot, 1, v, v);
-    hsp_queue_plain_step(solver, HSP_STEP_dot, 2, work->r, work->r);
-    hsp_queue_plain_step(solver, HSP_STEP_dot, 3, av, av);
-    const double *sums = hsp_read_sums(solver);
-    const double noise = solver->matrix->precision == HSP_F64 ? 1e-9 : 1e-4;
-    bool unsymmetric = false;
-    for (int c = 0; c < work->k; c++, sums += HSP_STEP_SUMS) {
-        unsymmetric |= fabs(sums[0] - sums[1]) > noise * sqrt(sums[2]) * sqrt(sums[3]);
+static const char *precision_of(const hsp_solver *solver) {
+    return hsp_precision_name(solver->matrix->precision);
+}
+
+static void explain_floor(const hsp_solver *solver, const hsp_outcome *outcome) {
+    const char *remedy = solver->matrix->precision == HSP_F32 ? "raise rtol, or use precision=f64"
+                                                              : "raise rtol to that";
+    if (outcome->floor > HSP_SINGULAR_FLOOR) {
+        hsp_set_message("the residual stagnated, because the matrix is so nearly singular that "
+                        "rounding x to %s can change it by %.1e of b",
+                        precision_of(solver), outcome->floor);
+    } else {
+        hsp_set_message("the residual stagnated at the rounding floor of %s, which is %.1e for "
+                        "this system; %s",
+                        precision_of(solver), outcome->floor, remedy);
     }
-    return unsymmetric;
 }
 
-/* The table's advice, unless that would name the method that has just failed, or the wrong one. */
+static void explain_singular(const hsp_solver *solver, const hsp_outcome *outcome) {
+    if (outcome->stray > outcome->residual / 2) {
+        hsp_set_message("the matrix is singular in %s, and a part of b of relative size %.2e lies "
+                        "outside its range. x solves the rest of the system. If b should be "
+                        "consistent, check the sources and the boundary conditions",
+                        precision_of(solver), outcome->stray);
+    } else {
+        hsp_set_message("the matrix is singular, or too nearly so for %s, and b is not in its "
+                        "range. Check the boundary conditions, or give the null space to get the "
+                        "least-squares solution",
+                        precision_of(solver));
+    }
+}
+
+static void explain_stall(const hsp_solver *solver, const hsp_outcome *outcome) {
+    const char *singular = "";
+    if (solver->null_space.count > 0) {
+        singular = ". The matrix is singular, so b may also lie outside its range";
+    } else if (outcome->nearly_null) {
+        singular = ". The matrix nearly annuls the residual, so it may also be singular";
+    }
+    if (solver->method->minimal && solver->options.restart < solver->matrix->global_rows) {
+        hsp_set_message("the residual stagnated, and further restarts would gain nothing; raise "
+                        "restart above %d, or try another preconditioner%s",
+                        solver->options.restart, singular);
+    } else {
+        hsp_set_message("the residual stagnated far above the rounding floor; try another "
+                        "preconditioner%s%s",
+                        solver->method->minimal ? "" : ", or method=gmres", singular);
+    }
+}
+
+/* For the reasons that need no figures. It never names the method that has just failed. */
 static const char *advise(const hsp_method *method, hsp_reason reason) {
     if (method == &hsp_pipecg_method && (reason == HSP_BREAKDOWN || reason == HSP_DIVERGED)) {
         return "its recurrences drifted, or the matrix is indefinite; try method=cg, which tells "
                "which";
     }
-    if (method->one_column && (reason == HSP_BREAKDOWN || reason == HSP_DIVERGED)) {
+    if (method->minimal && (reason == HSP_BREAKDOWN || reason == HSP_DIVERGED)) {
         return "the matrix or the preconditioner looks singular; try another preconditioner";
     }
-    if (method == &hsp_minres_method && reason == HSP_INDEFINITE) {
-        return "the preconditioner is indefinite; try precond=none, or method=gmres";
+    switch (reason) {
+    case HSP_ITERATION_LIMIT:
+        return "the iteration limit was reached; raise max-iterations, or try another "
+               "preconditioner";
+    case HSP_DIVERGED:
+        return "the residual diverged; try method=gmres, or another preconditioner";
+    case HSP_BREAKDOWN:
+        return "the method broke down on a division by zero; try method=gmres";
+    case HSP_INDEFINITE:
+        return method == &hsp_minres_method
+                   ? "the preconditioner is indefinite; try precond=none, or method=gmres"
+                   : "the matrix or the preconditioner is indefinite; try method=minres with "
+                     "precond=none, or method=gmres";
+    default:
+        return "a value is not finite; look for NaN or Inf in the matrix, the right-hand side and "
+               "the guess, or for a solution too large for the precision";
     }
-    return reasons[reason].advice;
 }
 
-hsp_status hsp_solver_explain(hsp_solver *solver) {
+static void explain_cause(const hsp_solver *solver, const hsp_outcome *outcome) {
+    if (outcome->reason == HSP_STAGNATED && outcome->at_floor) {
+        explain_floor(solver, outcome);
+    } else if (outcome->reason == HSP_SINGULAR) {
+        explain_singular(solver, outcome);
+    } else if (solver->unsymmetric && outcome->reason != HSP_NOT_FINITE) {
+        hsp_set_message("the matrix is not symmetric; try method=bicgstab or method=gmres");
+    } else if (outcome->reason == HSP_STAGNATED) {
+        hsp_set_message("the residual stagnated, because rounding in %s undoes what the method "
+                        "gains; raise rtol, or try another preconditioner",
+                        precision_of(solver));
+    } else if (outcome->reason == HSP_STALLED) {
+        explain_stall(solver, outcome);
+    } else {
+        hsp_set_message("%s", advise(solver->method, outcome->reason));
+    }
+}
+
+hsp_status hsp_solver_explain(const hsp_solver *solver) {
     const hsp_outcome *worst = hsp_solver_worst(solver);
     if (worst->reason == HSP_CONVERGED) {
         return HSP_OK;
     }
-    const bool unsymmetric =
-        solver->method->symmetric && worst->reason != HSP_NOT_FINITE && looks_unsymmetric(solver);
-    HSP_TRY(hsp_context_wait(solver->matrix->context));
     char which[48] = "";
     if (solver->columns > 1) {
         snprintf(which, sizeof which, " on right-hand side %d of %d",
                  (int)(worst - solver->outcomes) + 1, solver->columns);
     }
-    return hsp_fail(HSP_NOT_CONVERGED, "%s did not converge%s in %d iteration%s: %s",
+    explain_cause(solver, worst);
+    return hsp_fail(HSP_NOT_CONVERGED, "%s did not converge%s in %d iteration%s: %s.",
                     solver->method->name, which, worst->iterations,
-                    worst->iterations == 1 ? "" : "s",
-                    unsymmetric ? "the matrix is not symmetric; try method=bicgstab or method=gmres"
-                                : advise(solver->method, worst->reason));
+                    worst->iterations == 1 ? "" : "s", hsp_last_error());
 }

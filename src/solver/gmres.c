@@ -1,5 +1,5 @@
 /* Restarted GMRES, and its flexible form (Saad, 1993), which keeps each M^-1 v so that the
- * preconditioner may vary. Two sums per iteration. The restart happens on the device too. */
+ * preconditioner may vary. Three sums per iteration. The restart happens on the device too. */
 #include "kernels/steps/gmres.h"
 #include "base/arithmetic.h"
 #include "solver/method.h"
@@ -24,17 +24,45 @@ static void queue_dense(hsp_solver *solver, hsp_step step) {
     hsp_queue_step(solver, 0, (hsp_step_call){step, .constants = {solver->options.restart}});
 }
 
-/* Runs a step on w and each group of the `count` vectors from number `base` on. */
-static void sweep(hsp_solver *solver, hsp_step step, void *w, int base, int count) {
-    for (int first = 0; first < count; first += GMRES_GROUP) {
-        const int size = HSP_MIN(count - first, GMRES_GROUP);
-        hsp_step_call call = {step, .vectors = {w}, .constants = {first, size}};
-        for (int i = 0; i < size; i++) {
-            call.vectors[1 + i] = hsp_vector(solver, base + first + i);
+/* The vectors from number `base` on, which a step takes a group at a time. */
+typedef struct span {
+    int base;
+    int count;
+    bool then_w; /* w itself is one more */
+} span;
+
+static void sweep(hsp_solver *solver, hsp_step step, void *w, span vectors, bool second_pass) {
+    const int total = vectors.count + vectors.then_w;
+    for (int first = 0; first < total; first += GMRES_GROUP) {
+        const int size = HSP_MIN(total - first, GMRES_GROUP);
+        hsp_step_call call = {
+            step, .vectors = {w},
+            .constants = {
+                [GMRES_FIRST] = first, [GMRES_COUNT] = size, [GMRES_SECOND_PASS] = second_pass}};
+        for (int i = first; i < first + size; i++) {
+            call.vectors[1 + i - first] =
+                i < vectors.count ? hsp_vector(solver, vectors.base + i) : w;
         }
         call.new_sums = step == HSP_STEP_gmres_project ? solver->work.local_memory + first : NULL;
         hsp_queue_step(solver, 0, call);
     }
+}
+
+static void subtract(hsp_solver *solver, void *w, int base, int count) {
+    sweep(solver, HSP_STEP_gmres_subtract, w, (span){base, count, false}, false);
+}
+
+/* Makes w orthogonal to the first `count` vectors of the basis. The second pass is always queued,
+ * and does nothing unless gmres_assess calls for it. */
+static void orthogonalize(hsp_solver *solver, void *w, int count) {
+    sweep(solver, HSP_STEP_gmres_project, w, (span){BASIS, count, true}, false);
+    hsp_queue_memory_sums(solver, count + 1);
+    subtract(solver, w, BASIS, count);
+    hsp_queue_sums(solver);
+    queue_dense(solver, HSP_STEP_gmres_assess);
+    sweep(solver, HSP_STEP_gmres_project, w, (span){BASIS, count, false}, true);
+    hsp_queue_memory_sums(solver, count);
+    sweep(solver, HSP_STEP_gmres_subtract, w, (span){BASIS, count, false}, true);
 }
 
 static void add_to_basis(hsp_solver *solver, int j, void *w) {
@@ -65,10 +93,10 @@ static void update(hsp_solver *solver, int count) {
     queue_dense(solver, HSP_STEP_gmres_solve);
     if (solver->method->flexible || hsp_is_left(solver)) {
         const int base = BASIS + (solver->method->flexible ? solver->options.restart : 0);
-        sweep(solver, HSP_STEP_gmres_subtract, solver->work.e, base, count);
+        subtract(solver, solver->work.e, base, count);
     } else if (count > 0) {
         HSP_QUEUE_STEP(solver, clear, 0, w);
-        sweep(solver, HSP_STEP_gmres_subtract, w, BASIS, count);
+        subtract(solver, w, BASIS, count);
         hsp_queue_precond(solver, w, hsp_vector(solver, SPARE));
         HSP_QUEUE_STEP(solver, add, 0, solver->work.e, hsp_vector(solver, SPARE));
     }
@@ -85,18 +113,15 @@ static void iterate(hsp_solver *solver, int j) {
         if (!hsp_is_fused(solver)) {
             hsp_queue_precond(solver, v, z);
         }
-        hsp_queue_product(solver, z, w, NULL, 0);
+        hsp_queue_scaled_product(solver, z, w, NULL, 0);
     }
-    sweep(solver, HSP_STEP_gmres_project, w, BASIS, j + 1);
-    hsp_queue_memory_sums(solver, j + 1);
-    sweep(solver, HSP_STEP_gmres_subtract, w, BASIS, j + 1);
-    hsp_queue_sums(solver);
+    orthogonalize(solver, w, j + 1);
     queue_dense(solver, HSP_STEP_gmres_rotate);
     if (j + 1 < solver->options.restart) {
         add_to_basis(solver, j + 1, w);
     } else {
         update(solver, j + 1);
-        hsp_queue_residual(solver, solver->work.r, solver->work.e, w);
+        hsp_queue_scaled_residual(solver, solver->work.r, solver->work.e, w);
         begin(solver, w);
     }
 }
@@ -107,6 +132,7 @@ static void finish(hsp_solver *solver, const hsp_scalars *last) {
 
 const hsp_method hsp_gmres_method = {
     .name = "gmres",
+    .minimal = true,
     .one_column = true,
     .needs = needs,
     .start = start,
@@ -117,6 +143,7 @@ const hsp_method hsp_gmres_method = {
 const hsp_method hsp_fgmres_method = {
     .name = "fgmres",
     .flexible = true,
+    .minimal = true,
     .one_column = true,
     .needs = needs,
     .start = start,

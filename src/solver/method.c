@@ -15,7 +15,7 @@ const char *hsp_method_name(int index) {
     return index < HSP_COUNT(methods) ? methods[index]->name : NULL;
 }
 
-static void launch_step(const hsp_solver *solver, int slot, hsp_step_call call) {
+void hsp_queue_plain_step(const hsp_solver *solver, int slot, hsp_step_call call) {
     call.k = solver->work.k;
     call.rows = call.vectors[0] != NULL ? solver->matrix->split.local.rows : 0;
     call.new_sums = call.new_sums ? call.new_sums : solver->work.local_sums + slot;
@@ -30,14 +30,9 @@ void hsp_queue_step(hsp_solver *solver, int slot, hsp_step_call call) {
     call.after = work->scalars + (ptrdiff_t)work->current * work->k;
     call.sums = work->sums;
     call.stop = work->stop;
-    call.after_stop = work->phase == HSP_FINISHING;
+    call.after_stop |= work->phase == HSP_FINISHING;
     call.history = work->phase == HSP_ITERATING ? work->history : NULL;
-    launch_step(solver, slot, call);
-}
-
-void hsp_queue_plain_step(hsp_solver *solver, hsp_step step, int slot, const void *u,
-                          const void *v) {
-    launch_step(solver, slot, (hsp_step_call){step, .vectors = {(void *)u, (void *)v}});
+    hsp_queue_plain_step(solver, slot, call);
 }
 
 /* Only iterations can be queued after the stop. */
@@ -71,7 +66,40 @@ void hsp_queue_residual(hsp_solver *solver, const void *b, const void *x, void *
     hsp_matrix_apply(solver->matrix, product);
 }
 
+void hsp_queue_scaled_product(hsp_solver *solver, const void *x, void *y, const void *w, int slot) {
+    hsp_queue_product(solver, x, y, hsp_scales_rows(solver) ? NULL : w, slot);
+    if (hsp_scales_rows(solver)) {
+        HSP_QUEUE_STEP(solver, weigh, slot, y, w ? (void *)w : y, solver->scaling.weights);
+    }
+}
+
+void hsp_queue_scaled_residual(hsp_solver *solver, const void *b, const void *x, void *r) {
+    if (hsp_scales_rows(solver)) {
+        hsp_queue_product(solver, x, r, NULL, 0);
+        HSP_QUEUE_STEP(solver, subtract_weighted, 0, r, (void *)b, solver->scaling.weights);
+    } else {
+        hsp_queue_residual(solver, b, x, r);
+    }
+}
+
+/* to = factor diagonal from */
+static void queue_scaling(const hsp_solver *solver, void *to, const void *from, void *diagonal,
+                          double factor) {
+    hsp_queue_plain_step(solver, 0,
+                         (hsp_step_call){HSP_STEP_scale, .vectors = {to, (void *)from, diagonal},
+                                         .constants = {factor}, .stop = (int *)stop_flag(solver)});
+}
+
 void hsp_queue_precond(hsp_solver *solver, const void *r, void *z) {
+    const hsp_scaling *scaling = &solver->scaling;
+    if (solver->precond.ops->apply == NULL) {
+        queue_scaling(solver, z, r, scaling->diagonal, scaling->factor);
+        return;
+    }
+    if (hsp_scales_rows(solver)) {
+        queue_scaling(solver, scaling->unscaled, r, scaling->inverse_weights, 1);
+        r = scaling->unscaled;
+    }
     hsp_precond_apply(&solver->precond, r, z, stop_flag(solver));
 }
 

@@ -5,6 +5,8 @@
 
 #include "solver/solver.h"
 
+#include <float.h>
+
 typedef struct hsp_needs {
     int vectors; /* beside e and r; at least one */
     int memory;  /* doubles, for hsp_scalars.memory */
@@ -15,6 +17,7 @@ typedef struct hsp_method {
     const char *name;
     bool symmetric;  /* needs a symmetric matrix, and can measure the natural norm */
     bool flexible;   /* can only precondition on the right, and so only measure the true norm */
+    bool minimal;    /* minimises the 2-norm of its residual, and can watch no other */
     bool one_column; /* takes right-hand sides one after another */
     hsp_needs (*needs)(const hsp_solver *solver);
     /* Begins to solve A e = r. e is zero, and r may be overwritten. */
@@ -45,7 +48,27 @@ static inline void *hsp_vector(const hsp_solver *solver, int index) {
 
 /* With no preconditioner the norms are all the same. */
 static inline hsp_norm hsp_norm_kind(const hsp_solver *solver) {
-    return solver->precond.ops == &hsp_no_precond ? HSP_NORM_TRUE : (hsp_norm)solver->options.norm;
+    const bool plain = solver->precond.ops == &hsp_no_precond || solver->options.norm == HSP_AUTO;
+    return plain ? HSP_NORM_TRUE : (hsp_norm)solver->options.norm;
+}
+
+static inline double hsp_epsilon(const hsp_solver *solver) {
+    return solver->matrix->precision == HSP_F64 ? DBL_EPSILON : FLT_EPSILON;
+}
+
+/* Whether the method solves W A e = W r. That would spoil the symmetry that the others need, and
+ * with a preconditioner that follows A's scale, their iterates do not depend on it. */
+static inline bool hsp_scales_rows(const hsp_solver *solver) {
+    return solver->scaling.steers && !solver->method->symmetric;
+}
+
+/* The weights that turn the method's residual into the other one that must become small, if it is
+ * to watch both. */
+static inline void *hsp_norm_weights(const hsp_solver *solver) {
+    if (!solver->scaling.steers || solver->method->minimal) {
+        return NULL;
+    }
+    return hsp_scales_rows(solver) ? solver->scaling.inverse_weights : solver->scaling.weights;
 }
 
 /* Whether the method solves M^-1 A e = M^-1 r, in order to measure that residual. */
@@ -60,7 +83,7 @@ static inline bool hsp_is_fused(const hsp_solver *solver) {
 }
 
 static inline void *hsp_fused_diagonal(const hsp_solver *solver) {
-    return hsp_is_fused(solver) ? solver->precond.diagonal : NULL;
+    return hsp_is_fused(solver) ? solver->scaling.diagonal : NULL;
 }
 
 /* A step on the scalars. The solver fills in all but the step, its vectors and its constants, and
@@ -70,8 +93,9 @@ void hsp_queue_step(hsp_solver *solver, int slot, hsp_step_call call);
     hsp_queue_step(solver, slot, (hsp_step_call){HSP_STEP_##name, .vectors = {__VA_ARGS__}})
 
 /* A step that needs no scalars, and runs for stopped columns too. */
-void hsp_queue_plain_step(hsp_solver *solver, hsp_step step, int slot, const void *u,
-                          const void *v);
+void hsp_queue_plain_step(const hsp_solver *solver, int slot, hsp_step_call call);
+#define HSP_QUEUE_PLAIN_STEP(solver, name, slot, ...)                                              \
+    hsp_queue_plain_step(solver, slot, (hsp_step_call){HSP_STEP_##name, .vectors = {__VA_ARGS__}})
 
 /* y = A x, and unless w is NULL, w . y into this rank's sum `slot`. */
 void hsp_queue_product(hsp_solver *solver, const void *x, void *y, const void *w, int slot);
@@ -79,7 +103,11 @@ void hsp_queue_product(hsp_solver *solver, const void *x, void *y, const void *w
 /* r = b - A x */
 void hsp_queue_residual(hsp_solver *solver, const void *b, const void *x, void *r);
 
-/* z = M^-1 r */
+/* The same two for the method's own matrix, which is W A if it scales rows. */
+void hsp_queue_scaled_product(hsp_solver *solver, const void *x, void *y, const void *w, int slot);
+void hsp_queue_scaled_residual(hsp_solver *solver, const void *b, const void *x, void *r);
+
+/* z = M^-1 r, with the preconditioner of that matrix. */
 void hsp_queue_precond(hsp_solver *solver, const void *r, void *z);
 
 /* Makes the ranks' sums into the sums that steps read. Begun and ended apart, that overlaps the

@@ -41,7 +41,8 @@ static void iterate(hsp_solver *solver, int position) {
     hsp_queue_sums(solver);
     HSP_QUEUE_STEP(solver, minres_update, MINRES_NORM, solver->work.e, hsp_vector(solver, W + !now),
                    hsp_vector(solver, W + now), hsp_vector(solver, Z + now), solver->work.r,
-                   hsp_norm_kind(solver) == HSP_NORM_PRECONDITIONED ? next_z : next_v);
+                   hsp_norm_kind(solver) == HSP_NORM_PRECONDITIONED ? next_z : next_v,
+                   hsp_norm_weights(solver));
     hsp_queue_product(solver, next_z, q, next_z, MINRES_ZQ);
     hsp_queue_sums(solver);
     HSP_QUEUE_STEP(solver, minres_judge, 0, NULL);

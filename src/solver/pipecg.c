@@ -26,7 +26,7 @@ static void renew(hsp_solver *solver) {
     void *w = hsp_vector(solver, W);
     hsp_queue_precond(solver, solver->work.r, u);
     hsp_queue_product(solver, u, w, NULL, 0);
-    HSP_QUEUE_STEP(solver, pipecg_sums, 0, solver->work.r, u, w);
+    HSP_QUEUE_STEP(solver, pipecg_sums, 0, solver->work.r, u, w, hsp_norm_weights(solver));
 }
 
 static void overlap(hsp_solver *solver, bool has_m) {
@@ -56,10 +56,10 @@ static void iterate(hsp_solver *solver, int position) {
     }
     if (hsp_is_fused(solver)) {
         HSP_QUEUE_STEP(solver, pipecg_fused, 0, work->e, work->r, v[W], v[P], v[S], v[Z], v[N],
-                       v[M], hsp_fused_diagonal(solver));
+                       v[M], hsp_fused_diagonal(solver), hsp_norm_weights(solver));
     } else {
         HSP_QUEUE_STEP(solver, pipecg_update, 0, work->e, work->r, v[W], v[P], v[S], v[Z], v[N],
-                       v[M], v[U], v[Q]);
+                       v[M], v[U], v[Q], hsp_norm_weights(solver));
     }
     const bool replacing = position == work->period - 1;
     if (replacing) {

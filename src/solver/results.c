@@ -1,5 +1,6 @@
 /* What the last solve came to. */
 #include "base/arithmetic.h"
+#include "comm/entry.h"
 #include "solver/method.h"
 
 #include <math.h>
@@ -19,7 +20,7 @@ const hsp_outcome *hsp_solver_worst(const hsp_solver *solver) {
 
 int64_t hsp_solver_iterations(const hsp_solver *solver) {
     int64_t most = 0;
-    for (int column = 0; column < solver->columns; column++) {
+    for (int column = 0; solver != NULL && column < solver->columns; column++) {
         if (solver->outcomes[column].iterations > most) {
             most = solver->outcomes[column].iterations;
         }
@@ -28,11 +29,11 @@ int64_t hsp_solver_iterations(const hsp_solver *solver) {
 }
 
 double hsp_solver_residual(const hsp_solver *solver) {
-    return hsp_solver_worst(solver)->residual;
+    return solver ? hsp_solver_worst(solver)->residual : NAN;
 }
 
 const char *hsp_solver_reason(const hsp_solver *solver) {
-    return hsp_reason_name(hsp_solver_worst(solver)->reason);
+    return hsp_reason_name(solver ? hsp_solver_worst(solver)->reason : HSP_RUNNING);
 }
 
 static int64_t history_length(const hsp_outcome *outcome) {
@@ -64,6 +65,9 @@ hsp_status hsp_solver_keep_history(hsp_solver *solver) {
 
 hsp_status hsp_solver_history(const hsp_solver *solver, int column, int64_t *count,
                               const double **norms) {
+    HSP_REQUIRE(solver);
+    HSP_REQUIRE(count);
+    HSP_REQUIRE(norms);
     if (column < 0 || column >= solver->columns || solver->outcomes[column].history == NULL) {
         return hsp_fail(HSP_ERROR_INPUT,
                         "column %d has no history; that takes a solve with history=on", column);
@@ -78,9 +82,20 @@ static void add_outcome(cJSON *object, hsp_outcome outcome) {
     cJSON_AddStringToObject(object, "reason", hsp_reason_name(outcome.reason));
     cJSON_AddNumberToObject(object, "iterations", outcome.iterations);
     cJSON_AddNumberToObject(object, "residual", outcome.residual);
+    if (outcome.scaled_residual > 0) {
+        cJSON_AddNumberToObject(object, "scaled_residual", outcome.scaled_residual);
+    }
+    if (outcome.at_floor) {
+        cJSON_AddNumberToObject(object, "floor", outcome.floor);
+    }
+    if (outcome.stray > 0) {
+        cJSON_AddNumberToObject(object, "stray", outcome.stray);
+    }
 }
 
 hsp_status hsp_solver_report(hsp_solver *solver, const char **json) {
+    HSP_ENTER(solver);
+    HSP_REQUIRE(json);
     hsp_outcome overall = *hsp_solver_worst(solver);
     overall.iterations = (int32_t)hsp_solver_iterations(solver);
     cJSON *report = cJSON_CreateObject();
@@ -94,6 +109,9 @@ hsp_status hsp_solver_report(hsp_solver *solver, const char **json) {
     if (solver->precond.bounds[1] > 0) {
         cJSON_AddNumberToObject(report, "chebyshev_lower", solver->precond.bounds[0]);
         cJSON_AddNumberToObject(report, "chebyshev_upper", solver->precond.bounds[1]);
+    }
+    if (solver->null_space.count > 0) {
+        cJSON_AddNumberToObject(report, "null_space", solver->null_space.count);
     }
     add_outcome(report, overall);
     cJSON_AddNumberToObject(report, "rtol", hsp_solver_rtol(solver));

@@ -1,21 +1,22 @@
 /* A solve, as the caller sees it: any layout and any number of right-hand sides. */
 #include "base/arithmetic.h"
+#include "comm/entry.h"
 #include "solver/method.h"
-
-static hsp_status check_operands(hsp_matrix *matrix, const hsp_operand *b, const hsp_operand *x) {
-    if (b->memory == x->memory && b->rows > 0) {
-        return hsp_fail(HSP_ERROR_INPUT, "b and x must be two arrays");
-    }
-    HSP_TRY(hsp_check_operand(matrix, b));
-    return hsp_check_operand(matrix, x);
-}
 
 static hsp_status make_outcomes(hsp_solver *solver, int k) {
     hsp_arena_release(&solver->results);
+    solver->unsymmetric = false;
     hsp_outcome *outcomes = HSP_ZEROS(&solver->results, hsp_outcome, k);
     solver->outcomes = outcomes ? outcomes : &solver->no_outcome;
     solver->columns = outcomes ? k : 1;
     return solver->results.status;
+}
+
+static hsp_status accept(hsp_solver *solver, hsp_layout layout, const hsp_operand *b,
+                         const hsp_operand *x) {
+    HSP_TRY(hsp_check_columns(layout, b->k));
+    HSP_TRY(hsp_check_operands(solver->matrix, b, x));
+    return make_outcomes(solver, b->k);
 }
 
 /* Columns [first, first + k) of one of the caller's arrays. */
@@ -80,14 +81,16 @@ static hsp_status solve_batch(hsp_solver *solver, const hsp_operand *all_b,
 
 hsp_status hsp_solve_many(hsp_solver *solver, hsp_layout layout, int k, const void *b, int64_t ldb,
                           void *x, int64_t ldx) {
+    HSP_ENTER(solver);
     hsp_matrix *matrix = solver->matrix;
     const int32_t rows = matrix->split.local.rows;
     const hsp_operand all_b = {"b", b, rows, k, layout == HSP_COLUMN_MAJOR, ldb};
     const hsp_operand all_x = {"x", x, rows, k, layout == HSP_COLUMN_MAJOR, ldx};
-    HSP_TRY(hsp_check_columns(layout, k));
-    const hsp_status status = make_outcomes(solver, k);
-    HSP_TRY(hsp_transport_agree(matrix->context->transport,
-                                status ? status : check_operands(matrix, &all_b, &all_x)));
+    HSP_TRY(
+        hsp_transport_agree(matrix->context->transport, accept(solver, layout, &all_b, &all_x)));
+    if (!hsp_team_same(&matrix->context->team, k)) {
+        return hsp_fail(HSP_ERROR_INPUT, "the ranks give different numbers of right-hand sides");
+    }
     const int batches = solver->method->one_column ? k : (int)hsp_divide_up(k, HSP_STEP_COLUMNS);
     for (int batch = 0; batch < batches; batch++) {
         const int first = (int)hsp_even_start(k, batches, batch);
@@ -98,5 +101,6 @@ hsp_status hsp_solve_many(hsp_solver *solver, hsp_layout layout, int k, const vo
 }
 
 hsp_status hsp_solve(hsp_solver *solver, const void *b, void *x) {
+    HSP_REQUIRE(solver);
     return hsp_solve_many(solver, HSP_ROW_MAJOR, 1, b, 1, x, 1);
 }

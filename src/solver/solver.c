@@ -1,4 +1,5 @@
 /* Making and configuring a solver. */
+#include "comm/entry.h"
 #include "solver/method.h"
 
 #include <inttypes.h>
@@ -25,16 +26,18 @@ static bool same_machinery(const hsp_options *old, hsp_options fresh) {
     fresh.dtol = old->dtol;
     fresh.max_iterations = old->max_iterations;
     fresh.guess = old->guess;
+    fresh.keep = old->keep;
     return hsp_options_digest(old) == hsp_options_digest(&fresh);
 }
 
 hsp_status hsp_solver_set_options(hsp_solver *solver, const char *options) {
+    HSP_ENTER(solver);
     hsp_options fresh = solver->options;
     HSP_TRY(hsp_agree_options(&solver->matrix->context->team, &fresh, HSP_SCOPE_SOLVER, options));
     const hsp_method *method = hsp_method_at(fresh.method);
-    if (fresh.norm != HSP_NORM_TRUE &&
+    if (fresh.norm != HSP_AUTO && fresh.norm != HSP_NORM_TRUE &&
         (method->flexible || (fresh.norm == HSP_NORM_NATURAL && !method->symmetric))) {
-        return hsp_fail(HSP_ERROR_INPUT, "method=%s cannot measure the %s norm; use norm=true",
+        return hsp_fail(HSP_ERROR_INPUT, "method=%s cannot measure the %s norm; use norm=auto",
                         method->name,
                         fresh.norm == HSP_NORM_NATURAL ? "natural" : "preconditioned");
     }
@@ -54,8 +57,10 @@ static hsp_status set_up(hsp_solver *solver, const char *options) {
 }
 
 hsp_status hsp_solver_create(hsp_matrix *matrix, const char *options, hsp_solver **solver) {
-    hsp_context *context = matrix->context;
+    HSP_REQUIRE(solver);
     *solver = NULL;
+    HSP_ENTER(matrix);
+    hsp_context *context = matrix->context;
     hsp_arena arena = {0};
     hsp_solver *made = HSP_ARRAY(&arena, hsp_solver, 1);
     hsp_status status = hsp_agree(&context->team, arena.status);
@@ -84,8 +89,11 @@ hsp_status hsp_solver_create(hsp_matrix *matrix, const char *options, hsp_solver
 
 void hsp_solver_destroy(hsp_solver *solver) {
     if (solver != NULL) {
+        HSP_BORROW_THREAD();
         hsp_solver_release_workspace(solver);
         hsp_precond_release(&solver->precond);
+        hsp_pool_release(&solver->scaling.pool);
+        hsp_pool_release(&solver->null_space.pool);
         hsp_arena_release(&solver->results);
         hsp_report_release(&solver->report);
         hsp_matrix_destroy(solver->matrix);
@@ -95,6 +103,7 @@ void hsp_solver_destroy(hsp_solver *solver) {
 
 hsp_status hsp_solver_set_preconditioner(hsp_solver *solver, hsp_preconditioner *apply, void *user,
                                          hsp_location location) {
+    HSP_REQUIRE(solver);
     const hsp_team *team = &solver->matrix->context->team;
     const bool everywhere = hsp_team_all(team, apply != NULL);
     if (!hsp_team_all(team, everywhere || apply == NULL)) {
@@ -107,6 +116,7 @@ hsp_status hsp_solver_set_preconditioner(hsp_solver *solver, hsp_preconditioner 
 }
 
 hsp_status hsp_solver_set_monitor(hsp_solver *solver, hsp_monitor *monitor, void *user) {
+    HSP_REQUIRE(solver);
     solver->monitor = monitor;
     solver->monitor_user = user;
     const hsp_team *team = &solver->matrix->context->team;

@@ -20,7 +20,8 @@ typedef struct hsp_workspace {
     int k; /* 0 until it is made */
     void *e;
     void *r;
-    void *b; /* and x: NULL until the caller's are not packed */
+    void *best; /* the best x that has been checked, where that is not the latest */
+    void *b;    /* and x: NULL until the caller's are not packed */
     void *x;
     char *vectors; /* the method's */
     size_t vector_bytes;
@@ -42,14 +43,53 @@ typedef struct hsp_workspace {
     bool warm;              /* a chunk has run, so the transport has made its connections */
 } hsp_workspace;
 
+/* A rounding floor above this share of b means that the matrix is singular in that precision. */
+#define HSP_SINGULAR_FLOOR 0.01
+
 /* What became of one right-hand side. */
 typedef struct hsp_outcome {
     hsp_reason reason;
     int32_t iterations;
-    double residual; /* true, and relative to the norm of b */
+    /* Of the x that is returned, relative to the norm of b. All but the first are 0 if unknown. */
+    double residual;
+    double scaled_residual;
+    double floor;
+    double stray;
+    bool nearly_null; /* a probe found that A nearly annuls the residual */
+    bool at_floor;    /* rounding has kept it from the tolerance */
     double first_norm;
     double *history; /* on the host */
 } hsp_outcome;
+
+/* The sizes of the matrix's rows, and what norm=auto makes of them: see scaling.c. */
+typedef struct hsp_scaling {
+    hsp_pool pool;
+    /* Over all ranks. */
+    double smallest;
+    double largest;
+    double middle;      /* a power of two between those */
+    double longest_row; /* in entries, or a little more */
+    bool rounded;       /* the precision has changed some value */
+
+    void *weights;         /* W; NULL unless the scaled norm is measured */
+    double allowance;      /* by which that may exceed the tolerance */
+    bool steers;           /* whether the methods work towards it */
+    void *inverse_weights; /* NULL unless the method solves W A e = W r */
+    void *unscaled;        /* a vector for the preconditioner's input, in that case */
+
+    /* A diagonal preconditioner as the method sees it, in the form of hsp_precond's. */
+    double factor;
+    void *diagonal;
+} hsp_scaling;
+
+/* An orthonormal basis of the null space, on the device: see null_space.c. */
+typedef struct hsp_null_space {
+    hsp_pool pool;
+    int count;
+    char *basis;    /* one vector after another; NULL for a vector of ones */
+    double factor;  /* of each */
+    bool two_sided; /* it is the transpose's null space too */
+} hsp_null_space;
 
 struct hsp_solver {
     hsp_arena arena; /* holds the solver */
@@ -58,6 +98,9 @@ struct hsp_solver {
     hsp_options options;
     const struct hsp_method *method;
     hsp_precond precond;
+    hsp_scaling scaling;
+    hsp_null_space null_space;
+    double asymmetry; /* of the matrix, as its first solve saw it; negative before that */
     hsp_workspace work;
     int64_t version;    /* of the values that the preconditioner was made from; -1 for none */
     int64_t generation; /* of the matrix that the graph was recorded on */
@@ -72,12 +115,18 @@ struct hsp_solver {
     int first_column; /* of the batch that is running */
     hsp_outcome *outcomes;
     hsp_outcome no_outcome;
+    bool unsymmetric; /* the matrix, for a method that needs it symmetric */
     hsp_report report;
 };
 
 /* Collective, and agreed. Brings the workspace and the preconditioner up to date. */
 hsp_status hsp_solver_prepare(hsp_solver *solver, int k);
 void hsp_solver_release_workspace(hsp_solver *solver);
+
+/* Collective, and agreed. Parts of that, in this order after the preconditioner and the workspace.
+ */
+hsp_status hsp_scaling_set_up(hsp_solver *solver);
+hsp_status hsp_null_space_set_up(hsp_solver *solver);
 
 /* Collective. Solves for work.k packed columns. The next wait tells whether the machine failed. */
 void hsp_solver_run(hsp_solver *solver, const void *b, void *x);
@@ -89,8 +138,8 @@ hsp_status hsp_solver_keep_history(hsp_solver *solver);
  * iterations, and returns the scalars as they then are. NULL if the machine failed. */
 const hsp_scalars *hsp_solver_iterate(hsp_solver *solver, int32_t budget);
 
-/* Collective. Sets the message of a solve that did not converge, and returns its status. */
-hsp_status hsp_solver_explain(hsp_solver *solver);
+/* Sets the message of a solve that did not converge, and returns its status. */
+hsp_status hsp_solver_explain(const hsp_solver *solver);
 
 double hsp_solver_rtol(const hsp_solver *solver);
 const hsp_outcome *hsp_solver_worst(const hsp_solver *solver);

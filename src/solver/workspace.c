@@ -28,8 +28,9 @@ static hsp_status make_workspace(hsp_solver *solver, int k) {
     work->vector_bytes = hsp_round_up(solver->matrix->split.local.rows * row_bytes, 256);
     work->e = hsp_pool_take(pool, 1, work->vector_bytes);
     work->r = hsp_pool_take(pool, 1, work->vector_bytes);
+    work->best = hsp_pool_take(pool, 1, work->vector_bytes);
     work->vectors = hsp_pool_take(pool, needs.vectors, work->vector_bytes);
-    work->scalars = hsp_pool_take(pool, (int64_t)2 * k, sizeof(hsp_scalars));
+    work->scalars = hsp_pool_take_zeros(pool, (int64_t)2 * k, sizeof(hsp_scalars));
     work->local_sums = hsp_pool_take_zeros(pool, sums, sizeof(double));
     work->sums = alone ? work->local_sums : hsp_pool_take_zeros(pool, sums, sizeof(double));
     work->memory = hsp_pool_take_zeros(pool, needs.memory, sizeof(double));
@@ -44,30 +45,41 @@ static hsp_status make_workspace(hsp_solver *solver, int k) {
     return pool->status;
 }
 
+static hsp_status renew_workspace(hsp_solver *solver, int k) {
+    hsp_solver_release_workspace(solver);
+    const hsp_status status = hsp_agree(&solver->matrix->context->team, make_workspace(solver, k));
+    if (status != HSP_OK) {
+        hsp_solver_release_workspace(solver);
+    }
+    return status;
+}
+
+/* All that depends on the matrix's values. */
+static hsp_status follow_values(hsp_solver *solver, int k) {
+    hsp_matrix *matrix = solver->matrix;
+    discard_graph(solver);
+    solver->version = -1;
+    solver->asymmetry = -1;
+    HSP_TRY(hsp_precond_set_up(&solver->precond, matrix, &solver->options, solver->callback, k));
+    HSP_TRY(hsp_scaling_set_up(solver));
+    HSP_TRY(hsp_null_space_set_up(solver));
+    solver->version = matrix->version;
+    return HSP_OK;
+}
+
 hsp_status hsp_solver_prepare(hsp_solver *solver, int k) {
     hsp_matrix *matrix = solver->matrix;
     HSP_TRY(hsp_matrix_check_values(matrix));
     const hsp_team *team = &matrix->context->team;
     HSP_TRY(hsp_agree(
         team, hsp_matrix_reserve(matrix, &(hsp_product){.k = k, .x_stride = k, .y_stride = k})));
-    if (solver->version != matrix->version || solver->precond.k != k) {
-        discard_graph(solver);
-        solver->version = -1;
-        HSP_TRY(
-            hsp_precond_set_up(&solver->precond, matrix, &solver->options, solver->callback, k));
-        solver->version = matrix->version;
-    }
     if (!hsp_team_all(team, solver->generation == matrix->generation)) {
         discard_graph(solver); /* on every rank, because NCCL is recorded collectively */
         solver->generation = matrix->generation;
     }
-    hsp_status status = HSP_OK;
     if (solver->work.k != k) {
-        hsp_solver_release_workspace(solver);
-        status = hsp_agree(team, make_workspace(solver, k));
+        HSP_TRY(renew_workspace(solver, k));
     }
-    if (status != HSP_OK) {
-        hsp_solver_release_workspace(solver);
-    }
-    return status;
+    const bool current = solver->version == matrix->version && solver->precond.k == k;
+    return current ? HSP_OK : follow_values(solver, k);
 }

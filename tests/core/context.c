@@ -71,11 +71,11 @@ TEST(phases_are_timed_when_asked_for) {
         hsp_context_create(MPI_COMM_WORLD, text("%s phases=on", world.options), &world.context));
     problem p;
     const char *json;
-    open_problem(&p, generated_sample("poisson2d:12"), NULL, NULL);
+    open_problem(&p, generated_sample("poisson2d:12"), NULL, NULL); /* 2 probes and a check */
     assert_ok(solve(&p));
     assert_ok(hsp_matrix_report(p.subject.matrix, &json));
     const char *phases = strchr(strstr(json, "\"phases\""), '{');
-    assert_true(json_number(phases, "products") == (double)hsp_solver_iterations(p.solver) + 1);
+    assert_true(json_number(phases, "products") == (double)hsp_solver_iterations(p.solver) + 3);
     assert_true(json_number(strchr(strstr(phases, "local"), '{'), "min") > 0);
     assert_true((json_number(strchr(strstr(phases, "exchange"), '{'), "max") > 0) ==
                 (world.ranks > 1));

@@ -1,4 +1,5 @@
 /* Non-symmetric and indefinite systems, preconditioners, norms, and many right-hand sides. */
+#include "support/exact.h"
 #include "support/problem.h"
 
 #include <math.h>
@@ -7,12 +8,6 @@
 
 static bool is_symmetric_method(const char *method) {
     return strstr(method, "cg") == method + strlen(method) - 2 || strcmp(method, "minres") == 0;
-}
-
-static double reported(const problem *p, const char *key) {
-    const char *json;
-    assert_ok(hsp_solver_report(p->solver, &json));
-    return json_number(json, key);
 }
 
 TEST(unsymmetric_and_indefinite_systems_have_their_methods) {
@@ -69,7 +64,8 @@ TEST(pipecg_goes_on_through_negative_curvature) {
 
 TEST(a_growing_residual_has_diverged) {
     problem p;
-    open_problem(&p, dense_sample(2, (const double[]){1, 0, 0, 1e6}), NULL, "precond=none dtol=10");
+    open_problem(&p, dense_sample(2, (const double[]){1, 0, 0, 1e6}), NULL,
+                 "precond=none dtol=10 norm=true");
     p.b[0] = 1;
     p.b[1] = 1e-3;
     assert_fails(solve(&p), HSP_NOT_CONVERGED, "diverged");
@@ -117,7 +113,7 @@ static void note(void *user, int column, int64_t iteration, double norm) {
 
 TEST(each_norm_decides_and_is_told_to_the_monitor_and_the_history) {
     FOR_EACH_CHOICE(method) {
-        FOR_EACH_CHOICE(norm) {
+        for (const char *norm = "true"; norm != NULL; norm = next_choice("norm", norm)) {
             problem p;
             open_problem(&p, with_jump("diffusion7:7", 1e3), NULL,
                          "rtol=1e-6 history=on restart=9");
@@ -241,7 +237,7 @@ static void check_columns(problem *p, int k, hsp_layout layout, int padding) {
         column = strchr(column + 1, '{');
         const double expected = c % 3 == 1 ? 0 : (double)alone;
         assert_true(fabs(json_number(column, "iterations") - expected) <= 0.2 * expected);
-        assert_true(true_residual(s, b, x, k, c) <= 1.001e-8);
+        assert_true(exact_residual(s->sample, b, x, k, c).plain <= 1.001e-8);
         assert_true(c % 3 != 1 || x[c] == 0);
     }
     hsp_free(world.context, device_b.memory);

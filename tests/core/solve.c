@@ -107,7 +107,7 @@ TEST(trivial_systems_take_trivial_work) {
 TEST(the_iteration_limit_is_exact_and_x_is_written) {
     FOR_EACH_CHOICE(method) {
         problem p;
-        open_with(&p, generated_sample("poisson2d:60"), method, "");
+        open_with(&p, generated_sample("poisson2d:60"), method, "keep=last");
         const int limits[] = {0, 2, 37};
         for (int i = 0; i < 3; i++) {
             assert_ok(hsp_solver_set_options(p.solver, text("max-iterations=%d", limits[i])));

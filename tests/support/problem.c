@@ -1,5 +1,7 @@
 #include "support/problem.h"
 
+#include "support/exact.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,26 +25,17 @@ void close_problem(problem *p) {
     free(p->x);
 }
 
-double true_residual(const subject *s, const double *b, const double *x, int k, int c) {
-    const sample *a = s->sample;
-    long double residual = 0;
-    long double size = 0;
-    for (int row = 0, i = 0; row < a->rows; row++) {
-        long double r = rounded(s, b[(size_t)row * k + c]);
-        size += r * r;
-        for (; i < a->count && a->row[i] == row; i++) {
-            r -= (long double)rounded(s, a->value[i]) * x[(size_t)a->column[i] * k + c];
-        }
-        residual += r * r;
-    }
-    return residual == 0 ? 0 : (double)sqrtl(residual / size);
-}
-
 void gather_rows(const subject *s, double *mine, int k, double *whole) {
     memset(whole, 0, sizeof *whole * s->sample->rows * k);
     memcpy(whole + (size_t)s->first_row * k, mine, sizeof *mine * s->rows * k);
     MPI_Allreduce(MPI_IN_PLACE, whole, s->sample->rows * k, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     free(mine);
+}
+
+static double reported_or(const problem *p, const char *key, double fallback) {
+    const char *json;
+    assert_ok(hsp_solver_report(p->solver, &json));
+    return strstr(json, text("\"%s\":", key)) ? json_number(json, key) : fallback;
 }
 
 hsp_status solve(problem *p) {
@@ -54,11 +47,21 @@ hsp_status solve(problem *p) {
     hsp_free(world.context, b);
     hsp_free(world.context, x);
 
-    const double reported = hsp_solver_residual(p->solver);
-    if (status == HSP_OK || (status == HSP_NOT_CONVERGED && isfinite(reported))) {
-        const double rounding = s->size == sizeof(double) ? 1e-12 : 5e-6;
-        const double actual = true_residual(s, p->b, p->x, 1, 0);
-        assert_true(fabs(actual - reported) <= 0.01 * actual + rounding);
+    const double figure = hsp_solver_residual(p->solver);
+    if (status == HSP_OK || (status == HSP_NOT_CONVERGED && isfinite(figure))) {
+        /* The figure is the exact one, or else a bound on the rounding, which is then the larger.
+         */
+        const double exact = exact_residual(&p->sample, p->b, p->x, 1, 0).plain;
+        assert_false(exact > 2 * figure);
+        assert_true(!(figure > 1.2 * exact) || figure <= reported_or(p, "scaled_residual", 0) ||
+                    figure <= reported_or(p, "floor", 0) * 3 ||
+                    figure <= fmax(reported_or(p, "rtol", 0), 1e-6));
     }
     return status;
+}
+
+double reported(const problem *p, const char *key) {
+    const double value = reported_or(p, key, NAN);
+    assert_false(isnan(value));
+    return value;
 }

@@ -16,11 +16,11 @@ typedef struct problem {
 void open_problem(problem *p, sample a, const char *matrix_options, const char *solver_options);
 void close_problem(problem *p);
 
-/* Solves from p->b into p->x. A solve that claims success must have reached its tolerance. */
+/* Solves from p->b into p->x, and checks the residual that it reports against the exact one. */
 hsp_status solve(problem *p);
 
-/* |b - A x| / |b| for column c of k, from whole row-major arrays. */
-double true_residual(const subject *s, const double *b, const double *x, int k, int c);
+/* A number from the solver's report. */
+double reported(const problem *p, const char *key);
 
 /* Gathers the ranks' rows of k packed columns, and frees this rank's. */
 void gather_rows(const subject *s, double *mine, int k, double *whole);

@@ -49,8 +49,9 @@ static hsp_status count_iterations(const trial *current, int *done) {
 /* The tolerance stops a solve just short of the rounding level, where it would restart. */
 static hsp_status time_solve(const trial *current, int limit, double *seconds, int *done) {
     const double rtol = 32 * (current->vectors.size == sizeof(double) ? DBL_EPSILON : FLT_EPSILON);
-    char options[80];
-    snprintf(options, sizeof options, "guess=zero rtol=%g atol=0 max-iterations=%d", rtol, limit);
+    char options[96];
+    snprintf(options, sizeof options, "guess=zero keep=last rtol=%g atol=0 max-iterations=%d", rtol,
+             limit);
     TRY(hsp_solver_set_options(current->run->solver, options));
     TRY(time_batch(current, solve, 1, seconds));
     return count_iterations(current, done);

@@ -1,0 +1,126 @@
+/* A known null space: the caller's, or the constants if every row sums to zero.
+ *
+ * It is removed from each correction, so x stays bounded. Where it is also the null space of the
+ * transpose, as for a symmetric matrix, the residual's part in it is the stray part, which no x can
+ * remove. The method is given the rest, and so finds the least-squares solution. */
+#include "solver/check.h"
+
+#include <math.h>
+#include <string.h>
+
+static void *basis_vector(const hsp_solver *solver, int number) {
+    const hsp_null_space *space = &solver->null_space;
+    const size_t bytes = solver->matrix->split.local.rows * hsp_matrix_element_size(solver->matrix);
+    return space->basis ? space->basis + number * bytes : NULL;
+}
+
+/* Collective. v . n for each column of v, on the host and in the sums. */
+static const double *read_component(hsp_solver *solver, void *v, int number) {
+    hsp_queue_plain_step(solver, 0,
+                         (hsp_step_call){HSP_STEP_component,
+                                         .vectors = {v, basis_vector(solver, number)},
+                                         .constants = {solver->null_space.factor}});
+    return hsp_read_sums(solver);
+}
+
+void hsp_remove_null_space(hsp_solver *solver, void *v, double *removed) {
+    for (int number = 0; number < solver->null_space.count; number++) {
+        const double *sums = read_component(solver, v, number);
+        for (int c = 0; removed != NULL && c < solver->work.k; c++) {
+            removed[c] = hypot(number > 0 ? removed[c] : 0, sums[(ptrdiff_t)c * HSP_STEP_SUMS]);
+        }
+        hsp_queue_step(
+            solver, 0,
+            (hsp_step_call){HSP_STEP_remove_component, .vectors = {v, basis_vector(solver, number)},
+                            .constants = {solver->null_space.factor}, .after_stop = true});
+    }
+}
+
+/* Sets every column of v to `factor` times one vector. */
+static void spread(hsp_solver *solver, void *v, void *vector, double factor) {
+    hsp_queue_plain_step(
+        solver, 0, (hsp_step_call){HSP_STEP_spread, .vectors = {v, vector}, .constants = {factor}});
+}
+
+/* Collective. Refuses a vector that A does not annul, and returns the worst nullity of the rest.
+ * The limit admits vectors and matrices that were written with 7 digits. */
+static hsp_status check_basis(hsp_solver *solver, double *worst) {
+    const hsp_null_space *space = &solver->null_space;
+    for (int number = 0; space->basis != NULL && number < space->count; number++) {
+        double nullity[HSP_STEP_COLUMNS];
+        spread(solver, solver->work.e, basis_vector(solver, number), 1);
+        hsp_measure_nullity(solver, solver->work.e, nullity);
+        const double relative = solver->scaling.weights ? nullity[0]
+                                                        : nullity[0] * solver->scaling.smallest /
+                                                              solver->scaling.largest;
+        HSP_TRY(hsp_context_wait(solver->matrix->context));
+        if (relative > 1e-5) {
+            return hsp_fail(HSP_ERROR_INPUT,
+                            "vector %d of the null space (counting from 1) is no null vector: "
+                            "|A v| is %.1e times |A| |v|",
+                            number + 1, relative);
+        }
+        *worst = fmax(*worst, relative);
+    }
+    return HSP_OK;
+}
+
+/* Collective. A vector n that the transpose annuls is orthogonal to A u, for a random u too. Any
+ * other has a component of about |A^T n| |u| / sqrt(rows) there. */
+static bool annuls_transpose(hsp_solver *solver, void *noise, double nullity) {
+    const hsp_workspace *work = &solver->work;
+    spread(solver, work->e, noise, 1 / solver->scaling.middle);
+    hsp_queue_product(solver, work->e, work->r, NULL, 0);
+    HSP_QUEUE_PLAIN_STEP(solver, norm, 0, work->r, work->r);
+    const double typical =
+        hsp_norm_from_sums(hsp_read_sums(solver)) / sqrt((double)solver->matrix->global_rows);
+    double stray[HSP_STEP_COLUMNS] = {0};
+    hsp_remove_null_space(solver, work->r, stray);
+    return stray[0] <= fmax(256 * hsp_epsilon(solver), 16 * nullity) * typical;
+}
+
+static hsp_status upload(hsp_solver *solver, hsp_arena *arena, hsp_pool *scratch, void **noise) {
+    const hsp_matrix *matrix = solver->matrix;
+    hsp_null_space *space = &solver->null_space;
+    const int32_t rows = matrix->split.local.rows;
+    double *staged = HSP_ARRAY(arena, double, (int64_t)rows * space->count);
+    HSP_TRY(arena->status);
+    if (matrix->null_count > 0) {
+        memcpy(staged, matrix->null_basis, sizeof(double) * rows * space->count);
+        space->basis =
+            hsp_matrix_upload(matrix, &space->pool, staged, (int64_t)rows * space->count);
+    }
+    hsp_matrix_fill_noise(matrix, staged);
+    *noise = hsp_matrix_upload(matrix, scratch, staged, rows);
+    return space->pool.status ? space->pool.status : scratch->status;
+}
+
+static hsp_status examine(hsp_solver *solver, hsp_arena *arena, hsp_pool *scratch) {
+    hsp_context *context = solver->matrix->context;
+    void *noise = NULL;
+    double nullity = 0;
+    HSP_TRY(hsp_agree(&context->team, upload(solver, arena, scratch, &noise)));
+    HSP_TRY(check_basis(solver, &nullity));
+    solver->null_space.two_sided = annuls_transpose(solver, noise, nullity);
+    return hsp_context_wait(context);
+}
+
+hsp_status hsp_null_space_set_up(hsp_solver *solver) {
+    const hsp_matrix *matrix = solver->matrix;
+    hsp_null_space *space = &solver->null_space;
+    hsp_pool_release(&space->pool);
+    *space = (hsp_null_space){
+        .pool = {.device = solver->device}, .count = matrix->null_count, .factor = 1};
+    if (space->count == 0 && solver->options.find_null_space && matrix->global_rows > 0 &&
+        hsp_team_all(&matrix->context->team, matrix->balanced)) {
+        space->count = 1;
+        space->factor = 1 / sqrt((double)matrix->global_rows);
+    }
+    hsp_arena arena = {0};
+    hsp_pool scratch = {.device = solver->device};
+    const hsp_status status = space->count > 0 ? examine(solver, &arena, &scratch)
+                                               : hsp_team_check(&matrix->context->team, 0);
+    hsp_pool_release(&scratch);
+    hsp_arena_release(&arena);
+    return status;
+}

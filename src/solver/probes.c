@@ -1,0 +1,65 @@
+/* Probes: a few products that tell why a method fails. */
+#include "solver/check.h"
+
+void hsp_measure_nullity(hsp_solver *solver, const void *v, double *nullity) {
+    enum {
+        OF_V = 0,
+        OF_IMAGE = 3
+    };
+    const hsp_scaling *scaling = &solver->scaling;
+    void *image = hsp_vector(solver, 0);
+    hsp_queue_product(solver, v, image, NULL, 0);
+    HSP_QUEUE_PLAIN_STEP(solver, norm, OF_V, (void *)v, (void *)v);
+    HSP_QUEUE_PLAIN_STEP(solver, weighted_norm, OF_IMAGE, image, scaling->weights);
+    const double *sums = hsp_read_sums(solver);
+    const double row_size = scaling->weights ? scaling->middle : scaling->smallest;
+    for (int c = 0; c < solver->work.k; c++, sums += HSP_STEP_SUMS) {
+        nullity[c] =
+            hsp_norm_from_sums(sums + OF_IMAGE) / hsp_norm_from_sums(sums + OF_V) / row_size;
+    }
+}
+
+/* If b is not in A's range, CG's correction grows along a null vector. The residual of a
+ * least-squares method becomes one, as it is or after preconditioning. */
+void hsp_probe_failure(hsp_solver *solver, hsp_column *columns) {
+    const hsp_workspace *work = &solver->work;
+    double correction[HSP_STEP_COLUMNS];
+    double residual[HSP_STEP_COLUMNS];
+    double preconditioned[HSP_STEP_COLUMNS];
+    hsp_measure_nullity(solver, work->e, correction);
+    hsp_measure_nullity(solver, work->r, residual);
+    hsp_precond_apply(&solver->precond, work->r, work->e, NULL);
+    hsp_measure_nullity(solver, work->e, preconditioned);
+    for (int c = 0; c < work->k; c++) {
+        columns[c].correction_nullity = correction[c];
+        columns[c].earlier_nullity = columns[c].residual_nullity;
+        columns[c].residual_nullity = fmin(residual[c], preconditioned[c]);
+    }
+}
+
+/* For a symmetric matrix r . A v equals v . v, where v = A r. */
+double hsp_measure_asymmetry(hsp_solver *solver) {
+    enum {
+        R_AV,
+        V_V,
+        R_R,
+        AV_AV
+    };
+    const hsp_workspace *work = &solver->work;
+    void *v = work->e;
+    void *av = hsp_vector(solver, 0);
+    hsp_queue_product(solver, work->r, v, NULL, 0);
+    hsp_queue_product(solver, v, av, work->r, R_AV);
+    HSP_QUEUE_PLAIN_STEP(solver, square, V_V, v);
+    HSP_QUEUE_PLAIN_STEP(solver, square, R_R, work->r);
+    HSP_QUEUE_PLAIN_STEP(solver, square, AV_AV, av);
+    const double *sums = hsp_read_sums(solver);
+    double asymmetry = 0;
+    for (int c = 0; c < work->k; c++, sums += HSP_STEP_SUMS) {
+        const double size = sqrt(sums[R_R]) * sqrt(sums[AV_AV]);
+        if (isnormal(size)) {
+            asymmetry = fmax(asymmetry, fabs(sums[R_AV] - sums[V_V]) / size);
+        }
+    }
+    return asymmetry;
+}
