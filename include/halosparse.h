@@ -96,6 +96,8 @@ hsp_status hsp_context_report(hsp_context *context, const char **json);
 /* Device memory. hsp_free waits for queued work first. */
 hsp_status hsp_alloc(hsp_context *context, size_t bytes, void **memory);
 void hsp_free(hsp_context *context, void *memory);
+/* Host memory like malloc's, for free(). Unlike malloc, it refuses what is not at hand. */
+hsp_status hsp_alloc_host(size_t bytes, void **memory);
 /* Copies after the queued work, and waits. Either side may be host or device memory. */
 hsp_status hsp_copy(hsp_context *context, void *to, const void *from, size_t bytes);
 
@@ -114,6 +116,16 @@ typedef enum hsp_axis {
 
 /* Collective. The source is a file or a generator such as "poisson3d:64". */
 hsp_status hsp_rows_load(hsp_context *context, const char *source, hsp_rows **rows);
+/* Bytes of host memory that the caller will need beside the rows, by the matrix's sizes. */
+typedef struct hsp_room {
+    double per_row;
+    double per_column;
+    double per_entry;
+} hsp_room;
+/* Like hsp_rows_load, which refuses rows that cannot fit as soon as it knows their sizes. This one
+ * also refuses those that would not leave that room. */
+hsp_status hsp_rows_load_with_room(hsp_context *context, const char *source, hsp_room room,
+                                   hsp_rows **rows);
 /* Collective. This rank's rows, with global columns in any order. Duplicates are summed. */
 hsp_status hsp_rows_from_csr(hsp_context *context, int64_t local_rows, int64_t local_columns,
                              const int64_t *offsets, const int64_t *columns, const double *values,
@@ -163,6 +175,28 @@ hsp_status hsp_rows_read_vectors(const hsp_rows *rows, hsp_axis axis, const char
 hsp_status hsp_rows_stored_rhs(const hsp_rows *rows, int *k, double **values);
 /* Fails as a write to path would, and changes nothing. */
 hsp_status hsp_check_output(hsp_context *context, const char *path);
+
+typedef enum hsp_file_use {
+    HSP_WRITE_VECTORS = 0,
+    HSP_WRITE_MATRIX = 1,
+    HSP_WRITE_PARTITION = 2,
+    HSP_WRITE_TEXT = 3,
+    HSP_READ_FILE = 4,
+    HSP_READ_SOURCE = 5, /* as hsp_rows_load takes it */
+    HSP_READ_GUESS = 6,  /* the one input that may be replaced, and only by vectors */
+    HSP_USE_OPTIONS = 7  /* the path is instead a text of options, whose files count */
+} hsp_file_use;
+
+typedef struct hsp_file {
+    hsp_file_use use;
+    const char *path; /* with NULL, the entry is passed over */
+    const char *role; /* what a message calls it, such as "the right-hand side" */
+} hsp_file;
+
+/* Collective, and changes nothing. Checks the files of a whole run before it starts, with those of
+ * the context's options. Refuses an output that cannot be written, whose extension names a format
+ * that it cannot have, or that is also an input or another output. Rank 0's list counts. */
+hsp_status hsp_check_files(hsp_context *context, int count, const hsp_file *files);
 
 /* ---- Matrix ---- */
 

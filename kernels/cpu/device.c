@@ -2,6 +2,7 @@
 #include "device/device.h"
 
 #include "base/arithmetic.h"
+#include "base/memory.h"
 #include "kernels/cpu/cpu.h"
 
 #include <omp.h>
@@ -27,9 +28,7 @@ static void close_cpu(hsp_device *device) {
 static void *allocate(hsp_device *device, hsp_memory kind, size_t bytes) {
     (void)device;
     (void)kind;
-    void *memory = malloc(bytes);
-    hsp_advise_huge_pages(memory, bytes);
-    return memory;
+    return hsp_host_malloc(bytes);
 }
 
 static void release(hsp_device *device, hsp_memory kind, void *memory) {

@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -34,7 +36,6 @@ static void *link_array(hsp_arena *arena, header *array, int64_t count, size_t s
         }
         return NULL;
     }
-    hsp_advise_huge_pages(array, sizeof(header) + (size_t)count * size);
     array->older = arena->newest;
     arena->newest = array;
     return array + 1;
@@ -61,12 +62,12 @@ static void relink_array(hsp_arena *arena, header *array) {
 
 void *hsp_arena_take(hsp_arena *arena, int64_t count, size_t size) {
     const size_t bytes = request_size(arena, count, size);
-    return link_array(arena, bytes > 0 ? malloc(bytes) : NULL, count, size);
+    return link_array(arena, bytes > 0 ? hsp_host_malloc(bytes) : NULL, count, size);
 }
 
 void *hsp_arena_take_zeros(hsp_arena *arena, int64_t count, size_t size) {
     const size_t bytes = request_size(arena, count, size);
-    return link_array(arena, bytes > 0 ? calloc(1, bytes) : NULL, count, size);
+    return link_array(arena, bytes > 0 ? hsp_host_calloc(bytes) : NULL, count, size);
 }
 
 void *hsp_arena_copy(hsp_arena *arena, const void *data, size_t bytes) {
@@ -77,7 +78,7 @@ void *hsp_arena_copy(hsp_arena *arena, const void *data, size_t bytes) {
 void *hsp_arena_resize(hsp_arena *arena, void *array, int64_t count, size_t size) {
     const size_t bytes = request_size(arena, count, size);
     header *old = unlink_array(arena, array);
-    header *resized = bytes > 0 ? realloc(old, bytes) : NULL;
+    header *resized = bytes > 0 ? hsp_host_realloc(old, bytes) : NULL;
     if (resized == NULL) {
         relink_array(arena, old);
     }

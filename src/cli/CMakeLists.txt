@@ -5,7 +5,7 @@ add_library(hsp_command_objects OBJECT
     main.c command.c arguments.c flags.c nearest.c help.c reference.c launch.c
     failure.c ranks.c pool.c json.c display.c progress.c dense.c session.c describe.c
     solve.c outcome.c multiply.c info.c partition.c convert.c
-    doctor.c inventory.c self_test.c
+    files.c interrupt.c room.c doctor.c inventory.c self_test.c
     bench/bench.c bench/plan.c bench/syntax.c bench/trial.c bench/probe.c bench/check.c
     bench/timing.c bench/product.c bench/iteration.c bench/update.c bench/table.c)
 target_include_directories(hsp_command_objects PRIVATE ..)

@@ -37,7 +37,7 @@ static hsp_status find_command(const char *name, const command **chosen) {
 }
 
 hsp_status arguments_parse(int argc, char **argv, arguments *given) {
-    *given = (arguments){0};
+    *given = (arguments){.element_size = sizeof(double)};
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
         given->json |= strcmp(argv[i], "--json") == 0;
     }

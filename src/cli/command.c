@@ -27,13 +27,22 @@ int find_option(const char *name) {
     return -1;
 }
 
-bool command_takes(const command *chosen, int option) {
-    for (const flag *own = chosen->flags; own->name != NULL; own++) {
-        if (strcmp(own->name, hsp_option_describe(option, HSP_OPTION_NAME)) == 0) {
-            return false;
+int find_flag(const command *chosen, const char *name) {
+    for (int index = 0; chosen->flags[index].name != NULL; index++) {
+        if (strcmp(chosen->flags[index].name, name) == 0) {
+            return index;
         }
     }
-    return strstr(chosen->scopes, hsp_option_describe(option, HSP_OPTION_SCOPE)) != NULL;
+    return -1;
+}
+
+bool command_takes(const command *chosen, int option) {
+    return find_flag(chosen, hsp_option_describe(option, HSP_OPTION_NAME)) < 0 &&
+           strstr(chosen->scopes, hsp_option_describe(option, HSP_OPTION_SCOPE)) != NULL;
+}
+
+size_t precision_size(const char *name) {
+    return strcmp(name, "f16") == 0 ? 2 : strcmp(name, "f32") == 0 ? sizeof(float) : sizeof(double);
 }
 
 hsp_status parse_count(const char *name, const char *text, int most, int *count) {

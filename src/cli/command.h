@@ -13,7 +13,8 @@ enum {
     MOST_COLUMNS = 65536
 };
 
-/* A flag of the subcommand's own. It hides a library option of the same name. */
+/* A flag of the subcommand's own. It hides a library option of the same name. One whose value is
+ * "FILE" names an input, which no output may replace, unless the flag is called "output". */
 typedef struct flag {
     const char *name;
     char letter;
@@ -33,6 +34,8 @@ typedef struct command {
     const char *scopes;  /* of the library options that matter to it */
     const char *presets; /* options that precede the user's */
     flag flags[MOST_FLAGS];
+    hsp_file_use writes; /* to its output: vectors, unless this is set */
+    int output_operand;  /* if not 0, this operand is the output, and no flag is */
     /* Collective, and agreed. Fills the session's result. */
     hsp_status (*run)(struct session *run);
     /* Shows that result to a person. */
@@ -60,6 +63,7 @@ typedef struct arguments {
     const char *values[MOST_FLAGS]; /* of the command's own flags, or NULL */
     char *options;                  /* all other flags, in the library's syntax */
     bool hinted;                    /* --expected-k is among them */
+    size_t element_size;            /* as --precision says */
 } arguments;
 
 /* Needs no MPI. Release the arguments after a failure too. */
@@ -74,6 +78,10 @@ void write_option(FILE *options, const char *key, const char *value);
 int find_option(const char *name);
 /* Whether the option matters to the command, and is not hidden by one of its flags. */
 bool command_takes(const command *chosen, int option);
+/* The index of the command's own flag, or -1. */
+int find_flag(const command *chosen, const char *name);
+/* The bytes of an element in a precision such as "f32". */
+size_t precision_size(const char *name);
 /* Reads the value of the flag --name as a whole number from 1 to most. */
 hsp_status parse_count(const char *name, const char *text, int most, int *count);
 

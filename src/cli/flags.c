@@ -96,6 +96,9 @@ static hsp_status read_flags(int argc, char **argv, const struct option *list, c
         if (code == LIBRARY_OPTION) {
             write_option(options, list[index].name, optarg);
             given->hinted |= strcmp(list[index].name, "expected-k") == 0;
+            if (strcmp(list[index].name, "precision") == 0) {
+                given->element_size = precision_size(optarg);
+            }
         }
         for (int i = 0; chosen->flags[i].name != NULL; i++) {
             if (code == OWN_FLAG + i || code == chosen->flags[i].letter) {

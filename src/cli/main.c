@@ -1,3 +1,4 @@
+#include "cli/files.h"
 #include "cli/json.h"
 #include "cli/launch.h"
 #include "cli/progress.h"
@@ -76,19 +77,60 @@ static hsp_status print_result(const session *run, hsp_status status, FILE *out)
     return conclude(out, status);
 }
 
+/* Collective. Ranks that differ in these would each wait for calls that the others never make. The
+ * library compares the options, and the files that are named. */
+static hsp_status check_same_work(const arguments *given) {
+    const command *chosen = given->command;
+    char work[FAILURE_SIZE];
+    snprintf(work, sizeof work, "%s %d", chosen->name, given->operand_count);
+    for (int i = 0; chosen->flags[i].name != NULL; i++) {
+        const bool file = strcmp(chosen->flags[i].value, "FILE") == 0;
+        const char *value = given->values[i] == NULL ? "" : file ? "FILE" : given->values[i];
+        snprintf(work + strlen(work), sizeof work - strlen(work), "|%s", value);
+    }
+    uint32_t digest = 0;
+    for (const char *letter = work; *letter != '\0'; letter++) {
+        digest = digest * 1000003 + (unsigned char)*letter;
+    }
+    if (largest_of_ranks(digest) != digest) {
+        return fail(HSP_ERROR_INPUT, "the ranks were started with different subcommands or flags; "
+                                     "give all the same command line");
+    }
+    return HSP_OK;
+}
+
 /* Wrong usage also comes here: only MPI can tell which rank is to report it. */
-static hsp_status run_command(const arguments *given, hsp_status parsed) {
-    FILE *out = given->json ? reserve_standard_output() : stdout;
+static hsp_status run_command(arguments *given, hsp_status parsed) {
+    const char **output = parsed == HSP_OK ? output_of(given) : NULL;
+    const bool piped = output != NULL && *output != NULL && means_standard_output(*output);
+    if (piped && given->json) {
+        parsed = fail(HSP_ERROR_INPUT,
+                      "%s: with --json, standard output holds the JSON object "
+                      "alone; name a file",
+                      *output);
+    }
+    FILE *out = given->json || piped ? reserve_standard_output() : stdout;
     launch();
     session run = {.given = given, .result = cJSON_CreateObject()};
     MPI_Comm_rank(MPI_COMM_WORLD, &run.rank);
+    snprintf(run.standard_output, sizeof run.standard_output, "/dev/fd/%d", fileno(out));
+    if (piped && !given->json) {
+        *output = run.standard_output;
+        out = stdout; /* which now leads to standard error */
+    }
 
     hsp_status status = agree(parsed);
+    if (status == HSP_OK) {
+        status = agree(check_same_work(given));
+    }
     if (status == HSP_OK) {
         progress_start(run.rank == 0);
         status = given->command->run(&run);
         failure_note(status);
         progress_stop();
+    }
+    if (piped && json_item(run.result, "output") != NULL) {
+        cJSON_SetValuestring(json_item(run.result, "output"), "standard output");
     }
     if (run.rank == 0) {
         status = print_result(&run, status, out);

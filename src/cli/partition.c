@@ -52,6 +52,7 @@ const command partition_command = {
               [OUTPUT] = {"output", 'o', "FILE",
                           "Write one part number per row, as METIS does. --partition-file reads "
                           "it."}},
+    .writes = HSP_WRITE_PARTITION,
     .run = run_partition,
     .print = print_partition,
 };

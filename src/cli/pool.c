@@ -18,11 +18,9 @@ void *pool_host(pool *owner, int64_t count, size_t size) {
     if (owner->status != HSP_OK) {
         return NULL;
     }
-    void *memory = malloc(bytes_of(count, size));
-    if (memory == NULL) {
-        owner->status = fail(HSP_ERROR_MEMORY, "out of host memory for an array of %.3g GB",
-                             (double)count * (double)size / 1e9);
-    }
+    void *memory = NULL;
+    owner->status = hsp_alloc_host(bytes_of(count, size), &memory);
+    failure_note(owner->status);
     pool_adopt(owner, memory);
     return memory;
 }

@@ -1,10 +1,12 @@
 #include "cli/session.h"
 
+#include "cli/files.h"
+#include "cli/interrupt.h"
 #include "cli/json.h"
 #include "cli/progress.h"
+#include "cli/room.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 void stage_begin(session *run, const char *activity) {
     progress_stage(activity);
@@ -24,6 +26,20 @@ void stage_end(session *run, const char *key) {
     }
 }
 
+static void print_warning(const char *text) {
+    char line[FAILURE_SIZE];
+    snprintf(line, sizeof line, "warning: %s", text);
+    progress_line(line);
+}
+
+void session_warn(session *run, const char *text) {
+    print_warning(text);
+    cJSON *warning = cJSON_CreateString(text);
+    if (!cJSON_AddItemToArray(json_item(run->result, "warnings"), warning)) {
+        cJSON_Delete(warning);
+    }
+}
+
 hsp_status session_start(session *run) {
     TRY(hsp_context_create(MPI_COMM_WORLD, run->given->options, &run->context));
     run->memory.context = run->context;
@@ -31,20 +47,7 @@ hsp_status session_start(session *run) {
     TRY(describe_context(run));
     const cJSON *warning;
     cJSON_ArrayForEach(warning, json_item(run->result, "warnings")) {
-        char line[1024];
-        snprintf(line, sizeof line, "warning: %s", warning->valuestring);
-        progress_line(line);
-    }
-    return HSP_OK;
-}
-
-static hsp_status spare_source(const char *source, const char *output) {
-    struct stat read;
-    struct stat written;
-    if (stat(source, &read) == 0 && stat(output, &written) == 0 && S_ISREG(read.st_mode) &&
-        read.st_dev == written.st_dev && read.st_ino == written.st_ino) {
-        return fail(HSP_ERROR_INPUT, "%s: the output would replace the matrix; name another file",
-                    output);
+        print_warning(warning->valuestring);
     }
     return HSP_OK;
 }
@@ -53,12 +56,12 @@ hsp_status session_load(session *run, const char *output) {
     const char *source = run->given->operands[0];
     cJSON_AddStringToObject(run->result, "source", source);
     TRY(session_start(run));
-    if (output != NULL) {
-        TRY(agree(spare_source(source, output)));
-        TRY(hsp_check_output(run->context, output));
+    if (output != NULL && run->rank == 0) {
+        clean_up_on_interrupt(output);
     }
+    TRY(check_files(run, output, 0, NULL));
     stage_begin(run, "loading");
-    TRY(hsp_rows_load(run->context, source, &run->rows));
+    TRY(hsp_rows_load_with_room(run->context, source, room_for_command(run), &run->rows));
     stage_end(run, "load");
     describe_shape(cJSON_AddObjectToObject(run->result, "matrix"), run->rows);
     return HSP_OK;

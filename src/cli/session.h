@@ -10,6 +10,7 @@
 typedef struct session {
     const arguments *given;
     int rank;
+    char standard_output[32]; /* a path that leads to the caller's */
     cJSON *result;
     hsp_context *context;
     hsp_rows *rows;
@@ -21,7 +22,10 @@ typedef struct session {
 
 /* Makes the context, and prints its warnings. */
 hsp_status session_start(session *run);
-/* Makes the context, checks the output path unless it is NULL, and loads the first operand. */
+/* Prints a warning, and adds it to the result's until the context is described again. */
+void session_warn(session *run, const char *text);
+/* Makes the context, checks the run's files, and loads the first operand. The output may be NULL.
+ */
 hsp_status session_load(session *run, const char *output);
 /* Adds the partitioner, its reason and the imbalance to the description. */
 hsp_status session_partition(session *run, cJSON *description);

@@ -3,6 +3,7 @@
 #include "io/file_format.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 /* The entry that follows `before` others, or with before = -1 the first at (row, column). */
 typedef struct quarry {
@@ -64,9 +65,14 @@ hsp_status hsp_refuse_count(const hsp_reader *reader, int64_t entries, int64_t l
         found.columns = found.rows == 1 ? 1 : found.columns; /* a lone line is not transposed */
         return hsp_reader_blame(reader, line, hsp_check_shape(&found, reader->length));
     }
-    hsp_set_message("%s: the file holds %" PRId64 ", and line %" PRId64 " promises %" PRId64 "; %s",
+    char cost[64] = "";
+    if (hsp_is_overstated(shape)) {
+        snprintf(cost, sizeof cost, ", which would need %.0f bytes", hsp_loading_bytes(shape));
+    }
+    hsp_set_message("%s: the file holds %" PRId64 ", and line %" PRId64 " promises %" PRId64
+                    "%s; %s",
                     surplus ? "too many entries" : "too few entries", entries, reader->size_line,
-                    shape->entries,
+                    shape->entries, cost,
                     surplus ? "correct that line, or remove the rest"
                             : "correct that line or, if the file is truncated, copy it again");
     return hsp_reader_blame(reader, line, HSP_ERROR_INPUT);

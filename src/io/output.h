@@ -1,19 +1,23 @@
-/* A file that is written beside its path and takes its place only when it is complete, so that a
- * failed write leaves an earlier file whole. A device or a pipe is written directly. */
+/* A file that takes its path's place only when it is complete, so that a failed write leaves an
+ * earlier file whole. Until then it has no name, so nothing stays if the process is killed; on a
+ * file system that cannot do that, it has a hidden one. A device, a pipe or a descriptor that is
+ * already open is written directly. */
 #ifndef HSP_IO_OUTPUT_H
 #define HSP_IO_OUTPUT_H
 
 #include "base/status.h"
+#include "io/target.h"
 
-#include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 typedef struct hsp_output {
     const char *path;
     FILE *file;
-    int error;                     /* of the first write that failed */
-    char target[PATH_MAX];         /* the path, with links followed */
-    char temporary[PATH_MAX + 64]; /* "" where the target is written directly */
+    int error; /* of the first write that failed */
+    hsp_target target;
+    bool replaces;                  /* the target is not written directly */
+    char temporary[PATH_MAX + 128]; /* the hidden name, or "" while there is none */
 } hsp_output;
 
 /* After a success, the output needs closing. */

@@ -15,3 +15,7 @@ char *hsp_print_real(char *text, double value, char after) {
     *end = after;
     return end + 1;
 }
+
+void hsp_print_shortest(char *text, double value) {
+    *std::to_chars(text, text + HSP_PRINTED_BYTES - 1, value, std::chars_format::general).ptr = 0;
+}

@@ -1,6 +1,7 @@
 #include "io/file_format.h"
 
 #include "base/arithmetic.h"
+#include "io/unpack.h"
 
 #include <inttypes.h>
 #include <omp.h>
@@ -31,6 +32,9 @@ static hsp_status check_text(hsp_span head) {
     if (begins_with(head, "\xff\xfe") || begins_with(head, "\xfe\xff")) {
         return hsp_fail(HSP_ERROR_INPUT, "the text is UTF-16 or UTF-32; save it as UTF-8");
     }
+    if (begins_with(head, "\x1f\x8b")) {
+        return hsp_fail(HSP_ERROR_INPUT, "the file is packed twice; unpack it once");
+    }
     if (memchr(head.first, '\0', length) != NULL) {
         return hsp_fail(HSP_ERROR_INPUT, "the file is neither UTF-8 text nor PETSc binary; save "
                                          "it as Matrix Market, in UTF-8");
@@ -60,7 +64,7 @@ static hsp_status read_header(hsp_reader *reader) {
             reader->format = formats[i];
             HSP_TRY(reader->format->open(reader));
             reader->shape.splittable &= cursor->stream.plain;
-            reader->shape.file_bytes = cursor->stream.size;
+            reader->shape.file_bytes = cursor->stream.plain ? cursor->stream.size : 0;
             return hsp_check_shape(&reader->shape, reader->length);
         }
     }
@@ -111,6 +115,9 @@ hsp_status hsp_reader_find_rhs(hsp_reader *reader, bool *found) {
     }
     hsp_cursor *cursor = &reader->cursors[0];
     reader->line = 0;
+    if (cursor->stream.member[0] == '\0') {
+        return HSP_OK;
+    }
     HSP_TRY(hsp_stream_find_rhs(&cursor->stream, reader->path, found));
     cursor->next = cursor->filled;
     cursor->line = 0;
@@ -118,6 +125,16 @@ hsp_status hsp_reader_find_rhs(hsp_reader *reader, bool *found) {
     hsp_cursor_close(&reader->cursors[1]);
     hsp_cursor_close(&reader->cursors[2]);
     return *found ? read_header(reader) : HSP_OK;
+}
+
+/* Each cursor unpacks the file for itself, and the one that is furthest has the least to do. */
+hsp_status hsp_reader_verify(hsp_reader *reader) {
+    hsp_stream *furthest = &reader->cursors[0].stream;
+    for (int i = 1; i < HSP_COUNT(reader->cursors); i++) {
+        hsp_stream *stream = &reader->cursors[i].stream;
+        furthest = stream->position > furthest->position ? stream : furthest;
+    }
+    return hsp_reader_blame(reader, 0, hsp_unpack_verify(furthest));
 }
 
 hsp_status hsp_reader_blame(const hsp_reader *reader, int64_t line, hsp_status status) {

@@ -27,8 +27,19 @@ typedef struct hsp_shape {
     hsp_order order;
     bool transposed; /* one row that is to be read as a column */
     bool splittable;
-    int64_t file_bytes;
+    int64_t file_bytes; /* 0 unless the file is plain */
 } hsp_shape;
+
+/* The least entries that the matrix has once it is mirrored: all but the diagonal count twice. */
+double hsp_mirrored_entries(const hsp_shape *shape);
+
+/* The least memory that loading takes: a list of the entries, and the rows made from that. */
+double hsp_loading_bytes(const hsp_shape *shape);
+
+/* Whether a plain file is plainly too short for its header, with less than a byte for an entry. */
+static inline bool hsp_is_overstated(const hsp_shape *shape) {
+    return shape->file_bytes > 0 && shape->entries > shape->file_bytes;
+}
 
 typedef struct hsp_reader {
     const char *path;
@@ -64,6 +75,9 @@ void hsp_place_entries(const hsp_shape *shape, int64_t before, hsp_entries *batc
 
 /* After the matrix, turns the reader to the right-hand sides that came with it, if any did. */
 hsp_status hsp_reader_find_rhs(hsp_reader *reader, bool *found);
+
+/* After all reading: refuses a packed file whose checksum is wrong, and blames it. */
+hsp_status hsp_reader_verify(hsp_reader *reader);
 
 /* Puts the file, and the line unless it is 0, before the message of a failure. */
 hsp_status hsp_reader_blame(const hsp_reader *reader, int64_t line, hsp_status status);

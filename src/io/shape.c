@@ -23,14 +23,25 @@ void hsp_set_dense_shape(hsp_shape *shape, int64_t rows, int64_t columns, hsp_or
     }
 }
 
+double hsp_mirrored_entries(const hsp_shape *shape) {
+    const bool mirrored = shape->symmetry != HSP_GENERAL && shape->entries > shape->rows;
+    return (double)shape->entries + (mirrored ? (double)(shape->entries - shape->rows) : 0);
+}
+
+double hsp_loading_bytes(const hsp_shape *shape) {
+    return (double)shape->entries * sizeof(hsp_entry) + (double)shape->rows * sizeof(int64_t) +
+           hsp_mirrored_entries(shape) * (sizeof(int64_t) + sizeof(double));
+}
+
 static hsp_status check_vouched(const hsp_shape *shape, double size) {
     if (size > UNVOUCHED_SIZE + SIZE_PER_ENTRY * (double)shape->entries) {
         return hsp_fail(HSP_ERROR_INPUT,
                         "a size of %" PRId64 " x %" PRId64 " is too large for %" PRId64
-                        " entries (the limit is %d, and %d more for each entry); correct the "
-                        "header, or number the rows and columns without gaps",
-                        shape->rows, shape->columns, shape->entries, UNVOUCHED_SIZE,
-                        SIZE_PER_ENTRY);
+                        " entries (the limit is %d, and %d more for each entry), and would need "
+                        "at least %.0f bytes; correct the header, or number the rows and columns "
+                        "without gaps",
+                        shape->rows, shape->columns, shape->entries, UNVOUCHED_SIZE, SIZE_PER_ENTRY,
+                        size * sizeof(double));
     }
     return HSP_OK;
 }
@@ -57,8 +68,11 @@ hsp_status hsp_check_shape(hsp_shape *shape, int64_t length) {
                         shape->rows, length);
     }
     if (shape->columns < 1 || shape->columns > UNVOUCHED_SIZE) {
-        return hsp_fail(HSP_ERROR_INPUT, "the file holds %" PRId64 " vectors; give from 1 to %d",
-                        shape->columns, UNVOUCHED_SIZE);
+        return hsp_fail(
+            HSP_ERROR_INPUT,
+            "the file holds %" PRId64 " vectors, which need %.0f bytes; give from 1 to %d",
+            shape->columns, (double)shape->rows * (double)shape->columns * sizeof(double),
+            UNVOUCHED_SIZE);
     }
     return check_vouched(shape, (double)shape->rows * (double)(shape->columns - 1));
 }

@@ -1,6 +1,7 @@
 #include "io/stream.h"
 
 #include "base/arithmetic.h"
+#include "io/identity.h"
 #include "io/unpack.h"
 
 #include <errno.h>
@@ -23,6 +24,7 @@ static hsp_status open_file(hsp_stream *stream, const char *path) {
     }
     stream->regular = S_ISREG(about.st_mode);
     stream->size = about.st_size;
+    stream->identity = hsp_file_identity(&about);
     return hsp_unpack_open(stream);
 }
 

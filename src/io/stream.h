@@ -17,8 +17,9 @@ typedef struct hsp_stream {
     bool regular;     /* not a pipe, so it can be opened again */
     bool plain;       /* regular and not packed, so it can be read at any position */
     int64_t size;     /* of a plain file */
+    int64_t identity; /* see hsp_file_identity */
     int64_t position; /* of the next byte */
-    struct archive *archive;
+    struct hsp_unpacker *unpacker;
     char member[HSP_MEMBER_SIZE]; /* "" outside an archive */
     bool passed_rhs;              /* a member before this one was named like a right-hand side */
 } hsp_stream;

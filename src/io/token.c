@@ -30,11 +30,16 @@ int64_t hsp_count_words(hsp_span text) {
 }
 
 hsp_span hsp_strip_comment(hsp_span line) {
-    const char *last = line.first;
-    while (last < line.last && *last != '%' && *last != '#') {
-        last++;
+    hsp_span rest = line;
+    for (bool first = true; rest.first < rest.last; first = false) {
+        const hsp_span word = hsp_take_word(&rest);
+        const bool marked = hsp_span_length(word) > 0 && (*word.first == '%' || *word.first == '#');
+        /* "150 %" is how many locales write a percentage, so that sign stays, to be refused. */
+        if (marked && (first || !hsp_word_is(word, "%") || hsp_count_words(rest) > 0)) {
+            return (hsp_span){line.first, word.first};
+        }
     }
-    return (hsp_span){line.first, last};
+    return line;
 }
 
 bool hsp_word_is(hsp_span word, const char *lower_case) {
@@ -63,9 +68,17 @@ hsp_excerpt hsp_excerpt_of(hsp_span word) {
 static hsp_status refuse_number(hsp_span word) {
     const char *remedy = "write it like -1.5 or 2e-3";
     for (const char *letter = word.first; letter < word.last; letter++) {
+        const bool in_number =
+            letter > word.first && (hsp_is_digit(letter[-1]) || letter[-1] == '.');
         if (*letter == ',' || *letter == ';') {
             remedy = "write a decimal point, not a decimal comma, and put only spaces between "
                      "numbers";
+        } else if (*letter == '%' && (in_number || letter == word.first)) {
+            remedy = "write a percentage as a plain number, and a comment as a blank, then % and "
+                     "its text";
+        } else if (*letter == '#' && in_number) {
+            remedy = "Microsoft C prints NaN and Inf like this, so check what wrote it; a comment "
+                     "needs a blank before its #";
         } else if ((unsigned char)*letter > '~') {
             remedy = "it holds a character beyond ASCII, such as a typographic minus or a "
                      "no-break space; replace that";

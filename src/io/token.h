@@ -32,7 +32,7 @@ static inline char hsp_lower(char letter) {
 hsp_span hsp_take_word(hsp_span *text);
 int64_t hsp_count_words(hsp_span text);
 
-/* The line up to its first % or #. */
+/* The line up to its first word that begins with % or #. Neither begins a comment inside a word. */
 hsp_span hsp_strip_comment(hsp_span line);
 
 /* Compares with lower-case text, in any letter case. */

@@ -1,4 +1,4 @@
-/* What a stream asks of libarchive. A build without it has unpack_absent.c. */
+/* What a stream asks of libarchive and zlib. A build without them has unpack_absent.c. */
 #ifndef HSP_IO_UNPACK_H
 #define HSP_IO_UNPACK_H
 
@@ -13,5 +13,9 @@ hsp_status hsp_unpack_next_member(hsp_stream *stream);
 
 /* Reads some bytes of a stream that is not plain; 0 at its end. */
 hsp_status hsp_unpack_read(hsp_stream *stream, char *buffer, int64_t bytes, int64_t *count);
+
+/* Reads on to the end of a packed file, since that is where its checksums are. Only closing may
+ * follow. */
+hsp_status hsp_unpack_verify(hsp_stream *stream);
 
 #endif

@@ -1,4 +1,4 @@
-/* Stands in for unpack.c in a build without libarchive. */
+/* Stands in for unpack.c in a build without libarchive or zlib. */
 #include "io/unpack.h"
 
 #include "base/arithmetic.h"
@@ -22,7 +22,8 @@ hsp_status hsp_unpack_open(hsp_stream *stream) {
         const char *bytes = signatures[i].bytes;
         if (memcmp(head + signatures[i].offset, bytes, strlen(bytes)) == 0) {
             return hsp_fail(HSP_ERROR_UNAVAILABLE, "the file is packed, and this build has no "
-                                                   "libarchive; unpack it, or build with that");
+                                                   "libarchive; unpack it, or build with that "
+                                                   "and zlib");
         }
     }
     return HSP_OK;
@@ -40,4 +41,9 @@ hsp_status hsp_unpack_next_member(hsp_stream *stream) {
 hsp_status hsp_unpack_read(hsp_stream *stream, char *buffer, int64_t bytes, int64_t *count) {
     *count = TEMP_FAILURE_RETRY(read(stream->descriptor, buffer, (size_t)bytes));
     return *count < 0 ? hsp_fail(HSP_ERROR_SYSTEM, "cannot read: %s", strerror(errno)) : HSP_OK;
+}
+
+hsp_status hsp_unpack_verify(hsp_stream *stream) {
+    (void)stream;
+    return HSP_OK;
 }

@@ -3,10 +3,11 @@ add_test(NAME cli.element COMMAND test_cli_element)
 hsp_test_properties(cli.element)
 
 # The command, with a library that misbehaves on request.
-add_executable(halosparse_faulty faults.c)
+add_executable(halosparse_faulty faults.c interruptions.c)
 target_link_libraries(halosparse_faulty PRIVATE hsp_command_objects)
 target_link_options(halosparse_faulty PRIVATE
-                    LINKER:--wrap=hsp_spmv,--wrap=hsp_rows_load,--wrap=hsp_matrix_set_values)
+                    LINKER:--wrap=hsp_spmv,--wrap=hsp_rows_load_with_room
+                    LINKER:--wrap=hsp_matrix_set_values)
 set_target_properties(halosparse_faulty PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
@@ -28,6 +29,10 @@ endfunction()
 
 foreach(script usage launch failures files results columns bench checks data)
     hsp_command_test(${script} ${script} cpu)
+endforeach()
+foreach(script inputs outputs memory)
+    hsp_command_test(${script} ${script} cpu)
+    hsp_command_test(${script}.cuda ${script} cuda LABELS gpu)
 endforeach()
 foreach(script results columns bench)
     hsp_command_test(${script}.cuda ${script} cuda LABELS gpu)

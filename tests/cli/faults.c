@@ -7,7 +7,8 @@
 #include <string.h>
 
 hsp_status __real_hsp_spmv(hsp_matrix *matrix, double alpha, const void *x, double beta, void *y);
-hsp_status __real_hsp_rows_load(hsp_context *context, const char *source, hsp_rows **rows);
+hsp_status __real_hsp_rows_load_with_room(hsp_context *context, const char *source, hsp_room room,
+                                          hsp_rows **rows);
 hsp_status __real_hsp_matrix_set_values(hsp_matrix *matrix, const double *values);
 
 static bool fault_is(const char *name) {
@@ -30,11 +31,12 @@ hsp_status __wrap_hsp_spmv(hsp_matrix *matrix, double alpha, const void *x, doub
     return fault_is("local-error") ? hsp_options_check("rtol=-1") : status;
 }
 
-hsp_status __wrap_hsp_rows_load(hsp_context *context, const char *source, hsp_rows **rows) {
+hsp_status __wrap_hsp_rows_load_with_room(hsp_context *context, const char *source, hsp_room room,
+                                          hsp_rows **rows) {
     if (fault_is("chatter")) {
         puts("chatter from a library");
     }
-    return __real_hsp_rows_load(context, source, rows);
+    return __real_hsp_rows_load_with_room(context, source, room, rows);
 }
 
 hsp_status __wrap_hsp_matrix_set_values(hsp_matrix *matrix, const double *values) {

@@ -33,7 +33,8 @@ TEST(ranks_and_threads_make_no_difference) {
             int64_t next = 0;
             for (int rank = 0; rank < ranks; rank++) {
                 hsp_slab share;
-                assert_ok(hsp_generate(samples[i], rank, ranks, read_generated, &arena, &share));
+                const hsp_client client = {rank, ranks, .read_file = read_generated};
+                assert_ok(hsp_generate(samples[i], &client, &arena, &share));
                 assert_int_equal(share.first_row, next);
                 check_share(&whole, &share);
                 next += share.rows;
@@ -147,8 +148,9 @@ TEST(bad_descriptions_are_refused) {
     for (int i = 0; i < HSP_COUNT(cases); i++) {
         hsp_arena arena = {0};
         hsp_slab slab;
-        assert_fails(hsp_generate(cases[i][0], 0, 2, read_generated, &arena, &slab),
-                     HSP_ERROR_INPUT, cases[i][1]);
+        const hsp_client client = {.ranks = 2, .read_file = read_generated};
+        assert_fails(hsp_generate(cases[i][0], &client, &arena, &slab), HSP_ERROR_INPUT,
+                     cases[i][1]);
         assert_null(arena.newest);
     }
     assert_false(hsp_is_generator("cloud.mtx"));
@@ -158,7 +160,8 @@ TEST(bad_descriptions_are_refused) {
 TEST(indices_pass_32_bits) {
     hsp_arena arena = {0};
     hsp_slab slab;
-    assert_ok(hsp_generate("poisson3d:2000", 7999999, 8000000, NULL, &arena, &slab));
+    const hsp_client client = {.rank = 7999999, .ranks = 8000000};
+    assert_ok(hsp_generate("poisson3d:2000", &client, &arena, &slab));
     assert_int_equal(slab.rows, 1000);
     assert_int_equal(slab.columns[count_entries(&slab) - 1], 7999999999);
     assert_int_equal(slab.columns[count_entries(&slab) - 4], 7999999999 - 4000000);

@@ -1,8 +1,9 @@
 #include "generators/whole.h"
 
-hsp_status read_generated(const char *path, hsp_arena *arena, hsp_slab *slab) {
+hsp_status read_generated(void *user, const char *path, hsp_arena *arena, hsp_slab *slab) {
+    (void)user;
     const bool ones = strncmp(path, "ones:", 5) == 0;
-    HSP_TRY(hsp_generate(path + (ones ? 5 : 0), 0, 1, NULL, arena, slab));
+    HSP_TRY(hsp_generate(path + (ones ? 5 : 0), &(hsp_client){.ranks = 1}, arena, slab));
     for (int64_t entry = 0; ones && entry < count_entries(slab); entry++) {
         slab->values[entry] = 1;
     }
@@ -12,7 +13,8 @@ hsp_status read_generated(const char *path, hsp_arena *arena, hsp_slab *slab) {
 hsp_slab generate_whole(const char *source, hsp_arena *arena) {
     hsp_slab slab;
     assert_true(hsp_is_generator(source));
-    assert_ok(hsp_generate(source, 0, 1, read_generated, arena, &slab));
+    const hsp_client client = {.ranks = 1, .read_file = read_generated};
+    assert_ok(hsp_generate(source, &client, arena, &slab));
     return slab;
 }
 

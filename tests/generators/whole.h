@@ -9,7 +9,7 @@
 
 /* Stands in for the file readers: the "file" is a generator's matrix. After "ones:", all its
  * values are 1, as in a pattern file. */
-hsp_status read_generated(const char *path, hsp_arena *arena, hsp_slab *slab);
+hsp_status read_generated(void *user, const char *path, hsp_arena *arena, hsp_slab *slab);
 
 hsp_slab generate_whole(const char *source, hsp_arena *arena);
 

@@ -1,7 +1,7 @@
 add_library(hsp_test_files STATIC files.c sample.c)
 target_link_libraries(hsp_test_files PUBLIC hsp_testing)
 
-set(programs arrays market formats vectors round_trip)
+set(programs arrays market formats vectors round_trip memory_limits)
 if(HSP_HAVE_LIBARCHIVE)
     list(APPEND programs packed shared_files)
     target_sources(hsp_test_files PRIVATE pack.c)

@@ -42,6 +42,18 @@ TEST(archives_give_their_matrix_and_its_right_hand_side) {
     }
 }
 
+/* Older versions of tar fill their last block with whatever was in memory. */
+TEST(what_follows_the_end_of_an_archive_is_passed_over) {
+    size_t count;
+    char *bytes =
+        get_bytes(pack("a.tar", "ustar", NULL, (member[]){{"m/m.mtx", MATRIX, 0}, {0}}), &count);
+    bytes = realloc(bytes, count + 512);
+    memset(bytes + count, '7', 512);
+    check_matrix(compress_file(put_bytes("a.tar", bytes, count + 512), "a.tar.gz", "gzip"), 2, 2, 1,
+                 (double[]){0, 0, 5, 0});
+    free(bytes);
+}
+
 TEST(archive_faults_name_the_member) {
     static const struct {
         member members[3];
@@ -69,6 +81,72 @@ TEST(a_download_that_broke_off_is_refused) {
         check_refused(put_bytes("half", bytes, count / 2), "damaged or cut short");
         free(bytes);
     }
+}
+
+/* A copy of a file with one bit changed in the byte that lies `back` bytes before its end. */
+static const char *damage(const char *path, size_t back) {
+    size_t count;
+    char *bytes = get_bytes(path, &count);
+    bytes[count - back] ^= 1;
+    path = put_bytes("damaged", bytes, count);
+    free(bytes);
+    return path;
+}
+
+enum {
+    GZIP_CHECKSUM = 8,  /* bytes before the end */
+    LONG_TEXT = 1 << 20 /* more than is unpacked ahead of the reader */
+};
+
+/* The text, and then blank lines. The caller frees it. */
+static char *lengthen(const char *start) {
+    char *whole = calloc(LONG_TEXT + 1, 1);
+    memset(whole, '\n', LONG_TEXT);
+    for (size_t i = 0; start[i] != '\0'; i++) {
+        whole[i] = start[i];
+    }
+    return whole;
+}
+
+#define BOEING "t\n3 1 1 1\nrua 2 2 1\n(3I2) (1I2) (1I2)\n 1 2 2\n 2\n 5\n"
+
+TEST(a_wrong_checksum_is_refused_even_where_the_reader_stops_before_it) {
+    /* zstd's checksum is optional, and libarchive writes none. */
+    static const size_t checksums[] = {GZIP_CHECKSUM, 2, 28};
+    char *texts[] = {lengthen(MATRIX), lengthen(BOEING)};
+    for (int i = 0; i < HSP_COUNT(checksums); i++) {
+        for (int j = 0; j < HSP_COUNT(texts); j++) {
+            const char *path = compress_file(put_text("a", texts[j]), "sound", filters[i]);
+            check_matrix(path, 2, 2, 1, (double[]){0, 0, 5, 0});
+            check_refused(damage(path, checksums[i]), "damaged");
+        }
+        const member members[] = {
+            {"m/m.mtx", MATRIX, 0}, {"m/m_b.mtx", RHS, 0}, {"m/notes", texts[0], 0}, {0}};
+        check_refused(damage(pack("sound", "ustar", filters[i], members), checksums[i]), "damaged");
+    }
+    const char *path = compress_file(put_text("a", texts[1]), "sound", "gzip");
+    hsp_rows *rows;
+    assert_fails(
+        hsp_rows_load(world.context, text("tile:2:%s", damage(path, GZIP_CHECKSUM)), &rows),
+        HSP_ERROR_INPUT, "incorrect data check");
+    check_vectors_refused(damage(path, GZIP_CHECKSUM), 2, "incorrect data check");
+    check_refused(compress_file(path, "twice", "gzip"), "packed twice");
+    free(texts[0]);
+    free(texts[1]);
+}
+
+TEST(a_zip_member_with_a_wrong_checksum_is_refused) {
+    char *boeing = lengthen(BOEING);
+    const member members[] = {{"m/m.rb", boeing, 0}, {"m/m_b.mtx", RHS, 0}, {0}};
+    size_t count;
+    char *bytes = get_bytes(pack("a.zip", "zip", NULL, members), &count);
+    const char *directory = memmem(bytes, count, "PK\1\2", 4);
+    const char *trailer = memmem(bytes, count, "PK\7\10", 4);
+    bytes[directory - bytes + 16] ^= 1; /* the checksum is in both */
+    bytes[trailer - bytes + 4] ^= 1;
+    check_refused(put_bytes("damaged.zip", bytes, count), "damaged");
+    free(bytes);
+    free(boeing);
 }
 
 /* As the shell's <(...) gives it, and only to rank 0. */
@@ -100,7 +178,10 @@ TEST(a_file_that_only_rank_0_sees_is_left_to_it) {
 
 TEST_MAIN(cmocka_unit_test(every_format_in_every_compression),
           cmocka_unit_test(archives_give_their_matrix_and_its_right_hand_side),
+          cmocka_unit_test(what_follows_the_end_of_an_archive_is_passed_over),
           cmocka_unit_test(archive_faults_name_the_member),
           cmocka_unit_test(a_download_that_broke_off_is_refused),
+          cmocka_unit_test(a_wrong_checksum_is_refused_even_where_the_reader_stops_before_it),
+          cmocka_unit_test(a_zip_member_with_a_wrong_checksum_is_refused),
           cmocka_unit_test(a_pipe_is_read_once),
           cmocka_unit_test(a_file_that_only_rank_0_sees_is_left_to_it))

@@ -1,14 +1,39 @@
 /* For each source, precision, number of columns and format, one matrix serves all operations. */
 #include "cli/bench/trial.h"
+#include "cli/files.h"
 #include "cli/json.h"
 #include "cli/progress.h"
+#include "cli/room.h"
 
 #include <limits.h>
+#include <sys/param.h>
+
+/* For the most columns in the widest precision. */
+static hsp_room room_for_plan(const session *run, const plan *work) {
+    int k = 1;
+    size_t size = 0;
+    for (int i = 0; i < work->heat_count; i++) {
+        k = MAX(k, work->heats[i].k);
+    }
+    for (int i = 0; i < work->precisions.count; i++) {
+        size = MAX(size, precision_size(work->precisions.items[i]));
+    }
+    return room_for_products(run, k, size);
+}
+
+/* An entry of --formats may name files of its own. */
+static hsp_status check_plan_files(session *run, const plan *work) {
+    hsp_file files[MOST_ITEMS];
+    for (int i = 0; i < work->formats.count; i++) {
+        files[i] = (hsp_file){.use = HSP_USE_OPTIONS, .path = work->contenders[i].matrix_options};
+    }
+    return check_files(run, NULL, work->formats.count, files);
+}
 
 static hsp_status load(trial *current, const plan *work, const char *path, cJSON *source) {
     session *run = current->run;
     progress_stage("loading");
-    TRY(hsp_rows_load(run->context, path, &run->rows));
+    TRY(hsp_rows_load_with_room(run->context, path, room_for_plan(run, work), &run->rows));
     cJSON_AddStringToObject(source, "source", path);
     describe_shape(source, run->rows);
     if (run->given->operand_count == 1) {
@@ -51,6 +76,7 @@ static hsp_status run_source(session *run, const plan *work, const char *path) {
 
 static hsp_status run_plan(session *run, const plan *work) {
     TRY(session_start(run));
+    TRY(check_plan_files(run, work));
     const cJSON *results = cJSON_AddArrayToObject(run->result, "results");
     for (int i = 0; i < run->given->operand_count; i++) {
         TRY(run_source(run, work, run->given->operands[i]));

@@ -44,13 +44,22 @@ const char *hsp_generator_name(int index) {
     return index < HSP_COUNT(generators) ? generators[index].name : NULL;
 }
 
-hsp_status hsp_generate(const char *source, int rank, int ranks, hsp_file_reader read_file,
-                        hsp_arena *arena, hsp_slab *slab) {
+const char *hsp_source_file(const char *source) {
+    const generator *found = find_generator(source);
+    if (found == NULL) {
+        return source;
+    }
+    const char *colon = strchr(source + strlen(found->name) + 1, ':');
+    return colon != NULL && strstr(found->arguments, ":FILE") != NULL ? colon + 1 : NULL;
+}
+
+hsp_status hsp_generate(const char *source, const hsp_client *client, hsp_arena *arena,
+                        hsp_slab *slab) {
     const generator *found = find_generator(source);
     if (found == NULL) {
         return hsp_fail(HSP_ERROR_INPUT, "%s: there is no such generator", source);
     }
-    const hsp_order order = {source + strlen(found->name) + 1, rank, ranks, read_file, arena, slab};
+    const hsp_order order = {source + strlen(found->name) + 1, client, arena, slab};
     const hsp_status status = found->generate(&order);
     if (status == HSP_ERROR_INPUT) {
         return hsp_fail(status, "%s: %s (%s takes %s)", source, hsp_last_error(), found->name,

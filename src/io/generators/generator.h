@@ -5,8 +5,16 @@
 
 #include "base/csr.h"
 
-/* Reads a whole file on this rank alone, for generators that repeat one. */
-typedef hsp_status (*hsp_file_reader)(const char *path, hsp_arena *arena, hsp_slab *slab);
+/* Who asks for a matrix, and what a generator needs of it. */
+typedef struct hsp_client {
+    int rank;
+    int ranks;
+    void *user; /* for the two functions */
+    /* Gives this rank the whole of a file, for generators that repeat one. */
+    hsp_status (*read_file)(void *user, const char *path, hsp_arena *arena, hsp_slab *slab);
+    /* May refuse a matrix of these sizes before any of it is made. May be NULL. */
+    hsp_status (*admit)(void *user, double rows, double columns, double entries);
+} hsp_client;
 
 /* Whether source begins with a generator's name and a colon. */
 bool hsp_is_generator(const char *source);
@@ -14,8 +22,12 @@ bool hsp_is_generator(const char *source);
 /* Walks the generators from 0. NULL past the end. */
 const char *hsp_generator_name(int index);
 
-/* Fills slab, from arena, with the rows that hsp_even_start deals to one rank. Not collective. */
-hsp_status hsp_generate(const char *source, int rank, int ranks, hsp_file_reader read_file,
-                        hsp_arena *arena, hsp_slab *slab);
+/* The file that a source reads: itself, the one behind a generator, or NULL. */
+const char *hsp_source_file(const char *source);
+
+/* Fills slab, from arena, with the rows that hsp_even_start deals to one rank. Collective only if
+ * the client's functions are. */
+hsp_status hsp_generate(const char *source, const hsp_client *client, hsp_arena *arena,
+                        hsp_slab *slab);
 
 #endif

@@ -46,20 +46,22 @@ hsp_status hsp_read_grid(const char *text, int dimensions, int64_t sizes[3]) {
 }
 
 hsp_status hsp_shape_slab(const hsp_order *order, double rows, double columns, double entries) {
+    const hsp_client *client = order->client;
     const double most = fmax(entries, fmax(rows, columns));
     const char *things = most == entries ? "entries" : most == rows ? "rows" : "columns";
     const double needed = ceil(most / (double)HSP_LOCAL_LIMIT);
-    if (needed > order->ranks) {
+    if (needed > client->ranks) {
         return hsp_fail(HSP_ERROR_INPUT,
                         "%.0f %s need at least %.0f ranks: one holds up to %" PRId64, most, things,
                         needed, HSP_LOCAL_LIMIT);
     }
-    const int64_t first = hsp_even_start((int64_t)rows, order->ranks, order->rank);
+    HSP_TRY(client->admit ? client->admit(client->user, rows, columns, entries) : HSP_OK);
+    const int64_t first = hsp_even_start((int64_t)rows, client->ranks, client->rank);
     *order->slab = (hsp_slab){
         .global_rows = (int64_t)rows,
         .global_columns = (int64_t)columns,
         .first_row = first,
-        .rows = hsp_even_start((int64_t)rows, order->ranks, order->rank + 1) - first,
+        .rows = hsp_even_start((int64_t)rows, client->ranks, client->rank + 1) - first,
     };
     return HSP_OK;
 }
@@ -79,7 +81,7 @@ hsp_status hsp_count_rows(const hsp_order *order, hsp_row_maker make_row, const 
         return hsp_fail(HSP_ERROR_INPUT,
                         "%" PRId64 " entries on rank %d need at least %d ranks: one holds up to "
                         "%" PRId64,
-                        entries, order->rank, order->ranks + 1, HSP_LOCAL_LIMIT);
+                        entries, order->client->rank, order->client->ranks + 1, HSP_LOCAL_LIMIT);
     }
     slab->offsets = offsets;
     slab->columns = HSP_ARRAY(order->arena, int64_t, entries);

@@ -7,9 +7,7 @@
 /* One call of hsp_generate. */
 typedef struct hsp_order {
     const char *arguments; /* the text after the name and its colon */
-    int rank;
-    int ranks;
-    hsp_file_reader read_file;
+    const hsp_client *client;
     hsp_arena *arena;
     hsp_slab *slab;
 } hsp_order;
@@ -20,8 +18,9 @@ hsp_status hsp_read_arguments(const char *text, int most, int sizes, double *num
 /* Reads N, or one size per dimension. The sizes of further dimensions are 1. */
 hsp_status hsp_read_grid(const char *text, int dimensions, int64_t sizes[3]);
 
-/* Sets the slab's sizes, or refuses a matrix that the ranks cannot index. The counts are real so
- * that no product overflows; that of the entries may be an estimate. */
+/* Sets the slab's sizes, or refuses a matrix that the ranks cannot index or the client does not
+ * admit. The counts are real so that no product overflows; that of the entries may be an estimate.
+ */
 hsp_status hsp_shape_slab(const hsp_order *order, double rows, double columns, double entries);
 
 /* Writes a row with ascending columns, unless `columns` is NULL, and returns its length. */

@@ -88,7 +88,8 @@ hsp_status hsp_generate_tiles(const hsp_order *order) {
 
     hsp_arena scratch = {0};
     tile source = {0};
-    hsp_status status = order->read_file(colon + 1, &scratch, &source.file);
+    hsp_status status =
+        order->client->read_file(order->client->user, colon + 1, &scratch, &source.file);
     if (status == HSP_OK) {
         status = repeat(order, copies, &source);
     }

@@ -1,10 +1,19 @@
 /* Rows from a file or a generator. */
 #include "base/arithmetic.h"
 #include "io/generators/generator.h"
+#include "io/identity.h"
+#include "rows/input/budget.h"
 #include "rows/input/common.h"
 #include "rows/input/loader.h"
 
 #include <string.h>
+
+/* One call of hsp_rows_load_with_room. */
+typedef struct request {
+    hsp_context *context;
+    const char *source;
+    hsp_room room;
+} request;
 
 static hsp_status check_capacity(const hsp_loader *loader) {
     const hsp_shape *shape = &loader->shape;
@@ -36,10 +45,19 @@ static hsp_status create_even_rows(hsp_context *context, int64_t global_rows,
                            rows);
 }
 
-static hsp_status load_file(hsp_context *context, hsp_loader *loader, const char *path,
-                            hsp_rows **rows) {
-    HSP_TRY(hsp_loader_open(loader, &context->team, path, HSP_ANY_MATRIX));
+static hsp_status open_matrix(hsp_loader *loader, const hsp_team *team, const char *path,
+                              hsp_room room) {
+    HSP_TRY(hsp_loader_open(loader, team, path, HSP_ANY_MATRIX));
     HSP_TRY(check_capacity(loader));
+    const hsp_shape *shape = &loader->shape;
+    const double kept = hsp_slab_bytes((double)shape->rows, (double)shape->columns,
+                                       hsp_mirrored_entries(shape), room);
+    return hsp_loader_check_budget(loader, 1.0 / team->size, kept);
+}
+
+static hsp_status load_file(const request *asked, hsp_loader *loader, hsp_rows **rows) {
+    hsp_context *context = asked->context;
+    HSP_TRY(open_matrix(loader, &context->team, asked->source, asked->room));
     HSP_TRY(create_even_rows(context, loader->shape.rows, loader->shape.columns, rows));
     hsp_rows *made = *rows;
     const int64_t *starts = made->axes[HSP_AXIS_ROWS].starts;
@@ -50,31 +68,51 @@ static hsp_status load_file(hsp_context *context, hsp_loader *loader, const char
     if (has_rhs) {
         HSP_TRY(hsp_loader_read_dense(loader, starts, &made->arena, &made->rhs_count, &made->rhs));
     }
-    return HSP_OK;
+    return hsp_loader_verify(loader);
 }
 
 /* A team of one sends no messages, so it needs no communicator of its own. */
 static hsp_status read_alone(const char *path, hsp_arena *arena, hsp_slab *slab) {
     const hsp_team alone = {MPI_COMM_SELF, 0, 1, &(hsp_patience){0}};
     hsp_loader loader;
-    hsp_status status = hsp_loader_open(&loader, &alone, path, HSP_ANY_MATRIX);
-    if (status == HSP_OK) {
-        status = check_capacity(&loader);
-    }
+    hsp_status status = open_matrix(&loader, &alone, path, (hsp_room){0});
     if (status == HSP_OK) {
         const int64_t starts[2] = {0, loader.shape.rows};
         status = hsp_loader_read(&loader, starts, arena, slab);
+    }
+    if (status == HSP_OK) {
+        status = hsp_loader_verify(&loader);
     }
     hsp_loader_close(&loader);
     return status;
 }
 
-static hsp_status load_generated(hsp_context *context, const char *source, hsp_arena *arena,
-                                 hsp_rows **rows) {
+/* Collective, and agreed. Each rank reads the whole file, and all must find the same matrix. */
+static hsp_status read_on_every_rank(void *user, const char *path, hsp_arena *arena,
+                                     hsp_slab *slab) {
+    const hsp_team *team = &((const request *)user)->context->team;
+    HSP_TRY(hsp_agree(team, read_alone(path, arena, slab)));
+    if (team->size > 1 && !hsp_team_all(team, hsp_same_as_first(team, hsp_slab_digest(slab)))) {
+        return hsp_fail(HSP_ERROR_INPUT, "the ranks see different files under this name; give "
+                                         "all the same one");
+    }
+    return HSP_OK;
+}
+
+/* Collective, and agreed. */
+static hsp_status admit(void *user, double rows, double columns, double entries) {
+    const request *asked = user;
+    const hsp_team *team = &asked->context->team;
+    const double bytes = hsp_slab_bytes(rows, columns, entries, asked->room);
+    return hsp_check_budget(team, asked->source, bytes / team->size);
+}
+
+static hsp_status load_generated(request *asked, hsp_arena *arena, hsp_rows **rows) {
+    hsp_context *context = asked->context;
     const hsp_team *team = &context->team;
     hsp_slab slab = {0};
-    HSP_TRY(
-        hsp_agree(team, hsp_generate(source, team->rank, team->size, read_alone, arena, &slab)));
+    const hsp_client client = {team->rank, team->size, asked, read_on_every_rank, admit};
+    HSP_TRY(hsp_agree(team, hsp_generate(asked->source, &client, arena, &slab)));
     HSP_TRY(create_even_rows(context, slab.global_rows, slab.global_columns, rows));
     hsp_arena_move(arena, &(*rows)->arena, slab.offsets);
     hsp_arena_move(arena, &(*rows)->arena, slab.columns);
@@ -85,7 +123,7 @@ static hsp_status load_generated(hsp_context *context, const char *source, hsp_a
 
 /* A source with a colon that names no file was probably meant for a generator. */
 static void suggest_generators(const char *source) {
-    const char *colon = source ? strchr(source, ':') : NULL;
+    const char *colon = strchr(source, ':');
     if (colon == NULL || memchr(source, '/', (size_t)(colon - source)) != NULL ||
         strstr(hsp_last_error(), ": cannot open: ") == NULL) {
         return;
@@ -96,20 +134,39 @@ static void suggest_generators(const char *source) {
     }
 }
 
-hsp_status hsp_rows_load(hsp_context *context, const char *source, hsp_rows **rows) {
+/* Collective. If any rank is given a generator, all must be given the same. */
+static hsp_status check_source(const hsp_team *team, const char *source) {
+    HSP_TRY(hsp_agree(team, source ? HSP_OK : hsp_fail(HSP_ERROR_INPUT, "the source is NULL")));
+    if (!hsp_same_as_first(team, hsp_is_generator(source) ? hsp_text_digest(source) : 0)) {
+        return hsp_fail(HSP_ERROR_INPUT,
+                        "%s: rank %d was given this source, and rank 0 another; give all ranks "
+                        "the same one",
+                        source, team->rank);
+    }
+    return HSP_OK;
+}
+
+hsp_status hsp_rows_load_with_room(hsp_context *context, const char *source, hsp_room room,
+                                   hsp_rows **rows) {
     *rows = NULL;
+    HSP_TRY(hsp_agree(&context->team, check_source(&context->team, source)));
+    request asked = {context, source, room};
     hsp_status status;
-    if (hsp_team_all(&context->team, source != NULL && hsp_is_generator(source))) {
+    if (hsp_is_generator(source)) {
         hsp_arena arena = {0};
-        status = load_generated(context, source, &arena, rows);
+        status = load_generated(&asked, &arena, rows);
         hsp_arena_release(&arena);
     } else {
         hsp_loader loader;
-        status = load_file(context, &loader, source, rows);
+        status = load_file(&asked, &loader, rows);
         hsp_loader_close(&loader);
         if (status == HSP_ERROR_INPUT) {
             suggest_generators(source);
         }
     }
     return hsp_keep_rows(status, rows);
+}
+
+hsp_status hsp_rows_load(hsp_context *context, const char *source, hsp_rows **rows) {
+    return hsp_rows_load_with_room(context, source, (hsp_room){0}, rows);
 }

@@ -1,8 +1,13 @@
 #include "rows/input/loader.h"
 
 #include "base/arithmetic.h"
+#include "io/identity.h"
 #include "rows/input/assemble.h"
+#include "rows/input/budget.h"
+#include "rows/input/common.h"
 #include "rows/input/deal.h"
+
+#include <math.h>
 
 enum {
     LEAST_BYTES_PER_ENTRY = 4, /* "1 1\n" */
@@ -20,17 +25,34 @@ static hsp_status share_header(hsp_loader *loader, hsp_status status) {
     return HSP_OK;
 }
 
-/* A file that only rank 0 can see, as on its node's own disk, is left to it. */
+/* Ranks that name different files were probably each given a piece, and rank 0's is not the whole.
+ * A rank that can see no file under its name has nothing to say. */
+static hsp_status check_names(const hsp_team *team, const char *path) {
+    struct stat about = {0};
+    const bool visible = stat(path, &about) == 0;
+    const bool same_name = hsp_same_as_first(team, hsp_text_digest(path));
+    const bool same_file = hsp_same_as_first(team, hsp_file_identity(&about));
+    if (visible && !same_name && !same_file) {
+        return hsp_fail(HSP_ERROR_INPUT,
+                        "%s: rank %d was given this file, and rank 0 another; give all ranks the "
+                        "same one",
+                        path, team->rank);
+    }
+    return HSP_OK;
+}
+
+/* The ranks share the reading only if all have opened the very same file. Where the name leads to
+ * another or to none, as on a node's own disk, rank 0 reads its file alone. */
 static hsp_status split_file(hsp_loader *loader) {
     const hsp_team *team = loader->team;
     hsp_reader *reader = &loader->reader;
+    struct stat about;
+    const bool regular = stat(reader->path, &about) == 0 && S_ISREG(about.st_mode);
     const hsp_status status =
-        team->rank == 0 ? HSP_OK : hsp_reader_open(reader, reader->path, reader->length);
+        team->rank > 0 && regular ? hsp_reader_open(reader, reader->path, reader->length) : HSP_OK;
     HSP_TRY(hsp_agree(team, status == HSP_ERROR_MEMORY ? status : HSP_OK));
-    const hsp_shape *own = &reader->shape;
-    loader->split = hsp_team_all(
-        team, status == HSP_OK && own->splittable && own->file_bytes == loader->shape.file_bytes &&
-                  own->rows == loader->shape.rows && own->columns == loader->shape.columns);
+    const bool same_file = hsp_same_as_first(team, reader->cursors[0].stream.identity);
+    loader->split = hsp_team_all(team, status == HSP_OK && same_file && reader->shape.splittable);
     if (!loader->split) {
         reader->done = team->rank != 0;
         reader->line = team->rank == 0 ? reader->line : 0;
@@ -46,6 +68,7 @@ hsp_status hsp_loader_open(hsp_loader *loader, const hsp_team *team, const char 
                            int64_t length) {
     *loader = (hsp_loader){.team = team, .reader = {.path = path, .length = length}};
     HSP_TRY(hsp_agree(team, path ? HSP_OK : hsp_fail(HSP_ERROR_INPUT, "the path is NULL")));
+    HSP_TRY(hsp_agree(team, check_names(team, path)));
     HSP_TRY(share_header(loader, team->rank == 0 ? hsp_reader_open(&loader->reader, path, length)
                                                  : HSP_OK));
     return loader->shape.splittable && team->size > 1 ? split_file(loader) : HSP_OK;
@@ -62,6 +85,20 @@ hsp_status hsp_loader_find_rhs(hsp_loader *loader, bool *found) {
     HSP_TRY(share_header(loader, root ? hsp_reader_find_rhs(&loader->reader, found) : HSP_OK));
     *found = !hsp_team_all(loader->team, !*found);
     return hsp_team_check(loader->team, 0);
+}
+
+/* A file that is too short for its header is left to be refused for that, on any machine. */
+hsp_status hsp_loader_check_budget(const hsp_loader *loader, double share, double kept_bytes) {
+    if (hsp_is_overstated(&loader->shape)) {
+        return HSP_OK;
+    }
+    const double bytes = fmax(hsp_loading_bytes(&loader->shape), kept_bytes);
+    return hsp_check_budget(loader->team, loader->reader.path, share * bytes);
+}
+
+hsp_status hsp_loader_verify(hsp_loader *loader) {
+    const bool root = loader->team->rank == 0;
+    return hsp_agree(loader->team, root ? hsp_reader_verify(&loader->reader) : HSP_OK);
 }
 
 /* The entries after which a rank deals what it has read. Equal bytes of text hold unequal numbers
@@ -152,11 +189,16 @@ hsp_status hsp_loader_read(hsp_loader *loader, const int64_t *starts, hsp_arena 
 
 hsp_status hsp_loader_read_dense(hsp_loader *loader, const int64_t *starts, hsp_arena *arena,
                                  int *k, double **values) {
+    const hsp_team *team = loader->team;
+    const double own_rows = (double)(starts[team->rank + 1] - starts[team->rank]);
+    const double elements = (double)loader->shape.rows * (double)loader->shape.columns;
+    HSP_TRY(hsp_loader_check_budget(loader, own_rows / fmax((double)starts[team->size], 1),
+                                    elements * sizeof(double)));
     hsp_slab slab;
     HSP_TRY(hsp_loader_read(loader, starts, arena, &slab));
     const int64_t count = slab.rows * slab.global_columns;
     double *dense = HSP_ZEROS(arena, double, count);
-    HSP_TRY(hsp_agree(loader->team, dense ? HSP_OK : HSP_ERROR_MEMORY));
+    HSP_TRY(hsp_agree(team, dense ? HSP_OK : HSP_ERROR_MEMORY));
     for (int64_t row = 0; row < slab.rows; row++) {
         for (int64_t entry = slab.offsets[row]; entry < slab.offsets[row + 1]; entry++) {
             dense[row * slab.global_columns + slab.columns[entry]] = slab.values[entry];

@@ -19,6 +19,10 @@ hsp_status hsp_loader_open(hsp_loader *loader, const hsp_team *team, const char 
                            int64_t length);
 void hsp_loader_close(hsp_loader *loader);
 
+/* Refuses a file if this rank's share, a fraction, does not fit in memory: either while it is read,
+ * or afterwards, when all ranks together keep `kept_bytes`. */
+hsp_status hsp_loader_check_budget(const hsp_loader *loader, double share, double kept_bytes);
+
 /* Fills a slab, from arena, with the rows [starts[rank], starts[rank + 1]). */
 hsp_status hsp_loader_read(hsp_loader *loader, const int64_t *starts, hsp_arena *arena,
                            hsp_slab *slab);
@@ -29,6 +33,9 @@ hsp_status hsp_loader_read_dense(hsp_loader *loader, const int64_t *starts, hsp_
 
 /* After the matrix, turns to the right-hand sides that came with it, if any did. */
 hsp_status hsp_loader_find_rhs(hsp_loader *loader, bool *found);
+
+/* After all reading: refuses a packed file whose checksum is wrong. */
+hsp_status hsp_loader_verify(hsp_loader *loader);
 
 /* Refuses entries that stand for their mirror images if one of those is listed too. The entries
  * are all that touch the slab's rows, and the slab has only its sizes. */

@@ -8,10 +8,9 @@
 static hsp_status hand_over(const hsp_rows *rows, hsp_axis axis, int count, const double *original,
                             int *k, double **values) {
     const size_t elements = (size_t)hsp_rows_local_size(rows, axis) * (size_t)count;
-    double *moved = malloc((elements + 1) * sizeof *moved);
-    hsp_status status = hsp_agree(
-        &rows->context->team,
-        moved ? HSP_OK : hsp_fail(HSP_ERROR_MEMORY, "out of host memory for %d vectors", count));
+    void *moved;
+    hsp_status status =
+        hsp_agree(&rows->context->team, hsp_alloc_host(elements * sizeof(double), &moved));
     if (status == HSP_OK) {
         status = hsp_rows_to_partition(rows, axis, count, original, moved);
     }
@@ -30,6 +29,7 @@ static hsp_status read_vectors(const hsp_rows *rows, hsp_axis axis, hsp_loader *
     double *original;
     const int64_t *starts = hsp_original_starts(rows, axis);
     HSP_TRY(hsp_loader_read_dense(loader, starts, arena, &count, &original));
+    HSP_TRY(hsp_loader_verify(loader));
     return hand_over(rows, axis, count, original, k, values);
 }
 

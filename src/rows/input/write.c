@@ -2,50 +2,21 @@
 #include "rows/input/write.h"
 
 #include "base/arithmetic.h"
-#include "io/token.h"
 #include "rows/input/assemble.h"
 #include "rows/input/common.h"
 #include "rows/input/deal.h"
-
-#include <string.h>
-
-static const struct {
-    const char *extension;
-    hsp_petsc_widths widths; /* zeros for Matrix Market */
-} kinds[] = {{".mtx", {0, 0}},
-             {".petsc", {4, 8}},
-             {".petsc-int64", {8, 8}},
-             {".petsc-float32", {4, 4}},
-             {".petsc-int64-float32", {8, 4}}};
-
-/* An index into kinds, or -1. */
-static int find_kind(const char *path) {
-    const char *dot = strrchr(path, '.');
-    for (int kind = 0; dot != NULL && kind < HSP_COUNT(kinds); kind++) {
-        if (hsp_word_is((hsp_span){dot, dot + strlen(dot)}, kinds[kind].extension)) {
-            return kind;
-        }
-    }
-    return -1;
-}
 
 static hsp_status check_path(const hsp_team *team, const char *path) {
     return hsp_agree(team, path ? HSP_OK : hsp_fail(HSP_ERROR_INPUT, "the path is NULL"));
 }
 
-/* Collective, and agreed. Rank 0's path decides. `largest` is the largest integer to store. */
-static hsp_status choose_widths(const hsp_team *team, const char *path, bool matrix,
-                                int64_t largest, hsp_petsc_widths *widths) {
+hsp_status hsp_agree_on_format(const hsp_team *team, const char *path, hsp_file_use use,
+                               int64_t largest, hsp_output_format *format) {
     HSP_TRY(check_path(team, path));
-    int kind = find_kind(path);
-    HSP_TRY(HSP_AWAIT(team, MPI_Ibcast, &kind, 1, MPI_INT, 0));
-    if (kind < 0 && matrix) {
-        return hsp_fail(HSP_ERROR_INPUT,
-                        "%s: the extension names no format that can be written; use .mtx or .petsc",
-                        path);
-    }
-    *widths = kinds[HSP_MAX(kind, 0)].widths;
-    if (widths->index_bytes == 4 && largest > INT32_MAX) {
+    *format = (hsp_output_format){0};
+    HSP_TRY(hsp_agree(team, team->rank == 0 ? hsp_format_of_name(path, use, format) : HSP_OK));
+    HSP_TRY(HSP_AWAIT(team, MPI_Ibcast, format, sizeof *format, MPI_BYTE, 0));
+    if (format->widths.index_bytes == 4 && largest > INT32_MAX) {
         return hsp_fail(HSP_ERROR_INPUT, "%s: the sizes exceed 32 bits; use .petsc-int64", path);
     }
     return HSP_OK;
@@ -94,19 +65,22 @@ static hsp_status write_matrix(const hsp_rows *rows, const char *path, hsp_entri
     const hsp_team *team = &rows->context->team;
     hsp_slab slab = rows->slab;
     const int64_t size = HSP_MAX(slab.global_rows, slab.global_columns);
-    hsp_petsc_widths widths;
-    HSP_TRY(choose_widths(team, path, true, HSP_MAX(size, rows->global_entries), &widths));
+    const int64_t largest = HSP_MAX(size, rows->global_entries);
+    hsp_output_format format;
+    HSP_TRY(hsp_agree_on_format(team, path, HSP_WRITE_MATRIX, largest, &format));
     if (rows->axes[HSP_AXIS_ROWS].original_starts || rows->axes[HSP_AXIS_COLUMNS].original_starts) {
         HSP_TRY(restore(rows, lists, arena, &slab));
     }
+    const hsp_block rhs = {slab.global_rows, slab.first_row, slab.rows, rows->rhs_count, rows->rhs};
+    HSP_TRY(hsp_agree(team, hsp_check_entries_fit(path, format, &slab)));
+    HSP_TRY(hsp_agree(team, hsp_check_vectors_fit(path, format, &rhs)));
     hsp_funnel funnel;
     HSP_TRY(hsp_funnel_open(&funnel, team, path));
-    if (widths.index_bytes == 0) {
+    if (format.encoding == HSP_AS_MARKET) {
         hsp_write_market_matrix(&funnel, &slab, rows->global_entries);
     } else {
-        const hsp_block rhs = {slab.global_rows, slab.rows, rows->rhs_count, rows->rhs};
-        hsp_write_petsc_matrix(&funnel, widths, &slab, rows->global_entries);
-        hsp_write_petsc_vectors(&funnel, widths, &rhs);
+        hsp_write_petsc_matrix(&funnel, format.widths, &slab, rows->global_entries);
+        hsp_write_petsc_vectors(&funnel, format.widths, &rhs);
     }
     return hsp_funnel_close(&funnel);
 }
@@ -125,9 +99,9 @@ static hsp_status write_vectors(const hsp_rows *rows, hsp_axis axis, const char 
                                 const double *values, hsp_arena *arena) {
     const hsp_team *team = &rows->context->team;
     const int64_t *range = hsp_original_starts(rows, axis) + team->rank;
-    hsp_block block = {hsp_rows_global_size(rows, axis), range[1] - range[0], k, NULL};
-    hsp_petsc_widths widths;
-    HSP_TRY(choose_widths(team, path, false, block.global_rows, &widths));
+    hsp_block block = {hsp_rows_global_size(rows, axis), range[0], range[1] - range[0], k, NULL};
+    hsp_output_format format;
+    HSP_TRY(hsp_agree_on_format(team, path, HSP_WRITE_VECTORS, block.global_rows, &format));
     if (!hsp_team_all(team, hsp_team_max(team, k) == k && k >= 1)) {
         return hsp_fail(HSP_ERROR_INPUT, "k must be at least 1, and the same on every rank");
     }
@@ -136,13 +110,16 @@ static hsp_status write_vectors(const hsp_rows *rows, hsp_axis axis, const char 
     HSP_TRY(hsp_agree(team, arena->status));
     HSP_TRY(hsp_rows_from_partition(rows, axis, k, values, original));
     block.values = original;
+    HSP_TRY(hsp_agree(team, hsp_check_vectors_fit(path, format, &block)));
 
     hsp_funnel funnel;
     HSP_TRY(hsp_funnel_open(&funnel, team, path));
-    if (widths.index_bytes == 0) {
+    if (format.encoding == HSP_AS_MARKET) {
         hsp_write_market_vectors(&funnel, &block);
+    } else if (format.encoding == HSP_AS_PLAIN_TEXT) {
+        hsp_write_plain_vectors(&funnel, &block);
     } else {
-        hsp_write_petsc_vectors(&funnel, widths, &block);
+        hsp_write_petsc_vectors(&funnel, format.widths, &block);
     }
     return hsp_funnel_close(&funnel);
 }

@@ -45,12 +45,16 @@ static char *encode_column(const void *data, int64_t first, int64_t last, char *
     return text;
 }
 
-void hsp_write_market_vectors(hsp_funnel *funnel, const hsp_block *block) {
+void hsp_write_market_array_header(hsp_funnel *funnel, int64_t global_rows, int k) {
     char header[HEADER_BYTES];
-    const int length = snprintf(header, sizeof header,
-                                "%%%%MatrixMarket matrix array real general\n%" PRId64 " %d\n",
-                                block->global_rows, block->k);
+    const int length =
+        snprintf(header, sizeof header,
+                 "%%%%MatrixMarket matrix array real general\n%" PRId64 " %d\n", global_rows, k);
     hsp_funnel_header(funnel, header, (size_t)length);
+}
+
+void hsp_write_market_vectors(hsp_funnel *funnel, const hsp_block *block) {
+    hsp_write_market_array_header(funnel, block->global_rows, block->k);
     for (int column = 0; column < block->k; column++) {
         hsp_funnel_items(funnel, encode_column, &(block_column){block, column}, block->rows);
     }

@@ -1,7 +1,7 @@
 /* METIS's partition file: one part number per line. It is read as any vector is. */
 #include "base/arithmetic.h"
 #include "rows/input/common.h"
-#include "rows/input/funnel.h"
+#include "rows/input/write.h"
 #include "rows/renumber/renumber.h"
 
 #include <inttypes.h>
@@ -84,8 +84,13 @@ static hsp_status write_in_callers_order(const hsp_rows *rows, const char *path,
     int64_t *parts = HSP_ARRAY(arena, int64_t, range[1] - range[0]);
     HSP_TRY(hsp_agree(team, arena->status));
     HSP_TRY(hsp_move_items(rows, HSP_AXIS_ROWS, false, row_parts, parts, sizeof *parts));
+    hsp_output_format format;
+    HSP_TRY(hsp_agree_on_format(team, path, HSP_WRITE_PARTITION, 0, &format));
     hsp_funnel funnel;
     HSP_TRY(hsp_funnel_open(&funnel, team, path));
+    if (format.encoding == HSP_AS_MARKET) {
+        hsp_write_market_array_header(&funnel, rows->slab.global_rows, 1);
+    }
     hsp_funnel_items(&funnel, print_parts, parts, range[1] - range[0]);
     return hsp_funnel_close(&funnel);
 }

@@ -1,5 +1,6 @@
 #include "comm/transport.h"
 #include "partition/quality.h"
+#include "rows/input/write.h"
 #include "rows/renumber/renumber.h"
 
 #include <stdio.h>
@@ -131,6 +132,8 @@ hsp_status hsp_rows_plan_partition(hsp_rows *rows, int parts, const char *option
     const hsp_team *team = &rows->context->team;
     HSP_TRY(hsp_agree(team, check_plan(team, parts, path)));
     if (path != NULL) {
+        hsp_output_format format;
+        HSP_TRY(hsp_agree_on_format(team, path, HSP_WRITE_PARTITION, 0, &format));
         HSP_TRY(hsp_check_output(rows->context, path));
     }
     const hsp_partition_task task = hsp_describe_task(rows, parts, false);
