@@ -19,7 +19,9 @@ endif()
 foreach(language C CXX CUDA)
     set(CMAKE_${language}_VISIBILITY_PRESET hidden)
 endforeach()
-add_compile_definitions(_GNU_SOURCE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+# Without these, mpi.h gives a C++ file MPI's old C++ bindings, which need a library of their own.
+set(HSP_MPI_DEFINITIONS OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+add_compile_definitions(_GNU_SOURCE ${HSP_MPI_DEFINITIONS})
 
 set(HSP_HAVE_CUDA OFF)
 if(HSP_CUDA)
@@ -34,9 +36,10 @@ if(HSP_CUDA AND CMAKE_CUDA_COMPILER)
                         "12.2 or later. Building for the CPU only. For GPUs, name a newer one with "
                         "-DCMAKE_CUDA_COMPILER=/path/to/nvcc.")
     else()
-        # Machine code for Ampere and Hopper; the driver compiles the PTX for anything else.
         if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-            set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90 CACHE STRING "GPU architectures")
+            include(Architectures)
+            hsp_default_architectures(${CMAKE_CUDA_COMPILER} architectures)
+            set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "GPU architectures")
         endif()
         enable_language(CUDA)
         find_package(CUDAToolkit REQUIRED)
@@ -48,7 +51,9 @@ message(STATUS "HaloSparse CUDA device: ${HSP_HAVE_CUDA}")
 add_compile_options(
     "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-Wpedantic>"
     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wvla>"
-    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>"
+    # From CUDA 12.8, nvcc would say of every file that a later release drops the V100.
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets>")
 if(HSP_WERROR)
     add_compile_options(
         "$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>"

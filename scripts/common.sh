@@ -90,15 +90,27 @@ use_python_tools() {
     PATH=$VIRTUAL_ENV/bin:$PATH
 }
 
+# Unpacks NAME==VERSION, one of NVIDIA's packages for pip, in the user's cache. Sets wheel_folder.
+use_wheel() {
+    wheel_folder=$cache/${1/==/-}
+    if ! compgen -G "$wheel_folder/*.dist-info" >/dev/null; then
+        use_python_tools
+        say "Installing into $wheel_folder: $1"
+        pip install --quiet --disable-pip-version-check --no-deps --target "$wheel_folder" "$1"
+    fi
+}
+
 # Points CUSPARSELT_ROOT at cuSPARSELt's header, which no CUDA toolkit has, unless it is set.
 use_cusparselt() {
-    local package=nvidia-cusparselt-cu13==0.8.0
-    local folder=$cache/${package/==/-}
-    [[ -z ${CUSPARSELT_ROOT:-} ]] || return 0
-    export CUSPARSELT_ROOT=$folder/nvidia/cusparselt
-    if [[ ! -f $CUSPARSELT_ROOT/include/cusparseLt.h ]]; then
-        use_python_tools
-        say "Installing into $folder: $package"
-        pip install --quiet --disable-pip-version-check --no-deps --target "$folder" "$package"
+    if [[ -z ${CUSPARSELT_ROOT:-} ]]; then
+        use_wheel nvidia-cusparselt-cu13==0.8.0
+        export CUSPARSELT_ROOT=$wheel_folder/nvidia/cusparselt
+    fi
+}
+
+require_program() {
+    if ! command -v "$1" >/dev/null; then
+        say "$1 is not on PATH. $2"
+        exit 3
     fi
 }

@@ -22,11 +22,23 @@ endif()
 
 find_path(CUSPARSELT_INCLUDE_DIR cusparseLt.h HINTS ${CUSPARSELT_ROOT} ENV CUSPARSELT_ROOT
           ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES include)
+set(obstacle "cusparseLt.h was not found")
+if(CUSPARSELT_INCLUDE_DIR)
+    file(STRINGS ${CUSPARSELT_INCLUDE_DIR}/cusparseLt.h release
+         REGEX "^#define CUSPARSELT_VER_(MAJOR|MINOR) ")
+    string(REGEX MATCHALL "[0-9]+" release "${release}")
+    list(JOIN release . release)
+    if(release VERSION_LESS 0.8)
+        set(obstacle "it needs cuSPARSELt 0.8 or later, and ${CUSPARSELT_INCLUDE_DIR} has ${release}")
+        unset(CUSPARSELT_INCLUDE_DIR CACHE) # so that the next configuring can find a newer one
+    endif()
+endif()
 if(CUSPARSELT_INCLUDE_DIR)
     target_sources(hsp_objects PRIVATE cusparselt.cpp)
-    target_include_directories(hsp_objects SYSTEM PRIVATE ${CUSPARSELT_INCLUDE_DIR})
+    # Ahead of the toolkit's folder, which may hold another version.
+    target_include_directories(hsp_objects SYSTEM BEFORE PRIVATE ${CUSPARSELT_INCLUDE_DIR})
 else()
-    message(STATUS "HaloSparse two-four format: left out, cusparseLt.h was not found")
+    message(STATUS "HaloSparse two-four format: left out, ${obstacle}; set CUSPARSELT_ROOT")
     target_sources(hsp_objects PRIVATE cusparselt_absent.c)
 endif()
 

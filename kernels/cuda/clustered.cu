@@ -38,7 +38,7 @@ __device__ inline void stage_rows(Chunk *to, const void *x, unsigned pitch, int 
 }
 
 template <typename T, int V, int R>
-__global__ void __launch_bounds__(THREADS, 5)
+__global__ void HSP_LAUNCH_BOUNDS(THREADS, 5)
     clustered(const __grid_constant__ hsp_clustered a, const __grid_constant__ hsp_product p,
               tiling tiles) {
     using Staged = staged_cluster<T, V, R>;

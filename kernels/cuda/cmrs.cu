@@ -59,7 +59,7 @@ __device__ inline double multiply_strip(const hsp_cmrs &a, const hsp_product &p,
 }
 
 template <typename T, int SLOTS>
-__global__ void __launch_bounds__(THREADS, 10) cmrs(hsp_cmrs a, hsp_product p) {
+__global__ void HSP_LAUNCH_BOUNDS(THREADS, 10) cmrs(hsp_cmrs a, hsp_product p) {
     extern __shared__ double buffers[];
     const int warp = threadIdx.x / HSP_WARP;
     const int strip = blockIdx.x * HSP_CMRS_STRIPS + warp;

@@ -13,7 +13,7 @@ __global__ void __launch_bounds__(HSP_CRSD_THREADS) crsd(hsp_crsd a, hsp_product
 
 // A few columns: a thread per row and chunk. It moves no indices, and X and Y once.
 template <typename T, int V>
-__global__ void __launch_bounds__(HSP_CRSD_THREADS, 5) crsd_columns(hsp_crsd a, hsp_product p) {
+__global__ void HSP_LAUNCH_BOUNDS(HSP_CRSD_THREADS, 5) crsd_columns(hsp_crsd a, hsp_product p) {
     constexpr int BATCH = 4;
     __shared__ hsp_diagonal diagonals[HSP_CRSD_DIAGONALS + BATCH];
     const hsp_segment segment = a.segments[blockIdx.x];

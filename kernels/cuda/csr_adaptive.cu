@@ -103,7 +103,7 @@ __device__ inline double stride_row(const hsp_csr_adaptive &a, const hsp_product
 }
 
 template <typename T, int N>
-__global__ void __launch_bounds__(THREADS, sizeof(T) * N > 32 ? 6 : 8)
+__global__ void HSP_LAUNCH_BOUNDS(THREADS, sizeof(T) * N > 32 ? 6 : 8)
     csr_adaptive(hsp_csr_adaptive a, hsp_product p) {
     const hsp_cut from = a.cuts[blockIdx.x];
     const hsp_cut to = a.cuts[blockIdx.x + 1];

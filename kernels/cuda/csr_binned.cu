@@ -25,7 +25,7 @@ __device__ inline void stage(const hsp_csr_adaptive &a, hsp_cut from, hsp_cut to
     const int first_row = R > 1 ? __ldcs(a.row_map + from.row + min(int(threadIdx.x), rows)) : 0;
     const int *my_columns = a.columns + from.entry + threadIdx.x;
     const T *my_values = static_cast<const T *>(a.values) + from.entry + threadIdx.x;
-    unsigned columns[BATCH] = {};
+    [[maybe_unused]] unsigned columns[BATCH] = {}; // CUDA 12.2 overlooks its use in braces
     T values[BATCH] = {};
 #pragma unroll
     for (int i = 0; i < BATCH; i++) {
@@ -54,7 +54,7 @@ __device__ inline void stage(const hsp_csr_adaptive &a, hsp_cut from, hsp_cut to
 }
 
 template <typename T, int V, int R>
-__global__ void __launch_bounds__(THREADS, (R > 1 ? 5 : 6) - (sizeof(sum_type<T>) * V > 16))
+__global__ void HSP_LAUNCH_BOUNDS(THREADS, (R > 1 ? 5 : 6) - (sizeof(sum_type<T>) * V > 16))
     csr_binned(const __grid_constant__ hsp_csr_binned a, const __grid_constant__ hsp_product p,
                tiling tiles, lookahead ahead) {
     extern __shared__ int4 staged[];

@@ -75,30 +75,37 @@ hsp_status status_of(const hsp_cusparselt *library, cusparseStatus_t result) {
 
 #define CALL(function, ...) status_of(library, library->function(&library->handle, __VA_ARGS__))
 
-hsp_status load(hsp_device *device) {
+hsp_status open_library(hsp_cusparselt *library) {
 #define SYMBOL(name) {#name, offsetof(hsp_cusparselt, name)},
     static const hsp_symbol symbols[] = { FUNCTIONS(SYMBOL){nullptr, 0} };
+    HSP_TRY(hsp_open_library("libcusparseLt.so.0", symbols, library));
+    int *version = library->version;
+    library->cusparseLtGetProperty(MAJOR_VERSION, &version[0]);
+    library->cusparseLtGetProperty(MINOR_VERSION, &version[1]);
+    library->cusparseLtGetProperty(PATCH_LEVEL, &version[2]);
+    if (version[0] != CUSPARSELT_VER_MAJOR || version[1] != CUSPARSELT_VER_MINOR) {
+        // Its opaque structs change size from one version to the next.
+        return hsp_fail(HSP_ERROR_UNAVAILABLE, "this build needs cuSPARSELt %d.%d, and found %d.%d",
+                        CUSPARSELT_VER_MAJOR, CUSPARSELT_VER_MINOR, version[0], version[1]);
+    }
+    return status_of(library, library->cusparseLtInit(&library->handle));
+}
+
+hsp_status load(hsp_device *device) {
     hsp_cuda *cuda = hsp_cuda_enter(device);
     if (cuda->cusparselt != nullptr) {
         return HSP_OK;
     }
-    hsp_cusparselt opened{};
-    HSP_TRY(hsp_open_library("libcusparseLt.so.0", symbols, &opened));
-    opened.cusparseLtGetProperty(MAJOR_VERSION, &opened.version[0]);
-    opened.cusparseLtGetProperty(MINOR_VERSION, &opened.version[1]);
-    opened.cusparseLtGetProperty(PATCH_LEVEL, &opened.version[2]);
-    if (opened.version[0] != CUSPARSELT_VER_MAJOR || opened.version[1] != CUSPARSELT_VER_MINOR) {
-        // Its opaque structs change size from one version to the next.
-        return hsp_fail(HSP_ERROR_UNAVAILABLE, "this build needs cuSPARSELt %d.%d, and found %d.%d",
-                        CUSPARSELT_VER_MAJOR, CUSPARSELT_VER_MINOR, opened.version[0],
-                        opened.version[1]);
-    }
-    auto *library =
-        static_cast<hsp_cusparselt *>(hsp_arena_copy(&device->arena, &opened, sizeof opened));
+    auto *library = static_cast<hsp_cusparselt *>(
+        hsp_arena_take_zeros(&device->arena, 1, sizeof(hsp_cusparselt)));
     HSP_TRY(device->arena.status);
-    HSP_TRY(status_of(library, library->cusparseLtInit(&library->handle)));
-    cuda->cusparselt = library;
-    return HSP_OK;
+    const hsp_status status = open_library(library);
+    if (status == HSP_OK) {
+        cuda->cusparselt = library;
+    } else {
+        hsp_arena_drop(&device->arena, library);
+    }
+    return status;
 }
 
 hsp_status compress(const hsp_tensor_matrix *matrix, const method *how) {

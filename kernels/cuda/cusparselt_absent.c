@@ -1,10 +1,11 @@
-/* The binding to cuSPARSELt in a build that did not find its header. No matrix is ever made. */
+/* The binding to cuSPARSELt in a build that found no header of it, or too old a one. No matrix is
+ * ever made. */
 #include "kernels/cuda/state.h"
 
 static hsp_status refuse(hsp_device *device) {
     (void)device;
-    return hsp_fail(HSP_ERROR_UNAVAILABLE,
-                    "this build has no cuSPARSELt; rebuild with its folder in CUSPARSELT_ROOT");
+    return hsp_fail(HSP_ERROR_UNAVAILABLE, "this build has no cuSPARSELt; rebuild with the folder "
+                                           "of its version 0.8 or later in CUSPARSELT_ROOT");
 }
 
 void hsp_cusparselt_multiply(const hsp_product *product) {

@@ -8,7 +8,7 @@ constexpr int THREADS = HSP_HYB_THREADS;
 constexpr int BATCH = 4;
 
 template <typename T>
-__global__ void __launch_bounds__(THREADS, 8) ell(hsp_ell a, hsp_product p) {
+__global__ void HSP_LAUNCH_BOUNDS(THREADS, 8) ell(hsp_ell a, hsp_product p) {
     if (!begin_product(p)) {
         return;
     }
@@ -82,7 +82,7 @@ __device__ inline double add_entries(const hsp_coo &a, const hsp_product &p, int
 }
 
 template <typename T>
-__global__ void __launch_bounds__(THREADS, 5) coo(hsp_coo a, hsp_product p) {
+__global__ void HSP_LAUNCH_BOUNDS(THREADS, 5) coo(hsp_coo a, hsp_product p) {
     if (!begin_product(p)) {
         return;
     }

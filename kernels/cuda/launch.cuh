@@ -9,6 +9,20 @@
 #include <cuda_fp16.h>
 #include <type_traits>
 
+// The most threads that a multiprocessor holds at once.
+#if __CUDA_ARCH__ == 750
+#define HSP_RESIDENT_THREADS 1024
+#elif __CUDA_ARCH__ <= 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ / 100 == 10
+#define HSP_RESIDENT_THREADS 2048
+#else
+#define HSP_RESIDENT_THREADS 1536
+#endif
+
+// Limits a kernel's registers so that a multiprocessor runs this many blocks, or as many as it
+// holds. Asked for more than that, ptxas warns and applies no limit.
+#define HSP_LAUNCH_BOUNDS(threads, blocks)                                                         \
+    __launch_bounds__(threads, HSP_MIN(blocks, HSP_RESIDENT_THREADS / (threads)))
+
 // The kernel must call await_inputs.
 template <typename... Parameters>
 void launch(const hsp_cuda_queue *queue, void (*kernel)(Parameters...), dim3 grid, int threads,

@@ -13,6 +13,7 @@ hsp_status hsp_open_library(const char *file, const hsp_symbol *symbols, void *t
     for (; symbols->name != NULL; symbols++) {
         void *function = dlsym(library, symbols->name);
         if (function == NULL) {
+            dlclose(library);
             return hsp_fail(HSP_ERROR_UNAVAILABLE, "%s is too old: it lacks %s", file,
                             symbols->name);
         }

@@ -129,7 +129,7 @@ __device__ inline double multiply_slice(const hsp_packed &a, const hsp_product &
 
 // The block opens its slices together, and its warps take them in turns.
 template <typename T, typename Sum, int BATCH, int PATH, int BLOCKS>
-__global__ void __launch_bounds__(THREADS, BLOCKS) packed(hsp_packed a, hsp_product p) {
+__global__ void HSP_LAUNCH_BOUNDS(THREADS, BLOCKS) packed(hsp_packed a, hsp_product p) {
     extern __shared__ int4 opened[];
     auto *slices = reinterpret_cast<opened_slice<T> *>(opened);
     const int first = blockIdx.x * a.item_slices;

@@ -215,7 +215,7 @@ __device__ inline bool run_rows(const hsp_step_call &call, int k, int column, do
 }
 
 template <typename Step, typename T, bool SINGLE>
-__global__ void __launch_bounds__(THREADS, RESIDENT<Step>)
+__global__ void HSP_LAUNCH_BOUNDS(THREADS, RESIDENT<Step>)
     step(const __grid_constant__ hsp_step_call call, double *scratch) {
     const int k = SINGLE ? 1 : call.k;
     const int column = threadIdx.x % k;

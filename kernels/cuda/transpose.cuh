@@ -37,7 +37,7 @@ struct tile_walk {
 
 // The tiles of a row run side by side, so that it is moved whole.
 template <typename T, int ROWS, int COLUMNS, bool TO_ROWS>
-__global__ void __launch_bounds__(TRANSPOSE_THREADS, 6)
+__global__ void HSP_LAUNCH_BOUNDS(TRANSPOSE_THREADS, 6)
     transpose(hsp_gather g, unsigned tiles_per_row) {
     constexpr int EACH = ROWS * COLUMNS / TRANSPOSE_THREADS;
     __shared__ T tile[ROWS * COLUMNS + HSP_WARP];

@@ -33,10 +33,12 @@ if(NOT Python3_FOUND)
     return()
 endif()
 
-foreach(name layers benchmark studies)
+foreach(name layers benchmark studies toolchain)
     add_test(NAME project.${name}
              COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
     hsp_test_properties(project.${name} LABELS project)
 endforeach()
 set_property(TEST project.benchmark project.studies APPEND PROPERTY
              ENVIRONMENT HSP_BINARY_DIR=${PROJECT_BINARY_DIR})
+set_property(TEST project.toolchain APPEND PROPERTY ENVIRONMENT HSP_CMAKE=${CMAKE_COMMAND}
+             HSP_NVCC=$<$<BOOL:${HSP_HAVE_CUDA}>:${CMAKE_CUDA_COMPILER}>)

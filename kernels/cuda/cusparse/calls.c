@@ -1,6 +1,16 @@
 /* Every call into cuSPARSE. */
 #include "kernels/cuda/cusparse/binding.h"
 
+/* SpMV has a preprocessing stage from cuSPARSE 12.3, which came with CUDA 12.4. */
+#if CUSPARSE_VERSION >= 12300
+#define NEWER_FUNCTIONS(X) X(cusparseSpMV_preprocess)
+#define PREPROCESS_cusparseSpMV(library, ...) (library)->cusparseSpMV_preprocess(__VA_ARGS__)
+#else
+#define NEWER_FUNCTIONS(X)
+#define PREPROCESS_cusparseSpMV(library, ...) CUSPARSE_STATUS_NOT_SUPPORTED
+#endif
+#define PREPROCESS_cusparseSpMM(library, ...) (library)->cusparseSpMM_preprocess(__VA_ARGS__)
+
 #define FUNCTIONS(X)                                                                               \
     X(cusparseCreate)                                                                              \
     X(cusparseDestroy)                                                                             \
@@ -18,11 +28,11 @@
     X(cusparseCreateDnMat)                                                                         \
     X(cusparseDestroyDnMat)                                                                        \
     X(cusparseSpMV_bufferSize)                                                                     \
-    X(cusparseSpMV_preprocess)                                                                     \
     X(cusparseSpMV)                                                                                \
     X(cusparseSpMM_bufferSize)                                                                     \
     X(cusparseSpMM_preprocess)                                                                     \
-    X(cusparseSpMM)
+    X(cusparseSpMM)                                                                                \
+    NEWER_FUNCTIONS(X)
 
 typedef struct hsp_cusparse {
     FUNCTIONS(HSP_POINTER)
@@ -41,15 +51,21 @@ hsp_status hsp_cusparse_load(hsp_device *device) {
 #define SYMBOL(name) {#name, offsetof(hsp_cusparse, name)},
     static const hsp_symbol symbols[] = { FUNCTIONS(SYMBOL){0} };
     hsp_cuda *cuda = hsp_cuda_enter(device);
-    if (cuda->cusparse == NULL) {
-        hsp_cusparse library = {0};
-        HSP_TRY(hsp_open_library("libcusparse.so.12", symbols, &library));
-        hsp_cusparse *kept = hsp_arena_copy(&device->arena, &library, sizeof library);
-        HSP_TRY(device->arena.status);
-        HSP_TRY(status_of(kept, kept->cusparseCreate(&kept->handle)));
-        cuda->cusparse = kept;
+    if (cuda->cusparse != NULL) {
+        return HSP_OK;
     }
-    return HSP_OK;
+    hsp_cusparse *library = HSP_ZEROS(&device->arena, hsp_cusparse, 1);
+    HSP_TRY(device->arena.status);
+    hsp_status status = hsp_open_library("libcusparse.so.12", symbols, library);
+    if (status == HSP_OK) {
+        status = status_of(library, library->cusparseCreate(&library->handle));
+    }
+    if (status == HSP_OK) {
+        cuda->cusparse = library;
+    } else {
+        hsp_arena_drop(&device->arena, library);
+    }
+    return status;
 }
 
 void hsp_cusparse_close(hsp_cuda *cuda) {
@@ -127,7 +143,7 @@ typedef struct call {
     ((c)->stage == HSP_VENDOR_MEASURE_BUFFER                                                       \
          ? (c)->library->function##_bufferSize(__VA_ARGS__, (c)->bytes)                            \
      : (c)->stage == HSP_VENDOR_PREPROCESS                                                         \
-         ? (c)->library->function##_preprocess(__VA_ARGS__, (c)->method->buffer)                   \
+         ? PREPROCESS_##function((c)->library, __VA_ARGS__, (c)->method->buffer)                   \
          : (c)->library->function(__VA_ARGS__, (c)->method->buffer))
 
 static cusparseStatus_t run_vector(const call *c) {
