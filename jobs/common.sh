@@ -42,10 +42,10 @@ load_modules() {
     fi
 }
 
-# Sets nodes, ranks_per_node and shape, the flags that spread RANKS over as few nodes as hold them.
+# shape_job RANKS ROOM: sets nodes, ranks_per_node and shape, the flags that spread RANKS over as
+# few nodes as hold them, where a node has room for ROOM.
 shape_job() {
-    require_count "the number of ranks" "$1"
-    nodes=$((($1 + gpus_per_node - 1) / gpus_per_node))
+    nodes=$((($1 + $2 - 1) / $2))
     ranks_per_node=$((($1 + nodes - 1) / nodes))
     # shellcheck disable=SC2034
     shape=("--nodes=$nodes" "--ntasks=$1" "--cpus-per-task=$cpus_per_rank")
@@ -54,6 +54,17 @@ shape_job() {
     else
         shape+=("--distribution=plane=$ranks_per_node")
     fi
+}
+
+# room_in_job RANKS: how many ranks of such a step a node of this job has room for. With 4 GPUs per
+# node, a job of 6 ranks has only 3 on each of two nodes, so its step of 4 ranks needs both. A job
+# that names fewer tasks than the step has is taken to hold whole nodes.
+room_in_job() {
+    local room=$gpus_per_node
+    if [[ -n ${SLURM_NTASKS:-} && -n ${SLURM_JOB_NUM_NODES:-} ]] && (($1 <= SLURM_NTASKS)); then
+        room=$(((SLURM_NTASKS + SLURM_JOB_NUM_NODES - 1) / SLURM_JOB_NUM_NODES))
+    fi
+    echo $((room < gpus_per_node ? room : gpus_per_node))
 }
 
 # The ranks of the job that this runs in.

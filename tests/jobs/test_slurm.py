@@ -1,9 +1,11 @@
 """The real job scripts on a real Slurm, over 1, 2 and 4 nodes."""
 
 import json
+import math
 import os
 import signal
 import sys
+from collections import Counter
 
 import private_slurm
 from harness import AWKWARD, HAS_MATPLOTLIB, SETTINGS, JobTest, main, skip
@@ -25,7 +27,8 @@ class SlurmTest(JobTest):
 
     def log(self, job):
         (path,) = self.folder.glob(f"**/*-{job}.log")
-        return path.read_text()
+        failed_runs = self.folder.glob("*/runs/*.failed")
+        return "".join(file.read_text() for file in (path, *failed_runs))
 
     def finish(self, *jobs, state="COMPLETED"):
         self.drain()
@@ -78,6 +81,52 @@ class Scripts(SlurmTest):
         self.finish(job, state="FAILED")  # Slurm's GPUs here are only pretended
         self.assertRegex(self.field(job, "tres-per-node"), "gpu[:=]2")
         self.assertRegex(self.saved(job)["error"], "CUDA|GPU")
+
+
+class UnevenJobs(SlurmTest):
+    """Numbers of ranks that do not fill the site's nodes.
+
+    The steps are real, but their tasks do not join into one MPI job: with so many ranks on a busy
+    machine, Open MPI now and then crashes in MPI_Init.
+    """
+
+    def test_every_step_fits_and_no_node_has_more_ranks_than_gpus(self):
+        where = self.write_script("where", 'echo "step $SLURM_NTASKS $(hostname)"')
+        steps = 'for n in $(seq "$SLURM_NTASKS"); do "$HSP_JOBS/launch" "$n" doctor || exit; done'
+        script = self.write_script("steps.sbatch", steps)
+        self.set_site(gpus_per_node=4, cpus_per_rank=2, halosparse=where)
+        fullest = {5: 3, 6: 3, 9: 3, 10: 4}
+        jobs = {n: self.submit(f"--ranks={n}", "--output=steps-%j.log", script) for n in fullest}
+        self.finish(*jobs.values())
+        for ranks, job in jobs.items():
+            lines = self.log(job).splitlines()
+            for step in range(1, ranks + 1):
+                with self.subTest(ranks=ranks, step=step):
+                    hosts = Counter(line for line in lines if line.startswith(f"step {step} "))
+                    self.assertEqual(hosts.total(), step, lines)
+                    self.assertLessEqual(max(hosts.values()), fullest[ranks], hosts)
+                    self.assertEqual(len(hosts), math.ceil(step / fullest[ranks]), hosts)
+
+    def test_the_job_scripts_and_a_sweep(self):
+        first_task_alone = f"""
+            set -o pipefail
+            ((${{SLURM_PROCID:-0}} == 0)) || exit 0
+            tasks=${{SLURM_NTASKS:-1}}
+            unset "${{!SLURM_@}}" "${{!PMIX_@}}"
+            "{SETTINGS.command}" "$@" | sed -E 's/("ranks":\\s*)1/\\1'"$tasks/" """
+        self.set_site(gpus_per_node=4, halosparse=self.write_script("alone", first_task_alone))
+        strong = self.submit("--ranks=6", "strong", "s", "diffusion7:8", *QUICK)
+        weak = self.submit("--ranks=5", "weak", "w", "diffusion7:6", *QUICK)
+        solve = self.submit("--ranks=9", "solve", "diffusion7:8")
+        validate = self.submit("--ranks=5", "validate", "--size=8")
+        sweep = self.call("sweep.py", "u", "--strong=diffusion7:8", "--ranks=5", *QUICK)
+        self.finish(strong, weak, solve, validate, sweep.stdout.split()[3])
+        self.assertEqual(self.saved(solve)["ranks"], 9)
+        self.assertIn("\nPASSED\n", self.log(validate))
+        for name, counts in {"s": "1246", "w": "1245", "u": "5"}.items():
+            rows = self.read_table(f"{name}/results.csv")
+            points = [(row["ranks"], row["status"]) for row in rows]
+            self.assertEqual(points, [(ranks, "measured") for ranks in counts])
 
 
 class Sweep(SlurmTest):
