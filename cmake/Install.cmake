@@ -32,6 +32,8 @@ list(TRANSFORM private_flags REPLACE "^([a-z][^/]*)$" "-l\\1")
 list(TRANSFORM private_flags REPLACE "^OpenMP::.*" "${OpenMP_C_FLAGS}")
 list(TRANSFORM private_flags REPLACE "^CUDA::.*" "${CUDA_cudart_static_LIBRARY} -lrt -pthread")
 list(JOIN private_flags " " private_flags)
+list(TRANSFORM HSP_MPI_DEFINITIONS PREPEND -D OUTPUT_VARIABLE mpi_flags)
+list(JOIN mpi_flags " " mpi_flags)
 configure_file(cmake/halosparse.pc.in ${made}/halosparse.pc @ONLY)
 install(FILES ${made}/halosparse.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 

@@ -6,6 +6,7 @@ function(hsp_library target kind name)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME halosparse EXPORT_NAME ${name})
     target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
     target_link_libraries(${target} PUBLIC MPI::MPI_C)
+    target_compile_definitions(${target} INTERFACE ${HSP_MPI_DEFINITIONS})
     install(TARGETS ${target} EXPORT ${target} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 endfunction()
 

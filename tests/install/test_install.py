@@ -37,15 +37,20 @@ class Case(unittest.TestCase):
         cls.addClassCleanup(temporary.cleanup)
         cls.folder = Path(temporary.name)
 
-    def consumer(self, name, *settings):
+    def consumer(self, name, *settings, languages="C"):
         build = self.folder / name
         source = f"-DEXAMPLES={ROOT}/examples"
         compiler = f"-DMPI_C_COMPILER={MPICC}"
+        settings += (f"-DLANGUAGES={languages}",)
         run(CMAKE, "-S", HERE / "consumer", "-B", build, source, compiler, *settings)
         return build
 
     def solves(self, program, **variables):
         self.assertRegex(run(MPIEXEC, "-n", "2", program, **variables), SOLVED)
+
+    def loads(self, program, **variables):
+        """The C++ program prints the library's version on each rank."""
+        self.assertRegex(run(MPIEXEC, "-n", "2", program, **variables), r"^(\d+\.\d+\.\d+\n){2}$")
 
     def runs_its_own_library(self, prefix):
         command = prefix / "bin/halosparse"
@@ -101,14 +106,20 @@ class Installed(Case):
         run(MPICC, ROOT / "examples/poisson.c", "-o", program, *flags, "-lm")
         self.solves(program, LD_LIBRARY_PATH=self.lib)
 
-    def test_the_header_is_c_plus_plus(self):
-        source, program = self.folder / "version.cpp", self.folder / "version"
-        source.write_text(
-            "#define OMPI_SKIP_MPICXX\n#include <halosparse.h>\n#include <stdio.h>\n"
-            "int main() { puts(hsp_version()); }\n"
-        )
+    def test_cmake_links_a_project_that_has_only_c_plus_plus(self):
+        static = (self.lib / "libhalosparse.a").exists()
+        settings = [f"-DCMAKE_PREFIX_PATH={self.prefix}", f"-DCOMPONENTS={'static' * static}"]
+        build = self.consumer("cxx", *settings, languages="CXX")
+        run(CMAKE, "--build", build)
+        self.loads(build / "cxx_with_shared")
+        if static:
+            self.loads(build / "cxx_with_static")
+
+    def test_pkg_config_links_c_plus_plus_without_mpi_s_c_plus_plus_library(self):
+        program, flags = self.folder / "load", self.flags("--cflags", "--libs")
         strict = ["-std=c++11", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
-        run(MPICC, *strict, source, "-o", program, *self.flags("--cflags", "--libs"))
+        run(MPICC, *strict, HERE / "consumer/load.cpp", "-o", program, *flags, "-lstdc++")
+        self.loads(program, LD_LIBRARY_PATH=self.lib)
         self.assertEqual(run(program, LD_LIBRARY_PATH=self.lib).split(), self.flags("--modversion"))
 
     def test_the_archive_links(self):
@@ -160,10 +171,11 @@ class FromSource(Case):
 
         settings = [f"-DGIT_URL={repository.as_uri()}", f"-DCMAKE_CUDA_COMPILER={nvcc}"]
         # A build type with no flags compiles quickest.
-        build = self.consumer("fetched", *settings, "-DCMAKE_BUILD_TYPE=None")
+        build = self.consumer("fetched", *settings, "-DCMAKE_BUILD_TYPE=None", languages="C;CXX")
         self.assertRegex(run(CMAKE, build), r"CUDA\s+11.8,[\s\S]*CUDA device: OFF")
-        run(CMAKE, "--build", build, "--target", "with_shared", "--parallel", "2")
+        run(CMAKE, "--build", build, "-j2", "--target", "with_shared", "cxx_with_shared")
         self.solves(build / "with_shared")
+        self.loads(build / "cxx_with_shared")
 
 
 if __name__ == "__main__":
