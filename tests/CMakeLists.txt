@@ -31,7 +31,8 @@ set(HSP_TEST_ENVIRONMENT
     OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_osc=^ucx
     OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive
     HSP_SOURCE_DIR=${PROJECT_SOURCE_DIR}
-    ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1
+    # A status that no test expects of a program, so that a leak also shows in one that must fail.
+    ASAN_OPTIONS=detect_leaks=1:exitcode=23:allocator_may_return_null=1
     CACHE INTERNAL "")
 
 # hsp_test_properties(NAME [LABELS label...]): the environment, time limit and skip status.

@@ -27,6 +27,19 @@ hsp_test_program(overlap test_overlap.c)
 add_test(NAME project.overlap COMMAND test_overlap)
 hsp_test_properties(project.overlap LABELS project)
 
+# Each kind of leak must fail the program that has it. The first case shows that nothing else does.
+if(HSP_SANITIZE)
+    hsp_test_program(leaks test_leaks.c)
+    hsp_test(leaks RANKS 2)
+    foreach(kind handle text callback)
+        add_test(NAME leaks.${kind} COMMAND sh -c [["$@"; echo "status $?"]] sh
+                 ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:test_leaks> ${kind})
+        hsp_test_properties(leaks.${kind})
+        set_tests_properties(leaks.${kind} PROPERTIES PASS_REGULAR_EXPRESSION
+                             "LeakSanitizer: detected memory leaks.*status 23")
+    endforeach()
+endif()
+
 find_package(Python3 3.10 COMPONENTS Interpreter)
 if(NOT Python3_FOUND)
     message(STATUS "HaloSparse project tests: left out, Python 3.10 was not found")

@@ -1,0 +1,42 @@
+/* Tells LeakSanitizer which leaks are not ours. Every program of a sanitized build links this.
+ *
+ * Open MPI leaks as it starts and ends. Those leaks cannot be suppressed by name, since it unloads
+ * the plug-ins that made them. So the sanitizer ignores what is allocated inside these calls, which
+ * replace MPI's own through its profiling interface. */
+#include <dlfcn.h>
+#include <mpi.h>
+#include <sanitizer/lsan_interface.h>
+
+#pragma GCC visibility push(default)
+
+int MPI_Init(int *argc, char ***argv) {
+    __lsan_disable();
+    const int result = PMPI_Init(argc, argv);
+    __lsan_enable();
+    return result;
+}
+
+int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
+    __lsan_disable();
+    const int result = PMPI_Init_thread(argc, argv, required, provided);
+    __lsan_enable();
+    return result;
+}
+
+int MPI_Finalize(void) {
+    __lsan_disable();
+    dlopen("libpmix.so.2", RTLD_LAZY | RTLD_NOLOAD); /* it stays loaded, and so keeps its name */
+    const int result = PMPI_Finalize();
+    __lsan_enable();
+    return result;
+}
+
+/* PMIx, through which Open MPI starts, also leaks in a thread of its own. */
+const char *__lsan_default_suppressions(void) {
+    return "leak:libpmix.so\n";
+}
+
+/* The list of suppressions that were used would end up in every program's output. */
+const char *__lsan_default_options(void) {
+    return "print_suppressions=0";
+}
