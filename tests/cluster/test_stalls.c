@@ -137,6 +137,6 @@ TEST(a_failure_that_nobody_came_to_hear_of_is_kept) {
     hsp_context_destroy(context);
 }
 
-TEST_MAIN(cmocka_unit_test(a_rank_may_stall_anywhere_in_set_up_or_a_solve),
-          cmocka_unit_test(a_rank_may_stall_anywhere_in_files_or_partitioning),
-          cmocka_unit_test(a_failure_that_nobody_came_to_hear_of_is_kept))
+TEST_MAIN(test_that_loses_a_rank(a_rank_may_stall_anywhere_in_set_up_or_a_solve),
+          test_that_loses_a_rank(a_rank_may_stall_anywhere_in_files_or_partitioning),
+          test_that_loses_a_rank(a_failure_that_nobody_came_to_hear_of_is_kept))
