@@ -52,15 +52,6 @@ name_missing_packages() {
     fi
 }
 
-# The folder that CMakePresets.json gives a preset.
-build_folder() {
-    if [[ $1 == release ]]; then
-        echo build
-    else
-        echo "build-$1"
-    fi
-}
-
 # The generator is named in the environment, so that a folder made with another one stays usable.
 configure() {
     if command -v ninja >/dev/null; then
@@ -73,7 +64,7 @@ configure() {
 build() {
     install_packages "${build_packages[@]}"
     configure "$1"
-    cmake --build "$(build_folder "$1")" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "${@:2}"
+    cmake --build --preset "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "${@:2}"
 }
 
 # Enters a Python environment with the pinned tools. It lies in the user's cache.

@@ -11,6 +11,11 @@ target_include_directories(hsp_testing PUBLIC .)
 target_include_directories(hsp_testing SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(hsp_testing PUBLIC hsp_objects ${CMOCKA_LIBRARY})
 
+if(mpich IN_LIST MPI_C_LIB_NAMES)
+    target_sources(hsp_testing PRIVATE support/mpich_yield.c)
+    target_link_options(hsp_testing INTERFACE LINKER:--undefined=ucp_worker_progress)
+endif()
+
 # A locale with a decimal comma. Where none can be made, its tests are skipped.
 if(NOT EXISTS ${CMAKE_CURRENT_BINARY_DIR}/comma/LC_NUMERIC)
     execute_process(COMMAND localedef -i de_DE -f ISO-8859-1 ${CMAKE_CURRENT_BINARY_DIR}/comma
@@ -72,3 +77,5 @@ endfunction()
 foreach(folder project core io generators partition cli install petsc cluster jobs)
     add_subdirectory(${folder})
 endforeach()
+set_property(DIRECTORY core PROPERTY LABELS core)
+set_property(DIRECTORY cluster PROPERTY LABELS core)
