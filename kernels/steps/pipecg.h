@@ -55,6 +55,12 @@ HSP_SCALARS(pipecg_update) {
         return false;
     }
     const double beta = s->own[PIPECG_RU] != 0 ? ru / s->own[PIPECG_RU] : 0;
+    /* One iteration has removed nearly all of r . u, as it does for penalty rows. What is left is
+     * smaller than the rounding errors in the recurrences, so they must start afresh. */
+    if (beta != 0 && beta < s->epsilon) {
+        s->reason = HSP_BREAKDOWN;
+        return false;
+    }
     s->own[PIPECG_PMP] = ru + beta * beta * s->own[PIPECG_PMP];
     const double curvature =
         resolved_curvature(s, sums[PIPECG_WU] - beta * beta * s->own[PIPECG_CURVATURE],

@@ -1,6 +1,7 @@
 #include "rows/rows.h"
 
 #include "base/arithmetic.h"
+#include "comm/entry.h"
 
 #include <inttypes.h>
 
@@ -82,32 +83,37 @@ void hsp_rows_destroy(hsp_rows *rows) {
     }
 }
 
+static bool has_axis(const hsp_rows *rows, hsp_axis axis) {
+    return rows != NULL && (axis == HSP_AXIS_ROWS || axis == HSP_AXIS_COLUMNS);
+}
+
 int64_t hsp_rows_global_size(const hsp_rows *rows, hsp_axis axis) {
-    return rows->axes[axis].starts[rows->context->team.size];
+    return has_axis(rows, axis) ? rows->axes[axis].starts[rows->context->team.size] : 0;
 }
 
 int64_t hsp_rows_first_index(const hsp_rows *rows, hsp_axis axis) {
-    return rows->axes[axis].starts[rows->context->team.rank];
+    return has_axis(rows, axis) ? rows->axes[axis].starts[rows->context->team.rank] : 0;
 }
 
 int64_t hsp_rows_local_size(const hsp_rows *rows, hsp_axis axis) {
-    const int64_t *range = &rows->axes[axis].starts[rows->context->team.rank];
-    return range[1] - range[0];
+    return has_axis(rows, axis) ? rows->axes[axis].starts[rows->context->team.rank + 1] -
+                                      hsp_rows_first_index(rows, axis)
+                                : 0;
 }
 
 int64_t hsp_rows_global_entries(const hsp_rows *rows) {
-    return rows->global_entries;
+    return rows ? rows->global_entries : 0;
 }
 
 void hsp_rows_view(const hsp_rows *rows, const int64_t **offsets, const int64_t **columns,
                    const double **values) {
-    *offsets = rows->slab.offsets;
-    *columns = rows->slab.columns;
-    *values = rows->slab.values;
+    *offsets = rows ? rows->slab.offsets : NULL;
+    *columns = rows ? rows->slab.columns : NULL;
+    *values = rows ? rows->slab.values : NULL;
 }
 
 void hsp_rows_original_indices(const hsp_rows *rows, hsp_axis axis, int64_t *indices) {
-    const int64_t *original = rows->axes[axis].original;
+    const int64_t *original = has_axis(rows, axis) ? rows->axes[axis].original : NULL;
     const int64_t first = hsp_rows_first_index(rows, axis);
     const int64_t count = hsp_rows_local_size(rows, axis);
     for (int64_t i = 0; i < count; i++) {
@@ -116,6 +122,8 @@ void hsp_rows_original_indices(const hsp_rows *rows, hsp_axis axis, int64_t *ind
 }
 
 hsp_status hsp_rows_report(hsp_rows *rows, const char **json) {
+    HSP_ENTER(rows);
+    HSP_REQUIRE(json);
     const hsp_team *team = &rows->context->team;
     const double most = (double)hsp_team_max(team, rows->slab.offsets[rows->slab.rows]);
     const double mean = (double)rows->global_entries / team->size;

@@ -43,10 +43,10 @@ static double badness(const hsp_solver *solver, const hsp_check *check) {
 
 static void keep_best(const hsp_solver *solver, hsp_column *c) {
     const double tolerated = fmax(c->first_plain, hsp_solver_rtol(solver) * c->rhs.plain);
-    c->best_is_now = c->opening == 0 || solver->options.keep == HSP_KEEP_LAST ||
-                     has_converged(solver, c) ||
-                     (is_finite(&c->now) && c->now.residual.plain <= tolerated &&
-                      badness(solver, &c->now) < badness(solver, &c->best));
+    c->best_is_now =
+        c->opening == 0 || solver->options.keep == HSP_KEEP_LAST || has_converged(solver, c) ||
+        (is_finite(&c->now) && c->now.residual.plain + c->now.doubt.plain <= tolerated &&
+         badness(solver, &c->now) < badness(solver, &c->best));
     if (c->best_is_now) {
         c->best = c->now;
     }
@@ -154,9 +154,6 @@ void hsp_pass_verdict(const hsp_solver *solver, hsp_column *c) {
     hsp_outcome *outcome = c->outcome;
     keep_best(solver, c);
     outcome->reason = true_cause(solver, c, reason_to_stop(solver, c));
-    if (c->rhs.plain == 0) {
-        return;
-    }
     const hsp_check *best = &c->best;
     const hsp_norms residual = is_finite(best) ? vouched(best) : best->residual;
     outcome->residual = residual.plain / c->rhs.plain;

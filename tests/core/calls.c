@@ -31,6 +31,8 @@ TEST(every_function_refuses_a_null_handle_and_keeps_the_first_message) {
     assert_refused(hsp_timer_stop(context, &number));
     assert_refused(hsp_check_output(context, "x.mtx"));
     assert_refused(hsp_rows_load(context, "poisson2d:2", &rows));
+    assert_refused(hsp_check_files(context, 0, NULL));
+    assert_refused(hsp_rows_load_with_room(context, "poisson2d:2", (hsp_room){0}, &rows));
     assert_refused(hsp_rows_from_coo(context, 0, 0, 0, NULL, NULL, NULL, &rows));
     assert_refused(hsp_rows_from_csr(context, 0, 0, &count, NULL, NULL, &rows));
     assert_refused(hsp_rows_report(rows, &json));

@@ -107,7 +107,8 @@ static bool check_seed(uint64_t seed) {
                                                                   : 3 * rtol;
     const bool sound = (status == HSP_OK || status == HSP_NOT_CONVERGED) &&
                        exact.plain <= 1 + 1e-6 && exact.plain <= allowed &&
-                       exact.scaled <= allowed && hsp_solver_iterations(p.solver) < 10000;
+                       exact.scaled <= allowed &&
+                       strcmp(hsp_solver_reason(p.solver), "iteration-limit") != 0;
     if (!sound) {
         fprintf(stderr, "seed %d: %g and %g with %s\n", (int)seed, exact.plain, exact.scaled, json);
     }

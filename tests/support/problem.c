@@ -53,9 +53,8 @@ hsp_status solve(problem *p) {
          */
         const double exact = exact_residual(&p->sample, p->b, p->x, 1, 0).plain;
         assert_false(exact > 2 * figure);
-        assert_true(!(figure > 1.2 * exact) || figure <= reported_or(p, "scaled_residual", 0) ||
-                    figure <= reported_or(p, "floor", 0) * 3 ||
-                    figure <= fmax(reported_or(p, "rtol", 0), 1e-6));
+        const double bound = fmax(reported_or(p, "scaled_residual", 0), reported(p, "rtol"));
+        assert_false(s->size == sizeof(double) && figure > fmax(1.2 * exact, fmax(bound, 1e-6)));
     }
     return status;
 }

@@ -1,6 +1,7 @@
 /* Checks the files of a whole run against each other, before any is read or written. */
 #include "base/option_table.h"
 #include "comm/context.h"
+#include "comm/entry.h"
 #include "io/extension.h"
 #include "io/generators/generator.h"
 #include "io/output.h"
@@ -103,6 +104,7 @@ static hsp_status check_all(const hsp_options *defaults, int count, const hsp_fi
 }
 
 hsp_status hsp_check_files(hsp_context *context, int count, const hsp_file *files) {
+    HSP_ENTER(context);
     file_list list = {0};
     const hsp_status status =
         context->team.rank == 0 ? check_all(&context->options, count, files, &list) : HSP_OK;

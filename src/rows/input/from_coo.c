@@ -1,5 +1,6 @@
 /* Rows from the caller's lists of entries. */
 #include "base/arithmetic.h"
+#include "comm/entry.h"
 #include "rows/input/arrays.h"
 #include "rows/input/assemble.h"
 #include "rows/input/deal.h"
@@ -54,6 +55,9 @@ static hsp_status fill_from_coo(hsp_rows *rows, int64_t count, const int64_t *ro
 hsp_status hsp_rows_from_coo(hsp_context *context, int64_t local_rows, int64_t local_columns,
                              int64_t count, const int64_t *row_indices,
                              const int64_t *column_indices, const double *values, hsp_rows **rows) {
+    HSP_REQUIRE(rows);
+    *rows = NULL;
+    HSP_ENTER(context);
     HSP_TRY(hsp_rows_create(context, local_rows, local_columns, rows));
     return hsp_keep_rows(fill_from_coo(*rows, count, row_indices, column_indices, values), rows);
 }

@@ -1,5 +1,6 @@
 /* Rows from the caller's CSR arrays. */
 #include "base/arithmetic.h"
+#include "comm/entry.h"
 #include "rows/input/arrays.h"
 
 #include <inttypes.h>
@@ -78,6 +79,9 @@ static hsp_status fill_from_csr(hsp_rows *rows, const int64_t *offsets, const in
 hsp_status hsp_rows_from_csr(hsp_context *context, int64_t local_rows, int64_t local_columns,
                              const int64_t *offsets, const int64_t *columns, const double *values,
                              hsp_rows **rows) {
+    HSP_REQUIRE(rows);
+    *rows = NULL;
+    HSP_ENTER(context);
     HSP_TRY(hsp_rows_create(context, local_rows, local_columns, rows));
     return hsp_keep_rows(fill_from_csr(*rows, offsets, columns, values), rows);
 }

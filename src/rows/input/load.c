@@ -1,5 +1,6 @@
 /* Rows from a file or a generator. */
 #include "base/arithmetic.h"
+#include "comm/entry.h"
 #include "io/generators/generator.h"
 #include "io/identity.h"
 #include "rows/input/budget.h"
@@ -148,7 +149,9 @@ static hsp_status check_source(const hsp_team *team, const char *source) {
 
 hsp_status hsp_rows_load_with_room(hsp_context *context, const char *source, hsp_room room,
                                    hsp_rows **rows) {
+    HSP_REQUIRE(rows);
     *rows = NULL;
+    HSP_ENTER(context);
     HSP_TRY(hsp_agree(&context->team, check_source(&context->team, source)));
     request asked = {context, source, room};
     hsp_status status;

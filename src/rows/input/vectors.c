@@ -1,4 +1,5 @@
 /* Vectors from files, in the rows' present distribution. */
+#include "comm/entry.h"
 #include "rows/input/common.h"
 #include "rows/input/loader.h"
 
@@ -35,6 +36,9 @@ static hsp_status read_vectors(const hsp_rows *rows, hsp_axis axis, hsp_loader *
 
 hsp_status hsp_rows_read_vectors(const hsp_rows *rows, hsp_axis axis, const char *path, int *k,
                                  double **values) {
+    HSP_ENTER(rows);
+    HSP_REQUIRE(k);
+    HSP_REQUIRE(values);
     *k = 0;
     *values = NULL;
     hsp_loader loader;
@@ -50,6 +54,9 @@ hsp_status hsp_rows_read_vectors(const hsp_rows *rows, hsp_axis axis, const char
 }
 
 hsp_status hsp_rows_stored_rhs(const hsp_rows *rows, int *k, double **values) {
+    HSP_ENTER(rows);
+    HSP_REQUIRE(k);
+    HSP_REQUIRE(values);
     *k = 0;
     *values = NULL;
     if (rows->rhs_count == 0) {

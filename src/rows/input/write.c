@@ -2,6 +2,7 @@
 #include "rows/input/write.h"
 
 #include "base/arithmetic.h"
+#include "comm/entry.h"
 #include "rows/input/assemble.h"
 #include "rows/input/common.h"
 #include "rows/input/deal.h"
@@ -86,6 +87,7 @@ static hsp_status write_matrix(const hsp_rows *rows, const char *path, hsp_entri
 }
 
 hsp_status hsp_rows_write(const hsp_rows *rows, const char *path) {
+    HSP_ENTER(rows);
     hsp_entries lists[2] = {0};
     hsp_arena arena = {0};
     const hsp_status status = write_matrix(rows, path, lists, &arena);
@@ -126,6 +128,7 @@ static hsp_status write_vectors(const hsp_rows *rows, hsp_axis axis, const char 
 
 hsp_status hsp_rows_write_vectors(const hsp_rows *rows, hsp_axis axis, const char *path, int k,
                                   const double *values) {
+    HSP_ENTER(rows);
     hsp_arena arena = {0};
     const hsp_status status = write_vectors(rows, axis, path, k, values, &arena);
     hsp_arena_release(&arena);
@@ -133,6 +136,7 @@ hsp_status hsp_rows_write_vectors(const hsp_rows *rows, hsp_axis axis, const cha
 }
 
 hsp_status hsp_check_output(hsp_context *context, const char *path) {
+    HSP_ENTER(context);
     const hsp_team *team = &context->team;
     HSP_TRY(check_path(team, path));
     return hsp_agree(team, team->rank == 0 ? hsp_output_check(path) : HSP_OK);

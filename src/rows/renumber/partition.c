@@ -1,3 +1,4 @@
+#include "comm/entry.h"
 #include "comm/transport.h"
 #include "partition/quality.h"
 #include "rows/input/write.h"
@@ -79,6 +80,7 @@ static hsp_status redistribute(hsp_rows *rows, const hsp_partition_task *task,
 }
 
 hsp_status hsp_rows_partition(hsp_rows *rows, const char *options) {
+    HSP_ENTER(rows);
     if (rows->partitioner != NULL) {
         return hsp_fail(HSP_ERROR_INPUT, "the rows are already partitioned");
     }
@@ -129,6 +131,8 @@ static hsp_status check_plan(const hsp_team *team, int parts, const char *path) 
 
 hsp_status hsp_rows_plan_partition(hsp_rows *rows, int parts, const char *options, const char *path,
                                    const char **json) {
+    HSP_ENTER(rows);
+    HSP_REQUIRE(json);
     const hsp_team *team = &rows->context->team;
     HSP_TRY(hsp_agree(team, check_plan(team, parts, path)));
     if (path != NULL) {

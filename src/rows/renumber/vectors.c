@@ -1,4 +1,5 @@
 /* A rank's original indices ascend, so its items travel in order, with no packing on its side. */
+#include "comm/entry.h"
 #include "partition/lookup.h"
 #include "rows/input/common.h"
 #include "rows/renumber/renumber.h"
@@ -73,6 +74,7 @@ static hsp_status check_arguments(const hsp_rows *rows, hsp_axis axis, int k,
 
 hsp_status hsp_rows_to_partition(const hsp_rows *rows, hsp_axis axis, int k, const double *original,
                                  double *partitioned) {
+    HSP_ENTER(rows);
     HSP_TRY(hsp_agree(&rows->context->team, check_arguments(rows, axis, k, original, partitioned)));
     return k == 0 ? HSP_OK
                   : hsp_move_items(rows, axis, true, original, partitioned, k * sizeof(double));
@@ -80,6 +82,7 @@ hsp_status hsp_rows_to_partition(const hsp_rows *rows, hsp_axis axis, int k, con
 
 hsp_status hsp_rows_from_partition(const hsp_rows *rows, hsp_axis axis, int k,
                                    const double *partitioned, double *original) {
+    HSP_ENTER(rows);
     HSP_TRY(hsp_agree(&rows->context->team, check_arguments(rows, axis, k, original, partitioned)));
     return k == 0 ? HSP_OK
                   : hsp_move_items(rows, axis, false, partitioned, original, k * sizeof(double));
