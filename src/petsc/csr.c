@@ -1,5 +1,7 @@
 #include "petsc/csr.h"
 
+#include "petsc/changes.h"
+
 #include <petsc/private/petscimpl.h>
 
 typedef struct block {
@@ -60,6 +62,16 @@ PetscErrorCode csr_stamp(Mat mat, stamp *now) {
          */
         now->pattern[i][1] = i > 0 && self.entries > 0 ? pattern : 0;
         now->values[i] = values;
+    }
+    return PETSC_SUCCESS;
+}
+
+PetscErrorCode csr_watch(Mat mat) {
+    blocks self;
+    PetscCall(find_blocks(mat, &self));
+    const Mat parts[] = {mat, self.local.mat, self.remote.mat};
+    for (int i = 0; i < 3 && parts[i] != NULL; i++) {
+        PetscCall(announce_silent_changes(parts[i]));
     }
     return PETSC_SUCCESS;
 }

@@ -90,6 +90,7 @@ static PetscErrorCode refresh(mirror *self, Mat mat) {
     if (change == NOTHING) {
         return PETSC_SUCCESS;
     }
+    PetscCall(csr_watch(mat));
     PetscCall(PetscLogEventBegin(change == PATTERN ? events.set_up : events.update, mat, 0, 0, 0));
     PetscCall(change == PATTERN ? build(self, mat) : csr_to_values(mat, self->matrix));
     PetscCall(PetscLogEventEnd(change == PATTERN ? events.set_up : events.update, mat, 0, 0, 0));

@@ -10,9 +10,8 @@ void set_options(const char *options) {
     OK(PetscOptionsSetValue(NULL, "-use_gpu_aware_mpi", "0"));
 }
 
-int start_petsc(void **state) {
-    (void)state;
-    OK(PetscOptionsSetValue(NULL, "-malloc_debug", NULL));
+static int start(const char *heap_option) {
+    OK(PetscOptionsSetValue(NULL, heap_option, NULL));
     OK(PetscOptionsSetValue(NULL, "-no_signal_handler", NULL));
     OK(PetscOptionsSetValue(NULL, "-use_gpu_aware_mpi", "0"));
     OK(PetscInitializeNoArguments());
@@ -21,6 +20,16 @@ int start_petsc(void **state) {
     set_options("");
     caught[0] = '\0';
     return 0;
+}
+
+int start_petsc(void **state) {
+    (void)state;
+    return start("-malloc_debug");
+}
+
+int start_long_petsc(void **state) {
+    (void)state;
+    return start("-malloc_dump");
 }
 
 /* PETSc's own error paths leak, so a test that has provoked one is excused. */
@@ -79,7 +88,7 @@ static Mat empty_matrix(MatType type, int rows, int columns) {
     return mat;
 }
 
-static Mat assembled(Mat mat) {
+Mat assembled(Mat mat) {
     OK(MatAssemblyBegin(mat, MAT_FINAL_ASSEMBLY));
     OK(MatAssemblyEnd(mat, MAT_FINAL_ASSEMBLY));
     return mat;

@@ -11,6 +11,9 @@
 int start_petsc(void **state);
 int stop_petsc(void **state);
 #define PETSC_TEST(name) cmocka_unit_test_setup_teardown(name, start_petsc, stop_petsc)
+/* Finds leaks too, but does not check PETSc's whole heap at each allocation. */
+int start_long_petsc(void **state);
+#define LONG_PETSC_TEST(name) cmocka_unit_test_setup_teardown(name, start_long_petsc, stop_petsc)
 
 #define OK(call) assert_int_equal(call, 0)
 /* The call fails, with the phrase in PETSc's message. */
@@ -27,6 +30,8 @@ void set_options(const char *options);
 /* How often an event has happened. */
 int events(const char *name);
 
+/* Assembles the matrix, and returns it. */
+Mat assembled(Mat mat);
 /* Diffusion with varying coefficients on a grid of side x side, plus a wind that makes it
  * unsymmetric. On three ranks or more, rank 1 has no rows. */
 Mat diffusion(MatType type, int side, double wind);
