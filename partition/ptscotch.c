@@ -83,7 +83,26 @@ static hsp_status cut(const hsp_team *team, hsp_graph *graph, int parts) {
     return HSP_OK;
 }
 
+/* Debian's 32- and 64-bit libraries have one soname, so the loader may bring in either. Their
+ * structures differ in size too, and Scotch does not notice the wrong ones. */
+static hsp_status check_library(void) {
+    const int width = SCOTCH_numSizeof();
+    if (width != sizeof(SCOTCH_Num)) {
+        return hsp_fail(HSP_ERROR_UNAVAILABLE,
+                        "the Scotch in this process has %d-bit integers, and this build is for "
+                        "%zu-bit ones; build against its ptscotch.h, or use metis",
+                        8 * width, 8 * sizeof(SCOTCH_Num));
+    }
+    if (SCOTCH_dgraphSizeof() != sizeof(SCOTCH_Dgraph)) {
+        return hsp_fail(HSP_ERROR_UNAVAILABLE,
+                        "the PT-Scotch in this process does not match this build's ptscotch.h in "
+                        "its integers or its version; build against its own, or use metis");
+    }
+    return HSP_OK;
+}
+
 hsp_status hsp_split_by_ptscotch(const hsp_partition_task *task, hsp_partition *partition) {
     static const hsp_graph_library ptscotch = {"PT-Scotch", false, SCOTCH_NUMMAX, cut};
+    HSP_TRY(hsp_agree(task->team, check_library()));
     return hsp_split_graph(task, &ptscotch, partition);
 }
