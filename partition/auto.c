@@ -1,11 +1,13 @@
 /* partitioner=auto. Blocks cost nothing to find and keep every diagonal, so they are the partition
- * to beat: by boxes on a grid, and by a graph partitioner where there is no structure to keep. */
+ * to beat: by boxes on a grid, and by a graph partitioner where there is no structure to keep or
+ * the numbering is bad. */
 #include "partition/graph.h"
 #include "partition/grid.h"
 #include "partition/quality.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Ghosts per entry. A ghost is 8 bytes on the network and an entry 12 in device memory, which is
  * some 30 times faster: below this, the exchange hides behind the local product. Through the host a
@@ -13,13 +15,38 @@
  */
 #define SMALL_HALO 0.02
 
-/* Boxes must save this share of the halo to repay moving the rows. */
-#define WORTHWHILE_SAVING 0.1
+/* Ghosts per column. With long rows, blocks can pass the test above and still need a good share of
+ * the whole vector, as when they cut a beam lengthwise. Above this, the numbering is suspect. */
+#define SUSPECT_HALO 0.15
+
+/* Blocks cut across a grid's slowest axis. That is lengthwise if another is this much longer. */
+#define SLENDERNESS 4
+
+/* A rival wins if its halo is under such a share of the best so far. */
+#define ANY_GAIN 1.0
+#define BOX_GAIN 0.9       /* repays moving the rows */
+#define SLENDER_GAIN 0.5   /* repays a graph's parts in a slender grid, where they are near boxes */
+#define DECISIVE_GAIN 0.25 /* repays losing diagonals, or moving rows though the halo is small */
+
+/* A graph this many times smaller than the largest for one rank is cut in a few seconds, which a
+ * mere suspicion may cost. */
+#define QUICK_GRAPH 20
+
+/* The best partition so far. */
+typedef struct contest {
+    const hsp_partition_task *task;
+    hsp_partition *best;
+    int64_t halo;
+    char record[HSP_REASON_SIZE]; /* what each rival achieved, for the reason */
+    bool moved;                   /* a rival has beaten the blocks */
+} contest;
 
 static void explain(hsp_partition *partition, const char *why) {
     char how[HSP_REASON_SIZE];
     snprintf(how, sizeof how, "%s", partition->reason);
-    snprintf(partition->reason, HSP_REASON_SIZE, "%.150s: %.100s", why, how);
+    const int length = snprintf(partition->reason, HSP_REASON_SIZE, "%.220s", why);
+    snprintf(partition->reason + length, HSP_REASON_SIZE - length, ": %.*s",
+             HSP_REASON_SIZE - length - 3, how);
 }
 
 static bool is_refusal(hsp_status status) {
@@ -40,45 +67,89 @@ static hsp_status cut_graph(const hsp_partition_task *task, hsp_partition *parti
     return status;
 }
 
-/* Leaves the better of the two in `blocks`. */
-static hsp_status challenge(const hsp_partition_task *task, hsp_partition *blocks, int64_t halo,
-                            hsp_partition *rival) {
-    const bool small = (double)halo <= SMALL_HALO * (double)task->entries;
+static hsp_status cut_boxes(const hsp_partition_task *task, hsp_partition *partition) {
+    return hsp_run_partitioner(task, HSP_PARTITIONER_BOX, partition);
+}
+
+/* A rival that refuses simply loses. */
+static hsp_status challenge(contest *self, hsp_splitter *cut, double gain) {
+    const size_t used = strlen(self->record);
+    hsp_partition rival = {0};
+    int64_t halo = 0;
+    hsp_status status = cut(self->task, &rival);
+    if (status == HSP_OK) {
+        status = hsp_measure_halo(self->task, &rival, &halo);
+    }
+    if (status == HSP_OK) {
+        snprintf(self->record + used, sizeof self->record - used, " and %" PRId64 " by %s", halo,
+                 rival.partitioner);
+    } else if (is_refusal(status)) {
+        snprintf(self->record + used, sizeof self->record - used, ", but %s", hsp_last_error());
+    }
+    if (status == HSP_OK && (double)halo < gain * (double)self->halo) {
+        const hsp_partition loser = *self->best;
+        *self->best = rival;
+        rival = loser;
+        self->halo = halo;
+        self->moved = true;
+    }
+    hsp_arena_release(&rival.arena);
+    return is_refusal(status) ? HSP_OK : status;
+}
+
+static bool is_cut_lengthwise(const hsp_grid *grid) {
+    return HSP_MAX(grid->sizes[0], grid->sizes[1]) >= SLENDERNESS * grid->sizes[2];
+}
+
+static bool is_quick_to_cut(const hsp_partition_task *task) {
+    return hsp_graph_fewest_edges(task) <= task->serial_edges / QUICK_GRAPH;
+}
+
+/* `usual_boxes` says that the halo is costly enough for boxes to be tried on any grid.
+ * Boxes divide the two fast axes evenly or not at all, so they can miss the short cuts of a small
+ * beam. The graph finds those. */
+static hsp_status challenge_grid(contest *self, bool usual_boxes, bool lengthwise) {
+    if (usual_boxes) {
+        HSP_TRY(challenge(self, cut_boxes, BOX_GAIN));
+    }
+    if (lengthwise && is_quick_to_cut(self->task)) {
+        HSP_TRY(challenge(self, cut_graph, SLENDER_GAIN));
+    }
+    if (lengthwise && !usual_boxes && !self->moved) {
+        HSP_TRY(challenge(self, cut_boxes, BOX_GAIN));
+    }
+    return HSP_OK;
+}
+
+static hsp_status improve_on_blocks(contest *self) {
+    const hsp_partition_task *task = self->task;
+    const bool small = (double)self->halo <= SMALL_HALO * (double)task->entries;
+    const bool suspect = (double)self->halo > SUSPECT_HALO * (double)task->slab->global_columns;
     hsp_structure structure = {0};
-    if (!small || task->staged) {
+    if (!small || suspect || task->staged) {
         HSP_TRY(hsp_find_structure(task, &structure));
     }
     const bool grid = structure.grid.unknowns > 0;
-    char why[HSP_REASON_SIZE];
-    if (!grid && small) {
-        snprintf(why, sizeof why, "the halo is already small, %" PRId64 " for %" PRId64 " entries",
-                 halo, task->entries);
-        explain(blocks, why);
-        return HSP_OK;
+    const bool lengthwise = grid && suspect && is_cut_lengthwise(&structure.grid);
+    const char *finding;
+    if (grid && (!small || task->staged || lengthwise)) {
+        finding = lengthwise ? "blocks cut a slender grid lengthwise"
+                             : "the entries lie on a grid's diagonals";
+        HSP_TRY(challenge_grid(self, !small || task->staged, lengthwise));
+    } else if (!small && !structure.diagonal) {
+        finding = "there are no diagonals to keep";
+        HSP_TRY(challenge(self, cut_graph, ANY_GAIN));
+    } else {
+        if (!grid && suspect && is_quick_to_cut(task)) {
+            HSP_TRY(challenge(self, cut_graph, DECISIVE_GAIN));
+        }
+        finding = self->moved ? "the numbering does not suit blocks"
+                  : small     ? "the exchange is already small beside the product"
+                              : "the entries lie on a few diagonals, which blocks keep";
     }
-    if (!grid && structure.diagonal) {
-        explain(blocks, "the entries lie on a few diagonals, which blocks keep");
-        return HSP_OK;
-    }
-    const hsp_status status =
-        grid ? hsp_run_partitioner(task, HSP_PARTITIONER_BOX, rival) : cut_graph(task, rival);
-    if (is_refusal(status)) {
-        snprintf(why, sizeof why, "the halo is large, but %.200s", hsp_last_error());
-        explain(blocks, why);
-        return HSP_OK;
-    }
-    HSP_TRY(status);
-    int64_t rival_halo;
-    HSP_TRY(hsp_measure_halo(task, rival, &rival_halo));
-    snprintf(why, sizeof why, "%s, and the halo is %" PRId64 " by block and %" PRId64 " by %s",
-             grid ? "the entries lie on a grid's diagonals" : "there are no diagonals to keep",
-             halo, rival_halo, rival->partitioner);
-    if ((double)rival_halo < (double)halo * (grid ? 1 - WORTHWHILE_SAVING : 1)) {
-        const hsp_partition loser = *blocks;
-        *blocks = *rival;
-        *rival = loser;
-    }
-    explain(blocks, why);
+    char why[2 * HSP_REASON_SIZE];
+    snprintf(why, sizeof why, "%s; the halo is %s", finding, self->record);
+    explain(self->best, why);
     return HSP_OK;
 }
 
@@ -88,10 +159,8 @@ hsp_status hsp_choose_partition(const hsp_partition_task *task, hsp_partition *p
         snprintf(partition->reason, HSP_REASON_SIZE, "there is one part");
         return HSP_OK;
     }
-    int64_t halo;
-    HSP_TRY(hsp_measure_halo(task, partition, &halo));
-    hsp_partition rival = {0};
-    const hsp_status status = challenge(task, partition, halo, &rival);
-    hsp_arena_release(&rival.arena);
-    return status;
+    contest self = {.task = task, .best = partition};
+    HSP_TRY(hsp_measure_halo(task, partition, &self.halo));
+    snprintf(self.record, sizeof self.record, "%" PRId64 " by block", self.halo);
+    return improve_on_blocks(&self);
 }
