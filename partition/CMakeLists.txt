@@ -1,6 +1,6 @@
 target_sources(hsp_objects PRIVATE
     absent.c auto.c block.c box.c chains.c columns.c diagonals.c graph.c graph_split.c grid.c
-    lists.c lookup.c nodes.c partitioner.c quality.c)
+    islands_place.c islands_remove.c lists.c lookup.c nodes.c partitioner.c quality.c)
 
 option(HSP_METIS "Build the metis partitioner if METIS is found" ON)
 option(HSP_PTSCOTCH "Build the ptscotch partitioner if PT-Scotch 7 is found" ON)

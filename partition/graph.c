@@ -51,14 +51,15 @@ static int64_t total_weight(const hsp_team *team, const hsp_graph *graph, int64_
     return hsp_team_sum(team, total);
 }
 
-/* Scales the weights to fit the libraries' integers. An empty row gets a fraction
- * of an entry's weight, so that a nearly empty matrix still fills every part. */
+/* Scales the weights to fit the libraries' integers. An empty row whose column is in use gets a
+ * fraction of an entry's weight, so that a few long rows still fill every part. */
 static void scale_weights(const hsp_partition_task *task, hsp_graph *graph) {
     const int64_t first = graph->starts[task->team->rank];
     const int64_t total = total_weight(task->team, graph, INT64_MAX) * ENTRY_WEIGHT;
     const int64_t divisor = (total + task->slab->global_rows) / MOST_WEIGHT + 1;
     for (int64_t vertex = 0; vertex < graph->neighbours.count; vertex++) {
-        const int64_t least = first + vertex < task->slab->global_rows;
+        const int64_t *edges = graph->neighbours.offsets + vertex;
+        const int64_t least = first + vertex < task->slab->global_rows && edges[1] > edges[0];
         const int64_t weight = HSP_MAX(graph->weights[vertex] * ENTRY_WEIGHT, least);
         const int64_t rounding = (int64_t)(hsp_mix(first + vertex) % divisor);
         graph->weights[vertex] = (weight + rounding) / divisor;

@@ -20,6 +20,7 @@ typedef struct hsp_graph_library {
     const char *name;
     bool serial;           /* rank 0 gets every vertex, and alone calls `cut` */
     int64_t largest_index; /* that its integers hold */
+    /* May free the graph's neighbours and weights. */
     hsp_status (*cut)(const hsp_team *team, hsp_graph *graph, int parts);
 } hsp_graph_library;
 

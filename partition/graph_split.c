@@ -1,5 +1,5 @@
 /* What METIS and PT-Scotch have in common: guards before the call, and checks after it. */
-#include "partition/graph.h"
+#include "partition/islands.h"
 #include "partition/lookup.h"
 
 #include <inttypes.h>
@@ -23,34 +23,69 @@ static hsp_status check_size(const hsp_partition_task *task, const hsp_graph_lib
 }
 
 static hsp_status cut_and_check(const hsp_partition_task *task, const hsp_graph_library *library,
-                                hsp_graph *graph) {
+                                hsp_graph *graph, int parts) {
     if (!library->serial || task->team->rank == 0) {
-        HSP_TRY(library->cut(task->team, graph, task->parts));
+        HSP_TRY(library->cut(task->team, graph, parts));
     }
     for (int64_t vertex = 0; vertex < graph->neighbours.count; vertex++) {
-        if (graph->parts[vertex] < 0 || graph->parts[vertex] >= task->parts) {
+        if (graph->parts[vertex] < 0 || graph->parts[vertex] >= parts) {
             return hsp_fail(HSP_ERROR_SYSTEM, "%s returned part %" PRId64 " of %d", library->name,
-                            graph->parts[vertex], task->parts);
+                            graph->parts[vertex], parts);
         }
     }
     return HSP_OK;
 }
 
-static hsp_status split(const hsp_partition_task *task, const hsp_graph_library *library,
-                        hsp_graph *graph, hsp_partition *partition) {
-    HSP_TRY(check_size(task, library, hsp_graph_fewest_edges(task)));
-    HSP_TRY(hsp_build_graph(task, library->serial, graph));
-    const int64_t edges =
-        hsp_team_sum(task->team, graph->neighbours.offsets[graph->neighbours.count]);
+/* Each part gets a range of vertices, with about the same weight. */
+static hsp_status cut_in_order(const hsp_team *team, hsp_graph *graph, int64_t total, int parts) {
+    int64_t own = 0;
+    for (int64_t vertex = 0; vertex < graph->neighbours.count; vertex++) {
+        own += graph->weights[vertex];
+    }
+    int64_t before = hsp_team_sum_before(team, own);
+    for (int64_t vertex = 0; vertex < graph->neighbours.count; vertex++) {
+        const int64_t middle = before + graph->weights[vertex] / 2;
+        graph->parts[vertex] = HSP_MIN(middle * parts / HSP_MAX(total, 1), parts - 1);
+        before += graph->weights[vertex];
+    }
+    return hsp_team_check(team, 0);
+}
+
+/* The core goes into the fewest parts that hold it, as each further one would add to the halo. */
+static hsp_status cut_core(const hsp_partition_task *task, const hsp_graph_library *library,
+                           const hsp_islands *islands, hsp_graph *graph, char *reason) {
+    const hsp_team *team = task->team;
+    const int parts =
+        (int)hsp_divide_up(islands->core_weight * task->parts, HSP_MAX(islands->total_weight, 1));
+    int64_t weighty = 0;
+    for (int64_t vertex = 0; vertex < graph->neighbours.count; vertex++) {
+        weighty += graph->weights[vertex] > 0;
+    }
+    if (parts <= 1 || hsp_team_sum(team, weighty) / parts < FEWEST_NODES_PER_PART) {
+        snprintf(reason, HSP_REASON_SIZE, "few rows depend on others, so %s is not needed",
+                 library->name);
+        return cut_in_order(team, graph, islands->core_weight, HSP_MAX(parts, 1));
+    }
+    const int64_t edges = hsp_team_sum(team, graph->neighbours.offsets[graph->neighbours.count]);
     HSP_TRY(check_size(task, library, edges));
     if (edges == 0) {
-        return hsp_split_into_blocks(task, partition);
+        snprintf(reason, HSP_REASON_SIZE, "no row depends on another, so %s is not needed",
+                 library->name);
+        return cut_in_order(team, graph, islands->core_weight, parts);
     }
-    HSP_TRY(hsp_agree(task->team, cut_and_check(task, library, graph)));
+    snprintf(reason, HSP_REASON_SIZE, "%s on a graph of %" PRId64 " vertices and %" PRId64 " edges",
+             library->name, graph->starts[team->size], edges / 2);
+    return hsp_agree(team, cut_and_check(task, library, graph, parts));
+}
 
-    snprintf(partition->reason, HSP_REASON_SIZE,
-             "%s on a graph of %" PRId64 " vertices and %" PRId64 " edges", library->name,
-             hsp_graph_vertices(task), edges / 2);
+static hsp_status split(const hsp_partition_task *task, const hsp_graph_library *library,
+                        hsp_graph *graph, hsp_partition *partition) {
+    hsp_islands islands;
+    HSP_TRY(check_size(task, library, hsp_graph_fewest_edges(task)));
+    HSP_TRY(hsp_build_graph(task, library->serial, graph));
+    HSP_TRY(hsp_remove_islands(task, graph, &islands));
+    HSP_TRY(cut_core(task, library, &islands, graph, partition->reason));
+    HSP_TRY(hsp_place_islands(task, &islands, graph));
     for (int64_t row = 0; row < task->slab->rows; row++) {
         partition->row_parts[row] = (task->slab->first_row + row) / task->node_size;
     }
