@@ -243,9 +243,9 @@ void launch_step(const hsp_cuda_queue *queue, const hsp_task *task) {
     });
 }
 
-template <template <bool> class Step>
+template <template <bool> class Step, bool TAKES_WEIGHTS>
 void launch_variant(const hsp_cuda_queue *queue, const hsp_task *task) {
-    if constexpr (Step<true>::vectors > Step<false>::vectors) {
+    if constexpr (TAKES_WEIGHTS) {
         if (task->step.vectors[Step<false>::vectors] != nullptr) {
             return launch_step<Step<true>>(queue, task);
         }
@@ -256,7 +256,7 @@ void launch_variant(const hsp_cuda_queue *queue, const hsp_task *task) {
 } // namespace
 
 void hsp_cuda_step(const hsp_cuda_queue *queue, const hsp_task *task) {
-#define LIST(name, letters, sum_count) launch_variant<name##_step>,
+#define LIST(name, letters, sum_count) launch_variant<name##_step, takes_weights(letters)>,
     static constexpr hsp_cuda_kernel *steps[] = { HSP_STEPS(LIST) };
     steps[task->step.step](queue, task);
 }

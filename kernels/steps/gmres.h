@@ -47,7 +47,7 @@ HSP_STEP_FUNCTION gmres_problem gmres_open(double *memory, int m) {
  * starts from nearly the same vector and does no better, so two of them end the run. */
 HSP_SCALARS(gmres_begin) {
     judge(s, sqrt(sums[0]));
-    const double restarts = fmax(s->limit, 50000.0) / factor[0];
+    const double restarts = fmax((double)s->limit, 50000.0) / factor[0];
     const bool flat =
         s->own[GMRES_OPENING] > 0 && log2(s->own[GMRES_OPENING] / s->norm) * restarts < 1;
     s->own[GMRES_FLAT] = flat ? s->own[GMRES_FLAT] + 1 : 0;
