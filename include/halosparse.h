@@ -79,12 +79,18 @@ hsp_status hsp_options_check(const char *options);
 
 /* ---- Context ---- */
 
-/* Collective over comm, which is duplicated. */
+/* The GPUs that this process can use. It takes no memory on any. */
+int hsp_gpu_count(void);
+
+/* Collective over comm, which is duplicated. It takes the calling thread's current GPU, if that has
+ * one, and every later call leaves the thread's GPU as it was. A thread that has none yet is given
+ * the context's, so that its own cudaMalloc fits. */
 hsp_status hsp_context_create(MPI_Comm comm, const char *options, hsp_context **context);
 /* Collective. */
 void hsp_context_destroy(hsp_context *context);
 /* Orders all later work on a cudaStream_t of the caller's, after the work queued so far. Until
- * then the context has a stream of its own, which waits for the legacy default stream. */
+ * then the context has a stream of its own, which waits for the legacy default stream. The
+ * stream must last until it is replaced, or until only handles and memory remain to be freed. */
 hsp_status hsp_context_set_stream(hsp_context *context, void *stream);
 /* The cudaStream_t that work is ordered on; NULL for a device with no streams. */
 void *hsp_context_stream(hsp_context *context);

@@ -2,6 +2,8 @@
 
 #include "base/arithmetic.h"
 
+#include <string.h>
+
 typedef struct cutter {
     const hsp_partition_task *task;
     int chains;
@@ -20,13 +22,12 @@ static hsp_status weigh_chains(const cutter *work, const int64_t *row_chains) {
     for (int64_t row = 0; row < task->slab->rows; row++) {
         work->totals[row_chains[row]] += hsp_slab_length(task->slab, row);
     }
-    HSP_TRY(HSP_AWAIT(task->team, MPI_Iscan, work->totals, work->before, work->chains, MPI_INT64_T,
-                      MPI_SUM));
+    memcpy(work->before, work->totals, work->chains * sizeof *work->before);
+    HSP_TRY(hsp_team_scan(task->team, work->before, work->chains));
     for (int chain = 0; chain < work->chains; chain++) {
         work->before[chain] -= work->totals[chain];
     }
-    return HSP_AWAIT(task->team, MPI_Iallreduce, MPI_IN_PLACE, work->totals, work->chains,
-                     MPI_INT64_T, MPI_SUM);
+    return hsp_team_reduce(task->team, work->totals, work->chains, MPI_INT64_T, MPI_SUM);
 }
 
 /* The piece that holds a chain's entry when the entries are dealt evenly. */
@@ -53,8 +54,8 @@ static hsp_status find_cuts(const cutter *work, const int64_t *row_chains, int n
         }
         work->before[chain] += length;
     }
-    return HSP_AWAIT(work->task->team, MPI_Iallreduce, MPI_IN_PLACE, work->cuts,
-                     work->chains * (work->pieces + 1), MPI_INT64_T, MPI_MAX);
+    return hsp_team_reduce(work->task->team, work->cuts, work->chains * (work->pieces + 1),
+                           MPI_INT64_T, MPI_MAX);
 }
 
 /* Several cuts fall together beside a row that outweighs a piece. */

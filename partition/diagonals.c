@@ -89,7 +89,7 @@ static hsp_status judge_on_first_rank(const hsp_partition_task *task, hsp_arena 
     if (team->rank == 0) {
         *structure = judge_sample(task, sample, count, keys);
     }
-    return HSP_AWAIT(team, MPI_Ibcast, structure, sizeof *structure, MPI_BYTE, 0);
+    return hsp_team_broadcast(team, structure, sizeof *structure, 0);
 }
 
 hsp_status hsp_find_structure(const hsp_partition_task *task, hsp_structure *structure) {

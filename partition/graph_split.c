@@ -24,8 +24,11 @@ static hsp_status check_size(const hsp_partition_task *task, const hsp_graph_lib
 
 static hsp_status cut_and_check(const hsp_partition_task *task, const hsp_graph_library *library,
                                 hsp_graph *graph, int parts) {
-    if (!library->serial || task->team->rank == 0) {
-        HSP_TRY(library->cut(task->team, graph, parts));
+    const hsp_team *team = task->team;
+    if (!library->serial) {
+        HSP_TRY(library->cut(team, graph, parts));
+    } else if (team->rank == 0) {
+        HSP_TRY(HSP_LONG_WORK(team, library->cut(team, graph, parts)));
     }
     for (int64_t vertex = 0; vertex < graph->neighbours.count; vertex++) {
         if (graph->parts[vertex] < 0 || graph->parts[vertex] >= parts) {

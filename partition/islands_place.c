@@ -91,8 +91,7 @@ hsp_status hsp_place_islands(const hsp_partition_task *task, const hsp_islands *
     int64_t *bounds = HSP_ZEROS(&graph->arena, int64_t, task->parts + 1);
     HSP_TRY(hsp_agree(team, graph->arena.status));
     spread_core(islands, count, graph, bounds + 1);
-    HSP_TRY(HSP_AWAIT(team, MPI_Iallreduce, MPI_IN_PLACE, bounds + 1, task->parts, MPI_INT64_T,
-                      MPI_SUM));
+    HSP_TRY(hsp_team_reduce(team, bounds + 1, task->parts, MPI_INT64_T, MPI_SUM));
     find_bounds(islands, task->parts, bounds);
     deal(task, islands, count, bounds, graph->parts);
     graph->starts = islands->starts;

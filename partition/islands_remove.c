@@ -90,8 +90,7 @@ static hsp_status keep_core(const hsp_team *team, int64_t core, hsp_graph *graph
     islands->starts = graph->starts;
     graph->starts = HSP_ZEROS(&graph->arena, int64_t, team->size + 1);
     HSP_TRY(hsp_agree(team, graph->arena.status));
-    HSP_TRY(
-        HSP_AWAIT(team, MPI_Iallgather, &core, 1, MPI_INT64_T, graph->starts + 1, 1, MPI_INT64_T));
+    HSP_TRY(hsp_team_gather(team, &core, sizeof core, graph->starts + 1));
     hsp_lengths_to_offsets(graph->starts, team->size);
 
     int64_t *numbers = graph->parts; /* which is not in use yet */

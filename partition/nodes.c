@@ -34,8 +34,7 @@ int hsp_find_node_size(const hsp_partition_task *task) {
             sizes &= small_divisors(slab->first_row + row);
         }
     }
-    if (HSP_AWAIT(task->team, MPI_Iallreduce, MPI_IN_PLACE, &sizes, 1, MPI_UNSIGNED, MPI_BAND) !=
-        HSP_OK) {
+    if (hsp_team_reduce(task->team, &sizes, 1, MPI_UNSIGNED, MPI_BAND) != HSP_OK) {
         return 1;
     }
     for (int size = LARGEST_NODE; size > 1; size--) {

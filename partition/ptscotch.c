@@ -27,7 +27,7 @@ static bool configure(SCOTCH_Context *context) {
 
 /* PT-Scotch waits with no limit, so a lost team must stay out of it. */
 static bool all_are(const hsp_team *team, bool ready) {
-    return hsp_team_all(team, ready) && !team->patience->lost;
+    return hsp_team_all(team, ready) && !hsp_team_is_lost(team);
 }
 
 static bool partition_in_context(const hsp_team *team, const SCOTCH_Dgraph *graph, int parts,

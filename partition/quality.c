@@ -18,8 +18,7 @@ hsp_status hsp_measure_imbalance(const hsp_partition_task *task, const int64_t *
         for (int64_t row = 0; row < task->slab->rows; row++) {
             entries[row_parts[row]] += hsp_slab_length(task->slab, row);
         }
-        status = HSP_AWAIT(task->team, MPI_Iallreduce, MPI_IN_PLACE, entries, parts, MPI_INT64_T,
-                           MPI_SUM);
+        status = hsp_team_reduce(task->team, entries, parts, MPI_INT64_T, MPI_SUM);
         int64_t most = 0;
         for (int part = 0; part < parts; part++) {
             most = HSP_MAX(most, entries[part]);

@@ -10,9 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static hsp_status open_cpu(hsp_device *device, int node_rank, int ordinal) {
-    (void)node_rank;
-    (void)ordinal;
+static hsp_status open_cpu(hsp_device *device) {
     const int threads = omp_get_max_threads();
     snprintf(device->model, sizeof device->model, "CPU, %d thread%s", threads,
              threads == 1 ? "" : "s");

@@ -4,7 +4,7 @@ if(NOT HSP_HAVE_CUDA)
 endif()
 
 target_sources(hsp_objects PRIVATE
-    cusparse/calls.c cusparse/methods.c cusparse/multiply.c current.c device.c library.c nvrtc.c
+    cusparse/calls.c cusparse/methods.c cusparse/multiply.c current.c device.c library.c threads.c nvrtc.c
     clustered.cu cmrs.cu crsd.cu csr_adaptive.cu csr_binned.cu hyb.cu launch.cu moves.cu packed.cu
     rowwise.cu step.cu)
 target_include_directories(hsp_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

@@ -1,10 +1,8 @@
 /* The CUDA device of a build without CUDA. */
 #include "device/device.h"
 
-static hsp_status refuse(hsp_device *device, int node_rank, int ordinal) {
+static hsp_status refuse(hsp_device *device) {
     (void)device;
-    (void)node_rank;
-    (void)ordinal;
     return hsp_fail(HSP_ERROR_UNAVAILABLE, "this build has no CUDA; use device=cpu, or rebuild "
                                            "with nvcc on the PATH and -DHSP_CUDA=ON");
 }
@@ -21,4 +19,12 @@ void *hsp_cuda_current_context(void) {
 
 void hsp_cuda_restore_context(void *context) {
     (void)context;
+}
+
+int hsp_cuda_current_gpu(void) {
+    return -1;
+}
+
+int hsp_gpu_count(void) {
+    return 0;
 }

@@ -41,3 +41,13 @@ void hsp_cuda_restore_context(void *context) {
         driver.cuCtxSetCurrent(context);
     }
 }
+
+int hsp_cuda_current_gpu(void) {
+    int ordinal = -1;
+    return hsp_cuda_current_context() && cudaGetDevice(&ordinal) == cudaSuccess ? ordinal : -1;
+}
+
+int hsp_gpu_count(void) {
+    int count = 0;
+    return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
+}

@@ -1,10 +1,17 @@
 /* The CUDA device: streams, events and graphs. */
 #include "base/arithmetic.h"
 #include "kernels/cuda/state.h"
+#include "kernels/cuda/threads.h"
 
+#include <math.h>
 #include <nvtx3/nvToolsExt.h>
 #include <stdio.h>
 #include <string.h>
+
+struct hsp_graph {
+    cudaGraphExec_t runnable; /* NULL once dropped */
+    hsp_graph *older;
+};
 
 bool hsp_cuda_check(hsp_device *device, cudaError_t error, const char *doing) {
     if (error != cudaSuccess) {
@@ -73,7 +80,8 @@ static void make_queues(hsp_device *device, hsp_cuda *cuda) {
     }
 }
 
-static hsp_status open_cuda(hsp_device *device, int node_rank, int ordinal) {
+static hsp_status open_cuda(hsp_device *device) {
+    const int ordinal = device->ordinal;
     int count = 0;
     const cudaError_t error = cudaGetDeviceCount(&count);
     if (error != cudaSuccess || count == 0) {
@@ -89,7 +97,7 @@ static hsp_status open_cuda(hsp_device *device, int node_rank, int ordinal) {
     }
     hsp_cuda *cuda = device->state = HSP_ZEROS(&device->arena, hsp_cuda, 1);
     HSP_TRY(device->arena.status);
-    cuda->ordinal = ordinal >= 0 ? ordinal : node_rank % count;
+    cuda->ordinal = ordinal;
     hsp_cuda_check(device, cudaSetDevice(cuda->ordinal), "being selected");
     describe(device, cuda);
     make_queues(device, cuda);
@@ -97,7 +105,7 @@ static hsp_status open_cuda(hsp_device *device, int node_rank, int ordinal) {
 }
 
 static void close_cuda(hsp_device *device) {
-    if (device->state != NULL) {
+    if (device->state != NULL && !((hsp_cuda *)device->state)->abandoned) {
         hsp_cuda *cuda = hsp_cuda_enter(device);
         hsp_cusparse_close(cuda);
         hsp_cusparselt_close(cuda);
@@ -129,9 +137,10 @@ static void *allocate(hsp_device *device, hsp_memory kind, size_t bytes) {
 }
 
 static void release(hsp_device *device, hsp_memory kind, void *memory) {
-    hsp_cuda_enter(device);
-    hsp_cuda_check(device, kind == HSP_RESIDENT ? cudaFree(memory) : cudaFreeHost(memory),
-                   "freeing memory");
+    if (!hsp_cuda_enter(device)->abandoned) {
+        hsp_cuda_check(device, kind == HSP_RESIDENT ? cudaFree(memory) : cudaFreeHost(memory),
+                       "freeing memory");
+    }
 }
 
 static bool holds(hsp_device *device, const void *memory) {
@@ -157,10 +166,43 @@ static void clear(hsp_device *device, void *memory, size_t bytes) {
                    "clearing");
 }
 
+bool hsp_cuda_is_recording(const hsp_cuda *cuda) {
+    enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    cudaStreamIsCapturing(cuda->queues[HSP_MAIN].stream, &capture);
+    return capture != cudaStreamCaptureStatusNone;
+}
+
+/* The driver blocks a launch once about a thousand are pending, and the host could then not hear of
+ * a lost rank. So where kernels wait for other ranks, the host waits under the watch before that.
+ */
+static void limit_backlog(hsp_device *device, hsp_cuda *cuda) {
+    enum {
+        BATCH = 128
+    };
+    if (device->watch != NULL && ++cuda->launches % BATCH == 0 && !hsp_cuda_is_recording(cuda)) {
+        const unsigned turn = cuda->launches / BATCH % 2;
+        device->ops->mark(device, HSP_MAIN, HSP_EVENT_BACKLOG + turn);
+        hsp_device_await(device, HSP_EVENT_BACKLOG + !turn);
+    }
+}
+
+/* Before and after each call that can block behind a kernel that waits for another rank. */
+static void feed_watchdog(hsp_device *device, const hsp_cuda *cuda) {
+    if (cuda->watchdog != NULL && !hsp_watchdog_feed(cuda->watchdog) && device->status == HSP_OK) {
+        device->watch(device->watcher, INFINITY);
+        hsp_device_fail(device, hsp_fail(HSP_ERROR_SYSTEM, "a launch has passed the time limit"));
+    }
+}
+
 static void launch(hsp_device *device, hsp_queue queue, const hsp_task *task) {
 #define LIST(name) hsp_cuda_##name,
     static hsp_cuda_kernel *const kernels[] = { HSP_PRODUCT_KERNELS(LIST) HSP_OTHER_KERNELS(LIST) };
-    const hsp_cuda *cuda = hsp_cuda_enter(device);
+    hsp_cuda *cuda = hsp_cuda_enter(device);
+    limit_backlog(device, cuda);
+    if (device->status != HSP_OK) {
+        return;
+    }
+    feed_watchdog(device, cuda);
     if (task->kernel == HSP_KERNEL_vendor) {
         hsp_cusparse_multiply(&task->product);
     } else if (task->kernel == HSP_KERNEL_tensor) {
@@ -169,6 +211,7 @@ static void launch(hsp_device *device, hsp_queue queue, const hsp_task *task) {
         kernels[task->kernel](&cuda->queues[queue], task);
     }
     hsp_cuda_check(device, cudaGetLastError(), "launching a kernel");
+    feed_watchdog(device, cuda);
 }
 
 static void mark(hsp_device *device, hsp_queue queue, hsp_event event) {
@@ -215,25 +258,59 @@ static hsp_graph *end_recording(hsp_device *device) {
     hsp_cuda *cuda = hsp_cuda_enter(device);
     cuda->queues[HSP_MAIN].stream = cuda->paused_stream;
     cudaGraph_t graph = NULL;
-    cudaGraphExec_t runnable = NULL;
+    hsp_graph made = {.older = cuda->graphs};
+    feed_watchdog(device, cuda);
     if (hsp_cuda_check(device, cudaStreamEndCapture(cuda->recording_stream, &graph),
                        "recording a graph")) {
         hsp_cuda_check(
-            device, cudaGraphInstantiate(&runnable, graph, cudaGraphInstantiateFlagUseNodePriority),
+            device,
+            cudaGraphInstantiate(&made.runnable, graph, cudaGraphInstantiateFlagUseNodePriority),
             "preparing a graph");
         cudaGraphDestroy(graph);
     }
-    return (hsp_graph *)runnable;
+    feed_watchdog(device, cuda);
+    hsp_graph *kept =
+        device->status == HSP_OK ? hsp_arena_copy(&device->arena, &made, sizeof made) : NULL;
+    if (kept != NULL) {
+        cuda->graphs = kept;
+    } else if (made.runnable != NULL) {
+        hsp_device_fail(device, device->arena.status);
+        cudaGraphExecDestroy(made.runnable);
+    }
+    return kept;
 }
 
 static void replay(hsp_device *device, hsp_graph *graph) {
-    hsp_cuda_check(device, cudaGraphLaunch((cudaGraphExec_t)graph, stream_of(device, HSP_MAIN)),
-                   "launching a graph");
+    const hsp_cuda *cuda = hsp_cuda_enter(device);
+    if (device->status == HSP_OK) {
+        feed_watchdog(device, cuda);
+        hsp_cuda_check(device, cudaGraphLaunch(graph->runnable, cuda->queues[HSP_MAIN].stream),
+                       "launching a graph");
+        feed_watchdog(device, cuda);
+    }
+}
+
+static void drop_graph(hsp_graph *graph) {
+    if (graph->runnable != NULL) {
+        cudaGraphExecDestroy(graph->runnable);
+        graph->runnable = NULL;
+    }
+}
+
+void hsp_cuda_drop_graphs(hsp_cuda *cuda) {
+    for (hsp_graph *graph = cuda->graphs; graph != NULL; graph = graph->older) {
+        drop_graph(graph);
+    }
 }
 
 static void discard(hsp_device *device, hsp_graph *graph) {
-    hsp_cuda_enter(device);
-    hsp_cuda_check(device, cudaGraphExecDestroy((cudaGraphExec_t)graph), "freeing a graph");
+    hsp_graph **link = &hsp_cuda_enter(device)->graphs;
+    while (*link != graph) {
+        link = &(*link)->older;
+    }
+    *link = graph->older;
+    drop_graph(graph);
+    hsp_arena_drop(&device->arena, graph);
 }
 
 static void set_stream(hsp_device *device, void *stream) {
@@ -245,6 +322,12 @@ static void set_stream(hsp_device *device, void *stream) {
 static void *get_stream(hsp_device *device) {
     const hsp_cuda *cuda = device->state;
     return cuda->queues[HSP_MAIN].stream;
+}
+
+static void synchronize(hsp_device *device) {
+    if (!hsp_cuda_enter(device)->abandoned) {
+        hsp_cuda_check(device, cudaDeviceSynchronize(), "running");
+    }
 }
 
 static void mark_range(hsp_device *device, int range, const char *name) {
@@ -268,6 +351,7 @@ static void list_versions(hsp_device *device, cJSON *versions) {
 }
 
 static const hsp_gpu_libraries libraries = {
+    .synchronize = synchronize,
     .set_stream = set_stream,
     .get_stream = get_stream,
     .mark_range = mark_range,

@@ -29,9 +29,15 @@ typedef struct hsp_nvrtc {
     hsp_compiled *newest;
 } hsp_nvrtc;
 
-/* Kept for the life of the device: matrices of one structure compile once. */
+/* Matrices of one structure share a module. A few that have no user are kept as well, so that a
+ * program which makes its matrix anew in each step compiles once. */
+enum {
+    SPARE_MODULES = 8
+};
+
 struct hsp_compiled {
-    hsp_compiled *older;
+    hsp_compiled *older; /* by their last use */
+    int users;
     hsp_device *device;
     const char *source;
     CUmodule module;
@@ -93,27 +99,64 @@ static hsp_status build(const hsp_cuda *cuda, const char *name, hsp_arena *arena
     return HSP_OK;
 }
 
-static hsp_status compile(hsp_device *device, const char *source, const char *name,
-                          const hsp_compiled **compiled) {
+static void unload(hsp_compiled *compiled) {
+    hsp_device *device = compiled->device;
     const hsp_cuda *cuda = hsp_cuda_enter(device);
-    HSP_TRY(load(device));
-    for (*compiled = cuda->nvrtc->newest; *compiled != NULL; *compiled = (*compiled)->older) {
-        if (strcmp((*compiled)->source, source) == 0) {
-            return HSP_OK;
-        }
+    if (compiled->module != NULL && !cuda->abandoned) {
+        cuda->nvrtc->cuModuleUnload(compiled->module);
     }
-    const hsp_compiled start = {.older = cuda->nvrtc->newest,
-                                .device = device,
-                                .source =
-                                    hsp_arena_copy(&device->arena, source, strlen(source) + 1)};
-    hsp_compiled *made = hsp_arena_copy(&device->arena, &start, sizeof start);
+    hsp_arena_drop(&device->arena, compiled->source);
+    hsp_arena_drop(&device->arena, compiled);
+}
+
+static hsp_status make(hsp_device *device, const char *source, const char *name,
+                       hsp_compiled **made) {
+    const hsp_compiled start = {
+        .device = device, .source = hsp_arena_copy(&device->arena, source, strlen(source) + 1)};
+    *made = hsp_arena_copy(&device->arena, &start, sizeof start);
     HSP_TRY(device->arena.status);
     hsp_arena scratch = {0};
-    const hsp_status status = build(cuda, name, &scratch, made);
+    const hsp_status status = build(hsp_cuda_enter(device), name, &scratch, *made);
     hsp_arena_release(&scratch);
-    HSP_TRY(status);
-    *compiled = cuda->nvrtc->newest = made;
+    if (status != HSP_OK) {
+        unload(*made);
+    }
+    return status;
+}
+
+static hsp_status compile(hsp_device *device, const char *source, const char *name,
+                          const hsp_compiled **compiled) {
+    HSP_TRY(load(device));
+    hsp_nvrtc *nvrtc = hsp_cuda_enter(device)->nvrtc;
+    hsp_compiled **link = &nvrtc->newest;
+    while (*link != NULL && strcmp((*link)->source, source) != 0) {
+        link = &(*link)->older;
+    }
+    hsp_compiled *found = *link;
+    if (found != NULL) {
+        *link = found->older;
+    } else {
+        HSP_TRY(make(device, source, name, &found));
+    }
+    found->users++;
+    found->older = nvrtc->newest;
+    *compiled = nvrtc->newest = found;
     return HSP_OK;
+}
+
+static void release(const hsp_compiled *compiled) {
+    const hsp_cuda *cuda = compiled->device->state;
+    int spare = 0;
+    for (hsp_compiled **link = &cuda->nvrtc->newest; *link != NULL;) {
+        hsp_compiled *next = *link;
+        next->users -= next == compiled;
+        if (next->users == 0 && ++spare > SPARE_MODULES) {
+            *link = next->older;
+            unload(next);
+        } else {
+            link = &next->older;
+        }
+    }
 }
 
 void hsp_cuda_launch_compiled(const hsp_cuda_queue *queue, const hsp_compiled *compiled,
@@ -142,4 +185,4 @@ void hsp_nvrtc_close(hsp_cuda *cuda) {
     }
 }
 
-const hsp_compiler_ops hsp_nvrtc_binding = {load, compile};
+const hsp_compiler_ops hsp_nvrtc_binding = {load, compile, release};

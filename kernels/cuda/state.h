@@ -13,6 +13,10 @@ typedef struct hsp_cuda {
     cudaStream_t recording_stream; /* the caller's may be one that cannot be recorded */
     cudaStream_t paused_stream;    /* the main one, while recording */
     cudaEvent_t events[HSP_EVENTS];
+    hsp_graph *graphs;
+    unsigned launches;
+    struct hsp_watchdog *watchdog; /* NULL unless there is a time limit for NCCL */
+    bool abandoned;        /* a thread is left inside NCCL, and may yet use any stream or buffer */
     struct hsp_nccl *nccl; /* each NULL until its library is opened */
     struct hsp_cusparse *cusparse;
     struct hsp_cusparselt *cusparselt;
@@ -22,6 +26,11 @@ typedef struct hsp_cuda {
 
 /* The state, with its GPU made current for this thread. */
 hsp_cuda *hsp_cuda_enter(hsp_device *device);
+
+/* Destroys what every graph holds on the GPU. They can then only be discarded. */
+void hsp_cuda_drop_graphs(hsp_cuda *cuda);
+
+bool hsp_cuda_is_recording(const hsp_cuda *cuda);
 
 /* Fails the device unless the call succeeded, which it returns. */
 bool hsp_cuda_check(hsp_device *device, cudaError_t error, const char *doing);

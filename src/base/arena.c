@@ -93,6 +93,12 @@ void hsp_arena_move(hsp_arena *from, hsp_arena *to, const void *array) {
     relink_array(to, unlink_array(from, array));
 }
 
+void hsp_arena_merge(hsp_arena *from, hsp_arena *to) {
+    while (from->newest != NULL) {
+        hsp_arena_move(from, to, from->newest + 1);
+    }
+}
+
 void hsp_arena_release(hsp_arena *arena) {
     header *array = arena->newest;
     *arena = (hsp_arena){0};

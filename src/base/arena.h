@@ -28,6 +28,8 @@ void *hsp_arena_resize(hsp_arena *arena, void *array, int64_t count, size_t size
 /* Frees one array early, or hands it to another arena. Both ignore NULL. */
 void hsp_arena_drop(hsp_arena *arena, const void *array);
 void hsp_arena_move(hsp_arena *from, hsp_arena *to, const void *array);
+/* Hands all arrays to another arena. */
+void hsp_arena_merge(hsp_arena *from, hsp_arena *to);
 /* Frees everything and forgets a failure. The arena may lie in one of its own arrays. */
 void hsp_arena_release(hsp_arena *arena);
 

@@ -45,18 +45,20 @@ const hsp_option hsp_option_table[] = {
      .help = "Where products and solves run. auto takes cuda if every rank has a GPU. strict is "
              "a slow CPU device that exposes missing waits."},
     {"transport", HSP_SCOPE_CONTEXT, CHOICE(transport, hsp_transport_name), .fallback = "auto",
-     .help = "How halos and sums travel. auto takes nccl if every rank has a GPU of its own."},
+     .help = "How halos and sums travel. auto takes nccl if every rank has a GPU of its own. "
+             "queued stands in for nccl on the strict device."},
     {"gpu", HSP_SCOPE_CONTEXT, INTEGER(gpu, 0, 1023), .fallback = "auto", .shapes_vectors = true,
      .by_rank = true,
-     .help = "This rank's GPU among those that it sees. auto deals them to the ranks of a node in "
-             "turn."},
+     .help = "This rank's GPU among those that it sees. auto keeps the one that the program has "
+             "chosen, or else deals them to the job's ranks on a node in turn."},
     {"cuda-aware-mpi", HSP_SCOPE_CONTEXT, CHOICE(cuda_aware_mpi, switch_name), .fallback = "auto",
      .help = "Whether MPI takes GPU memory. auto asks it, which only Open MPI and MPICH answer."},
     {"phases", HSP_SCOPE_CONTEXT, CHOICE(phases, switch_name), .fallback = "off",
      .help = "Time the phases of each product and sum, and mark them as NVTX ranges. The host then "
              "waits after each."},
-    {"timeout", HSP_SCOPE_CONTEXT, REAL(timeout, 0, 1e9), .fallback = "600",
-     .help = "Seconds that a rank waits for another before it gives up. 0 waits for ever."},
+    {"timeout", HSP_SCOPE_CONTEXT, REAL(timeout, 0, 1e9), .fallback = "0",
+     .help = "Seconds that a rank waits for another before it gives up. 0 waits for ever. The "
+             "command's default is 600."},
 
     {"partitioner", HSP_SCOPE_PARTITION, CHOICE(partitioner, hsp_partitioner_name),
      .fallback = "auto", .shapes_vectors = true,

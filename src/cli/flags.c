@@ -116,6 +116,7 @@ hsp_status parse_flags(int argc, char **argv, arguments *given) {
     given->operands = calloc(argc, sizeof *given->operands);
     hsp_status status = HSP_ERROR_MEMORY;
     if (list != NULL && options != NULL && given->operands != NULL) {
+        fputs("timeout=600 ", options); /* the library waits for ever, but a job must end */
         fputs(given->command->presets ? given->command->presets : "", options);
         status = read_flags(argc, argv, list, letters, options, given);
     }

@@ -1,30 +1,16 @@
 #include "cli/ranks.h"
 
-#include "cli/json.h"
-
 #include <limits.h>
 #include <stdio.h>
-#include <unistd.h>
 
 enum {
     GRACE_SECONDS = 5
 };
 
-static hsp_context *watched;
 static double timeout;
 
-/* A member of the context's report; NaN if memory ran out. */
-static double ask_context(const char *key) {
-    const char *text = NULL;
-    cJSON *report = hsp_context_report(watched, &text) == HSP_OK ? cJSON_Parse(text) : NULL;
-    const double value = cJSON_IsTrue(json_item(report, key)) ? 1 : json_number(report, key);
-    cJSON_Delete(report);
-    return value;
-}
-
-void ranks_watch(hsp_context *context) {
-    watched = context;
-    timeout = ask_context("timeout");
+void ranks_set_timeout(double seconds) {
+    timeout = seconds;
 }
 
 static int own_rank(void) {
@@ -57,12 +43,6 @@ static void wait_or_abort(MPI_Request *request, double limit) {
 
 hsp_status agree(hsp_status status) {
     failure_note(status);
-    /* No other MPI call may follow the library's timeout. The pause lets rank 0 print its result.
-     */
-    if (status == HSP_ERROR_SYSTEM && watched != NULL && ask_context("timed_out") == 1) {
-        sleep(GRACE_SECONDS);
-        abort_job();
-    }
     const double limit = status == HSP_ERROR_SYSTEM ? GRACE_SECONDS : timeout;
     int first[2] = {status == HSP_OK ? INT_MAX : own_rank(), (int)status};
     MPI_Request request;

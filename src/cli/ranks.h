@@ -5,9 +5,8 @@
 
 #include "cli/failure.h"
 
-/* Takes the time limit from a context, which must outlive the calls below. Before it there is none.
- */
-void ranks_watch(hsp_context *context);
+/* Before this there is no time limit. */
+void ranks_set_timeout(double seconds);
 
 /* The lowest failing rank's status and message. HSP_ERROR_SYSTEM waits only a few seconds. */
 hsp_status agree(hsp_status status);

@@ -43,8 +43,8 @@ void session_warn(session *run, const char *text) {
 hsp_status session_start(session *run) {
     TRY(hsp_context_create(MPI_COMM_WORLD, run->given->options, &run->context));
     run->memory.context = run->context;
-    ranks_watch(run->context);
     TRY(describe_context(run));
+    ranks_set_timeout(json_number(run->result, "timeout"));
     const cJSON *warning;
     cJSON_ArrayForEach(warning, json_item(run->result, "warnings")) {
         print_warning(warning->valuestring);

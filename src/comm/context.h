@@ -10,7 +10,6 @@ struct hsp_context {
     hsp_arena arena; /* holds the context itself */
     int references;  /* the caller's, and one per handle made from it */
     hsp_team team;
-    hsp_patience patience;
     hsp_options options;
     struct hsp_device *device;
     struct hsp_transport *transport;

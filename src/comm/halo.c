@@ -23,6 +23,9 @@ static hsp_status request_ghosts(hsp_halo *halo, const int64_t *starts, const in
 
     halo->mail = hsp_mail_reversed(&requests);
     halo->wanted = HSP_UPLOAD(&halo->pool, wanted, wanted_count);
+    if (wanted_count > 0) {
+        halo->not_a_number = HSP_UPLOAD(&halo->pool, &(uint64_t){UINT64_MAX}, 1);
+    }
     return hsp_agree(team, halo->pool.status);
 }
 
@@ -41,7 +44,9 @@ hsp_status hsp_halo_plan(hsp_halo *halo, hsp_transport *transport, hsp_precision
 }
 
 void hsp_halo_release(hsp_halo *halo) {
-    hsp_pool_release(&halo->buffers);
+    if (halo->transport != NULL) {
+        hsp_transport_release(halo->transport, &halo->buffers);
+    }
     hsp_pool_release(&halo->pool);
     hsp_arena_release(&halo->arena);
 }
@@ -67,7 +72,7 @@ hsp_status hsp_halo_reserve(hsp_halo *halo, int k) {
         hsp_pool_release(&buffers);
         return status;
     }
-    hsp_pool_release(&halo->buffers);
+    hsp_transport_release(halo->transport, &halo->buffers);
     halo->buffers = buffers;
     halo->exchange = exchange;
     halo->capacity = k;
@@ -78,6 +83,15 @@ static bool has_neighbours(const hsp_halo *halo) {
     return halo->mail.send.count + halo->mail.receive.count > 0;
 }
 
+hsp_status hsp_halo_check_step(hsp_halo *halo) {
+    const hsp_team *team = halo->transport->team;
+    if (halo->transport->ops->queued || !has_neighbours(halo)) {
+        return HSP_OK;
+    }
+    hsp_mail_post(team, &halo->mail, team->health->staging, team->health->staging, 0);
+    return hsp_mail_wait(team, &halo->mail, 0);
+}
+
 /* Queued first and at high priority, or the local kernel would fill the GPU and hide nothing. */
 void hsp_halo_begin(hsp_halo *halo, int k, const void *x, hsp_strides strides) {
     if (!has_neighbours(halo)) {
@@ -86,11 +100,11 @@ void hsp_halo_begin(hsp_halo *halo, int k, const void *x, hsp_strides strides) {
     hsp_device *device = halo->pool.device;
     halo->exchange.item_size = k * hsp_element_size(halo->precision);
     const hsp_task pack = {HSP_KERNEL_gather, halo->precision,
-                           .gather = {.count = x ? hsp_peers_total(&halo->mail.send) : 0,
+                           .gather = {.count = hsp_peers_total(&halo->mail.send),
                                       .k = k,
-                                      .rows = halo->wanted,
-                                      .from = x,
-                                      .from_strides = strides,
+                                      .rows = x ? halo->wanted : NULL,
+                                      .from = x ? x : halo->not_a_number,
+                                      .from_strides = x ? strides : (hsp_strides){0, 0},
                                       .to = hsp_pack_target(&halo->exchange),
                                       .to_strides = {k, 1}}};
     hsp_device_join(device, HSP_SIDE);
@@ -103,7 +117,10 @@ void hsp_halo_begin(hsp_halo *halo, int k, const void *x, hsp_strides strides) {
 
 const void *hsp_halo_end(hsp_halo *halo) {
     if (has_neighbours(halo)) {
-        halo->transport->ops->end_exchange(halo->transport, &halo->exchange);
+        if (halo->transport->ops->end_exchange != NULL) {
+            halo->transport->ops->end_exchange(halo->transport, &halo->exchange);
+        }
+        halo->exchange.made_before = true;
         hsp_phase_end(halo->phases, HSP_PHASE_EXCHANGE);
         hsp_device_join(halo->pool.device, HSP_MAIN);
     }

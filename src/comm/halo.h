@@ -12,7 +12,8 @@ typedef struct hsp_halo {
     hsp_arena arena;
     hsp_pool pool;
     hsp_mail mail;
-    const int32_t *wanted; /* on the device: the local index of each outgoing element */
+    const int32_t *wanted;    /* on the device: the local index of each outgoing element */
+    const void *not_a_number; /* there too: bits that are NaN in every precision */
 
     hsp_pool buffers;
     int capacity; /* the columns that they have room for */
@@ -28,9 +29,14 @@ void hsp_halo_release(hsp_halo *halo);
 /* Makes room for k columns. The buffers move if they grow. */
 hsp_status hsp_halo_reserve(hsp_halo *halo, int k);
 
+/* Collective, in place of a product's exchange or before the buffers grow for it. A neighbour that
+ * gave another k waits for a halo, and would never come to an agreement. This sends it an empty
+ * one, from which both learn that they are out of step. A queued transport lets it come. */
+hsp_status hsp_halo_check_step(hsp_halo *halo);
+
 /* Collective. Between the two calls the caller queues its local work. After the second, work on
  * the main queue finds the ghosts, row-major, at the returned address. A rank with no usable x
- * passes NULL, and sends what its buffer happens to hold. */
+ * passes NULL, and sends NaN. */
 void hsp_halo_begin(hsp_halo *halo, int k, const void *x, hsp_strides strides);
 const void *hsp_halo_end(hsp_halo *halo);
 

@@ -1,11 +1,12 @@
 #include "comm/mail.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-typedef struct notice {
+typedef struct length {
     int64_t sender;
     int64_t count;
-} notice;
+} length;
 
 static hsp_status check_counts(const hsp_team *team, const int64_t *counts) {
     for (int rank = 0; rank < team->size; rank++) {
@@ -35,70 +36,102 @@ static void list_peers(const int64_t *counts, hsp_peers *peers) {
 }
 
 /* Each rank learns how many will write to it, and then hears from just those. */
-hsp_status hsp_mail_plan(const hsp_team *team, const int64_t *counts, hsp_arena *arena,
-                         hsp_mail *mail) {
-    int64_t *by_rank = HSP_ARRAY(arena, int64_t, team->size);
+static hsp_status plan(const hsp_team *team, const int64_t *counts, hsp_arena *arena,
+                       hsp_arena *scratch, hsp_mail *mail) {
+    int64_t *by_rank = HSP_ARRAY(scratch, int64_t, team->size);
     HSP_TRY(hsp_agree(team, by_rank ? check_counts(team, counts) : HSP_ERROR_MEMORY));
     int receivers = 0;
     for (int rank = 0; rank < team->size; rank++) {
         by_rank[rank] = counts[rank] > 0;
         receivers += counts[rank] > 0;
     }
-    int64_t senders = 0;
-    HSP_TRY(HSP_AWAIT(team, MPI_Ireduce_scatter_block, by_rank, &senders, 1, MPI_INT64_T, MPI_SUM));
+    HSP_TRY(hsp_team_reduce(team, by_rank, team->size, MPI_INT64_T, MPI_SUM));
+    const int senders = (int)by_rank[team->rank];
 
     take_peers(arena, receivers, &mail->send);
-    take_peers(arena, (int)senders, &mail->receive);
+    take_peers(arena, senders, &mail->receive);
     mail->requests = HSP_ARRAY(arena, MPI_Request, receivers + senders);
-    notice *notices = HSP_ARRAY(arena, notice, senders + receivers);
-    HSP_TRY(hsp_agree(team, arena->status));
+    length *lengths = HSP_ARRAY(scratch, length, senders + receivers);
+    HSP_TRY(hsp_agree(team, arena->status ? arena->status : scratch->status));
 
     list_peers(counts, &mail->send);
     for (int peer = 0; peer < receivers; peer++) {
         const int rank = mail->send.ranks[peer];
-        notice *mine = &notices[senders + peer];
-        *mine = (notice){team->rank, counts[rank]};
-        MPI_Isend(mine, 2, MPI_INT64_T, rank, HSP_TAG_PLAN, team->comm, &mail->requests[peer]);
-        by_rank[rank] = 0;
+        length *mine = &lengths[senders + peer];
+        *mine = (length){team->rank, counts[rank]};
+        HSP_MPI(team, MPI_Isend(mine, 2, MPI_INT64_T, rank, HSP_TAG_PLAN, team->comm,
+                                &mail->requests[peer]));
     }
     for (int peer = 0; peer < senders; peer++) {
-        MPI_Irecv(&notices[peer], 2, MPI_INT64_T, MPI_ANY_SOURCE, HSP_TAG_PLAN, team->comm,
-                  &mail->requests[receivers + peer]);
+        HSP_MPI(team, MPI_Irecv(&lengths[peer], 2, MPI_INT64_T, MPI_ANY_SOURCE, HSP_TAG_PLAN,
+                                team->comm, &mail->requests[receivers + peer]));
     }
-    HSP_TRY(hsp_team_wait(team, receivers + (int)senders, mail->requests));
+    HSP_TRY(hsp_team_wait_all(team, receivers + senders, mail->requests));
+    memset(by_rank, 0, team->size * sizeof *by_rank);
     for (int peer = 0; peer < senders; peer++) {
-        by_rank[notices[peer].sender] = notices[peer].count;
+        by_rank[lengths[peer].sender] = lengths[peer].count;
     }
     list_peers(by_rank, &mail->receive);
-    hsp_arena_drop(arena, by_rank);
-    hsp_arena_drop(arena, notices);
     return HSP_OK;
 }
 
-void hsp_mail_post(const hsp_team *team, const hsp_mail *mail, int tag, const void *outgoing,
-                   void *incoming, size_t item_size) {
-    if (team->patience->lost) {
-        return;
-    }
+hsp_status hsp_mail_plan(const hsp_team *team, const int64_t *counts, hsp_arena *arena,
+                         hsp_mail *mail) {
+    hsp_arena scratch = {0};
+    const hsp_status status = plan(team, counts, arena, &scratch, mail);
+    hsp_team_release(team, &scratch);
+    return status;
+}
+
+void hsp_mail_post(const hsp_team *team, const hsp_mail *mail, const void *outgoing, void *incoming,
+                   size_t item_size) {
     MPI_Datatype item;
     MPI_Type_contiguous((int)item_size, MPI_BYTE, &item);
     MPI_Type_commit(&item);
     MPI_Request *request = mail->requests;
     const hsp_peers *from = &mail->receive;
     for (int peer = 0; peer < from->count; peer++) {
-        MPI_Irecv((char *)incoming + from->starts[peer] * item_size, hsp_peers_items(from, peer),
-                  item, from->ranks[peer], tag, team->comm, request++);
+        HSP_MPI(team, MPI_Irecv((char *)incoming + from->starts[peer] * item_size,
+                                hsp_peers_items(from, peer), item, from->ranks[peer], HSP_TAG_HALO,
+                                team->comm, request++));
     }
     const hsp_peers *to = &mail->send;
     for (int peer = 0; peer < to->count; peer++) {
-        MPI_Isend((const char *)outgoing + to->starts[peer] * item_size, hsp_peers_items(to, peer),
-                  item, to->ranks[peer], tag, team->comm, request++);
+        HSP_MPI(team, MPI_Isend((const char *)outgoing + to->starts[peer] * item_size,
+                                hsp_peers_items(to, peer), item, to->ranks[peer], HSP_TAG_HALO,
+                                team->comm, request++));
     }
     MPI_Type_free(&item);
 }
 
-hsp_status hsp_mail_deliver(const hsp_team *team, const hsp_mail *mail, const void *outgoing,
-                            void *incoming, size_t item_size) {
-    hsp_mail_post(team, mail, HSP_TAG_MAIL, outgoing, incoming, item_size);
-    return hsp_team_wait(team, mail->send.count + mail->receive.count, mail->requests);
+/* MPI reports a message that is too long, but not one that is too short. */
+static hsp_status check_length(const hsp_team *team, const hsp_mail *mail, int request,
+                               size_t item_size, const MPI_Status *status) {
+    MPI_Count bytes = 0;
+    if (request >= mail->receive.count) {
+        return HSP_OK;
+    }
+    MPI_Get_elements_x(status, MPI_BYTE, &bytes);
+    return (size_t)bytes == hsp_peers_items(&mail->receive, request) * item_size
+               ? HSP_OK
+               : hsp_team_lose_step(team);
+}
+
+hsp_status hsp_mail_wait(const hsp_team *team, const hsp_mail *mail, size_t item_size) {
+    for (int i = 0; i < mail->receive.count + mail->send.count; i++) {
+        MPI_Status status;
+        HSP_TRY(hsp_team_wait(team, &mail->requests[i], &status));
+        HSP_TRY(check_length(team, mail, i, item_size, &status));
+    }
+    return HSP_OK;
+}
+
+hsp_status hsp_mail_test(const hsp_team *team, const hsp_mail *mail, size_t item_size, bool *done) {
+    int complete = 1;
+    for (int i = 0; complete && i < mail->receive.count + mail->send.count; i++) {
+        HSP_TRY(
+            HSP_MPI(team, MPI_Request_get_status(mail->requests[i], &complete, MPI_STATUS_IGNORE)));
+    }
+    *done = complete;
+    return complete ? hsp_mail_wait(team, mail, item_size) : HSP_OK;
 }

@@ -37,12 +37,15 @@ static inline hsp_mail hsp_mail_reversed(const hsp_mail *mail) {
 hsp_status hsp_mail_plan(const hsp_team *team, const int64_t *counts, hsp_arena *arena,
                          hsp_mail *mail);
 
-/* Collective. Posts the receives and sends; the caller completes mail->requests. */
-void hsp_mail_post(const hsp_team *team, const hsp_mail *mail, int tag, const void *outgoing,
-                   void *incoming, size_t item_size);
-
-/* Collective. Posts and waits, which fails only if the team is lost. */
+/* Collective. Copies through buffers of its own, so the arrays may be anyone's. */
 hsp_status hsp_mail_deliver(const hsp_team *team, const hsp_mail *mail, const void *outgoing,
                             void *incoming, size_t item_size);
+
+/* For halos, with no copies: the buffers must be abandoned if the team is lost. Posts the receives
+ * and sends, and then waits for them or only asks. A message of another length loses the team. */
+void hsp_mail_post(const hsp_team *team, const hsp_mail *mail, const void *outgoing, void *incoming,
+                   size_t item_size);
+hsp_status hsp_mail_wait(const hsp_team *team, const hsp_mail *mail, size_t item_size);
+hsp_status hsp_mail_test(const hsp_team *team, const hsp_mail *mail, size_t item_size, bool *done);
 
 #endif

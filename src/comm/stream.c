@@ -30,6 +30,11 @@ void hsp_context_postpone(hsp_context *context, hsp_status status) {
 
 hsp_status hsp_context_wait(hsp_context *context) {
     HSP_ENTER(context);
+    const hsp_health *health = context->team.health;
+    if (context->transport->ops->queued && health->history != health->agreed_history) {
+        /* Queued products of different k would wait for each other for ever. */
+        hsp_device_fail(context->device, hsp_agree(&context->team, HSP_OK));
+    }
     hsp_status status = hsp_device_finish(context->device);
     if (context->pending != HSP_OK) {
         status =
@@ -50,7 +55,7 @@ void hsp_free(hsp_context *context, void *memory) {
     if (context != NULL && memory != NULL) {
         HSP_BORROW_THREAD();
         hsp_device *device = context->device;
-        hsp_device_finish(device);
+        hsp_device_drain(device);
         device->ops->release(device, HSP_RESIDENT, memory);
     }
 }

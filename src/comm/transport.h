@@ -1,6 +1,7 @@
 /* A transport carries halos and sums between the ranks' devices. Each operation has a beginning
  * and an end, between which the caller queues the work that hides it. Failures stick to the
- * device. A rank whose device has failed goes on exchanging, so that it strands no neighbour. */
+ * device. A rank whose device has failed must strand no neighbour: if the transport can do without
+ * the device it goes on exchanging, with NaN for its halo, and otherwise it loses the team. */
 #ifndef HSP_COMM_TRANSPORT_H
 #define HSP_COMM_TRANSPORT_H
 
@@ -15,6 +16,7 @@ typedef struct hsp_exchange {
     void *incoming;
     void *staged_outgoing; /* pinned, if the transport stages */
     void *staged_incoming;
+    bool made_before; /* with these buffers, so NCCL has connected the ranks */
 } hsp_exchange;
 
 static inline size_t hsp_outgoing_bytes(const hsp_exchange *exchange) {
@@ -27,6 +29,10 @@ static inline void *hsp_pack_target(const hsp_exchange *exchange) {
     const bool direct = exchange->staged_outgoing && hsp_outgoing_bytes(exchange) <= 1 << 20;
     return direct ? exchange->staged_outgoing : exchange->outgoing;
 }
+
+/* Queue the copies to and from the pinned buffers. */
+void hsp_stage_outgoing(hsp_device *device, const hsp_exchange *exchange);
+void hsp_stage_incoming(hsp_device *device, const hsp_exchange *exchange);
 
 /* One sum over the ranks, out of place. */
 typedef struct hsp_sum {
@@ -42,12 +48,16 @@ enum {
 
 typedef struct hsp_transport hsp_transport;
 
+/* close, poll and the two ends may be NULL. */
 typedef struct hsp_transport_ops {
     const char *name;
-    bool queued; /* never makes the host wait, so it can be recorded */
-    /* Collective, and agreed. close may be NULL. */
+    bool queued;       /* never makes the host wait, so it can be recorded */
+    bool needs_device; /* cannot go on once the device has failed */
+    /* Collective, and agreed. A queued transport is also closed as soon as the device has failed,
+     * which releases the work that waits for other ranks. */
     hsp_status (*open)(hsp_transport *transport);
     void (*close)(hsp_transport *transport);
+    void (*poll)(hsp_transport *transport); /* fails the device if a link has broken */
     void (*begin_exchange)(hsp_transport *transport, const hsp_exchange *exchange);
     void (*end_exchange)(hsp_transport *transport, const hsp_exchange *exchange);
     void (*begin_sum)(hsp_transport *transport, const hsp_sum *sum);
@@ -65,11 +75,14 @@ struct hsp_transport {
     hsp_pool pool;
     double *staged_sums;
     MPI_Request sum_request;
+    MPI_Comm sum_comm;                 /* the queued transport's */
+    bool summed_before[HSP_MOST_SUMS]; /* by count, on which NCCL's connections depend */
 };
 
 extern const hsp_transport_ops hsp_mpi_transport;
 extern const hsp_transport_ops hsp_mpi_cuda_transport;
 extern const hsp_transport_ops hsp_nccl_transport;
+extern const hsp_transport_ops hsp_queued_transport;
 
 /* Collective. Whether MPI takes GPU memory on every rank. */
 bool hsp_mpi_is_cuda_aware(const hsp_transport *transport);
@@ -78,8 +91,8 @@ bool hsp_mpi_is_cuda_aware(const hsp_transport *transport);
 hsp_status hsp_transport_open(hsp_transport *transport, int choice, const char **reason);
 void hsp_transport_close(hsp_transport *transport);
 
-/* Completes MPI requests, or fails the device after the time limit. */
-void hsp_transport_complete(hsp_transport *transport, int count, MPI_Request *requests);
+/* Frees a pool whose memory MPI was given, or abandons it if the team is lost. */
+void hsp_transport_release(const hsp_transport *transport, hsp_pool *pool);
 
 /* Whether this rank has failed and may stop exchanging, because the others will learn of it. */
 bool hsp_transport_halted(hsp_transport *transport);

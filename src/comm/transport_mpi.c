@@ -45,16 +45,15 @@ static hsp_status open_mpi_cuda(hsp_transport *transport) {
 
 static void post_exchange(hsp_transport *transport, const hsp_exchange *exchange) {
     const bool stages = transport->stages;
-    hsp_mail_post(transport->team, exchange->mail, HSP_TAG_HALO,
+    hsp_mail_post(transport->team, exchange->mail,
                   stages ? exchange->staged_outgoing : exchange->outgoing,
                   stages ? exchange->staged_incoming : exchange->incoming, exchange->item_size);
 }
 
 static void begin_exchange(hsp_transport *transport, const hsp_exchange *exchange) {
     hsp_device *device = transport->device;
-    if (transport->stages && hsp_pack_target(exchange) != exchange->staged_outgoing) {
-        device->ops->copy(device, HSP_SIDE, exchange->staged_outgoing, exchange->outgoing,
-                          hsp_outgoing_bytes(exchange));
+    if (transport->stages) {
+        hsp_stage_outgoing(device, exchange);
     }
     if (device->ops->immediate) {
         post_exchange(transport, exchange);
@@ -65,27 +64,26 @@ static void begin_exchange(hsp_transport *transport, const hsp_exchange *exchang
 
 static void end_exchange(hsp_transport *transport, const hsp_exchange *exchange) {
     hsp_device *device = transport->device;
-    const hsp_mail *mail = exchange->mail;
     if (!device->ops->immediate) {
         /* This also ends the last product's use of the buffer that MPI now fills. */
-        hsp_device_await(device, HSP_EVENT_HALO);
+        if (hsp_device_await(device, HSP_EVENT_HALO) != HSP_OK && transport->stages) {
+            memset(exchange->staged_outgoing, 0xff, hsp_outgoing_bytes(exchange)); /* NaN */
+        }
         post_exchange(transport, exchange);
     }
-    hsp_transport_complete(transport, mail->send.count + mail->receive.count, mail->requests);
+    hsp_device_fail(device, hsp_mail_wait(transport->team, exchange->mail, exchange->item_size));
     if (transport->stages) {
-        device->ops->copy(device, HSP_SIDE, exchange->incoming, exchange->staged_incoming,
-                          hsp_peers_total(&mail->receive) * exchange->item_size);
+        hsp_stage_incoming(device, exchange);
     }
 }
 
 /* One more number counts the ranks whose device has failed. */
 static void post_sum(hsp_transport *transport, const hsp_sum *sum) {
     transport->staged_sums[sum->count] = transport->device->status != HSP_OK;
-    if (!transport->team->patience->lost) {
-        MPI_Iallreduce(transport->staged_sums, transport->staged_sums + HSP_MOST_SUMS,
-                       sum->count + 1, MPI_DOUBLE, MPI_SUM, transport->team->comm,
-                       &transport->sum_request);
-    }
+    HSP_MPI(transport->team,
+            MPI_Iallreduce(transport->staged_sums, transport->staged_sums + HSP_MOST_SUMS,
+                           sum->count + 1, MPI_DOUBLE, MPI_SUM, transport->team->comm,
+                           &transport->sum_request));
 }
 
 static void begin_sum(hsp_transport *transport, const hsp_sum *sum) {
@@ -105,8 +103,9 @@ static void end_sum(hsp_transport *transport, const hsp_sum *sum) {
         hsp_device_await(device, HSP_EVENT_SUM);
         post_sum(transport, sum);
     }
-    hsp_transport_complete(transport, 1, &transport->sum_request);
-    if (!transport->team->patience->lost &&
+    hsp_device_fail(device,
+                    hsp_team_wait(transport->team, &transport->sum_request, MPI_STATUS_IGNORE));
+    if (!hsp_team_is_lost(transport->team) &&
         transport->staged_sums[HSP_MOST_SUMS + sum->count] > 0) {
         transport->failure_known = true;
         hsp_device_fail(device, hsp_fail(HSP_ERROR_SYSTEM, "another rank's device has failed"));
@@ -126,6 +125,7 @@ const hsp_transport_ops hsp_mpi_transport = {
 
 const hsp_transport_ops hsp_mpi_cuda_transport = {
     .name = "mpi-cuda",
+    .needs_device = true,
     .open = open_mpi_cuda,
     .begin_exchange = begin_exchange,
     .end_exchange = end_exchange,

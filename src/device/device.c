@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/options.h"
+#include "device/gpu.h"
 
 #include <sched.h>
 #include <stdio.h>
@@ -27,6 +28,9 @@ void hsp_device_fail(hsp_device *device, hsp_status status) {
     if (device->status == HSP_OK && status != HSP_OK) {
         device->status = status;
         snprintf(device->message, sizeof device->message, "%s", hsp_last_error());
+        if (device->alarm != NULL) {
+            device->alarm(device->watcher);
+        }
     }
 }
 
@@ -62,6 +66,18 @@ hsp_status hsp_device_await(hsp_device *device, hsp_event event) {
 hsp_status hsp_device_finish(hsp_device *device) {
     device->ops->mark(device, HSP_MAIN, HSP_EVENT_WAIT);
     return hsp_device_await(device, HSP_EVENT_WAIT);
+}
+
+/* Outside a solve, only the side queue can be waiting for other ranks. */
+void hsp_device_drain(hsp_device *device) {
+    if (device->status != HSP_OK && device->watch != NULL) {
+        device->watch(device->watcher, 0);
+    }
+    device->ops->mark(device, device->ops->gpu ? HSP_SIDE : HSP_MAIN, HSP_EVENT_WAIT);
+    hsp_device_await(device, HSP_EVENT_WAIT);
+    if (device->ops->gpu != NULL) {
+        device->ops->gpu->synchronize(device);
+    }
 }
 
 hsp_status hsp_device_transfer(hsp_device *device, void *to, const void *from, size_t bytes) {

@@ -22,7 +22,8 @@ typedef enum hsp_event {
     HSP_EVENT_HALO,
     HSP_EVENT_SUM,
     HSP_EVENT_CHUNK, /* and the next, in turns */
-    HSP_EVENT_TIMER = HSP_EVENT_CHUNK + 2,
+    HSP_EVENT_BACKLOG = HSP_EVENT_CHUNK + 2,
+    HSP_EVENT_TIMER = HSP_EVENT_BACKLOG + 2,
     HSP_EVENT_TRIAL = HSP_EVENT_TIMER + 2,
     HSP_EVENT_PHASE = HSP_EVENT_TRIAL + 2,
     HSP_EVENTS = HSP_EVENT_PHASE + 10
@@ -41,9 +42,8 @@ typedef struct hsp_device_ops {
     bool immediate; /* memory is the host's, and work is done when the call returns */
     const struct hsp_gpu_libraries *gpu; /* NULL unless this is a GPU */
 
-    /* Unless ordinal is one, node_rank picks among the GPUs. close must also follow a failed open.
-     */
-    hsp_status (*open)(hsp_device *device, int node_rank, int ordinal);
+    /* close must also follow a failed open. */
+    hsp_status (*open)(hsp_device *device);
     void (*close)(hsp_device *device);
 
     void *(*allocate)(hsp_device *device, hsp_memory kind, size_t bytes);
@@ -68,6 +68,7 @@ typedef struct hsp_device_ops {
 
 struct hsp_device {
     const hsp_device_ops *ops;
+    int ordinal;     /* of the GPU; set before it is opened */
     hsp_arena arena; /* holds the state */
     void *state;
     char model[128];
@@ -78,6 +79,7 @@ struct hsp_device {
 
     /* Unless NULL, asked while the host waits. It ends the wait by failing the device. */
     void (*watch)(void *watcher, double seconds_waited);
+    void (*alarm)(void *watcher); /* unless NULL, told of the device's failure at once */
     void *watcher;
 
     hsp_status status;
@@ -92,6 +94,8 @@ extern const hsp_device_ops hsp_strict_device;
  * Neither starts CUDA. */
 void *hsp_cuda_current_context(void);
 void hsp_cuda_restore_context(void *context);
+/* The ordinal of that context's GPU, or -1. */
+int hsp_cuda_current_gpu(void);
 
 /* By the index of the `device` option. */
 const hsp_device_ops *hsp_device_kind(int index);
@@ -113,6 +117,10 @@ void hsp_device_join(hsp_device *device, hsp_queue queue);
 /* The host waits for an event, or for the main queue. */
 hsp_status hsp_device_await(hsp_device *device, hsp_event event);
 hsp_status hsp_device_finish(hsp_device *device);
+
+/* Waits for all queued work before something is freed. It does not touch the main queue, whose
+ * stream the caller may have destroyed by now. */
+void hsp_device_drain(hsp_device *device);
 
 /* Copies between any two memories after the main queue's work, and waits. */
 hsp_status hsp_device_transfer(hsp_device *device, void *to, const void *from, size_t bytes);

@@ -11,20 +11,41 @@ typedef struct hsp_nccl_id {
     char bytes[128];
 } hsp_nccl_id;
 
+/* Items [starts[i], starts[i + 1]) of the data go to ranks[i], or come from it. */
+typedef struct hsp_nccl_messages {
+    int count;
+    const int *ranks;
+    const int64_t *starts;
+    char *data;
+} hsp_nccl_messages;
+
+/* NCCL connects ranks in the first operation of each kind, which then blocks until they come. */
+typedef struct hsp_nccl_exchange {
+    hsp_nccl_messages sends;
+    hsp_nccl_messages receives;
+    size_t item_size;
+    bool connects;
+} hsp_nccl_exchange;
+
+typedef struct hsp_nccl_sum {
+    hsp_queue queue;
+    int count;
+    const double *local;
+    double *total;
+    bool connects;
+} hsp_nccl_sum;
+
+/* Whatever blocks does so under the device's watch. */
 typedef struct hsp_nccl_ops {
     hsp_status (*load)(hsp_device *device);
     hsp_status (*make_id)(hsp_device *device, hsp_nccl_id *id);
-    hsp_status (*connect)(hsp_device *device, const hsp_nccl_id *id, int rank, int ranks);
+    hsp_status (*connect)(hsp_device *device, const hsp_nccl_id *id, int rank, int ranks,
+                          double timeout);
     /* Aborts if the device has failed, which releases kernels that wait for a lost rank. */
     void (*disconnect)(hsp_device *device);
     void (*poll)(hsp_device *device); /* fails the device on an asynchronous error */
-
-    /* Sends and receives go on the side queue, in groups. */
-    void (*begin_group)(hsp_device *device);
-    void (*send)(hsp_device *device, const void *data, size_t bytes, int rank);
-    void (*receive)(hsp_device *device, void *data, size_t bytes, int rank);
-    void (*end_group)(hsp_device *device);
-    void (*sum)(hsp_device *device, hsp_queue queue, const double *local, double *total, int count);
+    void (*exchange)(hsp_device *device, const hsp_nccl_exchange *exchange); /* on the side queue */
+    void (*sum)(hsp_device *device, const hsp_nccl_sum *sum);
 } hsp_nccl_ops;
 
 typedef enum hsp_vendor_format {
@@ -93,14 +114,16 @@ typedef struct hsp_compiled hsp_compiled;
 
 typedef struct hsp_compiler_ops {
     hsp_status (*load)(hsp_device *device);
-    /* Compiles CUDA source with one extern "C" kernel. The device owns the result. */
+    /* Compiles CUDA source with one extern "C" kernel, until the result is released. */
     hsp_status (*compile)(hsp_device *device, const char *source, const char *name,
                           const hsp_compiled **compiled);
+    void (*release)(const hsp_compiled *compiled);
 } hsp_compiler_ops;
 
 typedef struct hsp_gpu_libraries {
     void (*set_stream)(hsp_device *device, void *stream);
     void *(*get_stream)(hsp_device *device);
+    void (*synchronize)(hsp_device *device); /* waits for every stream, out of the watch's reach */
     /* Opens one of HSP_RANGES ranges for a profiler under a name, or closes it with NULL. */
     void (*mark_range)(hsp_device *device, int range, const char *name);
     void (*list_versions)(hsp_device *device, cJSON *versions); /* of those opened so far */

@@ -71,8 +71,8 @@ void *hsp_pool_upload(hsp_pool *pool, const void *host, int64_t count, size_t si
 
 void hsp_pool_release(hsp_pool *pool) {
     hsp_device *device = pool->device;
-    if (pool->newest != NULL && device->status == HSP_OK) {
-        hsp_device_finish(device);
+    if (pool->newest != NULL) {
+        hsp_device_drain(device);
     }
     while (pool->newest != NULL) {
         holding *held = pool->newest;

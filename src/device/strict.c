@@ -1,8 +1,8 @@
 /* The strict device runs the CPU's kernels as late as the rules allow: only when the host waits,
  * and then only what that event depends on. Its memory is out of the host's reach, starts as NaN
  * and ends at a guard page. A missing wait or a stale graph argument thus shows without a GPU. */
+#include "device/strict.h"
 #include "base/arithmetic.h"
-#include "device/device.h"
 #include "kernels/cpu/cpu.h"
 
 #include <stdio.h>
@@ -20,6 +20,7 @@ typedef struct command {
     enum {
         COPY,
         LAUNCH,
+        CALL,
         MARK,
         FOLLOW
     } kind;
@@ -30,6 +31,7 @@ typedef struct command {
     const void *from; /* COPY: NULL for zeros */
     size_t bytes;
     hsp_task task;
+    hsp_strict_call call;
 } command;
 
 typedef struct region {
@@ -41,17 +43,21 @@ typedef struct region {
 struct hsp_graph {
     command *commands;
     int64_t count;
+    hsp_graph *older; /* of those that are recorded */
 };
 
 typedef struct strict {
     hsp_graph queues[HSP_QUEUES];
     int64_t dropped[HSP_QUEUES]; /* commands that ran and left the array */
     int64_t done[HSP_QUEUES];
+    bool begun[HSP_QUEUES]; /* the call that is next */
     position events[HSP_EVENTS];
     double times[HSP_EVENTS];
     hsp_graph *recording;
+    hsp_graph *graphs;
     region *regions;
     int region_count;
+    bool open;
 } strict;
 
 /* Makes room for element `count`, doubling at each power of two. */
@@ -80,13 +86,31 @@ static void enqueue(hsp_device *device, command next) {
     }
 }
 
-static void run_to(strict *state, position goal) {
+/* Its memory is open only while commands that use it run. */
+static void set_open(strict *state, bool open) {
+    for (int i = 0; state->open != open && i < state->region_count; i++) {
+        mprotect(state->regions[i].pages, state->regions[i].bytes,
+                 open ? PROT_READ | PROT_WRITE : PROT_NONE);
+    }
+    state->open = open;
+}
+
+/* Returns false if a call is not done yet. */
+static bool run_to(strict *state, position goal) {
     const hsp_queue queue = goal.queue;
     while (state->done[queue] < goal.commands) {
         const command *next =
-            &state->queues[queue].commands[state->done[queue]++ - state->dropped[queue]];
+            &state->queues[queue].commands[state->done[queue] - state->dropped[queue]];
+        set_open(state, state->open || next->kind == LAUNCH || next->kind == COPY);
         if (next->kind == FOLLOW) {
-            run_to(state, next->after);
+            if (!run_to(state, next->after)) {
+                return false;
+            }
+        } else if (next->kind == CALL) {
+            state->begun[queue] = !next->call.attempt(&next->call, !state->begun[queue]);
+            if (state->begun[queue]) {
+                return false;
+            }
         } else if (next->kind == MARK) {
             state->times[next->event] = hsp_clock();
         } else if (next->kind == LAUNCH) {
@@ -96,24 +120,20 @@ static void run_to(strict *state, position goal) {
         } else {
             memset(next->to, 0, next->bytes);
         }
+        state->done[queue]++;
     }
+    return true;
 }
 
-static void protect(const strict *state, int access) {
-    for (int i = 0; i < state->region_count; i++) {
-        mprotect(state->regions[i].pages, state->regions[i].bytes, access);
-    }
-}
-
-static bool reached(hsp_device *device, hsp_event event) {
+static bool reach(hsp_device *device, position goal) {
     strict *state = device->state;
+    bool arrived = true;
     if (state->recording != NULL) {
         hsp_device_fail(device, hsp_fail(HSP_ERROR_SYSTEM, "the host waited while recording"));
     }
     if (device->status == HSP_OK) {
-        protect(state, PROT_READ | PROT_WRITE);
-        run_to(state, state->events[event]);
-        protect(state, PROT_NONE);
+        arrived = run_to(state, goal);
+        set_open(state, false);
     }
     for (int queue = 0; queue < HSP_QUEUES; queue++) {
         if (state->done[queue] == state->dropped[queue] + state->queues[queue].count) {
@@ -121,7 +141,23 @@ static bool reached(hsp_device *device, hsp_event event) {
             state->queues[queue].count = 0;
         }
     }
-    return true;
+    return arrived || device->status != HSP_OK;
+}
+
+static bool reached(hsp_device *device, hsp_event event) {
+    const strict *state = device->state;
+    return reach(device, state->events[event]);
+}
+
+void hsp_strict_advance(void *device) {
+    const strict *state = ((hsp_device *)device)->state;
+    for (hsp_queue queue = 0; queue < HSP_QUEUES; queue++) {
+        reach(device, (position){queue, state->dropped[queue] + state->queues[queue].count});
+    }
+}
+
+void hsp_strict_queue_call(hsp_device *device, hsp_queue queue, hsp_strict_call call) {
+    enqueue(device, (command){CALL, queue, .call = call});
 }
 
 static void *allocate(hsp_device *device, hsp_memory kind, size_t bytes) {
@@ -156,6 +192,17 @@ static region *find_region(const strict *state, const void *memory) {
     return NULL;
 }
 
+static bool is_registered(const strict *state, const region *found) {
+    for (const hsp_graph *graph = state->graphs; graph != NULL; graph = graph->older) {
+        for (const command *c = graph->commands; c < graph->commands + graph->count; c++) {
+            if (c->kind == CALL && find_region(state, c->call.registered) == found) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void release(hsp_device *device, hsp_memory kind, void *memory) {
     strict *state = device->state;
     if (kind == HSP_PINNED) {
@@ -163,6 +210,10 @@ static void release(hsp_device *device, hsp_memory kind, void *memory) {
         return;
     }
     region *found = find_region(state, memory);
+    if (is_registered(state, found)) {
+        hsp_device_fail(
+            device, hsp_fail(HSP_ERROR_SYSTEM, "a transport's buffer was freed before its graph"));
+    }
     munmap(found->pages, found->bytes + sysconf(_SC_PAGESIZE));
     *found = state->regions[--state->region_count];
 }
@@ -206,6 +257,10 @@ static hsp_graph *end_recording(hsp_device *device) {
     strict *state = device->state;
     hsp_graph *graph = state->recording;
     state->recording = NULL;
+    if (graph != NULL) {
+        graph->older = state->graphs;
+        state->graphs = graph;
+    }
     return graph;
 }
 
@@ -216,13 +271,16 @@ static void replay(hsp_device *device, hsp_graph *graph) {
 }
 
 static void discard(hsp_device *device, hsp_graph *graph) {
+    hsp_graph **link = &((strict *)device->state)->graphs;
+    while (*link != graph) {
+        link = &(*link)->older;
+    }
+    *link = graph->older;
     hsp_arena_drop(&device->arena, graph->commands);
     hsp_arena_drop(&device->arena, graph);
 }
 
-static hsp_status open_strict(hsp_device *device, int node_rank, int ordinal) {
-    (void)node_rank;
-    (void)ordinal;
+static hsp_status open_strict(hsp_device *device) {
     snprintf(device->model, sizeof device->model, "strict test device");
     device->multiprocessors = 1;
     device->state = HSP_ZEROS(&device->arena, strict, 1);

@@ -28,11 +28,11 @@ hsp_status hsp_part_build(hsp_matrix *matrix, hsp_part *part, const double *valu
     }
     hsp_block *block;
     HSP_TRY(build(&source, status, &choice.plan, &block));
+    hsp_matrix_discard_recordings(matrix);
     hsp_block_destroy(part->block);
     hsp_block_destroy(part->wide);
     part->block = block;
     part->wide = NULL;
-    matrix->generation++;
     return HSP_OK;
 }
 

@@ -17,6 +17,12 @@ typedef struct hsp_part {
     const int32_t *columns;
 } hsp_part;
 
+/* A graph that holds products, and so the addresses of the matrix's arrays. */
+typedef struct hsp_recording {
+    hsp_graph *graph; /* NULL for none */
+    struct hsp_recording *next;
+} hsp_recording;
+
 struct hsp_matrix {
     hsp_arena arena; /* holds the matrix and its patterns */
     hsp_pool pool;
@@ -52,7 +58,7 @@ struct hsp_matrix {
     int rebuilds;
     bool spoilt; /* an update failed half way */
 
-    int64_t generation; /* of the addresses that a recorded graph holds */
+    hsp_recording *recordings;
     hsp_pool transposed;
     int transposed_columns;
     void *x_by_rows; /* copies of a column-major X and Y */
@@ -70,6 +76,12 @@ hsp_status hsp_part_build(hsp_matrix *matrix, hsp_part *part, const double *valu
 
 /* Builds a part's wide block from the values of its own. */
 hsp_status hsp_part_widen(hsp_part *part);
+
+/* The matrix discards a graph that it has been told of before it moves any array. NCCL needs that
+ * order, and needs all ranks to record anew together. */
+void hsp_matrix_add_recording(hsp_matrix *matrix, hsp_recording *recording, hsp_graph *graph);
+void hsp_matrix_discard_recording(hsp_matrix *matrix, hsp_recording *recording);
+void hsp_matrix_discard_recordings(hsp_matrix *matrix);
 
 /* Fails if the matrix has no valid values. */
 hsp_status hsp_matrix_check_values(const hsp_matrix *matrix);

@@ -92,7 +92,7 @@ static hsp_status check_product(hsp_matrix *matrix, const hsp_product *p) {
     return hsp_check_operands(matrix, &x, &y);
 }
 
-/* The neighbours are not stranded, but get a wrong halo: the next wait must tell them. */
+/* The neighbours are not stranded, but get NaN for a halo. The next wait tells them why. */
 static hsp_status stand_aside(hsp_matrix *matrix, int k, hsp_status status) {
     hsp_context *context = matrix->context;
     if (context->team.size == 1 || k > matrix->halo_columns) { /* every rank knows already */
@@ -107,8 +107,15 @@ static hsp_status stand_aside(hsp_matrix *matrix, int k, hsp_status status) {
 hsp_status hsp_spmm(hsp_matrix *matrix, hsp_layout layout, int k, double alpha, const void *x,
                     int64_t ldx, double beta, void *y, int64_t ldy) {
     HSP_ENTER(matrix);
+    hsp_context *context = matrix->context;
+    HSP_TRY(hsp_team_check(&context->team, 0));
     HSP_TRY(hsp_matrix_check_values(matrix));
-    HSP_TRY(hsp_check_columns(layout, k));
+    const bool valid = hsp_check_columns(layout, k) == HSP_OK;
+    hsp_team_note_product(&context->team, valid ? k : 0);
+    if (!valid || k > matrix->halo_columns) {
+        HSP_TRY(hsp_halo_check_step(&matrix->halo));
+        HSP_TRY(hsp_check_columns(layout, k));
+    }
     hsp_product product = {.alpha = alpha,
                            .beta = beta,
                            .x = x,
@@ -130,7 +137,7 @@ hsp_status hsp_spmm(hsp_matrix *matrix, hsp_layout layout, int k, double alpha, 
         return stand_aside(matrix, k, status);
     }
     hsp_matrix_apply(matrix, product);
-    return hsp_device_status(matrix->context->device);
+    return hsp_device_status(context->device);
 }
 
 hsp_status hsp_spmv(hsp_matrix *matrix, double alpha, const void *x, double beta, void *y) {

@@ -30,6 +30,33 @@ static bool transposes_y(const hsp_matrix *matrix, const hsp_product *product) {
            bytes > matrix->context->device->cache_bytes / 4;
 }
 
+void hsp_matrix_add_recording(hsp_matrix *matrix, hsp_recording *recording, hsp_graph *graph) {
+    if (graph != NULL) {
+        *recording = (hsp_recording){graph, matrix->recordings};
+        matrix->recordings = recording;
+    }
+}
+
+void hsp_matrix_discard_recording(hsp_matrix *matrix, hsp_recording *recording) {
+    hsp_device *device = matrix->context->device;
+    hsp_recording **link = &matrix->recordings;
+    while (*link != NULL && *link != recording) {
+        link = &(*link)->next;
+    }
+    if (*link != NULL) {
+        hsp_device_drain(device);
+        device->ops->discard(device, recording->graph);
+        *link = recording->next;
+        *recording = (hsp_recording){0};
+    }
+}
+
+void hsp_matrix_discard_recordings(hsp_matrix *matrix) {
+    while (matrix->recordings != NULL) {
+        hsp_matrix_discard_recording(matrix, matrix->recordings);
+    }
+}
+
 static hsp_status reserve_part(hsp_part *part, const hsp_product *product) {
     if (part->block == NULL) {
         return HSP_OK;
@@ -43,7 +70,7 @@ static hsp_status reserve_part(hsp_part *part, const hsp_product *product) {
 hsp_status hsp_matrix_reserve(hsp_matrix *matrix, const hsp_product *product) {
     if (product->k >
         matrix->halo_columns) { /* agreed: a rank with no room could not even exchange */
-        matrix->generation++;
+        hsp_matrix_discard_recordings(matrix);
         HSP_TRY(hsp_transport_agree(matrix->context->transport,
                                     hsp_halo_reserve(&matrix->halo, product->k)));
         matrix->halo_columns = product->k;

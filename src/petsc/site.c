@@ -5,19 +5,17 @@
 
 #include <petscdevice.h>
 
-/* Replaces the context with one made from the options and one more. */
-static PetscErrorCode open_context(site *self, MPI_Comm comm, const char *options, const char *more,
-                                   bool *gpu) {
+static PetscErrorCode open_context(site *self, MPI_Comm comm, const char *options,
+                                   const char *more) {
     char text[OPTIONS_SIZE + 32];
     char device[32];
     const char *json;
     snprintf(text, sizeof text, "%s %s", options, more);
-    hsp_context_destroy(self->context);
     LIBRARY_CALL(comm, hsp_context_create(comm, text, &self->context));
     LIBRARY_CALL(PETSC_COMM_SELF, hsp_context_report(self->context, &json));
     PetscCall(report_text(json, "device", device, sizeof device));
     self->host_memory = strcmp(device, "cpu") == 0;
-    *gpu = strcmp(device, "cuda") == 0;
+    self->petsc_gpu = PetscDefined(HAVE_CUDA) && strcmp(device, "cuda") == 0;
     return PETSC_SUCCESS;
 }
 
@@ -33,24 +31,22 @@ static PetscErrorCode name_petsc_gpu(char *option, size_t size) {
     return PETSC_SUCCESS;
 }
 
-/* A PETSc with CUDA chooses the GPU, but fails when asked for one that is not there. So a first
- * context, which is cheap without NCCL, finds out whether to ask. */
+/* A PETSc with CUDA chooses the GPU, but fails when asked for one that is not there. */
 static PetscErrorCode open_site(site *self, MPI_Comm comm) {
     char options[OPTIONS_SIZE];
+    char device[32] = "auto";
     char choice[32] = "";
-    bool gpu = false;
     PetscCall(options_read(NULL, "context", options));
-    if (PetscDefined(HAVE_CUDA)) {
-        PetscCall(open_context(self, comm, options, "transport=mpi", &gpu));
-    }
-    if (PetscDefined(HAVE_CUDA) && gpu) {
+    PetscCall(options_read_one(NULL, "device", device, sizeof device));
+    const bool wants_gpu = strcmp(device, "auto") == 0 || strcmp(device, "cuda") == 0;
+    int gpus = PetscDefined(HAVE_CUDA) && wants_gpu ? hsp_gpu_count() : 0;
+    PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &gpus, 1, MPI_INT, MPI_MIN, comm));
+    if (PetscDefined(HAVE_CUDA) && gpus > 0) {
         PetscCheck(strstr(options, "gpu:=") == NULL, comm, PETSC_ERR_ARG_INCOMP,
                    "HaloSparse: -hsp_gpu is PETSc's to decide; use -device_select_cuda");
         PetscCall(name_petsc_gpu(choice, sizeof choice));
     }
-    PetscCall(open_context(self, comm, options, choice, &gpu));
-    self->petsc_gpu = PetscDefined(HAVE_CUDA) && gpu;
-    return PETSC_SUCCESS;
+    return open_context(self, comm, options, choice);
 }
 
 /* MPI calls this when PETSc frees the communicator, which may be late in PetscFinalize. */

@@ -29,7 +29,7 @@ static hsp_status check_share(const hsp_team *team, int64_t count, const char *t
 
 static hsp_status gather_starts(const hsp_team *team, int64_t count, int64_t *starts) {
     starts[0] = 0;
-    HSP_TRY(HSP_AWAIT(team, MPI_Iallgather, &count, 1, MPI_INT64_T, starts + 1, 1, MPI_INT64_T));
+    HSP_TRY(hsp_team_gather(team, &count, sizeof count, starts + 1));
     for (int rank = 0; rank < team->size; rank++) {
         starts[rank + 1] += starts[rank];
     }

@@ -41,14 +41,14 @@ static void queue_chunk(hsp_solver *solver, int first, int count) {
         return;
     }
     return_to_first_copy(solver);
-    if (work->graph == NULL) {
+    if (work->chunk.graph == NULL) {
         device->ops->record(device);
         queue_iterations(solver, 0, count);
         return_to_first_copy(solver);
-        work->graph = device->ops->end_recording(device);
+        hsp_matrix_add_recording(solver->matrix, &work->chunk, device->ops->end_recording(device));
     }
-    if (work->graph != NULL) {
-        device->ops->replay(device, work->graph);
+    if (work->chunk.graph != NULL) {
+        device->ops->replay(device, work->chunk.graph);
     }
 }
 

@@ -108,6 +108,12 @@ static hsp_sum usual_sum(const hsp_solver *solver, hsp_queue queue) {
     return (hsp_sum){queue, work->k * HSP_STEP_SUMS, work->local_sums, work->sums};
 }
 
+static void end_sum(hsp_transport *transport, const hsp_sum *sum) {
+    if (transport->ops->end_sum != NULL) {
+        transport->ops->end_sum(transport, sum);
+    }
+}
+
 /* On one rank, the local sums are the totals. */
 static void queue_sum(hsp_solver *solver, hsp_sum sum) {
     hsp_transport *transport = solver->matrix->context->transport;
@@ -115,7 +121,7 @@ static void queue_sum(hsp_solver *solver, hsp_sum sum) {
     if (sum.local != sum.total) {
         hsp_phase_begin(phases, HSP_PHASE_REDUCTION);
         transport->ops->begin_sum(transport, &sum);
-        transport->ops->end_sum(transport, &sum);
+        end_sum(transport, &sum);
         hsp_phase_end(phases, HSP_PHASE_REDUCTION);
         hsp_phases_collect(phases);
     }
@@ -146,7 +152,7 @@ void hsp_end_sums(hsp_solver *solver) {
     const hsp_sum sum = usual_sum(solver, HSP_SIDE);
     if (!solver->precond.ops->waits && sum.local != sum.total) {
         hsp_phase_begin(phases, HSP_PHASE_REDUCTION);
-        transport->ops->end_sum(transport, &sum);
+        end_sum(transport, &sum);
         hsp_device_join(solver->device, HSP_MAIN);
         hsp_phase_end(phases, HSP_PHASE_REDUCTION);
         hsp_phases_collect(phases);

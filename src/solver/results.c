@@ -115,7 +115,7 @@ hsp_status hsp_solver_report(hsp_solver *solver, const char **json) {
     }
     add_outcome(report, overall);
     cJSON_AddNumberToObject(report, "rtol", hsp_solver_rtol(solver));
-    cJSON_AddBoolToObject(report, "graphs", solver->work.graph != NULL);
+    cJSON_AddBoolToObject(report, "graphs", solver->work.chunk.graph != NULL);
     cJSON *columns = cJSON_AddArrayToObject(report, "columns");
     for (int column = 0; columns != NULL && column < solver->columns; column++) {
         cJSON *object = cJSON_CreateObject();

@@ -39,7 +39,7 @@ typedef struct hsp_workspace {
 
     hsp_scalars *snapshots; /* pinned: k for each of two chunks in flight, and k to upload */
     double *host_sums;      /* pinned */
-    hsp_graph *graph;       /* one chunk of iterations */
+    hsp_recording chunk;    /* of iterations */
     bool warm;              /* a chunk has run, so the transport has made its connections */
 } hsp_workspace;
 
@@ -102,8 +102,7 @@ struct hsp_solver {
     hsp_null_space null_space;
     double asymmetry; /* of the matrix, as its first solve saw it; negative before that */
     hsp_workspace work;
-    int64_t version;    /* of the values that the preconditioner was made from; -1 for none */
-    int64_t generation; /* of the matrix that the graph was recorded on */
+    int64_t version; /* of the values that the preconditioner was made from; -1 for none */
 
     hsp_callback callback;
     hsp_monitor *monitor;

@@ -3,11 +3,7 @@
 #include "solver/method.h"
 
 static void discard_graph(hsp_solver *solver) {
-    if (solver->work.graph != NULL) {
-        hsp_device_finish(solver->device);
-        solver->device->ops->discard(solver->device, solver->work.graph);
-        solver->work.graph = NULL;
-    }
+    hsp_matrix_discard_recording(solver->matrix, &solver->work.chunk);
 }
 
 void hsp_solver_release_workspace(hsp_solver *solver) {
@@ -73,10 +69,6 @@ hsp_status hsp_solver_prepare(hsp_solver *solver, int k) {
     const hsp_team *team = &matrix->context->team;
     HSP_TRY(hsp_agree(
         team, hsp_matrix_reserve(matrix, &(hsp_product){.k = k, .x_stride = k, .y_stride = k})));
-    if (!hsp_team_all(team, solver->generation == matrix->generation)) {
-        discard_graph(solver); /* on every rank, because NCCL is recorded collectively */
-        solver->generation = matrix->generation;
-    }
     if (solver->work.k != k) {
         HSP_TRY(renew_workspace(solver, k));
     }

@@ -21,3 +21,42 @@ set_property(TEST cluster_memory.np32 APPEND PROPERTY ENVIRONMENT "HSP_TEST_FILT
 
 hsp_test_program(cluster_stalls test_stalls.c)
 hsp_test(cluster_stalls RANKS 2)
+
+set(queued VARIANT queued OPTIONS "device=strict transport=queued")
+set(mpi VARIANT mpi OPTIONS "device=cuda transport=mpi" LABELS gpu)
+set(nccl VARIANT nccl OPTIONS "device=cuda transport=nccl" LABELS gpu)
+
+hsp_test_program(cluster_placement test_placement.c)
+hsp_test(cluster_placement RANKS 3)
+hsp_test(cluster_placement RANKS 3 ${mpi})
+
+hsp_test_program(cluster_messages test_messages.c)
+target_link_options(test_cluster_messages PRIVATE LINKER:--no-as-needed) # it finds METIS by name
+hsp_test(cluster_messages RANKS 3)
+hsp_test(cluster_messages RANKS 3 VARIANT strict OPTIONS device=strict)
+hsp_test(cluster_messages RANKS 3 ${queued})
+hsp_test(cluster_messages RANKS 3 ${mpi})
+hsp_test(cluster_messages RANKS 3 ${nccl})
+
+hsp_test_program(cluster_faults test_faults.c)
+hsp_test(cluster_faults RANKS 2 ${queued})
+hsp_test(cluster_faults RANKS 2 ${nccl})
+set(faults cluster_faults.nccl.np2)
+
+# Open MPI 4 can let a job outlive a killed rank. The cases are those of test_faults.c.
+if(NOT mpich IN_LIST MPI_C_LIB_NAMES AND MPI_C_VERSION VERSION_LESS 4 AND EXISTS /usr/bin/orterun)
+    foreach(case RANGE 5)
+        hsp_test(cluster_faults RANKS 2 VARIANT killed${case}.nccl
+                 OPTIONS "device=cuda transport=nccl" LABELS gpu)
+        hsp_test(cluster_faults RANKS 2 VARIANT killed${case}.queued
+                 OPTIONS "device=strict transport=queued")
+        set(killed cluster_faults.killed${case}.nccl.np2 cluster_faults.killed${case}.queued.np2)
+        set_property(TEST ${killed} APPEND PROPERTY ENVIRONMENT KILL_AT=${case}
+                     "HSP_TEST_FILTER=a_killed*" OMPI_MCA_orte_enable_recovery=1)
+        set_tests_properties(${killed} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:"
+                             PASS_REGULAR_EXPRESSION "the survivor has ended with a message")
+        list(APPEND faults cluster_faults.killed${case}.nccl.np2)
+    endforeach()
+endif()
+# A client that is stopped or killed can upset MPS, so these take turns on the GPU without it.
+set_property(TEST ${faults} APPEND PROPERTY ENVIRONMENT CUDA_MPS_PIPE_DIRECTORY=/nonexistent)

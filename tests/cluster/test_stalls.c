@@ -7,10 +7,10 @@ enum {
     ROWS = 144
 };
 
-/* A rank stalls by acting as if its team were lost, so it posts nothing more. It tells the other,
- * whose time limit then passes at once: no outcome depends on a clock. */
+/* A rank stalls by acting as if its team were lost, with no alarm, so it posts nothing more. It
+ * tells the other, whose time limit then passes at once: no outcome depends on a clock. */
 static struct {
-    hsp_patience *patience;
+    hsp_health *health;
     int waits_left; /* on the rank that is to stall */
     int polls_left; /* on the other, once it has heard */
     bool happened;
@@ -22,21 +22,26 @@ static bool hears_of_stall(void) {
     return arrived;
 }
 
-int MPI_Testall(int count, MPI_Request *requests, int *flag, MPI_Status *statuses) {
-    const int result = PMPI_Testall(count, requests, flag, statuses);
-    if (stall.patience != NULL && *flag && --stall.waits_left == 0) {
-        stall.patience->lost = stall.happened = true;
+int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status) {
+    const int result = PMPI_Test(request, flag, status);
+    if (stall.health == NULL || request == &stall.health->listening) {
+        return result;
+    }
+    if (*flag && --stall.waits_left == 0) {
+        stall.health->loss = (hsp_notice){.status = HSP_ERROR_SYSTEM, .message = "it has stalled"};
+        stall.happened = true;
         MPI_Send(NULL, 0, MPI_INT, 1 - world.rank, 0, MPI_COMM_WORLD);
     }
-    if (stall.patience != NULL && !*flag && hears_of_stall() && --stall.polls_left == 0) {
-        stall.patience->seconds = 1e-12;
+    if (!*flag && hears_of_stall() && --stall.polls_left <= 0) {
+        stall.health->timeout = 1e-12;
+        stall.health->busy_ranks = 0; /* a stall inside long work is not noticed */
     }
     return result;
 }
 
 /* The call in which the time limit passes must itself fail. */
 static hsp_status checked(hsp_status status) {
-    assert_true(status != HSP_OK || !stall.patience->lost || stall.happened);
+    assert_true(status != HSP_OK || stall.health->loss.status == HSP_OK || stall.happened);
     return status;
 }
 
@@ -81,7 +86,7 @@ static hsp_status write_read_and_partition(handles *h) {
 static bool live_with_stall(hsp_status (*life)(handles *), int victim, int waits) {
     handles h = {0};
     assert_ok(hsp_context_create(MPI_COMM_WORLD, "device=cpu timeout=0", &h.context));
-    stall.patience = &h.context->patience;
+    stall.health = h.context->team.health;
     stall.waits_left = world.rank == victim ? waits : -1;
     stall.polls_left = POLLS_TO_DRAIN;
     stall.happened = false;
@@ -91,7 +96,7 @@ static bool live_with_stall(hsp_status (*life)(handles *), int victim, int waits
     }
     stall.waits_left = -1;
     const hsp_status later = hsp_context_wait(h.context);
-    stall.patience = NULL;
+    stall.health = NULL;
     MPI_Bcast(&stall.happened, 1, MPI_C_BOOL, victim, MPI_COMM_WORLD);
     if (stall.happened && world.rank != victim) {
         MPI_Recv(NULL, 0, MPI_INT, victim, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
@@ -127,16 +132,17 @@ TEST(a_failure_that_nobody_came_to_hear_of_is_kept) {
     hsp_context *context;
     hsp_rows *rows;
     assert_ok(hsp_context_create(MPI_COMM_WORLD, "device=cpu", &context));
-    context->patience.seconds = 0.01;
+    context->team.health->timeout = 0.01;
     if (world.rank == 0) {
         assert_fails(hsp_agree(&context->team, hsp_fail(HSP_ERROR_MEMORY, "no room")),
                      HSP_ERROR_SYSTEM, "had already failed: no room");
         assert_fails(hsp_rows_load(context, "poisson2d:4", &rows), HSP_ERROR_SYSTEM, "no room");
     }
-    context->patience.lost = true;
+    MPI_Barrier(MPI_COMM_WORLD);
+    hsp_team_lose(&context->team, HSP_ERROR_SYSTEM);
     hsp_context_destroy(context);
 }
 
-TEST_MAIN(test_that_loses_a_rank(a_rank_may_stall_anywhere_in_set_up_or_a_solve),
-          test_that_loses_a_rank(a_rank_may_stall_anywhere_in_files_or_partitioning),
-          test_that_loses_a_rank(a_failure_that_nobody_came_to_hear_of_is_kept))
+TEST_MAIN(cmocka_unit_test(a_rank_may_stall_anywhere_in_set_up_or_a_solve),
+          cmocka_unit_test(a_rank_may_stall_anywhere_in_files_or_partitioning),
+          cmocka_unit_test(a_failure_that_nobody_came_to_hear_of_is_kept))

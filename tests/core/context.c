@@ -1,4 +1,5 @@
 /* Options, communicators, streams, lifetimes and lost ranks. */
+#include "matrix/matrix.h"
 #include "support/problem.h"
 
 #include <dirent.h>
@@ -131,6 +132,7 @@ static struct {
     int (*call_host)(void *stream, void (*function)(void *), void *data);
     int (*copy)(void *to, const void *from, size_t bytes, void *stream);
     int (*memory)(size_t *free, size_t *total);
+    int (*destroy_stream)(void *stream);
 } driver;
 
 static bool open_driver(void) {
@@ -138,7 +140,8 @@ static bool open_driver(void) {
     if (library != NULL) {
         void *const functions[] = {
             dlsym(library, "cuStreamCreate"), dlsym(library, "cuLaunchHostFunc"),
-            dlsym(library, "cuMemcpyDtoDAsync_v2"), dlsym(library, "cuMemGetInfo_v2")};
+            dlsym(library, "cuMemcpyDtoDAsync_v2"), dlsym(library, "cuMemGetInfo_v2"),
+            dlsym(library, "cuStreamDestroy_v2")};
         memcpy(&driver, functions, sizeof driver);
     }
     return library != NULL;
@@ -176,6 +179,54 @@ TEST(a_product_follows_slow_work_on_the_callers_stream) {
     free_sample(&a);
     free(x);
     free(y);
+}
+
+TEST(the_callers_stream_may_go_before_the_handles) {
+    if (!open_driver()) {
+        skip();
+    }
+    hsp_context *usual = world.context;
+    void *stream;
+    void *memory;
+    problem p;
+    assert_ok(hsp_context_create(MPI_COMM_WORLD, world.options, &world.context));
+    assert_int_equal(driver.create_stream(&stream, 1), 0);
+    assert_ok(hsp_context_set_stream(world.context, stream));
+    assert_ok(hsp_alloc(world.context, 8, &memory));
+    open_problem(&p, generated_sample("poisson2d:30"), "format=cusparse-csr", NULL);
+    assert_ok(solve(&p));
+    assert_int_equal(driver.destroy_stream(stream), 0);
+    hsp_free(world.context, memory);
+    close_problem(&p);
+    assert_ok(hsp_device_status(world.context->device));
+    hsp_context_destroy(world.context);
+    world.context = usual;
+}
+
+static int count_arrays(const hsp_arena *arena) {
+    int count = 0;
+    for (void *const *array = (void *)arena->newest; array != NULL; array = *array) {
+        count++;
+    }
+    return count;
+}
+
+TEST(compiled_modules_do_not_pile_up) {
+    if (!open_driver() || world.ranks > 1) {
+        skip();
+    }
+    int held[2];
+    for (int i = 0; i < 16; i++) { /* each has diagonals of its own */
+        sample a = generated_sample(text("poisson2d:%d", 64 + i));
+        subject s;
+        assert_ok(make_subject(&a, "format=crsd", &s));
+        assert_non_null(strstr(s.matrix->local.block->variant, "codelet"));
+        check_spmv(&s, 1, 0, i);
+        hsp_matrix_destroy(s.matrix);
+        free_sample(&a);
+        held[i >= 10] = count_arrays(&world.context->device->arena);
+    }
+    assert_int_equal(held[0], held[1]);
 }
 
 static int open_descriptors(void) {
@@ -221,4 +272,6 @@ TEST_MAIN(cmocka_unit_test(mistyped_options_are_explained),
           cmocka_unit_test(a_slurm_step_of_lone_tasks_is_warned_of),
           cmocka_unit_test(contexts_on_split_communicators_are_independent),
           cmocka_unit_test(a_product_follows_slow_work_on_the_callers_stream),
+          cmocka_unit_test(the_callers_stream_may_go_before_the_handles),
+          cmocka_unit_test(compiled_modules_do_not_pile_up),
           cmocka_unit_test(a_thousand_rounds_leave_nothing_behind))

@@ -90,7 +90,6 @@ TEST(a_failed_device_ends_a_solve_on_every_rank) {
     world.context = usual;
 }
 
-/* Last, because it leaves messages that nobody will receive. */
 TEST(a_stalled_rank_ends_the_wait_with_a_message) {
     if (world.ranks == 1) {
         skip();
@@ -116,4 +115,4 @@ TEST(a_stalled_rank_ends_the_wait_with_a_message) {
 
 TEST_MAIN(cmocka_unit_test(any_allocation_may_fail),
           cmocka_unit_test(a_failed_device_ends_a_solve_on_every_rank),
-          test_that_loses_a_rank(a_stalled_rank_ends_the_wait_with_a_message))
+          cmocka_unit_test(a_stalled_rank_ends_the_wait_with_a_message))

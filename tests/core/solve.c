@@ -265,7 +265,8 @@ TEST(repeated_solves_give_the_same_bits_with_or_without_graphs) {
             assert_int_equal(hsp_solver_iterations(p.solver), iterations);
             assert_memory_equal(first, p.x, p.sample.rows * sizeof *first);
 
-            const bool queued = world.ranks == 1 || strstr(world.options, "nccl") != NULL;
+            const bool queued = world.ranks == 1 || strstr(world.options, "nccl") ||
+                                strstr(world.options, "queued");
             const char *json;
             assert_ok(hsp_solver_report(p.solver, &json));
             assert_true(json_number(json, "graphs") ==

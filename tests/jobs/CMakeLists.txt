@@ -1,7 +1,8 @@
 # The command, with a rank that dies or stalls on request.
 add_executable(halosparse_mortal mortal.c)
 target_link_libraries(halosparse_mortal PRIVATE hsp_command_objects)
-target_link_options(halosparse_mortal PRIVATE LINKER:--wrap=hsp_rows_load,--wrap=hsp_spmv,--wrap=hsp_solve_many)
+target_link_options(halosparse_mortal PRIVATE
+                    LINKER:--wrap=hsp_rows_load_with_room,--wrap=hsp_spmv,--wrap=hsp_solve_many)
 set_target_properties(halosparse_mortal PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 

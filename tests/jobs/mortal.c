@@ -15,7 +15,8 @@
 hsp_status __real_hsp_spmv(hsp_matrix *matrix, double alpha, const void *x, double beta, void *y);
 hsp_status __real_hsp_solve_many(hsp_solver *solver, hsp_layout layout, int k, const void *b,
                                  int64_t ldb, void *x, int64_t ldx);
-hsp_status __real_hsp_rows_load(hsp_context *context, const char *source, hsp_rows **rows);
+hsp_status __real_hsp_rows_load_with_room(hsp_context *context, const char *source, hsp_room room,
+                                          hsp_rows **rows);
 
 static int messages_left = -1;
 
@@ -42,9 +43,10 @@ static void stop_if(const char *fate) {
     }
 }
 
-hsp_status __wrap_hsp_rows_load(hsp_context *context, const char *source, hsp_rows **rows) {
+hsp_status __wrap_hsp_rows_load_with_room(hsp_context *context, const char *source, hsp_room room,
+                                          hsp_rows **rows) {
     stop_if("stopped-loading");
-    const hsp_status status = __real_hsp_rows_load(context, source, rows);
+    const hsp_status status = __real_hsp_rows_load_with_room(context, source, room, rows);
     stop_if("stopped-loaded");
     return status;
 }
@@ -52,7 +54,7 @@ hsp_status __wrap_hsp_rows_load(hsp_context *context, const char *source, hsp_ro
 int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
               MPI_Request *request) {
     static int large_messages;
-    if (fate_is("late") && count > 10000 && large_messages++ == 0) {
+    if (fate_is("late") && count > 2000 && large_messages++ == 0) {
         sleep(3);
     }
     if (messages_left > 0 && --messages_left == 0 && (fate_is("killed") || fate_is("stopped"))) {
@@ -64,7 +66,7 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int t
 int MPI_Issend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
                MPI_Request *request) {
     if (fate_is("sluggish")) {
-        usleep(300000);
+        usleep(20000);
     }
     return PMPI_Issend(buf, count, datatype, dest, tag, comm, request);
 }

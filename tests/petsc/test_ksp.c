@@ -51,6 +51,16 @@ TEST(every_way_to_stop_matches) {
     OK(MatDestroy(&mat));
 }
 
+TEST(the_environment_does_not_change_what_petsc_was_told) {
+    Mat mat = diffusion(MATAIJ, 16, 0);
+    setenv("HSP_OPTIONS",
+           "rtol=0.1 history=off guess=given max-iterations=1 precond=none norm=true keep=best", 1);
+    assert_like_petsc(mat, "cg", "-pc_type jacobi");
+    assert_like_petsc(mat, "cg", "-pc_type jacobi -ksp_max_it 3");
+    unsetenv("HSP_OPTIONS");
+    OK(MatDestroy(&mat));
+}
+
 static KSPConvergedReason reason_for(Mat mat, Vec b, const char *options) {
     KSP ksp = solver_for(mat, text("-ksp_type hsp %s", options));
     Vec x = vector_for(mat, HSP_AXIS_COLUMNS, 0);
@@ -146,6 +156,8 @@ TEST(a_null_space_is_removed) {
 }
 
 TEST_MAIN(PETSC_TEST(methods_norms_and_preconditioners_match),
-          PETSC_TEST(every_way_to_stop_matches), PETSC_TEST(failures_have_their_reasons),
+          PETSC_TEST(every_way_to_stop_matches),
+          PETSC_TEST(the_environment_does_not_change_what_petsc_was_told),
+          PETSC_TEST(failures_have_their_reasons),
           PETSC_TEST(monitors_and_histories_hold_the_same_norms),
           PETSC_TEST(only_plain_jacobi_is_taken_over), PETSC_TEST(a_null_space_is_removed))

@@ -7,13 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-#else
-#define __lsan_disable()
-#define __lsan_enable()
-#endif
-
 enum {
     SKIPPED = 77
 };
@@ -50,18 +43,6 @@ void check_status(hsp_status status, hsp_status expected, const char *phrase, co
                 world.rank, expected, phrase, status, status == HSP_OK ? "" : hsp_last_error());
         abort();
     }
-}
-
-int ignore_leaks(void **state) {
-    (void)state;
-    __lsan_disable();
-    return 0;
-}
-
-int watch_for_leaks(void **state) {
-    (void)state;
-    __lsan_enable();
-    return 0;
 }
 
 static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place) {

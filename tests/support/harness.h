@@ -37,13 +37,6 @@ int run_program(int argc, char **argv, const struct CMUnitTest *tests, size_t co
 /* Defines a test function that needs no cmocka state. */
 #define TEST(name) static void name(void **state __attribute__((unused)))
 
-/* A context that has lost a rank abandons its communicator and whatever its transfers may still
- * touch. A test of that is listed with this, so that LeakSanitizer ignores what it allocates. */
-#define test_that_loses_a_rank(name)                                                               \
-    cmocka_unit_test_setup_teardown(name, ignore_leaks, watch_for_leaks)
-int ignore_leaks(void **state);
-int watch_for_leaks(void **state);
-
 /* printf into one of 16 buffers that are used in turn. */
 const char *text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -1,4 +1,5 @@
 #include "base/arithmetic.h"
+#include "device/gpu.h"
 #include "format/crsd/analysis.h"
 #include "format/csr_adaptive.h"
 
@@ -160,5 +161,15 @@ static hsp_status build_crsd(const hsp_source *source, hsp_plan *plan, hsp_block
     return side.csr.rows > 0 ? hsp_add_csr_pass(&side, analysis->slots, plan, block) : HSP_OK;
 }
 
-const hsp_format hsp_crsd_format = {
-    .name = "crsd", .fuses_dot = true, .plan = plan_crsd, .build = build_crsd};
+static void release_crsd(hsp_block *block) {
+    const hsp_crsd *layout = block->passes[0].layout;
+    if (layout != NULL && layout->codelets != NULL) {
+        block->pool.device->ops->gpu->compiler->release(layout->codelets);
+    }
+}
+
+const hsp_format hsp_crsd_format = {.name = "crsd",
+                                    .fuses_dot = true,
+                                    .plan = plan_crsd,
+                                    .build = build_crsd,
+                                    .release = release_crsd};

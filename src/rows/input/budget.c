@@ -50,8 +50,7 @@ static hsp_status compare(const hsp_team *team, const char *name, double bytes, 
         own.groups[kind] = limits[kind].group;
     }
     own.groups[HSP_LIMIT_PROCESS] = team->rank;
-    HSP_TRY(
-        HSP_AWAIT(team, MPI_Iallgather, &own, sizeof own, MPI_BYTE, demands, sizeof own, MPI_BYTE));
+    HSP_TRY(hsp_team_gather(team, &own, sizeof own, demands));
     for (int kind = HSP_LIMITS - 1; kind >= 0; kind--) { /* the limit that a user can raise first */
         HSP_TRY(check_limit(team, demands, kind, &limits[kind], name));
     }

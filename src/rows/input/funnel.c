@@ -25,9 +25,11 @@ hsp_status hsp_funnel_open(hsp_funnel *funnel, const hsp_team *team, const char 
 
 hsp_status hsp_funnel_close(hsp_funnel *funnel) {
     hsp_arena_release(&funnel->arena);
-    const bool root = funnel->team->rank == 0;
-    const hsp_status whole = hsp_team_check(funnel->team, 0);
-    return hsp_agree(funnel->team, root ? hsp_output_close(&funnel->output, whole) : whole);
+    const hsp_team *team = funnel->team;
+    const hsp_status whole = hsp_team_check(team, 0);
+    return hsp_agree(team, team->rank == 0
+                               ? HSP_LONG_WORK(team, hsp_output_close(&funnel->output, whole))
+                               : whole);
 }
 
 void hsp_funnel_header(hsp_funnel *funnel, const char *bytes, size_t count) {
@@ -40,17 +42,13 @@ void hsp_funnel_header(hsp_funnel *funnel, const char *bytes, size_t count) {
  * their time limit starts afresh. An empty piece is a sender's last. */
 static hsp_status pass_piece(hsp_funnel *funnel, int sender, char *bytes, int *count) {
     const hsp_team *team = funnel->team;
-    HSP_TRY(HSP_AWAIT(team, MPI_Ibcast, count, 1, MPI_INT, sender));
-    if (team->rank > 0) {
-        /* Synchronous, so that pieces wait with their senders and not in rank 0's memory. */
-        return team->rank == sender && *count > 0
-                   ? HSP_AWAIT(team, MPI_Issend, bytes, *count, MPI_BYTE, 0, HSP_TAG_FILE)
-                   : HSP_OK;
+    HSP_TRY(hsp_team_broadcast(team, count, sizeof *count, sender));
+    if (sender > 0 && (team->rank == sender || team->rank == 0)) {
+        HSP_TRY(hsp_team_pass(team, bytes, (size_t)*count, sender, 0));
     }
-    if (sender > 0 && *count > 0) {
-        HSP_TRY(HSP_AWAIT(team, MPI_Irecv, bytes, *count, MPI_BYTE, sender, HSP_TAG_FILE));
+    if (team->rank == 0) {
+        hsp_output_write(&funnel->output, bytes, (size_t)*count);
     }
-    hsp_output_write(&funnel->output, bytes, (size_t)*count);
     return HSP_OK;
 }
 

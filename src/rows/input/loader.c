@@ -19,7 +19,7 @@ static hsp_status share_header(hsp_loader *loader, hsp_status status) {
     hsp_reader *reader = &loader->reader;
     HSP_TRY(hsp_agree(loader->team, hsp_reader_blame(reader, reader->line, status)));
     loader->shape = reader->shape;
-    HSP_TRY(HSP_AWAIT(loader->team, MPI_Ibcast, &loader->shape, sizeof loader->shape, MPI_BYTE, 0));
+    HSP_TRY(hsp_team_broadcast(loader->team, &loader->shape, sizeof loader->shape, 0));
     loader->split = false;
     reader->done = loader->team->rank != 0;
     return HSP_OK;
@@ -82,7 +82,9 @@ hsp_status hsp_loader_find_rhs(hsp_loader *loader, bool *found) {
     const bool root = loader->team->rank == 0;
     *found = false;
     loader->reader.line = 0;
-    HSP_TRY(share_header(loader, root ? hsp_reader_find_rhs(&loader->reader, found) : HSP_OK));
+    HSP_TRY(share_header(
+        loader,
+        root ? HSP_LONG_WORK(loader->team, hsp_reader_find_rhs(&loader->reader, found)) : HSP_OK));
     *found = !hsp_team_all(loader->team, !*found);
     return hsp_team_check(loader->team, 0);
 }
@@ -98,7 +100,9 @@ hsp_status hsp_loader_check_budget(const hsp_loader *loader, double share, doubl
 
 hsp_status hsp_loader_verify(hsp_loader *loader) {
     const bool root = loader->team->rank == 0;
-    return hsp_agree(loader->team, root ? hsp_reader_verify(&loader->reader) : HSP_OK);
+    return hsp_agree(loader->team,
+                     root ? HSP_LONG_WORK(loader->team, hsp_reader_verify(&loader->reader))
+                          : HSP_OK);
 }
 
 /* The entries after which a rank deals what it has read. Equal bytes of text hold unequal numbers

@@ -16,7 +16,7 @@ hsp_status hsp_agree_on_format(const hsp_team *team, const char *path, hsp_file_
     HSP_TRY(check_path(team, path));
     *format = (hsp_output_format){0};
     HSP_TRY(hsp_agree(team, team->rank == 0 ? hsp_format_of_name(path, use, format) : HSP_OK));
-    HSP_TRY(HSP_AWAIT(team, MPI_Ibcast, format, sizeof *format, MPI_BYTE, 0));
+    HSP_TRY(hsp_team_broadcast(team, format, sizeof *format, 0));
     if (format->widths.index_bytes == 4 && largest > INT32_MAX) {
         return hsp_fail(HSP_ERROR_INPUT, "%s: the sizes exceed 32 bits; use .petsc-int64", path);
     }

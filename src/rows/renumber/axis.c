@@ -30,8 +30,7 @@ hsp_status hsp_renumber_axis(const hsp_team *team, const int64_t *starts, int64_
     int64_t *outgoing = HSP_ARRAY(arena, int64_t, count);
     HSP_TRY(hsp_agree(team, arena->status));
 
-    HSP_TRY(HSP_AWAIT(team, MPI_Iallgather, &received, 1, MPI_INT64_T, axis->starts + 1, 1,
-                      MPI_INT64_T));
+    HSP_TRY(hsp_team_gather(team, &received, sizeof received, axis->starts + 1));
     hsp_lengths_to_offsets(axis->starts, team->size);
     hsp_lengths_to_offsets(cursors, team->size);
     for (int64_t i = 0; i < count; i++) {

@@ -67,8 +67,8 @@ static bool is_small(const hsp_shape *shape) {
 }
 
 static hsp_status read_all(hsp_loader *loader, int64_t length, int64_t step, hsp_arena *arena) {
-    static hsp_patience patience;
-    static hsp_team alone = {.size = 1, .patience = &patience};
+    static hsp_health health;
+    static hsp_team alone = {.size = 1, .health = &health};
     alone.comm = MPI_COMM_SELF;
     HSP_TRY(hsp_loader_open(loader, &alone, path, length));
     if (!is_small(&loader->shape)) {

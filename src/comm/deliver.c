@@ -1,0 +1,105 @@
+/* Delivering arrays by a plan. They pass through small buffers, so that MPI never holds the address
+ * of a caller's array, and a rank needs little more memory for it. */
+#include "base/arithmetic.h"
+#include "comm/mail.h"
+
+#include <string.h>
+
+enum {
+    ROUNDS = 32, /* of a message of middling length */
+    LEAST_PIECE = 1 << 11,
+    LARGEST_PIECE = 1 << 20
+};
+
+/* A message on its way through a staging buffer, a piece in each round. */
+typedef struct parcel {
+    bool incoming;
+    int rank;
+    char *data; /* what is left of it */
+    size_t bytes;
+    size_t piece;
+    char *staged;
+} parcel;
+
+/* The two ends must agree on the pieces, so they depend on the length alone. */
+static parcel parcel_of(const hsp_peers *peers, int peer, const void *array, size_t item_size) {
+    const size_t bytes = hsp_peers_items(peers, peer) * item_size;
+    const size_t piece = HSP_MIN(HSP_MAX(bytes / ROUNDS + 1, LEAST_PIECE), LARGEST_PIECE);
+    return (parcel){.rank = peers->ranks[peer],
+                    .data = (char *)array + peers->starts[peer] * item_size,
+                    .bytes = bytes,
+                    .piece = HSP_MIN(piece, bytes)};
+}
+
+static hsp_status run_round(const hsp_team *team, parcel *parcels, int count,
+                            MPI_Request *requests) {
+    for (int i = 0; i < count; i++) {
+        parcel *p = &parcels[i];
+        p->piece = HSP_MIN(p->piece, p->bytes);
+        if (p->incoming) {
+            HSP_MPI(team, MPI_Irecv(p->staged, (int)p->piece, MPI_BYTE, p->rank, HSP_TAG_MAIL,
+                                    team->comm, &requests[i]));
+        } else {
+            memcpy(p->staged, p->data, p->piece);
+            HSP_MPI(team, MPI_Isend(p->staged, (int)p->piece, MPI_BYTE, p->rank, HSP_TAG_MAIL,
+                                    team->comm, &requests[i]));
+        }
+    }
+    HSP_TRY(hsp_team_wait_all(team, count, requests));
+    for (parcel *p = parcels; p < parcels + count; p++) {
+        if (p->incoming) {
+            memcpy(p->data, p->staged, p->piece);
+        }
+        p->data += p->piece;
+        p->bytes -= p->piece;
+    }
+    return HSP_OK;
+}
+
+/* Drops the parcels that are complete, and returns how many are left. */
+static int keep_unfinished(parcel *parcels, int count) {
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+        if (parcels[i].bytes > 0) {
+            parcels[kept++] = parcels[i];
+        }
+    }
+    return kept;
+}
+
+static hsp_status deliver(const hsp_team *team, const hsp_mail *mail, const void *outgoing,
+                          void *incoming, size_t item_size, hsp_arena *scratch) {
+    int count = mail->receive.count + mail->send.count;
+    parcel *parcels = HSP_ARRAY(scratch, parcel, count);
+    char *own_place = NULL;
+    for (int i = 0; parcels != NULL && i < count; i++) {
+        parcel *p = &parcels[i];
+        *p = i < mail->receive.count
+                 ? parcel_of(&mail->receive, i, incoming, item_size)
+                 : parcel_of(&mail->send, i - mail->receive.count, outgoing, item_size);
+        p->incoming = i < mail->receive.count;
+        if (p->rank != team->rank) {
+            p->staged = hsp_arena_take(scratch, 1, p->piece);
+            continue;
+        }
+        if (p->incoming) {
+            own_place = p->data;
+        } else if (own_place != NULL) {
+            memcpy(own_place, p->data, p->bytes);
+        }
+        p->bytes = 0;
+    }
+    HSP_TRY(hsp_agree(team, parcels ? scratch->status : HSP_ERROR_MEMORY));
+    while ((count = keep_unfinished(parcels, count)) > 0) {
+        HSP_TRY(run_round(team, parcels, count, mail->requests));
+    }
+    return HSP_OK;
+}
+
+hsp_status hsp_mail_deliver(const hsp_team *team, const hsp_mail *mail, const void *outgoing,
+                            void *incoming, size_t item_size) {
+    hsp_arena scratch = {0};
+    const hsp_status status = deliver(team, mail, outgoing, incoming, item_size, &scratch);
+    hsp_team_release(team, &scratch);
+    return status;
+}
