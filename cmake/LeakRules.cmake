@@ -1,10 +1,14 @@
-# Gives every program of a sanitized build the rules on which leaks are not ours.
+# Gives every program of a sanitized build the rules on which leaks are not ours. One that makes
+# contexts lose ranks has the target property HSP_LOSES_RANKS; tests/support/leak_rules.c says why.
 
 function(hsp_add_leak_rules folder)
     get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
     foreach(target IN LISTS targets)
         get_target_property(type ${target} TYPE)
-        if(type STREQUAL EXECUTABLE)
+        get_target_property(loses_ranks ${target} HSP_LOSES_RANKS)
+        if(loses_ranks)
+            target_link_libraries(${target} PRIVATE hsp_leak_rules_for_losses)
+        elseif(type STREQUAL EXECUTABLE)
             target_link_libraries(${target} PRIVATE hsp_leak_rules)
         endif()
     endforeach()
@@ -14,6 +18,9 @@ function(hsp_add_leak_rules folder)
     endforeach()
 endfunction()
 
-add_library(hsp_leak_rules OBJECT tests/support/leak_rules.c)
-target_link_libraries(hsp_leak_rules PUBLIC MPI::MPI_C)
+foreach(rules hsp_leak_rules hsp_leak_rules_for_losses)
+    add_library(${rules} OBJECT tests/support/leak_rules.c)
+    target_link_libraries(${rules} PUBLIC MPI::MPI_C)
+endforeach()
+target_compile_definitions(hsp_leak_rules_for_losses PRIVATE LOSES_RANKS)
 hsp_add_leak_rules(${PROJECT_SOURCE_DIR})

@@ -2,6 +2,7 @@ foreach(name calls context exactness failures formats manifest methods product s
     hsp_test_program(${name} ${name}.c)
 endforeach()
 target_link_libraries(test_failures PRIVATE hsp_test_heap)
+set_property(TARGET test_failures PROPERTY HSP_LOSES_RANKS ON)
 
 hsp_test(failures RANKS 1 2)
 hsp_test(formats RANKS 1)

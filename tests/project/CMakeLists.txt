@@ -27,17 +27,22 @@ hsp_test_program(overlap test_overlap.c)
 add_test(NAME project.overlap COMMAND test_overlap)
 hsp_test_properties(project.overlap LABELS project)
 
-# Each kind of leak must fail the program that has it. The first case shows that nothing else does.
-if(HSP_SANITIZE)
-    hsp_test_program(leaks test_leaks.c)
-    hsp_test(leaks RANKS 2)
-    foreach(kind handle text callback)
-        add_test(NAME leaks.${kind} COMMAND sh -c [["$@"; echo "status $?"]] sh
-                 ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:test_leaks> ${kind})
-        hsp_test_properties(leaks.${kind})
-        set_tests_properties(leaks.${kind} PROPERTIES PASS_REGULAR_EXPRESSION
+# Each kind of leak must fail the program that has it, which passes without one.
+function(hsp_leak_tests name)
+    hsp_test_program(${name} test_leaks.c)
+    hsp_test(${name} RANKS 2)
+    foreach(kind IN LISTS ARGN)
+        add_test(NAME ${name}.${kind} COMMAND sh -c [["$@"; echo "status $?"]] sh
+                 ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:test_${name}> ${kind})
+        hsp_test_properties(${name}.${kind})
+        set_tests_properties(${name}.${kind} PROPERTIES PASS_REGULAR_EXPRESSION
                              "LeakSanitizer: detected memory leaks.*status 23")
     endforeach()
+endfunction()
+if(HSP_SANITIZE)
+    hsp_leak_tests(leaks handle text callback communicator)
+    hsp_leak_tests(leaks_before_finalize handle)
+    set_property(TARGET test_leaks_before_finalize PROPERTY HSP_LOSES_RANKS ON)
 endif()
 
 find_package(Python3 3.10 COMPONENTS Interpreter)

@@ -34,6 +34,14 @@ static void format_text(void) {
     }
 }
 
+static void duplicate_communicator(void) {
+    MPI_Comm comm;
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    if (!leaks("communicator")) {
+        MPI_Comm_free(&comm);
+    }
+}
+
 /* MPI calls this, so its libraries are in the stack of this leak. */
 static int allocate_in_callback(MPI_Comm comm, int key, void *value, void *state) {
     (void)comm;
@@ -60,6 +68,7 @@ int main(int argc, char **argv) {
     for (int i = 0; i < REPEATS; i++) {
         load_rows(context);
         format_text();
+        duplicate_communicator();
         MPI_Comm_set_attr(MPI_COMM_WORLD, key, NULL);
         MPI_Comm_delete_attr(MPI_COMM_WORLD, key);
     }

@@ -24,6 +24,11 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
 }
 
 int MPI_Finalize(void) {
+#ifdef LOSES_RANKS
+    /* A lost context abandons its communicator and its requests. So check now instead of at the
+     * exit, while MPI still holds those. Our own memory is checked as strictly as ever. */
+    __lsan_do_leak_check();
+#endif
     __lsan_disable();
     dlopen("libpmix.so.2", RTLD_LAZY | RTLD_NOLOAD); /* it stays loaded, and so keeps its name */
     const int result = PMPI_Finalize();
