@@ -90,6 +90,14 @@ HSP_SCALARS(gmres_assess) {
 HSP_ELEMENT(gmres_assess) {
 }
 
+HSP_SCALARS(gmres_resume) {
+    s->reason = HSP_RUNNING;
+    return false;
+}
+
+HSP_ELEMENT(gmres_resume) {
+}
+
 /* Completes the first weights to a column of H, and returns its last entry, the length of the new
  * vector. If the second pass too has cancelled most of it, it lay in the basis, and that is 0. */
 HSP_STEP_FUNCTION double gmres_add_second_pass(const hsp_scalars *s, gmres_problem p, int count) {
@@ -102,8 +110,17 @@ HSP_STEP_FUNCTION double gmres_add_second_pass(const hsp_scalars *s, gmres_probl
 }
 
 /* Rotates the new column of H into the triangle. A diagonal entry that is lost in rounding shows
- * that the operator is singular on the basis. That column is left out, or x would have no bound. */
+ * that the operator is singular on the basis. That column is left out, or x would have no bound.
+ * Unless factor[1] says that second passes are queued, this does the assessment too, and pauses if
+ * one is needed. */
 HSP_SCALARS(gmres_rotate) {
+    if (factor[1] == 0) {
+        gmres_assess_scalars(s, sums, factor);
+        if (s->own[GMRES_TWICE] != 0) {
+            s->reason = HSP_PAUSED;
+            return false;
+        }
+    }
     const gmres_problem p = gmres_open(s->memory, (int)factor[0]);
     const int j = (int)s->own[GMRES_LENGTH];
     const double length = gmres_add_second_pass(s, p, j + 1);

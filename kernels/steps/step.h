@@ -52,6 +52,7 @@
     X(minres_judge, "", 0)                                                                         \
     X(gmres_begin, "", 0)                                                                          \
     X(gmres_assess, "", 0)                                                                         \
+    X(gmres_resume, "", 0)                                                                         \
     X(gmres_rotate, "", 0)                                                                         \
     X(gmres_solve, "", 0)                                                                          \
     X(gmres_normalize, "wrwd", 0)                                                                  \
@@ -81,6 +82,7 @@ typedef enum hsp_reason {
     HSP_BREAKDOWN,
     HSP_INDEFINITE,
     HSP_NOT_FINITE,
+    HSP_PAUSED,  /* the method needs other work than is queued, and will go on */
     HSP_STALLED, /* progress has ended, and not for lack of digits */
     HSP_SINGULAR /* from a method, only a suspicion: it has met a vector that A nearly annuls */
 } hsp_reason;

@@ -56,7 +56,8 @@ struct hsp_matrix {
     int64_t version;  /* of the values and the null space */
     int halo_columns; /* the largest k so far */
     int rebuilds;
-    bool spoilt; /* an update failed half way */
+    bool multiplied; /* by the caller, over a queued transport */
+    bool spoilt;     /* an update failed half way */
 
     hsp_recording *recordings;
     hsp_pool transposed;

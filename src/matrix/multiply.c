@@ -116,6 +116,11 @@ hsp_status hsp_spmm(hsp_matrix *matrix, hsp_layout layout, int k, double alpha, 
         HSP_TRY(hsp_halo_check_step(&matrix->halo));
         HSP_TRY(hsp_check_columns(layout, k));
     }
+    if (context->transport->ops->queued && !matrix->multiplied) {
+        /* The first exchange blocks, and so must not wait for a rank that is out of step. */
+        HSP_TRY(hsp_agree(&context->team, HSP_OK));
+        matrix->multiplied = true;
+    }
     hsp_product product = {.alpha = alpha,
                            .beta = beta,
                            .x = x,

@@ -27,7 +27,7 @@ static void return_to_first_copy(hsp_solver *solver) {
 
 static void queue_iterations(hsp_solver *solver, int first, int count) {
     for (int i = first; i < first + count; i++) {
-        solver->method->iterate(solver, i % solver->work.period);
+        solver->method->iterate(solver, i);
     }
 }
 
@@ -87,26 +87,39 @@ static bool goes_on(hsp_solver *solver, int turn) {
     return false;
 }
 
-const hsp_scalars *hsp_solver_iterate(hsp_solver *solver, int32_t budget) {
+/* Runs at most `budget` iterations from a position in the period. NULL if the machine failed. */
+static const hsp_scalars *run_chunks(hsp_solver *solver, int position, int32_t budget) {
     hsp_workspace *work = &solver->work;
-    const int length = runs_ahead(solver) ? work->period : 1;
     int turn = 0;
-    solver->method->start(solver);
     queue_snapshot(solver, turn);
     work->phase = HSP_ITERATING;
-    bool going = true;
-    for (int32_t done = 0; going && done < budget; done += length) {
-        queue_chunk(solver, done, HSP_MIN(length, budget - done));
+    for (bool going = true; going && budget > 0;) {
+        const int length = HSP_MIN(runs_ahead(solver) ? work->period - position : 1, budget);
+        queue_chunk(solver, position, length);
+        position = (position + length) % work->period;
+        budget -= length;
         turn = !turn;
         queue_snapshot(solver, turn);
         going = goes_on(solver, is_watched(solver) ? turn : !turn);
     }
-    const hsp_scalars *last = work->snapshots + (ptrdiff_t)turn * work->k;
     const bool sound = hsp_device_await(solver->device, HSP_EVENT_CHUNK + turn) == HSP_OK;
+    return sound ? work->snapshots + (ptrdiff_t)turn * work->k : NULL;
+}
+
+const hsp_scalars *hsp_solver_iterate(hsp_solver *solver, int32_t budget) {
+    hsp_workspace *work = &solver->work;
+    solver->method->start(solver);
+    const hsp_scalars *last = run_chunks(solver, 0, budget);
+    if (last != NULL && last->reason == HSP_PAUSED) {
+        hsp_matrix_discard_recording(solver->matrix, &work->chunk);
+        work->warm = false;
+        budget = last->limit - last->iteration;
+        last = run_chunks(solver, solver->method->resume(solver, last), budget);
+    }
     work->phase = HSP_FINISHING;
-    if (sound && solver->method->finish != NULL) {
+    if (last != NULL && solver->method->finish != NULL) {
         solver->method->finish(solver, last);
     }
     work->phase = HSP_PREPARING;
-    return sound ? last : NULL;
+    return last;
 }

@@ -1,5 +1,5 @@
 /* Restarted GMRES, and its flexible form (Saad, 1993), which keeps each M^-1 v so that the
- * preconditioner may vary. Three sums per iteration. The restart happens on the device too. */
+ * preconditioner may vary. Two sums per iteration. The restart happens on the device too. */
 #include "kernels/steps/gmres.h"
 #include "base/arithmetic.h"
 #include "solver/method.h"
@@ -21,7 +21,9 @@ static void *z_vector(const hsp_solver *solver, int j) {
 }
 
 static void queue_dense(hsp_solver *solver, hsp_step step) {
-    hsp_queue_step(solver, 0, (hsp_step_call){step, .constants = {solver->options.restart}});
+    hsp_queue_step(
+        solver, 0,
+        (hsp_step_call){step, .constants = {solver->options.restart, solver->work.thorough}});
 }
 
 /* The vectors from number `base` on, which a step takes a group at a time. */
@@ -52,13 +54,16 @@ static void subtract(hsp_solver *solver, void *w, int base, int count) {
     sweep(solver, HSP_STEP_gmres_subtract, w, (span){base, count, false}, false);
 }
 
-/* Makes w orthogonal to the first `count` vectors of the basis. The second pass is always queued,
- * and does nothing unless gmres_assess calls for it. */
+/* Makes w orthogonal to the first `count` vectors of the basis. Second passes are queued
+ * once the first has been needed, and each does nothing unless gmres_assess calls for it. */
 static void orthogonalize(hsp_solver *solver, void *w, int count) {
     sweep(solver, HSP_STEP_gmres_project, w, (span){BASIS, count, true}, false);
     hsp_queue_memory_sums(solver, count + 1);
     subtract(solver, w, BASIS, count);
     hsp_queue_sums(solver);
+    if (!solver->work.thorough) {
+        return;
+    }
     queue_dense(solver, HSP_STEP_gmres_assess);
     sweep(solver, HSP_STEP_gmres_project, w, (span){BASIS, count, false}, true);
     hsp_queue_memory_sums(solver, count);
@@ -126,6 +131,13 @@ static void iterate(hsp_solver *solver, int j) {
     }
 }
 
+/* The iteration that paused has changed nothing that it starts from, and is simply made again. */
+static int resume(hsp_solver *solver, const hsp_scalars *last) {
+    solver->work.thorough = true;
+    hsp_queue_step(solver, 0, (hsp_step_call){HSP_STEP_gmres_resume, .after_stop = true});
+    return (int)last->own[GMRES_LENGTH];
+}
+
 static void finish(hsp_solver *solver, const hsp_scalars *last) {
     update(solver, (int)last->own[GMRES_LENGTH]);
 }
@@ -137,6 +149,7 @@ const hsp_method hsp_gmres_method = {
     .needs = needs,
     .start = start,
     .iterate = iterate,
+    .resume = resume,
     .finish = finish,
 };
 
@@ -148,5 +161,6 @@ const hsp_method hsp_fgmres_method = {
     .needs = needs,
     .start = start,
     .iterate = iterate,
+    .resume = resume,
     .finish = finish,
 };

@@ -24,6 +24,8 @@ typedef struct hsp_method {
     void (*start)(hsp_solver *solver);
     /* The iteration at a position in the period. It ends with the stop test. */
     void (*iterate)(hsp_solver *solver, int position);
+    /* Optional, for one column. Goes on after a pause, from the position that it returns. */
+    int (*resume)(hsp_solver *solver, const hsp_scalars *last);
     /* Optional. Completes e after the stop. */
     void (*finish)(hsp_solver *solver, const hsp_scalars *last);
 } hsp_method;

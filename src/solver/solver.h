@@ -36,6 +36,7 @@ typedef struct hsp_workspace {
     double *history; /* NULL unless it is asked for */
     hsp_cycle_phase phase;
     int period;
+    bool thorough; /* the method has paused once, and queues more work ever since */
 
     hsp_scalars *snapshots; /* pinned: k for each of two chunks in flight, and k to upload */
     double *host_sums;      /* pinned */

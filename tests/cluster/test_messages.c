@@ -42,6 +42,7 @@ static void open_product(product *p, const char *matrix_options) {
     p->host = random_array((size_t)WIDEST * p->subject.rows, 1);
     p->x = to_device(&p->subject, p->host, (size_t)WIDEST * p->subject.rows);
     p->y = to_device(&p->subject, p->host, (size_t)WIDEST * p->subject.rows);
+    MPI_Barrier(MPI_COMM_WORLD); /* or an alarm could end another rank's set-up */
 }
 
 static void close_product(product *p) {

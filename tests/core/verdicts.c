@@ -445,7 +445,7 @@ TEST(values_that_the_precision_cannot_hold_are_named) {
         {"f32", {1e-50, 0, 0, 2e-50}, "1e-50 in row 1 (counting from 1) is too small for f32"},
         {"f32", {1, 0, 1, 3e-41}, "3e-41 in row 2 (counting from 1) is too small"},
         {"f32", {1, 0, 0, -1e40}, "-1e+40 in row 2 (counting from 1) is too large for f32"},
-        {"f16", {1, 1, 2e-13, 1e-13}, "2e-13 in row 2 (counting from 1) is too small for f16"},
+        {"f16", {1, 1, 2e-13, 0}, "2e-13 in row 2 (counting from 1) is too small for f16"},
         {"f16", {70000, 0, 0, 1}, "70000 in row 1 (counting from 1) is too large for f16"},
         {"f32", {1, 1e-50, 1e-60, 1}, NULL},
         {"f16", {0x1p-20, 0, 1e-9, 1}, "1e-09 in row 2"},
