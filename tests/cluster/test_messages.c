@@ -84,6 +84,8 @@ TEST(ranks_that_give_different_k_are_told_by_the_next_wait) {
                  {"", 4, 1},
                  {"", 2, 3},
                  {"", 1, 0}};
+    /* MPICH gives a truncated message to this error handler, whatever its communicator. */
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         product p;
         open_product(&p, cases[i].room);
@@ -94,6 +96,7 @@ TEST(ranks_that_give_different_k_are_told_by_the_next_wait) {
         }
         close_product(&p);
     }
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
 }
 
 TEST(the_neighbours_of_a_failed_rank_get_nan) {
