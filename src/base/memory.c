@@ -34,6 +34,7 @@ static void touch_slice(volatile char *memory, size_t bytes, int step, int steps
              byte += page) {
             memory[byte] = 0;
         }
+        memory[end - 1] = 0;
     }
 }
 

@@ -84,6 +84,8 @@ class ValidJson(CommandTest):
 
     def test_a_result_that_is_not_finite(self):
         self.write_matrix("a.mtx", [{0: 1.5e308, 1: 1.5e308}, {1: 1.0}])
+        self.assertIn("overflows f64", self.refusal("multiply", "a.mtx"))
+        self.write_matrix("a.mtx", [{0: math.inf, 1: 1.0}, {1: 1.0}])
         self.assertIsNone(self.result("multiply", "a.mtx", "-o", "y.mtx")["norm2"])
         self.assertEqual(self.read_vectors("y.mtx"), [[math.inf, 1.125]])
         self.write_matrix("b.mtx", [dict.fromkeys(range(4), 1.5e308)], columns=4)

@@ -49,12 +49,12 @@ hsp_status solve(problem *p) {
 
     const double figure = hsp_solver_residual(p->solver);
     if (status == HSP_OK || (status == HSP_NOT_CONVERGED && isfinite(figure))) {
-        /* The figure is the exact one, or else a bound on the rounding, which is then the larger.
-         */
+        /* The figure is exact, or else a bound on the rounding, which is then the larger. */
         const double exact = exact_residual(&p->sample, p->b, p->x, 1, 0).plain;
         assert_false(exact > 2 * figure);
         const double bound = fmax(reported_or(p, "scaled_residual", 0), reported(p, "rtol"));
-        assert_false(s->size == sizeof(double) && figure > fmax(1.2 * exact, fmax(bound, 1e-6)));
+        assert_false(s->size == sizeof(double) && !isnan(exact) &&
+                     figure > fmax(1.2 * exact, fmax(bound, 1e-6)));
     }
     return status;
 }

@@ -132,7 +132,6 @@ static hsp_status check_plan(const hsp_team *team, int parts, const char *path) 
 hsp_status hsp_rows_plan_partition(hsp_rows *rows, int parts, const char *options, const char *path,
                                    const char **json) {
     HSP_ENTER(rows);
-    HSP_REQUIRE(json);
     const hsp_team *team = &rows->context->team;
     HSP_TRY(hsp_agree(team, check_plan(team, parts, path)));
     if (path != NULL) {
