@@ -54,7 +54,7 @@ static hsp_status find_cuts(const cutter *work, const int64_t *row_chains, int n
         }
         work->before[chain] += length;
     }
-    return hsp_team_reduce(work->task->team, work->cuts, work->chains * (work->pieces + 1),
+    return hsp_team_reduce(work->task->team, work->cuts, (int64_t)work->chains * (work->pieces + 1),
                            MPI_INT64_T, MPI_MAX);
 }
 

@@ -44,7 +44,6 @@ void TYPED(refill_piece)(const hsp_refill *refill, hsp_value_piece piece) {
     int mismatch = 0;
     int rounded = 0;
     int out_of_range = 0;
-    const double least_normal = hsp_least_normal(sizeof(stored) == 2 ? HSP_F16 : HSP_F32);
 #pragma omp parallel for reduction(|                                                               \
                                    : mismatch, rounded,                                            \
                                      out_of_range) if (r.count > HSP_CPU_SERIAL)
@@ -57,6 +56,7 @@ void TYPED(refill_piece)(const hsp_refill *refill, hsp_value_piece piece) {
         const double entry = r.entries[r.sources ? r.sources[i] : i];
         const real value = widen(narrow(entry)) + (real)0; /* -0.0, the gap, becomes +0.0 */
         if (sizeof(stored) < sizeof entry && value != entry) {
+            const double least_normal = hsp_least_normal(sizeof(stored) == 2 ? HSP_F16 : HSP_F32);
             rounded = 1;
             out_of_range |= isinf(value) || fabs((double)value) < least_normal;
         }

@@ -6,6 +6,7 @@
 #include "kernels/layout/rowwise.h"
 #include "kernels/steps/step.h"
 
+#include <float.h>
 #include <stddef.h>
 
 typedef enum hsp_precision {
@@ -21,7 +22,7 @@ static inline size_t hsp_element_size(hsp_precision precision) {
 
 /* Below this size a number of the precision has fewer digits than usual. */
 static inline double hsp_least_normal(hsp_precision precision) {
-    return precision == HSP_F64 ? 0x1p-1022 : precision == HSP_F32 ? 0x1p-126 : 0x1p-14;
+    return precision == HSP_F64 ? DBL_MIN : precision == HSP_F32 ? FLT_MIN : 1.0 / (1 << 14);
 }
 
 /* Each NAME is defined as hsp_cpu_NAME_f64 and _f32 in kernels/cpu, and as hsp_cuda_NAME in

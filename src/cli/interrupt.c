@@ -8,10 +8,11 @@
 #include <unistd.h>
 
 static char hidden[PATH_MAX + 128];
+static struct sigaction earlier[NSIG];
 
 static void remove_hidden_file(int number) {
     unlink(hidden);
-    signal(number, SIG_DFL);
+    sigaction(number, &earlier[number], NULL);
     raise(number);
 }
 
@@ -28,10 +29,11 @@ void clean_up_on_interrupt(const char *output) {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         struct sigaction action;
-        /* A signal that is ignored, as under nohup, or that MPI handles, stays so. */
-        if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL) {
-            action.sa_handler = remove_hidden_file;
-            sigaction(numbers[i], &action, NULL);
+        /* A signal that is ignored, as under nohup, stays so. A library's handler gets its turn. */
+        if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN &&
+            action.sa_handler != remove_hidden_file) {
+            earlier[numbers[i]] = action;
+            sigaction(numbers[i], &(struct sigaction){.sa_handler = remove_hidden_file}, NULL);
         }
     }
 }

@@ -1,8 +1,9 @@
 /* Refusing values that the matrix's precision cannot hold.
  *
  * Overflow is always refused. A value that underflows loses digits, or becomes zero. That is
- * harmless if it changes by no more than a few roundings of the largest entry in its row, and of
- * the largest in its column, as the noise of an assembly does. Otherwise it is refused. */
+ * harmless, as for the noise of an assembly, if the change is small beside the largest entry in its
+ * row and beside the largest in its column. Small is 2^-20 in f32. It is 2^-5 in f16, whose range
+ * is so narrow that ordinary data reach below it. Any other underflow is refused. */
 #include "base/arithmetic.h"
 #include "matrix/matrix.h"
 
@@ -75,11 +76,10 @@ static hsp_status share_column_peaks(const hsp_matrix *matrix, double *peaks, hs
 static hsp_status check_entry(const hsp_matrix *matrix, const entries *all, int32_t row,
                               int64_t column, double value) {
     const bool half = matrix->precision == HSP_F16;
-    const double epsilon = half ? 0x1p-10 : 0x1p-23;
-    const double step = epsilon * hsp_least_normal(matrix->precision); /* between small numbers */
+    const double step = half ? 0x1p-24 : 0x1p-149; /* between small numbers */
     const double peak = fmin(all->row_peaks[row], all->column_peaks[column]);
     const bool overflows = isfinite(value) && fabs(value) >= (half ? 65520 : 0x1.ffffffp127);
-    if (overflows || fabs(remainder(value, step)) > 4 * epsilon * peak) {
+    if (overflows || fabs(remainder(value, step)) > (half ? 0x1p-5 : 0x1p-20) * peak) {
         return hsp_fail(HSP_ERROR_INPUT,
                         "the matrix's value %g in row %" PRId64
                         " (counting from 1) is too %s for %s; scale the matrix, or use f64",

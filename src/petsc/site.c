@@ -39,7 +39,7 @@ static PetscErrorCode open_site(site *self, MPI_Comm comm) {
     PetscCall(options_read(NULL, "context", options));
     PetscCall(options_read_one(NULL, "device", device, sizeof device));
     const bool wants_gpu = strcmp(device, "auto") == 0 || strcmp(device, "cuda") == 0;
-    int gpus = PetscDefined(HAVE_CUDA) && wants_gpu ? hsp_gpu_count() : 0;
+    int gpus = wants_gpu && PetscDefined(HAVE_CUDA) ? hsp_gpu_count() : 0;
     PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &gpus, 1, MPI_INT, MPI_MIN, comm));
     if (PetscDefined(HAVE_CUDA) && gpus > 0) {
         PetscCheck(strstr(options, "gpu:=") == NULL, comm, PETSC_ERR_ARG_INCOMP,

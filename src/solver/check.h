@@ -34,11 +34,12 @@ typedef struct hsp_column {
     hsp_check best;
     bool best_is_now;   /* if not, the best x is in the workspace */
     double first_plain; /* the residual of the guess */
-    double lowest;      /* working norm in any check so far */
+    double lowest;      /* working norm in any check so far, or before a breakdown */
 
     /* Of the last cycle. */
     double opening;     /* the working norm as it began; 0 before the first */
     double claimed;     /* the method's own at its end */
+    double record;      /* the least of those in which it made progress */
     int32_t length;     /* in iterations */
     hsp_reason failure; /* why the method stopped, unless that was success */
     double correction_nullity;

@@ -25,6 +25,10 @@ static double cycle_reduction(const hsp_solver *solver, const hsp_column *c, dou
     return fmin(fmax(0.8 * wanted, drifted ? 0.01 : least), 0.8);
 }
 
+static double symmetry_noise(const hsp_solver *solver) {
+    return solver->matrix->precision == HSP_F64 ? 1e-9 : 1e-4;
+}
+
 /* The iterations that a method may go without progress. CG's residual can stay level for many times
  * the number of rows while its error falls, but only if the matrix is symmetric. GMRES judges by
  * its restarts. */
@@ -32,7 +36,8 @@ static int32_t patience(const hsp_solver *solver, const hsp_column *c) {
     const double rows = (double)solver->matrix->global_rows;
     double iterations = solver->method->minimal ? INT32_MAX : 500 + fmin(2 * rows, 10000);
     if (solver->method->symmetric) {
-        iterations = solver->asymmetry > 1e-3 ? 500 : 1000 + 50 * rows;
+        const bool symmetric = solver->asymmetry <= symmetry_noise(solver);
+        iterations = symmetric ? 1000 + 50 * rows : solver->asymmetry > 1e-3 ? 500 : iterations;
     }
     if (c->looks_singular) {
         iterations = fmin(iterations, 2.0 * c->outcome->iterations + 10);
@@ -119,6 +124,7 @@ static bool run_cycle(hsp_solver *solver, hsp_column *columns, void *x) {
             c->length = last[i].iteration - scalars[i].iteration;
             c->outcome->iterations = last[i].iteration;
             c->claimed = last[i].norm / scalars[i].unit;
+            c->record = last[i].record / scalars[i].unit;
             c->failure = last[i].reason == HSP_CONVERGED ? HSP_RUNNING : last[i].reason;
             puzzling |= c->failure != HSP_RUNNING && c->failure != HSP_ITERATION_LIMIT;
             scalars[i].own[CLOSE_SAVES_X] = c->best_is_now;
@@ -198,8 +204,8 @@ static void look_for_asymmetry(hsp_solver *solver, const hsp_column *columns) {
         failed |= c->outcome->reason != HSP_CONVERGED && c->outcome->reason != HSP_NOT_FINITE;
     }
     if (failed && solver->method->symmetric) {
-        solver->unsymmetric |= fmax(solver->asymmetry, hsp_measure_asymmetry(solver)) >
-                               (solver->matrix->precision == HSP_F64 ? 1e-9 : 1e-4);
+        solver->unsymmetric |=
+            fmax(solver->asymmetry, hsp_measure_asymmetry(solver)) > symmetry_noise(solver);
     }
 }
 

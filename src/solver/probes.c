@@ -23,9 +23,9 @@ void hsp_measure_nullity(hsp_solver *solver, const void *v, double *nullity) {
  * least-squares method becomes one, as it is or after preconditioning. */
 void hsp_probe_failure(hsp_solver *solver, hsp_column *columns) {
     const hsp_workspace *work = &solver->work;
-    double correction[HSP_STEP_COLUMNS];
-    double residual[HSP_STEP_COLUMNS];
-    double preconditioned[HSP_STEP_COLUMNS];
+    double correction[HSP_STEP_COLUMNS] = {0};
+    double residual[HSP_STEP_COLUMNS] = {0};
+    double preconditioned[HSP_STEP_COLUMNS] = {0};
     hsp_measure_nullity(solver, work->e, correction);
     hsp_measure_nullity(solver, work->r, residual);
     hsp_precond_apply(&solver->precond, work->r, work->e, NULL);

@@ -76,8 +76,8 @@ static bool probe_found_null_vector(const hsp_solver *solver, const hsp_column *
 static hsp_reason after_failure(const hsp_solver *solver, hsp_column *c, double working) {
     c->suspected |= c->failure == HSP_SINGULAR;
     c->looks_singular |= probe_found_null_vector(solver, c);
-    c->fruitless_cycles += !(working < c->lowest / 2);
-    const bool may_restart = c->length > 0 && c->fruitless_cycles < 2;
+    const bool may_restart =
+        c->length > 0 && c->fruitless_cycles < (c->failure == HSP_BREAKDOWN ? 3 : 2);
     switch (c->failure) {
     case HSP_BREAKDOWN:
         return may_restart ? HSP_RUNNING : HSP_BREAKDOWN;
@@ -116,13 +116,17 @@ static hsp_reason reason_to_stop(const hsp_solver *solver, hsp_column *c) {
         return HSP_SINGULAR;
     }
     const double working = hsp_working_norm(solver, c->now.solvable);
-    if (working < c->lowest / 2) {
+    /* A breakdown may come at a peak of an erratic residual, and hide the progress before it. */
+    const double reached = c->failure == HSP_BREAKDOWN ? fmin(working, c->record) : working;
+    if (reached < c->lowest / 2) {
         c->fruitless_cycles = 0;
         c->looks_singular = false;
+    } else if (c->failure != HSP_RUNNING) {
+        c->fruitless_cycles++;
     }
+    c->lowest = fmin(c->lowest, reached);
     const hsp_reason reason = c->failure == HSP_RUNNING ? after_success(solver, c, working)
                                                         : after_failure(solver, c, working);
-    c->lowest = fmin(c->lowest, working);
     return reason == HSP_RUNNING && c->outcome->iterations >= solver->options.max_iterations
                ? HSP_ITERATION_LIMIT
                : reason;

@@ -181,7 +181,8 @@ class Interruption(OutputTest):
     def test_nothing_stays(self):
         for variables in ({}, {"NAMED_FILES_ONLY": "1"}):
             for ranks, number in zip(RANKS, (signal.SIGINT, signal.SIGTERM), strict=True):
-                self.assertEqual(self.interrupt(number, ranks, **variables), set())
+                left = self.interrupt(number, ranks, **variables)
+                self.assertEqual(left, set(), (number, variables))
 
     def test_a_hidden_file_serves_where_every_file_needs_a_name(self):
         named = {"NAMED_FILES_ONLY": "1"}

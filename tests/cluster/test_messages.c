@@ -35,7 +35,7 @@ enum {
 
 /* In a context of its own, since the team may be lost. */
 static void open_product(product *p, const char *matrix_options) {
-    p->usual = world.context;
+    *p = (product){.usual = world.context};
     assert_ok(hsp_context_create(MPI_COMM_WORLD, world.options, &world.context));
     p->sample = generated_sample("poisson2d:10");
     assert_ok(make_subject(&p->sample, matrix_options, &p->subject));

@@ -448,7 +448,7 @@ TEST(values_that_the_precision_cannot_hold_are_named) {
         {"f16", {1, 1, 2e-13, 0}, "2e-13 in row 2 (counting from 1) is too small for f16"},
         {"f16", {70000, 0, 0, 1}, "70000 in row 1 (counting from 1) is too large for f16"},
         {"f32", {1, 1e-50, 1e-60, 1}, NULL},
-        {"f16", {0x1p-20, 0, 2e-8, 1}, "2e-08 in row 2"},
+        {"f16", {0x1p-22, 0, 2e-8, 1}, "2e-08 in row 2"},
         {"f16", {2.3e-5, 0, 0, 1}, NULL},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {

@@ -124,7 +124,9 @@ class Studies(unittest.TestCase):
         self.assertRegex(self.command("check").stdout, r"MISSED +0.700 <= 0.6 ")
 
     def test_the_floor_counts_steps_that_exist(self):
-        steps = set(re.findall(r'X\(\w+, "([rwud]+)n?"', (ROOT / "kernels/steps/step.h").read_text()))
+        steps = set(
+            re.findall(r'X\(\w+, "([rwud]+)n?"', (ROOT / "kernels/steps/step.h").read_text())
+        )
         counted = set(re.findall(r'"([rwud]{2,})"', Path(method_tables.__file__).read_text()))
         self.assertEqual(counted - steps, {"rw", "rrw"}, "all but the products")
 
