@@ -56,7 +56,7 @@ BLOCKS: dict[str, tuple[str, Callable[[Book], str]]] = {
     "selection-subset": ("large", study_tables.subset_table),
     "selection-costs": ("large", study_tables.cost_table),
     "selection-held-out": ("large", study_tables.held_out_table),
-    "selection-loads": ("large", study_tables.width_and_load_table),
+    "selection-width": ("large", study_tables.width_table),
 }
 MARKED = re.compile(r"<!-- begin (\S+) -->.*?<!-- end \1 -->", re.DOTALL)
 

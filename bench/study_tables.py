@@ -5,7 +5,7 @@ from statistics import geometric_mean
 
 import study
 from figures import Book, mean_of, ratio
-from suites import BATCHES, LOADS
+from suites import BATCHES
 from tables import ABSENT, number, table
 
 
@@ -54,10 +54,10 @@ def held_out_table(book: Book, variants: Sequence[str] = ()) -> str:
     return f"{summary} These lose over 1%:\n\n{table(head, rows)}"
 
 
-def width_and_load_table(book: Book) -> str:
+def width_table(book: Book) -> str:
     subjects = study.corpus(book)
     rows = []
-    for variant in *BATCHES, *LOADS:
+    for variant in BATCHES:
         ratios = {
             s.source: value
             for s in subjects

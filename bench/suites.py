@@ -27,7 +27,6 @@ SYSTEMS = (*STENCILS[:3], "elasticity:72", "cloud:120", "diffusion27:32")
 SHUFFLED = "cloud-shuffled:120"
 CPU_SYSTEM = "poisson3d:128"
 CPU_STENCIL = "diffusion7:160"
-LOAD_SOURCES = ("cloud:120", "rmat:22", TILES[0], TILES[6])
 SPMM = ("diffusion27:160", *GENERATED[4:], TILES[0], TILES[5], TILES[8], TILES[9])
 SPMM_KS = (8, 32, 128)
 SPMM_SMALL = ("{pubmed}", "{email-Enron}", "{rn50_bg3_90}")
@@ -54,7 +53,6 @@ CUSPARSE = ("cusparse-csr", "cusparse-sell", "cusparse-bsr")
 CUSPARSE_SPMM = ("cusparse-csr", "cusparse-coo")
 CUSPARSE_STUDY = ("cusparse-coo", "cusparse-csr", "cusparse-csc")
 BATCHES = ("packed:packed-batch=6",)
-LOADS = ("packed:packed-load=read-only", "packed:packed-load=plain")
 METHODS = {
     method: f"auto:method={method}"
     for method in ("cg", "pipecg", "bicgstab", "gmres", "fgmres", "minres")
@@ -109,7 +107,7 @@ def sparsity_jobs() -> list[Job]:
 
 SUITES = {
     "large": [
-        Job((source,), ("auto", *OURS, *BATCHES, *LOADS * (source in LOAD_SOURCES)), CUSPARSE)
+        Job((source,), ("auto", *OURS, *BATCHES), CUSPARSE)
         for source in (*LARGE, SHUFFLED)
     ],
     "large-f32": [Job(LARGE, ("auto", "crsd", "packed"), CUSPARSE, precision="f32")],

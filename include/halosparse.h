@@ -253,9 +253,9 @@ void hsp_solver_destroy(hsp_solver *solver);
 /* Collective. Changes the options named and keeps the rest. */
 hsp_status hsp_solver_set_options(hsp_solver *solver, const char *options);
 
-/* Collective. Solves A x = b, at device pointers, and waits. x is read only with guess=given.
- * Returns HSP_OK only if |b - A x| <= max(rtol |b|, atol), recomputed from x, in the norm that the
- * `norm` option selects, or if the default rtol is just under the rounding floor. */
+/* Collective. Solves A x = b, at host or device pointers, and waits. x is read only with
+ * guess=given. Returns HSP_OK only if |b - A x| <= max(rtol |b|, atol), recomputed from x, in the
+ * norm that the `norm` option selects, or if the default rtol is just under the rounding floor. */
 hsp_status hsp_solve(hsp_solver *solver, const void *b, void *x);
 /* The same for k right-hand sides, each with a status of its own in the report. Returns HSP_OK only
  * if all converged. */

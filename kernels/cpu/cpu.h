@@ -6,6 +6,7 @@
 
 /* Runs a task on host memory, at once. */
 void hsp_cpu_run(const hsp_task *task);
+void hsp_cpu_loop(const hsp_loop_call *call);
 
 /* Marks value slots on the host as holding no entry. */
 void hsp_cpu_fill_gaps(hsp_precision precision, void *values, int64_t count);

@@ -31,5 +31,4 @@ static inline double store_row(const hsp_product *product, int64_t row, real sum
 #include "kernels/cpu/csr_adaptive.inc"
 #include "kernels/cpu/hyb.inc"
 #include "kernels/cpu/packed.inc"
-#include "kernels/cpu/rowwise.inc"
 #include "kernels/cpu/step.inc"

@@ -82,6 +82,6 @@ void TYPED(recall)(const hsp_task *task) {
     const hsp_refill r = task->refill;
 #pragma omp parallel for if (r.count > HSP_CPU_SERIAL)
     for (int64_t i = 0; i < r.count; i++) {
-        r.entries[i] = r.slots[i] == HSP_NO_SLOT ? 0 : read_slot(r.values, r.slots[i]);
+        r.entries[i] = read_slot(r.values, r.slots ? r.slots[i] : (int32_t)i);
     }
 }

@@ -39,7 +39,9 @@ static void run_product(hsp_cpu_product *kernel, const hsp_product *product) {
 
 void hsp_cpu_run(const hsp_task *task) {
     const bool half = task->precision == HSP_F16;
-    if ((int)task->kernel < HSP_COUNT(products)) {
+    if (task->kernel == HSP_KERNEL_loop) {
+        hsp_cpu_loop(&task->loop);
+    } else if ((int)task->kernel < HSP_COUNT(products)) {
         run_product(half ? hsp_cpu_csr_binned_f16 : products[task->kernel][task->precision],
                     &task->product);
     } else {

@@ -111,10 +111,10 @@ static const struct {
 static bool plan_columns(const hsp_step_call *call, column_plan *plans) {
     bool active = false;
     bool running = false;
+    const double *constants = call->stored_constants ? call->stored_constants : call->constants;
     for (int c = 0; c < call->k; c++) {
-        plans[c] =
-            (column_plan){.active = call->stop == NULL || !*call->stop,
-                          .factor = {call->constants[0], call->constants[1], call->constants[2]}};
+        plans[c] = (column_plan){.active = call->stop == NULL || !*call->stop,
+                                 .factor = {constants[0], constants[1], constants[2]}};
         if (call->before != NULL) {
             hsp_scalars s = call->before[c];
             const double *sums = call->sums + (ptrdiff_t)c * HSP_STEP_SUMS;

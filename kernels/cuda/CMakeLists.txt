@@ -5,8 +5,8 @@ endif()
 
 target_sources(hsp_objects PRIVATE
     cusparse/calls.c cusparse/methods.c cusparse/multiply.c current.c device.c library.c threads.c nvrtc.c
-    clustered.cu cmrs.cu crsd.cu csr_adaptive.cu csr_binned.cu hyb.cu launch.cu moves.cu packed.cu
-    rowwise.cu step.cu)
+    clustered.cu cmrs.cu crsd.cu csr_adaptive.cu csr_binned.cu hyb.cu launch.cu loops.cu moves.cu packed.cu
+    step.cu)
 target_include_directories(hsp_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(hsp_objects PUBLIC CUDA::cudart_static)
 

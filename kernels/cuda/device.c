@@ -196,7 +196,9 @@ static void feed_watchdog(hsp_device *device, const hsp_cuda *cuda) {
 
 static void launch(hsp_device *device, hsp_queue queue, const hsp_task *task) {
 #define LIST(name) hsp_cuda_##name,
-    static hsp_cuda_kernel *const kernels[] = { HSP_PRODUCT_KERNELS(LIST) HSP_OTHER_KERNELS(LIST) };
+    static hsp_cuda_kernel *const kernels[] = {
+        HSP_PRODUCT_KERNELS(LIST) HSP_OTHER_KERNELS(LIST) LIST(loop)
+    };
     hsp_cuda *cuda = hsp_cuda_enter(device);
     limit_backlog(device, cuda);
     if (device->status != HSP_OK) {

@@ -30,6 +30,7 @@ typedef void hsp_cuda_kernel(const hsp_cuda_queue *queue, const hsp_task *task);
 #define HSP_DECLARE(name) hsp_cuda_kernel hsp_cuda_##name;
 HSP_PRODUCT_KERNELS(HSP_DECLARE)
 HSP_OTHER_KERNELS(HSP_DECLARE)
+HSP_DECLARE(loop)
 #undef HSP_DECLARE
 
 /* Launches the last stage of a product's dot product, if its grid was too large to do that. */

@@ -67,7 +67,7 @@ __global__ void __launch_bounds__(LOOP_THREADS) refill(hsp_refill r, double leas
 template <typename T>
 __global__ void __launch_bounds__(LOOP_THREADS) recall(hsp_refill r) {
     for_each(r.count, [&](int64_t i) {
-        r.entries[i] = r.slots[i] == HSP_NO_SLOT ? 0 : read_slot<T>(r.values, r.slots[i]);
+        r.entries[i] = read_slot<T>(r.values, r.slots ? r.slots[i] : int(i));
     });
 }
 

@@ -112,7 +112,7 @@ struct few_columns {
     }
 };
 
-template <typename T, typename Sum, int BATCH, int PATH>
+template <typename T, typename Sum, int BATCH>
 __device__ inline double multiply_slice(const hsp_packed &a, const hsp_product &p,
                                         const opened_slice<T> &slice) {
     // Lanes past the slice's rows repeat the last one, and store nothing.
@@ -123,12 +123,12 @@ __device__ inline double multiply_slice(const hsp_packed &a, const hsp_product &
                                            : index);
     const bool leads = lane == unsigned(index) << slice.team_bits;
     Sum sum(p, slice.base + (row & slice.row_mask));
-    lane_reader<T, PATH>(slice).template add_all_steps<BATCH>(sum);
+    lane_reader<T>(slice).template add_all_steps<BATCH>(sum);
     return sum.finish(a, p, slice, row, leads);
 }
 
 // The block opens its slices together, and its warps take them in turns.
-template <typename T, typename Sum, int BATCH, int PATH, int BLOCKS>
+template <typename T, typename Sum, int BATCH, int BLOCKS>
 __global__ void HSP_LAUNCH_BOUNDS(THREADS, BLOCKS) packed(hsp_packed a, hsp_product p) {
     extern __shared__ int4 opened[];
     auto *slices = reinterpret_cast<opened_slice<T> *>(opened);
@@ -144,7 +144,7 @@ __global__ void HSP_LAUNCH_BOUNDS(THREADS, BLOCKS) packed(hsp_packed a, hsp_prod
     double dot = 0;
 #pragma unroll 1
     for (int i = threadIdx.x / HSP_WARP; i < count; i += HSP_PACKED_WARPS) {
-        dot += multiply_slice<T, Sum, BATCH, PATH>(a, p, slices[i]);
+        dot += multiply_slice<T, Sum, BATCH>(a, p, slices[i]);
     }
     end_product(p, dot);
 }
@@ -153,14 +153,10 @@ __global__ void HSP_LAUNCH_BOUNDS(THREADS, BLOCKS) packed(hsp_packed a, hsp_prod
 template <typename T>
 auto one_column_kernel(const hsp_packed &a) {
     constexpr bool WIDE = sizeof(T) == sizeof(double);
-    if (a.load_path == HSP_LOAD_READ_ONLY) {
-        return packed < T, one_column<T>, 8, HSP_LOAD_READ_ONLY, WIDE ? 8 : 10 > ;
-    }
-    if (a.load_path == HSP_LOAD_PLAIN) {
-        return packed < T, one_column<T>, 8, HSP_LOAD_PLAIN, WIDE ? 8 : 10 > ;
-    }
-    return a.batch == 8    ? packed < T, one_column<T>, 8, HSP_LOAD_STREAMING,
-           WIDE ? 8 : 10 > : packed < T, one_column<T>, 6, HSP_LOAD_STREAMING, WIDE ? 9 : 12 > ;
+    constexpr int BLOCKS_OF_8 = WIDE ? 8 : 10;
+    constexpr int BLOCKS_OF_6 = WIDE ? 9 : 12;
+    return a.batch == 8 ? packed<T, one_column<T>, 8, BLOCKS_OF_8>
+                        : packed<T, one_column<T>, 6, BLOCKS_OF_6>;
 }
 
 } // namespace
@@ -176,9 +172,8 @@ void hsp_cuda_packed(const hsp_cuda_queue *queue, const hsp_task *task) {
             return;
         }
         with_chunk<T>(p, [&](auto width) {
-            launch_product(
-                queue, packed<T, few_columns<T, decltype(width)::value>, 4, HSP_LOAD_STREAMING, 6>,
-                p, THREADS, shared_bytes);
+            launch_product(queue, packed<T, few_columns<T, decltype(width)::value>, 4, 6>, p,
+                           THREADS, shared_bytes);
         });
     });
 }

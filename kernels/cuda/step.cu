@@ -43,9 +43,10 @@ constexpr int RESIDENT = Step::vectors > 5 ? HSP_CUDA_STEP_BLOCKS - 1 : HSP_CUDA
 template <typename Step>
 __device__ inline bool plan_column(const hsp_step_call &call, int column, hsp_scalars &s,
                                    double *factor) {
-    factor[0] = call.constants[0];
-    factor[1] = call.constants[1];
-    factor[2] = call.constants[2];
+#pragma unroll
+    for (int i = 0; i < HSP_COUNT(call.constants); i++) {
+        factor[i] = call.stored_constants != nullptr ? call.stored_constants[i] : call.constants[i];
+    }
     if (call.before == nullptr) {
         return call.stop == nullptr || *call.stop == 0;
     }

@@ -43,12 +43,6 @@ typedef enum hsp_slice_values {
     HSP_VALUES_MIRRORED
 } hsp_slice_values;
 
-typedef enum hsp_load_path {
-    HSP_LOAD_STREAMING,
-    HSP_LOAD_READ_ONLY,
-    HSP_LOAD_PLAIN
-} hsp_load_path;
-
 typedef struct hsp_slice {
     uint32_t start; /* of its columns in the stream, in words of 4 bytes */
     int32_t slot;
@@ -72,8 +66,7 @@ typedef struct hsp_piece {
 
 typedef struct hsp_packed {
     int32_t slice_count;
-    int32_t batch;     /* steps whose loads are in flight together */
-    int32_t load_path; /* an hsp_load_path */
+    int32_t batch; /* steps whose loads are in flight together */
     int32_t item_slices;
     const hsp_slice *slices;
     const uint32_t *stream;

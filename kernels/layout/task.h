@@ -3,7 +3,7 @@
 #define HSP_LAYOUT_TASK_H
 
 #include "kernels/layout/product.h"
-#include "kernels/layout/rowwise.h"
+#include "kernels/loops/loop.h"
 #include "kernels/steps/step.h"
 
 #include <float.h>
@@ -42,17 +42,16 @@ static inline double hsp_least_normal(hsp_precision precision) {
     X(step)                                                                                        \
     X(gather)                                                                                      \
     X(refill)                                                                                      \
-    X(recall)                                                                                      \
-    X(row_sizes)                                                                                   \
-    X(exact_residual)
+    X(recall)
 
 typedef enum hsp_kernel {
 #define HSP_KERNEL_CONSTANT(name) HSP_KERNEL_##name,
     HSP_PRODUCT_KERNELS(HSP_KERNEL_CONSTANT)
     HSP_OTHER_KERNELS(HSP_KERNEL_CONSTANT)
 #undef HSP_KERNEL_CONSTANT
-        HSP_KERNEL_vendor, /* a product by cuSPARSE */
-    HSP_KERNEL_tensor      /* and one by cuSPARSELt */
+        HSP_KERNEL_loop,
+    HSP_KERNEL_vendor, /* a product by cuSPARSE */
+    HSP_KERNEL_tensor  /* and one by cuSPARSELt */
 } hsp_kernel;
 
 /* Element (row, column) of a dense operand lies at row * by_row + column * by_column. */
@@ -84,8 +83,6 @@ enum {
     HSP_REFILL_FLAGS = 3
 };
 
-#define HSP_NO_SLOT INT32_MIN /* recalls as 0 */
-
 /* Moves entries into the value slots of a block (refill) or back out of them (recall). Entries
  * may share a slot. Slot s >= 0 is element s of `values`; slot s < 0 is float number ~s of it. */
 typedef struct hsp_refill {
@@ -112,7 +109,7 @@ typedef struct hsp_task {
         hsp_step_call step;
         hsp_gather gather;
         hsp_refill refill;
-        hsp_rowwise rowwise;
+        hsp_loop_call loop;
     };
 } hsp_task;
 

@@ -116,6 +116,8 @@ typedef struct hsp_scalars {
     double *memory;  /* the method's too, if those are not enough */
 } hsp_scalars;
 
+typedef double hsp_step_constants[3];
+
 /* Every thread reads the scalars while one writes them, so there are two copies. */
 typedef struct hsp_step_call {
     hsp_step step;
@@ -124,12 +126,14 @@ typedef struct hsp_step_call {
     void *vectors[HSP_STEP_VECTORS]; /* rows by k, row-major */
     const hsp_scalars *before;       /* k; if NULL, the step runs unless *stop is set */
     hsp_scalars *after;
-    double constants[3]; /* the first factors, until the scalars change them */
-    const double *sums;  /* in, HSP_STEP_SUMS per column */
-    double *new_sums;    /* out, with the same stride */
-    int *stop;           /* set when no column is running */
-    bool after_stop;     /* stopped columns take part too */
-    double *history;     /* unless NULL, norms by iteration and column */
+    hsp_step_constants constants; /* the first factors, until the scalars change them */
+    const double
+        *stored_constants; /* unless NULL, the same on the device: those may change under a graph */
+    const double *sums;    /* in, HSP_STEP_SUMS per column */
+    double *new_sums;      /* out, with the same stride */
+    int *stop;             /* set when no column is running */
+    bool after_stop;       /* stopped columns take part too */
+    double *history;       /* unless NULL, norms by iteration and column */
 } hsp_step_call;
 
 #endif

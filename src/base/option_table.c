@@ -19,11 +19,6 @@ static const char *buffer_name(int index) {
     return index < HSP_COUNT(names) ? names[index] : NULL;
 }
 
-static const char *load_name(int index) {
-    static const char *const names[] = {"streaming", "read-only", "plain"};
-    return index < HSP_COUNT(names) ? names[index] : NULL;
-}
-
 static const char *norm_name(int index) {
     static const char *const names[] = {"true", "preconditioned", "natural"};
     return index < HSP_COUNT(names) ? names[index] : NULL;
@@ -102,8 +97,6 @@ const hsp_option hsp_option_table[] = {
      .help = "The most entries that one lane of packed takes. Longer rows get more lanes."},
     {"packed-batch", HSP_SCOPE_MATRIX, INTEGER(packed_batch, 6, 8), .fallback = "auto",
      .help = "The entries that a lane of packed has in flight: 8, or else 6."},
-    {"packed-load", HSP_SCOPE_MATRIX, CHOICE(packed_load, load_name), .fallback = "streaming",
-     .help = "How packed loads its matrix on a GPU. Those other than streaming use batches of 8."},
     {"packed-mirror", HSP_SCOPE_MATRIX, CHOICE(packed_mirror, switch_name), .fallback = "auto",
      .help = "Let packed store one triangle of a symmetric matrix, as blocks of nodes."},
     {"packed-reorder", HSP_SCOPE_MATRIX, CHOICE(packed_reorder, switch_name), .fallback = "auto",

@@ -55,7 +55,6 @@ typedef struct hsp_options {
     int packed_window;
     int packed_steps;
     int packed_batch;
-    int packed_load;
     int packed_mirror;
     int packed_reorder;
 

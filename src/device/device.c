@@ -6,6 +6,7 @@
 
 #include <sched.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 static const hsp_device_ops *const devices[] = {&hsp_cpu_device, &hsp_cuda_device,
@@ -36,6 +37,13 @@ void hsp_device_fail(hsp_device *device, hsp_status status) {
 
 hsp_status hsp_device_status(const hsp_device *device) {
     return device->status == HSP_OK ? HSP_OK : hsp_fail(device->status, "%s", device->message);
+}
+
+void hsp_launch_loop(hsp_device *device, hsp_loop loop, int64_t items, const void *arguments,
+                     size_t bytes) {
+    hsp_task task = {HSP_KERNEL_loop, .loop = {loop, .items = items}};
+    memcpy(task.loop.arguments, arguments, bytes);
+    hsp_launch(device, &task);
 }
 
 void hsp_launch_gather(hsp_device *device, hsp_precision precision, hsp_gather gather) {

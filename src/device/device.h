@@ -108,6 +108,13 @@ static inline void hsp_launch(hsp_device *device, const hsp_task *task) {
     device->ops->launch(device, HSP_MAIN, task);
 }
 
+/* Queues a loop (kernels/loops/loop.h) on the main queue, with the members of its arguments. */
+#define HSP_FOR(device, name, items, ...)                                                          \
+    hsp_launch_loop(device, HSP_LOOP_##name, items, &(name##_arguments){__VA_ARGS__},              \
+                    sizeof(name##_arguments))
+void hsp_launch_loop(hsp_device *device, hsp_loop loop, int64_t items, const void *arguments,
+                     size_t bytes);
+
 /* Queues a gather, unless it would copy an operand onto itself. */
 void hsp_launch_gather(hsp_device *device, hsp_precision precision, hsp_gather gather);
 

@@ -1,6 +1,7 @@
 /* The strict device runs the CPU's kernels as late as the rules allow: only when the host waits,
  * and then only what that event depends on. Its memory is out of the host's reach, starts as NaN
- * and ends at a guard page. A missing wait or a stale graph argument thus shows without a GPU. */
+ * and ends at a guard page. The items of a loop run in a scattered order. A missing wait, a stale
+ * graph argument or a race thus shows without a GPU. */
 #include "device/strict.h"
 #include "base/arithmetic.h"
 #include "kernels/cpu/cpu.h"
@@ -231,7 +232,11 @@ static void clear(hsp_device *device, void *memory, size_t bytes) {
 }
 
 static void launch(hsp_device *device, hsp_queue queue, const hsp_task *task) {
-    enqueue(device, (command){LAUNCH, queue, .task = *task});
+    command next = {LAUNCH, queue, .task = *task};
+    if (task->kernel == HSP_KERNEL_loop) {
+        next.task.loop.shuffled = true;
+    }
+    enqueue(device, next);
 }
 
 static void mark(hsp_device *device, hsp_queue queue, hsp_event event) {

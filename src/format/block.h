@@ -25,8 +25,7 @@ hsp_status hsp_block_upload_slots(hsp_block *block);
 hsp_status hsp_block_refill(hsp_block *block, const double *entries, const int32_t *sources,
                             bool *holds);
 
-/* Reads entries back to the host: those listed, where -1 gives 0, or else the first `count`. */
-hsp_status hsp_block_recall(const hsp_block *block, int32_t count, const int32_t *which,
-                            double *values);
+/* Reads all entries back to the host. */
+hsp_status hsp_block_recall(const hsp_block *block, double *values);
 
 #endif

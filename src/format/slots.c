@@ -130,24 +130,15 @@ hsp_status hsp_block_refill(hsp_block *block, const double *entries, const int32
     return block->format->refresh ? block->format->refresh(block) : HSP_OK;
 }
 
-hsp_status hsp_block_recall(const hsp_block *block, int32_t count, const int32_t *which,
-                            double *values) {
-    hsp_arena arena = {0};
-    int32_t *slots = HSP_ARRAY(&arena, int32_t, count);
-    if (slots == NULL) {
-        return HSP_ERROR_MEMORY;
-    }
-#pragma omp parallel for if (count > HSP_CPU_SERIAL)
-    for (int32_t i = 0; i < count; i++) {
-        const int32_t entry = which ? which[i] : i;
-        slots[i] = entry < 0 ? HSP_NO_SLOT : block->slots ? block->slots[entry] : entry;
-    }
+hsp_status hsp_block_recall(const hsp_block *block, double *values) {
+    const int32_t count = block->entries;
     hsp_pool pool = {.device = block->pool.device};
-    const hsp_task task = {HSP_KERNEL_recall, block->precision,
-                           .refill = {.count = count,
-                                      .entries = hsp_pool_take(&pool, count, sizeof(double)),
-                                      .slots = HSP_UPLOAD(&pool, slots, count),
-                                      .values = block->values}};
+    const hsp_task task = {
+        HSP_KERNEL_recall, block->precision,
+        .refill = {.count = count,
+                   .entries = hsp_pool_take(&pool, count, sizeof(double)),
+                   .slots = block->slots ? HSP_UPLOAD(&pool, block->slots, count) : NULL,
+                   .values = block->values}};
     hsp_status status = pool.status;
     if (status == HSP_OK) {
         hsp_launch(pool.device, &task);
@@ -155,6 +146,5 @@ hsp_status hsp_block_recall(const hsp_block *block, int32_t count, const int32_t
             hsp_device_transfer(pool.device, values, task.refill.entries, count * sizeof(double));
     }
     hsp_pool_release(&pool);
-    hsp_arena_release(&arena);
     return status;
 }

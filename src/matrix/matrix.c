@@ -41,8 +41,7 @@ hsp_status hsp_part_widen(hsp_part *part) {
     hsp_source source = part->source;
     double *values = HSP_ARRAY(&arena, double, part->block->entries);
     source.csr.values = values;
-    hsp_status status = values ? hsp_block_recall(part->block, part->block->entries, NULL, values)
-                               : HSP_ERROR_MEMORY;
+    hsp_status status = values ? hsp_block_recall(part->block, values) : HSP_ERROR_MEMORY;
     if (status == HSP_OK) {
         hsp_plan plan;
         status = build(&source, hsp_format_plan(&hsp_csr_binned_format, &source, &plan), &plan,

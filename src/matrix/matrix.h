@@ -5,6 +5,7 @@
 #include "comm/halo.h"
 #include "format/block.h"
 #include "format/select.h"
+#include "kernels/loops/rows.h"
 #include "matrix/split.h"
 
 typedef struct hsp_part {
@@ -12,10 +13,20 @@ typedef struct hsp_part {
     hsp_block *block;
     hsp_block *wide; /* csr-binned, from the first product that the block has no kernel for */
     const int32_t *sources; /* on the device, for updates: see hsp_block_refill */
-    /* The pattern on the device, over all rows; NULL until a row-wise kernel needs it. */
+    /* The pattern on the device, over all rows; NULL until a loop needs it. */
     const int32_t *offsets;
     const int32_t *columns;
 } hsp_part;
+
+/* The sizes of this rank's rows, as hsp_survey_row defines them. */
+typedef struct hsp_row_sizes {
+    double
+        *first; /* on the host, of the first values; NULL once they are uploaded or out of date */
+    double *on_device;
+    hsp_row_survey survey;
+    bool current;    /* the survey is of the present values */
+    int64_t longest; /* row, in entries */
+} hsp_row_sizes;
 
 /* A graph that holds products, and so the addresses of the matrix's arrays. */
 typedef struct hsp_recording {
@@ -46,9 +57,7 @@ struct hsp_matrix {
     hsp_pool patterns;
 
     /* For solves. */
-    double *row_sizes;  /* on the host, as hsp_row_size defines them */
-    bool balanced;      /* every row of this rank sums to zero */
-    bool rows_measured; /* those two are of the present values */
+    hsp_row_sizes row_sizes;
     int null_count;
     double *null_basis; /* the caller's null space: orthonormal vectors, one after another */
 
@@ -102,10 +111,11 @@ typedef struct hsp_operand {
     int k;
     bool column_major;
     int64_t stride;
+    bool may_be_on_host;
 } hsp_operand;
 
 hsp_status hsp_check_columns(hsp_layout layout, int k);
-/* Both must be on the device, and have no element in common. */
+/* The two must have no element in common. */
 hsp_status hsp_check_operands(hsp_matrix *matrix, const hsp_operand *in, const hsp_operand *out);
 
 /* Collective. Whether the precision held every value without overflow or underflow. If not, the
@@ -113,23 +123,33 @@ hsp_status hsp_check_operands(hsp_matrix *matrix, const hsp_operand *in, const h
 bool hsp_matrix_is_in_range(const hsp_matrix *matrix);
 hsp_status hsp_matrix_check_range(const hsp_matrix *matrix, const double *values);
 
-/* Set row_sizes and balanced: from the rows of a new matrix, and after an update if need be. */
+/* Sets the row sizes of a new matrix. The second function renews their survey after an update,
+ * and after that the third makes sure that they are on the device. */
 hsp_status hsp_matrix_measure_rows(hsp_matrix *matrix, const hsp_slab *slab);
-hsp_status hsp_matrix_refresh_row_sizes(hsp_matrix *matrix);
+hsp_status hsp_matrix_survey_rows(hsp_matrix *matrix);
+hsp_status hsp_matrix_upload_row_sizes(hsp_matrix *matrix);
 
-/* Collective. Queues hsp_exact_residual_item for k packed columns, which must be reserved. */
+/* Collective. Queues the loop exact_residual for k packed columns, which must be reserved. */
 void hsp_matrix_queue_exact_residual(hsp_matrix *matrix, int k, const void *b, const void *x,
                                      void *r, void *rounding);
 
 /* Host doubles as a device array of the matrix's precision. The array is overwritten. */
 void *hsp_matrix_upload(const hsp_matrix *matrix, hsp_pool *pool, double *values, int64_t count);
 
-/* A number in [-1/2, 1/2) per row, which depends only on the caller's numbering. */
-void hsp_matrix_fill_noise(const hsp_matrix *matrix, double *values);
+/* A device vector of numbers in [-1/2, 1/2), which depend only on the caller's numbering. */
+hsp_status hsp_matrix_upload_noise(const hsp_matrix *matrix, hsp_pool *pool, void **noise);
 
-/* The present values of the local block at the entries of a pattern, or with none on the diagonal.
- * A missing entry gives 0. */
-hsp_status hsp_matrix_sample(const hsp_matrix *matrix, const hsp_csr *pattern, double *values);
+/* Where the local block keeps the entries of its diagonal blocks (hsp_diagonal_blocks), which are
+ * aligned to the global rows. That holds until the block is rebuilt. */
+hsp_status hsp_matrix_find_blocks(const hsp_matrix *matrix, int size, hsp_pool *pool,
+                                  hsp_slotted_values *found);
+
+/* Queues a step on vectors that are distributed like the rows. */
+void hsp_matrix_queue_step(const hsp_matrix *matrix, hsp_step_call call);
+
+static inline bool hsp_is_single(const hsp_matrix *matrix) {
+    return matrix->precision == HSP_F32;
+}
 
 static inline int64_t hsp_matrix_original_row(const hsp_matrix *matrix, int32_t row) {
     return matrix->original_rows ? matrix->original_rows[row] : matrix->first_row + row;

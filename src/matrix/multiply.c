@@ -29,6 +29,9 @@ static hsp_status check_operand(hsp_matrix *matrix, const hsp_operand *operand) 
                         operand->name, operand->stride, least,
                         operand->column_major ? "" : " and at most 2^24");
     }
+    if (operand->may_be_on_host) {
+        return operand->memory ? HSP_OK : hsp_fail(HSP_ERROR_INPUT, "%s is NULL", operand->name);
+    }
     /* The driver's look-up is a fair part of a small product, so the last two are remembered. */
     if (operand->memory != NULL &&
         (operand->memory == matrix->checked[0] || operand->memory == matrix->checked[1])) {
@@ -87,8 +90,8 @@ hsp_status hsp_check_operands(hsp_matrix *matrix, const hsp_operand *in, const h
 
 static hsp_status check_product(hsp_matrix *matrix, const hsp_product *p) {
     const hsp_csr *local = &matrix->split.local;
-    const hsp_operand x = {"x", p->x, local->width, p->k, p->column_major, p->x_stride};
-    const hsp_operand y = {"y", p->y, local->rows, p->k, p->column_major, p->y_stride};
+    const hsp_operand x = {"x", p->x, local->width, p->k, p->column_major, p->x_stride, false};
+    const hsp_operand y = {"y", p->y, local->rows, p->k, p->column_major, p->y_stride, false};
     return hsp_check_operands(matrix, &x, &y);
 }
 

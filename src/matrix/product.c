@@ -133,14 +133,9 @@ static void multiply_remote(const hsp_matrix *matrix, hsp_product product, const
 
 /* w . y as a pass of its own, for kernels that cannot fuse it. Those calls have beta = 0. */
 static void queue_dot(const hsp_matrix *matrix, const hsp_product *product, const void *w) {
-    const hsp_task task = {HSP_KERNEL_step, matrix->precision,
-                           .step = {.step = HSP_STEP_dot,
-                                    .k = product->k,
-                                    .rows = matrix->split.local.rows,
-                                    .vectors = {(void *)w, product->y},
-                                    .new_sums = product->dot.sums,
-                                    .stop = (int *)product->stop}};
-    hsp_launch(matrix->context->device, &task);
+    hsp_matrix_queue_step(
+        matrix, (hsp_step_call){HSP_STEP_dot, product->k, .vectors = {(void *)w, product->y},
+                                .new_sums = product->dot.sums, .stop = (int *)product->stop});
 }
 
 void hsp_matrix_apply(hsp_matrix *matrix, hsp_product product) {

@@ -1,9 +1,6 @@
-/* New values on the same pattern, and the present ones read back. */
-#include "base/arithmetic.h"
+/* New values on the same pattern. */
 #include "comm/entry.h"
 #include "matrix/matrix.h"
-
-#include <string.h>
 
 hsp_status hsp_matrix_check_values(const hsp_matrix *matrix) {
     if (matrix->spoilt) {
@@ -118,7 +115,7 @@ static hsp_status set_values(hsp_matrix *matrix, const double *values, update *f
         status = hsp_agree(team, fetch(fresh, fresh->count));
         status = status ? status : hsp_matrix_check_range(matrix, fresh->host);
     }
-    matrix->rows_measured = false;
+    matrix->row_sizes.current = false;
     matrix->spoilt = status != HSP_OK;
     matrix->version++;
     matrix->rebuilds += !hsp_team_all(team, !rebuilt);
@@ -135,41 +132,4 @@ hsp_status hsp_matrix_set_values(hsp_matrix *matrix, const double *values) {
     hsp_pool_release(&fresh.pool);
     hsp_arena_release(&fresh.arena);
     return status;
-}
-
-hsp_status hsp_matrix_sample(const hsp_matrix *matrix, const hsp_csr *pattern, double *values) {
-    const hsp_csr *csr = &matrix->split.local;
-    const int32_t count = pattern ? hsp_csr_entries(pattern) : csr->rows;
-    hsp_arena arena = {0};
-    int32_t *entries = HSP_ARRAY(&arena, int32_t, count);
-    if (entries == NULL) {
-        return HSP_ERROR_MEMORY;
-    }
-#pragma omp parallel for
-    for (int32_t row = 0; row < csr->rows; row++) {
-        const int32_t end = pattern ? pattern->offsets[row + 1] : row + 1;
-        for (int32_t i = pattern ? pattern->offsets[row] : row; i < end; i++) {
-            entries[i] = hsp_csr_find(csr, row, pattern ? pattern->columns[i] : row);
-        }
-    }
-    const hsp_status status = hsp_block_recall(matrix->local.block, count, entries, values);
-    hsp_arena_release(&arena);
-    return status;
-}
-
-void *hsp_matrix_upload(const hsp_matrix *matrix, hsp_pool *pool, double *values, int64_t count) {
-    if (matrix->precision == HSP_F32) {
-        for (int64_t i = 0; i < count; i++) {
-            const float narrow = (float)values[i];
-            memcpy((char *)values + i * sizeof narrow, &narrow, sizeof narrow);
-        }
-    }
-    return hsp_pool_upload(pool, values, count, hsp_element_size(matrix->precision));
-}
-
-void hsp_matrix_fill_noise(const hsp_matrix *matrix, double *values) {
-    for (int32_t row = 0; row < matrix->split.local.rows; row++) {
-        values[row] =
-            (double)(hsp_mix(hsp_matrix_original_row(matrix, row) + 1) >> 40) * 0x1p-24 - 0.5;
-    }
 }

@@ -1,24 +1,21 @@
 /* The caller's preconditioner. */
 #include "precond/precond.h"
 
-#include <math.h>
-
 static size_t bytes_of(const hsp_precond *precond) {
     return hsp_matrix_element_size(precond->matrix) * precond->matrix->split.local.rows *
            precond->k;
 }
 
-static hsp_status set_up(hsp_precond *precond, double *diagonal) {
-    (void)diagonal;
+static void reserve(hsp_precond *precond) {
+    char **staged = precond->state;
     if (precond->callback.location == HSP_ON_HOST && !precond->pool.device->ops->immediate) {
-        precond->state = hsp_pool_take_pinned(&precond->pool, 2, bytes_of(precond));
+        *staged = hsp_pool_take_pinned(&precond->vectors, 2, bytes_of(precond));
     }
-    return hsp_agree(&precond->matrix->context->team, precond->pool.status);
 }
 
 static int call(hsp_precond *precond, const void *r, void *z) {
     const hsp_callback *callback = &precond->callback;
-    char *staged = precond->state;
+    char *staged = *(char **)precond->state;
     if (staged == NULL) {
         return callback->apply(callback->user, precond->k, r, z);
     }
@@ -49,4 +46,9 @@ static void apply(hsp_precond *precond, const void *r, void *z, const int *stop)
 }
 
 const hsp_precond_ops hsp_callback_precond = {
-    .name = "callback", .waits = true, .set_up = set_up, .apply = apply};
+    .name = "callback",
+    .waits = true,
+    .state_size = sizeof(char *),
+    .reserve = reserve,
+    .apply = apply,
+};

@@ -2,13 +2,18 @@
  * it stays positive definite even where the spectrum exceeds its estimated bound. */
 #include "precond/precond.h"
 
-#include <math.h>
-
 enum {
-    POWER_STEPS = 24
+    POWER_STEPS = 24,
+    HIGHEST_DEGREE = 100 /* as the option table has it */
 };
 
 typedef struct chebyshev {
+    double lower; /* the eigenvalues between these are damped */
+    double upper;
+    /* On the device. */
+    void *noise;
+    double *sum;
+    hsp_step_constants *coefficients; /* for each step, so that a graph holds none of them */
     void *direction;
     void *product;
 } chebyshev;
@@ -20,83 +25,116 @@ static void multiply(const hsp_precond *precond, int k, const void *x, void *y, 
             .alpha = 1, .x = x, .y = y, .stop = stop, .k = k, .x_stride = k, .y_stride = k});
 }
 
-static void run(const hsp_precond *precond, hsp_step_call call) {
-    call.rows = precond->matrix->split.local.rows;
-    hsp_launch(precond->pool.device,
-               &(hsp_task){HSP_KERNEL_step, precond->matrix->precision, .step = call});
+static hsp_status analyse(hsp_precond *precond) {
+    hsp_matrix *matrix = precond->matrix;
+    chebyshev *state = precond->state;
+    hsp_pool *pool = &precond->pool;
+    state->sum = hsp_pool_take(pool, 1, sizeof *state->sum);
+    state->coefficients =
+        hsp_pool_take(pool, precond->options->chebyshev_degree + 1, sizeof *state->coefficients);
+    const hsp_status status = hsp_matrix_upload_noise(matrix, pool, &state->noise);
+    const hsp_product vector = {.k = 1, .x_stride = 1, .y_stride = 1};
+    return hsp_agree(&matrix->context->team, status ? status : hsp_matrix_reserve(matrix, &vector));
+}
+
+static void reserve(hsp_precond *precond) {
+    chebyshev *state = precond->state;
+    const int32_t rows = precond->matrix->split.local.rows;
+    const size_t row_bytes = precond->k * hsp_matrix_element_size(precond->matrix);
+    state->direction = hsp_pool_take(&precond->vectors, rows, row_bytes);
+    state->product = hsp_pool_take(&precond->vectors, rows, row_bytes);
 }
 
 /* Collective. The power method, from a vector that depends only on the caller's numbering. Every
  * rank divides by the same sums, and so finds the same value. */
-static double largest_eigenvalue(const hsp_precond *precond, void *v, void *av, double *sum) {
+static double largest_eigenvalue(const hsp_precond *precond) {
+    const hsp_matrix *matrix = precond->matrix;
+    const chebyshev *state = precond->state;
+    void *v = state->noise;
     double length = 1;
     for (int step = 0; step <= POWER_STEPS && length > 0; step++) {
         if (step > 0) {
-            multiply(precond, 1, v, av, NULL);
-            run(precond, (hsp_step_call){HSP_STEP_scale, 1, .vectors = {v, av, precond->diagonal},
-                                         .constants = {precond->factor / length}});
+            multiply(precond, 1, v, state->product, NULL);
+            v = state->direction;
+            hsp_matrix_queue_step(matrix,
+                                  (hsp_step_call){HSP_STEP_scale, 1,
+                                                  .vectors = {v, state->product, precond->diagonal},
+                                                  .constants = {precond->factor / length}});
         }
         double square = 0;
-        run(precond, (hsp_step_call){HSP_STEP_dot, 1, .vectors = {v, v}, .new_sums = sum});
-        hsp_device_transfer(precond->pool.device, &square, sum, sizeof square);
-        length = sqrt(hsp_team_sum_real(&precond->matrix->context->team, square));
+        hsp_matrix_queue_step(
+            matrix, (hsp_step_call){HSP_STEP_square, 1, .vectors = {v}, .new_sums = state->sum});
+        hsp_device_transfer(precond->pool.device, &square, state->sum, sizeof square);
+        length = sqrt(hsp_team_sum_real(&matrix->context->team, square));
     }
     return length;
 }
 
-static hsp_status set_up(hsp_precond *precond, double *diagonal) {
-    hsp_matrix *matrix = precond->matrix;
-    const hsp_options *options = precond->options;
-    const int32_t rows = matrix->split.local.rows;
-    const size_t row_bytes = precond->k * hsp_matrix_element_size(matrix);
-    HSP_TRY(hsp_jacobi_set_up(precond, diagonal));
-    hsp_matrix_fill_noise(matrix, diagonal);
-    chebyshev *state = precond->state = HSP_ARRAY(&precond->arena, chebyshev, 1);
-    void *start = hsp_matrix_upload(matrix, &precond->pool, diagonal, rows);
-    void *direction = hsp_pool_take(&precond->pool, rows, row_bytes);
-    void *product = hsp_pool_take(&precond->pool, rows, row_bytes);
-    double *sum = hsp_pool_take(&precond->pool, 1, sizeof *sum);
-    const hsp_product vector = {.k = 1, .x_stride = 1, .y_stride = 1};
-    HSP_TRY(hsp_agree(&matrix->context->team, state == NULL ? HSP_ERROR_MEMORY
-                                              : precond->pool.status
-                                                  ? precond->pool.status
-                                                  : hsp_matrix_reserve(matrix, &vector)));
-
-    const double upper = options->chebyshev_upper != HSP_AUTO
-                             ? options->chebyshev_upper
-                             : 1.1 * largest_eigenvalue(precond, start, product, sum);
-    const double lower = options->chebyshev_lower != HSP_AUTO
-                             ? options->chebyshev_lower
-                             : upper / (4 * pow(options->chebyshev_degree + 1, 2));
-    *state = (chebyshev){direction, product};
-    precond->bounds[0] = lower;
-    precond->bounds[1] = upper;
-    if (lower >= upper && upper > 0) {
-        return hsp_fail(HSP_ERROR_INPUT,
-                        "chebyshev-lower must be under the upper bound, which is %g", upper);
+/* The three-term recurrence of the Chebyshev iteration (Saad, 2003, algorithm 12.1). */
+static void upload_coefficients(const hsp_precond *precond) {
+    const chebyshev *state = precond->state;
+    const int degree = precond->options->chebyshev_degree;
+    const double centre = (state->upper + state->lower) / 2;
+    const double radius = (state->upper - state->lower) / 2;
+    hsp_step_constants coefficients[HIGHEST_DEGREE + 1] = {{precond->factor / centre}};
+    double rho = radius / centre;
+    for (int step = 1; step <= degree; step++) {
+        const double next = 1 / (2 * centre / radius - rho);
+        coefficients[step][0] = precond->factor * 2 * next / radius;
+        coefficients[step][1] = next * rho;
+        rho = next;
     }
-    return hsp_context_wait(matrix->context);
+    hsp_device_transfer(precond->pool.device, state->coefficients, coefficients,
+                        (degree + 1) * sizeof *coefficients);
+}
+
+static hsp_status update(hsp_precond *precond, const hsp_diagonal_survey *survey) {
+    const hsp_options *options = precond->options;
+    chebyshev *state = precond->state;
+    HSP_TRY(hsp_jacobi_update(precond, survey));
+    state->upper = options->chebyshev_upper != HSP_AUTO ? options->chebyshev_upper
+                                                        : 1.1 * largest_eigenvalue(precond);
+    state->lower = options->chebyshev_lower != HSP_AUTO
+                       ? options->chebyshev_lower
+                       : state->upper / (4 * pow(options->chebyshev_degree + 1, 2));
+    if (state->lower >= state->upper && state->upper > 0) {
+        return hsp_fail(HSP_ERROR_INPUT,
+                        "chebyshev-lower must be under the upper bound, which is %g", state->upper);
+    }
+    upload_coefficients(precond);
+    return hsp_context_wait(precond->matrix->context);
 }
 
 static void apply(hsp_precond *precond, const void *r, void *z, const int *stop) {
     const chebyshev *state = precond->state;
-    const double centre = (precond->bounds[1] + precond->bounds[0]) / 2;
-    const double radius = (precond->bounds[1] - precond->bounds[0]) / 2;
-    double rho = radius / centre;
-    run(precond, (hsp_step_call){HSP_STEP_chebyshev_first, precond->k,
-                                 .vectors = {z, state->direction, (void *)r, precond->diagonal},
-                                 .constants = {precond->factor / centre}, .stop = (int *)stop});
-    for (int degree = 0; degree < precond->options->chebyshev_degree; degree++) {
-        const double next = 1 / (2 * centre / radius - rho);
+    hsp_matrix_queue_step(
+        precond->matrix,
+        (hsp_step_call){HSP_STEP_chebyshev_first, precond->k,
+                        .vectors = {z, state->direction, (void *)r, precond->diagonal},
+                        .stored_constants = state->coefficients[0], .stop = (int *)stop});
+    for (int step = 1; step <= precond->options->chebyshev_degree; step++) {
         multiply(precond, precond->k, z, state->product, stop);
-        run(precond, (hsp_step_call){HSP_STEP_chebyshev_next, precond->k,
-                                     .vectors = {z, state->direction, (void *)r, state->product,
-                                                 precond->diagonal},
-                                     .constants = {precond->factor * 2 * next / radius, next * rho},
-                                     .stop = (int *)stop});
-        rho = next;
+        hsp_matrix_queue_step(precond->matrix,
+                              (hsp_step_call){HSP_STEP_chebyshev_next, precond->k,
+                                              .vectors = {z, state->direction, (void *)r,
+                                                          state->product, precond->diagonal},
+                                              .stored_constants = state->coefficients[step],
+                                              .stop = (int *)stop});
     }
 }
 
+static void report(const hsp_precond *precond, cJSON *object) {
+    const chebyshev *state = precond->state;
+    cJSON_AddNumberToObject(object, "chebyshev_lower", state->lower);
+    cJSON_AddNumberToObject(object, "chebyshev_upper", state->upper);
+}
+
 const hsp_precond_ops hsp_chebyshev_precond = {
-    .name = "chebyshev", .set_up = set_up, .apply = apply};
+    .name = "chebyshev",
+    .state_size = sizeof(chebyshev),
+    .analyse = analyse,
+    .reserve = reserve,
+    .update = update,
+    .apply = apply,
+    .report = report,
+};

@@ -1,32 +1,27 @@
 /* Jacobi: the inverse of the diagonal. A constant one is a scalar, and costs no memory traffic. */
 #include "precond/precond.h"
 
-#include "base/arithmetic.h"
-
-#include <math.h>
-
-hsp_status hsp_jacobi_set_up(hsp_precond *precond, double *diagonal) {
+hsp_status hsp_jacobi_update(hsp_precond *precond, const hsp_diagonal_survey *survey) {
     const hsp_matrix *matrix = precond->matrix;
     const int32_t rows = matrix->split.local.rows;
-    const double first = rows > 0 ? diagonal[0] : 1;
-    int64_t singular = INT64_MAX;
-    bool constant = true;
-#pragma omp parallel for reduction(min : singular) reduction(&& : constant)
-    for (int32_t row = 0; row < rows; row++) {
-        constant = constant && diagonal[row] == first;
-        const double inverse = 1 / diagonal[row];
-        diagonal[row] = matrix->precision == HSP_F32 ? (float)inverse : inverse;
-        if (isinf(diagonal[row])) {
-            singular = HSP_MIN(singular, hsp_matrix_original_row(matrix, row));
+    HSP_TRY(
+        hsp_precond_refuse_rows(precond, survey->singular, "has a zero or missing diagonal entry"));
+    precond->factor = 1;
+    precond->diagonal = NULL;
+    if (!survey->varies && rows > 0) {
+        const double inverse = 1 / survey->first;
+        precond->factor = hsp_is_single(matrix) ? (float)inverse : inverse;
+    } else if (survey->varies) {
+        if (precond->inverse_diagonal == NULL) {
+            precond->inverse_diagonal =
+                hsp_pool_take(&precond->pool, rows, hsp_matrix_element_size(matrix));
         }
-    }
-    HSP_TRY(hsp_precond_refuse_row(precond, singular, "has a zero or missing diagonal entry"));
-    if (!constant) {
-        precond->diagonal = hsp_matrix_upload(matrix, &precond->pool, diagonal, rows);
-    } else if (rows > 0) {
-        precond->factor = diagonal[0];
+        precond->diagonal = precond->inverse_diagonal;
+        HSP_FOR(precond->pool.device, invert_diagonal, precond->diagonal ? rows : 0,
+                .single = hsp_is_single(matrix), .diagonal = precond->matrix_diagonal,
+                .inverse = precond->diagonal);
     }
     return hsp_agree(&matrix->context->team, precond->pool.status);
 }
 
-const hsp_precond_ops hsp_jacobi_precond = {.name = "jacobi", .set_up = hsp_jacobi_set_up};
+const hsp_precond_ops hsp_jacobi_precond = {.name = "jacobi", .update = hsp_jacobi_update};

@@ -1,15 +1,20 @@
-/* The inverses of the small blocks on the diagonal, kept as a sparse block of their own. Blocks are
- * aligned to the global rows; one that two ranks share is cut in two. */
+/* The inverses of the small blocks on the diagonal. Blocks are aligned to the global rows; one that
+ * two ranks share is cut in two. */
 #include "base/arithmetic.h"
 #include "precond/precond.h"
 
-#include <float.h>
-#include <math.h>
-
 enum {
-    LARGEST_FOUND = 8,
-    LARGEST = 16
+    LARGEST_FOUND = 8
 };
+
+typedef struct point_blocks {
+    hsp_diagonal_blocks blocks;
+    /* On the device. */
+    hsp_slotted_values entries;
+    double *work;
+    void *inverses;
+    hsp_range *singular;
+} point_blocks;
 
 /* Collective. The largest size at which nine rows in ten repeat the pattern of their block's first.
  */
@@ -33,133 +38,55 @@ static int find_block_size(const hsp_matrix *matrix) {
     return best;
 }
 
-/* Gauss-Jordan elimination with partial pivoting, in place, on rows that are scaled to one size.
- * Returns false for a block that is singular as far as the precision can tell: one whose
- * determinant could vanish by a few roundings of each entry. The determinant's sensitivity to
- * those is the sum of |a_ij inverse_ji|, which no scaling of rows or columns changes. */
-static bool invert(int n, double *block, bool single) {
-    double work[LARGEST][2 * LARGEST] = {{0}};
-    for (int i = 0; i < n; i++) {
-        double peak = DBL_MIN;
-        for (int j = 0; j < n; j++) {
-            peak = fmax(peak, fabs(block[i * n + j]));
-        }
-        work[i][n + i] = ldexp(1, -ilogb(fmin(peak, DBL_MAX)));
-        for (int j = 0; j < n; j++) {
-            work[i][j] = work[i][n + i] * block[i * n + j];
-        }
-    }
-    for (int step = 0; step < n; step++) {
-        int best = step;
-        for (int i = step + 1; i < n; i++) {
-            best = fabs(work[i][step]) > fabs(work[best][step]) ? i : best;
-        }
-        const double pivot = work[best][step];
-        if (isinf(1 / pivot)) {
-            return false;
-        }
-        for (int j = 0; j < 2 * n; j++) {
-            const double scaled = work[best][j] / pivot;
-            work[best][j] = work[step][j];
-            work[step][j] = scaled;
-        }
-        for (int i = 0; i < n; i++) {
-            const double multiple = i == step ? 0 : work[i][step];
-            for (int j = 0; j < 2 * n; j++) {
-                work[i][j] -= multiple * work[step][j];
-            }
-        }
-    }
-    double sensitivity = 0;
-    double peak = 0;
-    for (int i = 0; i < n * n; i++) {
-        sensitivity += fabs(block[i] * work[i % n][n + i / n]);
-        block[i] = work[i / n][n + i % n];
-        peak = fmax(peak, fabs(block[i]));
-    }
-    return !(16 * sensitivity * (single ? FLT_EPSILON : DBL_EPSILON) > 1) &&
-           peak <= (single ? FLT_MAX : DBL_MAX);
-}
-
-/* The block-diagonal pattern, with the matrix's present values. */
-static hsp_status extract_blocks(const hsp_matrix *matrix, int size, hsp_arena *arena,
-                                 hsp_csr *blocks) {
-    const hsp_csr *local = &matrix->split.local;
-    HSP_TRY(hsp_check_capacity((int64_t)local->rows * size, 1,
-                               "entries in this rank's diagonal blocks"));
-    int32_t *offsets = HSP_ARRAY(arena, int32_t, local->rows + 1);
-    int32_t *columns = HSP_ARRAY(arena, int32_t, (int64_t)local->rows * size);
-    double *values = HSP_ARRAY(arena, double, (int64_t)local->rows *size);
-    HSP_TRY(arena->status);
-    int32_t count = 0;
-    for (int32_t row = 0; row < local->rows; row++) {
-        const int32_t first = row - (int32_t)((matrix->first_row + row) % size);
-        offsets[row] = count;
-        for (int32_t column = HSP_MAX(first, 0); column < HSP_MIN(first + size, local->rows);
-             column++) {
-            columns[count++] = column;
-        }
-    }
-    offsets[local->rows] = count;
-    *blocks = (hsp_csr){local->rows, local->rows, offsets, columns, values};
-    return hsp_matrix_sample(matrix, blocks, values);
-}
-
-/* Returns the caller's number of the lowest row that begins a singular block. */
-static int64_t invert_blocks(const hsp_matrix *matrix, const hsp_csr *blocks) {
-    int64_t singular = INT64_MAX;
-#pragma omp parallel for reduction(min : singular)
-    for (int32_t row = 0; row < blocks->rows; row++) {
-        const bool begins = blocks->columns[blocks->offsets[row]] == row;
-        if (begins &&
-            !invert(hsp_csr_length(blocks, row), (double *)blocks->values + blocks->offsets[row],
-                    matrix->precision == HSP_F32)) {
-            singular = HSP_MIN(singular, hsp_matrix_original_row(matrix, row));
-        }
-    }
-    return singular;
-}
-
-static hsp_status store_blocks(hsp_precond *precond, const hsp_csr *blocks) {
-    hsp_source source = precond->matrix->local.source;
-    source.csr = *blocks;
-    hsp_plan plan;
-    hsp_status status = hsp_format_plan(
-        precond->k > 1 ? &hsp_csr_binned_format : &hsp_csr_adaptive_format, &source, &plan);
-    if (status == HSP_OK) {
-        status = hsp_block_create(&source, &plan, &precond->block);
-    }
-    hsp_arena_release(&plan.arena);
-    return status;
-}
-
-static hsp_status build(hsp_precond *precond, hsp_arena *scratch) {
+static hsp_status analyse(hsp_precond *precond) {
     const hsp_matrix *matrix = precond->matrix;
+    point_blocks *state = precond->state;
+    hsp_pool *pool = &precond->pool;
     const int asked = precond->options->block_size;
-    precond->block_size = asked == HSP_AUTO ? find_block_size(matrix) : asked;
-    hsp_csr blocks;
-    HSP_TRY(hsp_agree(&matrix->context->team,
-                      extract_blocks(matrix, precond->block_size, scratch, &blocks)));
-    HSP_TRY(hsp_precond_refuse_row(precond, invert_blocks(matrix, &blocks),
-                                   "begins a singular diagonal block"));
-    return hsp_agree(&matrix->context->team, store_blocks(precond, &blocks));
+    const int size = asked == HSP_AUTO ? find_block_size(matrix) : asked;
+    const int32_t rows = matrix->split.local.rows;
+    state->blocks = (hsp_diagonal_blocks){rows, size, (int)(matrix->first_row % size)};
+    state->work = hsp_pool_take(pool, rows, size * sizeof(double));
+    state->inverses =
+        hsp_is_single(matrix) ? hsp_pool_take(pool, rows, size * sizeof(float)) : state->work;
+    state->singular = hsp_pool_take(pool, 1, sizeof *state->singular);
+    return hsp_agree(&matrix->context->team,
+                     hsp_matrix_find_blocks(matrix, size, pool, &state->entries));
 }
 
-static hsp_status set_up(hsp_precond *precond, double *diagonal) {
-    (void)diagonal;
-    hsp_arena scratch = {0};
-    const hsp_status status = build(precond, &scratch);
-    hsp_arena_release(&scratch);
-    return status;
+static hsp_status update(hsp_precond *precond, const hsp_diagonal_survey *survey) {
+    (void)survey;
+    const point_blocks *state = precond->state;
+    const hsp_diagonal_blocks blocks = state->blocks;
+    hsp_device *device = precond->pool.device;
+    hsp_range singular = {0};
+    device->ops->clear(device, state->singular, sizeof singular);
+    HSP_FOR(device, invert_blocks,
+            blocks.rows > 0 ? hsp_divide_up(blocks.rows + blocks.lead, blocks.size) : 0,
+            .single = hsp_is_single(precond->matrix), .blocks = blocks, .entries = state->entries,
+            .work = state->work, .inverses = state->inverses, .singular = state->singular);
+    HSP_TRY(hsp_agree(&precond->matrix->context->team,
+                      hsp_device_transfer(device, &singular, state->singular, sizeof singular)));
+    return hsp_precond_refuse_rows(precond, singular, "begins a singular diagonal block");
 }
 
 static void apply(hsp_precond *precond, const void *r, void *z, const int *stop) {
-    const int k = precond->k;
-    hsp_block_multiply(
-        precond->block,
-        (hsp_product){
-            .alpha = 1, .x = r, .y = z, .stop = stop, .k = k, .x_stride = k, .y_stride = k});
+    const point_blocks *state = precond->state;
+    HSP_FOR(precond->pool.device, apply_blocks, (int64_t)state->blocks.rows * precond->k,
+            .single = hsp_is_single(precond->matrix), .k = precond->k, .blocks = state->blocks,
+            .inverses = state->inverses, .r = r, .z = z, .stop = stop);
+}
+
+static void report(const hsp_precond *precond, cJSON *object) {
+    const point_blocks *state = precond->state;
+    cJSON_AddNumberToObject(object, "block_size", state->blocks.size);
 }
 
 const hsp_precond_ops hsp_point_block_jacobi_precond = {
-    .name = "point-block-jacobi", .set_up = set_up, .apply = apply};
+    .name = "point-block-jacobi",
+    .state_size = sizeof(point_blocks),
+    .analyse = analyse,
+    .update = update,
+    .apply = apply,
+    .report = report,
+};

@@ -3,7 +3,6 @@
 #include "base/arithmetic.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 static const hsp_precond_ops *const preconds[] = {
@@ -13,56 +12,99 @@ const char *hsp_precond_name(int index) {
     return index < HSP_COUNT(preconds) ? preconds[index]->name : NULL;
 }
 
-/* Collective. The middle of the diagonal's range of exponents, unless that is harmless. */
-static int extreme_exponent(const hsp_matrix *matrix, const double *diagonal) {
-    double largest = 0;
-    double smallest = INFINITY;
-#pragma omp parallel for reduction(max : largest) reduction(min : smallest)
-    for (int32_t row = 0; row < matrix->split.local.rows; row++) {
-        const double size = fabs(diagonal[row]);
-        if (size > 0 && size < INFINITY) {
-            largest = HSP_MAX(largest, size);
-            smallest = HSP_MIN(smallest, size);
-        }
-    }
-    largest = hsp_team_max_real(&matrix->context->team, largest);
-    smallest = -hsp_team_max_real(&matrix->context->team, -smallest);
-    const int exponent = largest > 0 ? (ilogb(largest) + ilogb(smallest)) / 2 : 0;
-    return abs(exponent) > 16 ? HSP_MAX(exponent, -1000) : 0;
+bool hsp_precond_options_match(const hsp_options *a, const hsp_options *b) {
+    return a->precond == b->precond && a->block_size == b->block_size &&
+           a->chebyshev_degree == b->chebyshev_degree && a->chebyshev_lower == b->chebyshev_lower &&
+           a->chebyshev_upper == b->chebyshev_upper;
 }
 
-static hsp_status set_up(hsp_precond *precond, hsp_arena *scratch) {
-    const hsp_matrix *matrix = precond->matrix;
-    double *diagonal = HSP_ARRAY(scratch, double, matrix->split.local.rows);
-    HSP_TRY(hsp_agree(&matrix->context->team,
-                      diagonal ? hsp_matrix_sample(matrix, NULL, diagonal) : HSP_ERROR_MEMORY));
-    precond->exponent = extreme_exponent(matrix, diagonal);
-    return precond->ops->set_up(precond, diagonal);
+static hsp_status find_diagonal(hsp_precond *precond) {
+    precond->state = hsp_arena_take_zeros(&precond->arena, 1, precond->ops->state_size);
+    HSP_TRY(precond->arena.status);
+    precond->survey = hsp_pool_take(&precond->pool, 1, sizeof *precond->survey);
+    return hsp_matrix_find_blocks(precond->matrix, 1, &precond->pool, &precond->matrix_diagonal);
 }
 
-hsp_status hsp_precond_set_up(hsp_precond *precond, hsp_matrix *matrix, const hsp_options *options,
-                              hsp_callback callback, int k) {
+static hsp_status analyse(hsp_precond *precond, hsp_matrix *matrix, const hsp_options *options,
+                          hsp_callback callback) {
     hsp_precond_release(precond);
     *precond = (hsp_precond){
         .ops = callback.apply ? &hsp_callback_precond : preconds[options->precond],
-        .callback = callback,
         .matrix = matrix,
         .options = options,
-        .k = k,
+        .callback = callback,
         .pool = {.device = matrix->context->device},
+        .vectors = {.device = matrix->context->device},
+        .rebuilds = matrix->rebuilds,
+        .version = -1,
         .factor = 1,
     };
-    hsp_arena scratch = {0};
-    const hsp_status status = set_up(precond, &scratch);
-    hsp_arena_release(&scratch);
+    HSP_TRY(hsp_agree(&matrix->context->team, find_diagonal(precond)));
+    return precond->ops->analyse ? precond->ops->analyse(precond) : HSP_OK;
+}
+
+static hsp_status reserve(hsp_precond *precond, int k) {
+    precond->k = k;
+    if (precond->ops->reserve == NULL) {
+        return HSP_OK;
+    }
+    hsp_pool_release(&precond->vectors);
+    precond->ops->reserve(precond);
+    return hsp_agree(&precond->matrix->context->team, precond->vectors.status);
+}
+
+/* Collective. The middle of the diagonal's range of exponents, unless that is harmless. */
+static int extreme_exponent(const hsp_matrix *matrix, hsp_range sizes) {
+    hsp_team_reduce(&matrix->context->team, &sizes, 2, MPI_UINT64_T, MPI_MAX);
+    if (hsp_range_is_empty(sizes)) {
+        return 0;
+    }
+    const int exponent =
+        (ilogb(hsp_value_of(sizes.greatest)) + ilogb(hsp_value_of(~sizes.complement_of_least))) / 2;
+    return abs(exponent) > 16 ? HSP_MAX(exponent, -1000) : 0;
+}
+
+static hsp_status update(hsp_precond *precond) {
+    const hsp_matrix *matrix = precond->matrix;
+    hsp_device *device = precond->pool.device;
+    hsp_diagonal_survey survey = {0};
+    device->ops->clear(device, precond->survey, sizeof survey);
+    HSP_FOR(device, survey_diagonal, matrix->split.local.rows, .single = hsp_is_single(matrix),
+            .diagonal = precond->matrix_diagonal, .survey = precond->survey);
+    HSP_TRY(hsp_agree(&matrix->context->team,
+                      hsp_device_transfer(device, &survey, precond->survey, sizeof survey)));
+    precond->exponent = extreme_exponent(matrix, survey.sizes);
+    HSP_TRY(precond->ops->update ? precond->ops->update(precond, &survey) : HSP_OK);
+    precond->version = matrix->version;
+    return HSP_OK;
+}
+
+bool hsp_precond_is_analysed(const hsp_precond *precond, const hsp_matrix *matrix) {
+    return precond->ops != NULL && precond->rebuilds == matrix->rebuilds;
+}
+
+hsp_status hsp_precond_prepare(hsp_precond *precond, hsp_matrix *matrix, const hsp_options *options,
+                               hsp_callback callback, int k) {
+    hsp_status status = hsp_precond_is_analysed(precond, matrix)
+                            ? HSP_OK
+                            : analyse(precond, matrix, options, callback);
+    if (status == HSP_OK && precond->k != k) {
+        status = reserve(precond, k);
+    }
+    if (status == HSP_OK && precond->version != matrix->version) {
+        status = update(precond);
+    }
+    if (status != HSP_OK) {
+        hsp_precond_release(precond);
+    }
     return status;
 }
 
 void hsp_precond_release(hsp_precond *precond) {
-    hsp_block_destroy(precond->block);
-    precond->block = NULL;
+    hsp_pool_release(&precond->vectors);
     hsp_pool_release(&precond->pool);
     hsp_arena_release(&precond->arena);
+    *precond = (hsp_precond){0};
 }
 
 void hsp_precond_apply(hsp_precond *precond, const void *r, void *z, const int *stop) {
@@ -74,19 +116,19 @@ void hsp_precond_apply(hsp_precond *precond, const void *r, void *z, const int *
 }
 
 void hsp_precond_scale(const hsp_precond *precond, const void *r, void *z, const int *stop) {
-    const hsp_task task = {HSP_KERNEL_step, precond->matrix->precision,
-                           .step = {.step = HSP_STEP_scale,
-                                    .k = precond->k,
-                                    .rows = precond->matrix->split.local.rows,
-                                    .vectors = {z, (void *)r, precond->diagonal},
-                                    .constants = {precond->factor},
-                                    .stop = (int *)stop}};
-    hsp_launch(precond->pool.device, &task);
+    hsp_matrix_queue_step(precond->matrix,
+                          (hsp_step_call){HSP_STEP_scale, precond->k,
+                                          .vectors = {z, (void *)r, precond->diagonal},
+                                          .constants = {precond->factor}, .stop = (int *)stop});
 }
 
-hsp_status hsp_precond_refuse_row(const hsp_precond *precond, int64_t original_row,
-                                  const char *fault) {
-    const int64_t lowest = -hsp_team_max(&precond->matrix->context->team, -original_row);
+/* A rank's rows are in the order of the caller's numbers. */
+hsp_status hsp_precond_refuse_rows(const hsp_precond *precond, hsp_range rows, const char *fault) {
+    const hsp_matrix *matrix = precond->matrix;
+    const int64_t own = hsp_range_is_empty(rows)
+                            ? INT64_MAX
+                            : hsp_matrix_original_row(matrix, (int32_t)~rows.complement_of_least);
+    const int64_t lowest = -hsp_team_max(&matrix->context->team, -own);
     if (lowest == INT64_MAX) {
         return HSP_OK;
     }

@@ -1,18 +1,28 @@
-/* A preconditioner: z = M^-1 r, for k row-major columns on the device. */
+/* A preconditioner: z = M^-1 r, for k row-major columns on the device.
+ *
+ * Its set-up has three stages, so that each change costs only what depends on it: the pattern is
+ * analysed, room is reserved for k columns, and the values are taken in. That last stage runs on
+ * the device and writes in place, so a graph that holds the preconditioner outlasts new values. */
 #ifndef HSP_PRECOND_PRECOND_H
 #define HSP_PRECOND_PRECOND_H
 
+#include "kernels/loops/diagonal.h"
 #include "matrix/matrix.h"
 
 typedef struct hsp_precond hsp_precond;
 
+/* Any function may be NULL. Those that return a status are collective, and agreed. */
 typedef struct hsp_precond_ops {
     const char *name;
     bool waits; /* makes the host wait, so it cannot be recorded or queued ahead */
-    /* Collective, and agreed. `diagonal` is the matrix's, on the host, and may be overwritten. */
-    hsp_status (*set_up)(hsp_precond *precond, double *diagonal);
+    size_t state_size;
+    hsp_status (*analyse)(hsp_precond *precond);
+    /* Not collective. Takes from `vectors`, which is empty, what k columns need. */
+    void (*reserve)(hsp_precond *precond);
+    hsp_status (*update)(hsp_precond *precond, const hsp_diagonal_survey *survey);
     /* Collective. Queues the work. NULL if M^-1 is diagonal, so that steps can fuse it. */
     void (*apply)(hsp_precond *precond, const void *r, void *z, const int *stop);
+    void (*report)(const hsp_precond *precond, cJSON *report);
 } hsp_precond_ops;
 
 typedef struct hsp_callback {
@@ -22,25 +32,28 @@ typedef struct hsp_callback {
 } hsp_callback;
 
 struct hsp_precond {
-    const hsp_precond_ops *ops;
+    const hsp_precond_ops *ops; /* NULL until the pattern is analysed */
     hsp_matrix *matrix;
     const hsp_options *options;
-    int k;
     hsp_callback callback;
     hsp_arena arena;
     hsp_pool pool;
-    hsp_block *block;
-    void *state; /* the preconditioner's own, from its arena or pool */
+    void *state; /* the preconditioner's own, zeroed at first */
+
+    /* What the stages were last done for. */
+    int rebuilds; /* of the matrix, whose values have moved in each */
+    int k;
+    int64_t version;
+
+    hsp_pool vectors;
+    hsp_slotted_values matrix_diagonal;
+    hsp_diagonal_survey *survey; /* on the device */
+    int exponent; /* of the matrix's size if that is extreme, else 0; equal on all ranks */
 
     /* A diagonal M^-1 is factor times `diagonal`, where NULL stands for ones. */
     double factor;
     void *diagonal;
-
-    int exponent; /* of the matrix's size if that is extreme, else 0; equal on all ranks */
-
-    /* What set-up found, for the report; 0 where it does not apply. */
-    int block_size;
-    double bounds[2];
+    void *inverse_diagonal; /* Jacobi's array, kept while a constant diagonal needs none */
 };
 
 extern const hsp_precond_ops hsp_jacobi_precond;
@@ -49,11 +62,17 @@ extern const hsp_precond_ops hsp_point_block_jacobi_precond;
 extern const hsp_precond_ops hsp_chebyshev_precond;
 extern const hsp_precond_ops hsp_callback_precond;
 
-/* Collective, and agreed. Sets up the callback, or else the options' choice, for the matrix's
- * present values, in place of whatever precond held. A zeroed one holds nothing. */
-hsp_status hsp_precond_set_up(hsp_precond *precond, hsp_matrix *matrix, const hsp_options *options,
-                              hsp_callback callback, int k);
+/* If not, the next function moves every array that a graph may name. A new k moves some too. */
+bool hsp_precond_is_analysed(const hsp_precond *precond, const hsp_matrix *matrix);
+
+/* Collective, and agreed. Does the stages that are out of date, for the callback or else the
+ * options' choice. To change either, release it first. A zeroed one holds nothing. */
+hsp_status hsp_precond_prepare(hsp_precond *precond, hsp_matrix *matrix, const hsp_options *options,
+                               hsp_callback callback, int k);
 void hsp_precond_release(hsp_precond *precond);
+
+/* Whether two sets of options give the same preconditioner. */
+bool hsp_precond_options_match(const hsp_options *a, const hsp_options *b);
 
 /* Collective. Queues z = M^-1 r; nothing needs to be done while *stop is set. */
 void hsp_precond_apply(hsp_precond *precond, const void *r, void *z, const int *stop);
@@ -62,11 +81,10 @@ void hsp_precond_apply(hsp_precond *precond, const void *r, void *z, const int *
 void hsp_precond_scale(const hsp_precond *precond, const void *r, void *z, const int *stop);
 
 /* Sets factor and diagonal to the inverse of the matrix's diagonal. */
-hsp_status hsp_jacobi_set_up(hsp_precond *precond, double *diagonal);
+hsp_status hsp_jacobi_update(hsp_precond *precond, const hsp_diagonal_survey *survey);
 
-/* Collective. Fails on all ranks if any names a row, in the caller's numbering, and tells the
- * lowest. Ranks with none pass INT64_MAX. */
-hsp_status hsp_precond_refuse_row(const hsp_precond *precond, int64_t original_row,
-                                  const char *fault);
+/* Collective. Fails on all ranks if any has rows in its range, and tells the lowest in the caller's
+ * numbering. */
+hsp_status hsp_precond_refuse_rows(const hsp_precond *precond, hsp_range rows, const char *fault);
 
 #endif

@@ -5,8 +5,6 @@
  * far too small to matter. Otherwise the residual is computed again, exactly. */
 #include "solver/check.h"
 
-#include "kernels/loops/rowwise.h"
-
 /* Places among a column's sums. A norm takes three. */
 enum {
     PLAIN = 0,

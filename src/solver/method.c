@@ -17,10 +17,8 @@ const char *hsp_method_name(int index) {
 
 void hsp_queue_plain_step(const hsp_solver *solver, int slot, hsp_step_call call) {
     call.k = solver->work.k;
-    call.rows = call.vectors[0] != NULL ? solver->matrix->split.local.rows : 0;
     call.new_sums = call.new_sums ? call.new_sums : solver->work.local_sums + slot;
-    hsp_launch(solver->device,
-               &(hsp_task){HSP_KERNEL_step, solver->matrix->precision, .step = call});
+    hsp_matrix_queue_step(solver->matrix, call);
 }
 
 void hsp_queue_step(hsp_solver *solver, int slot, hsp_step_call call) {
@@ -82,25 +80,25 @@ void hsp_queue_scaled_residual(hsp_solver *solver, const void *b, const void *x,
     }
 }
 
-/* to = factor diagonal from */
-static void queue_scaling(const hsp_solver *solver, void *to, const void *from, void *diagonal,
-                          double factor) {
-    hsp_queue_plain_step(solver, 0,
-                         (hsp_step_call){HSP_STEP_scale, .vectors = {to, (void *)from, diagonal},
-                                         .constants = {factor}, .stop = (int *)stop_flag(solver)});
-}
-
 void hsp_queue_precond(hsp_solver *solver, const void *r, void *z) {
     const hsp_scaling *scaling = &solver->scaling;
+    int *stop = (int *)stop_flag(solver);
     if (solver->precond.ops->apply == NULL) {
-        queue_scaling(solver, z, r, scaling->diagonal, scaling->factor);
+        hsp_queue_plain_step(
+            solver, 0,
+            (hsp_step_call){HSP_STEP_scale, .vectors = {z, (void *)r, scaling->diagonal},
+                            .stored_constants = scaling->kept.factor, .stop = stop});
         return;
     }
     if (hsp_scales_rows(solver)) {
-        queue_scaling(solver, scaling->unscaled, r, scaling->inverse_weights, 1);
-        r = scaling->unscaled;
+        hsp_queue_plain_step(
+            solver, 0,
+            (hsp_step_call){HSP_STEP_scale,
+                            .vectors = {solver->work.unscaled, (void *)r, scaling->inverse_weights},
+                            .constants = {1}, .stop = stop});
+        r = solver->work.unscaled;
     }
-    hsp_precond_apply(&solver->precond, r, z, stop_flag(solver));
+    hsp_precond_apply(&solver->precond, r, z, stop);
 }
 
 static hsp_sum usual_sum(const hsp_solver *solver, hsp_queue queue) {

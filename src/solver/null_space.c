@@ -5,9 +5,6 @@
  * remove. The method is given the rest, and so finds the least-squares solution. */
 #include "solver/check.h"
 
-#include <math.h>
-#include <string.h>
-
 static void *basis_vector(const hsp_solver *solver, int number) {
     const hsp_null_space *space = &solver->null_space;
     const size_t bytes = solver->matrix->split.local.rows * hsp_matrix_element_size(solver->matrix);
@@ -82,17 +79,14 @@ static bool annuls_transpose(hsp_solver *solver, void *noise, double nullity) {
 static hsp_status upload(hsp_solver *solver, hsp_arena *arena, hsp_pool *scratch, void **noise) {
     const hsp_matrix *matrix = solver->matrix;
     hsp_null_space *space = &solver->null_space;
-    const int32_t rows = matrix->split.local.rows;
-    double *staged = HSP_ARRAY(arena, double, (int64_t)rows * space->count);
-    HSP_TRY(arena->status);
     if (matrix->null_count > 0) {
-        memcpy(staged, matrix->null_basis, sizeof(double) * rows * space->count);
-        space->basis =
-            hsp_matrix_upload(matrix, &space->pool, staged, (int64_t)rows * space->count);
+        const int64_t count = (int64_t)matrix->split.local.rows * space->count;
+        double *staged = hsp_arena_copy(arena, matrix->null_basis, count * sizeof(double));
+        HSP_TRY(arena->status);
+        space->basis = hsp_matrix_upload(matrix, &space->pool, staged, count);
+        HSP_TRY(space->pool.status);
     }
-    hsp_matrix_fill_noise(matrix, staged);
-    *noise = hsp_matrix_upload(matrix, scratch, staged, rows);
-    return space->pool.status ? space->pool.status : scratch->status;
+    return hsp_matrix_upload_noise(matrix, scratch, noise);
 }
 
 static hsp_status examine(hsp_solver *solver, hsp_arena *arena, hsp_pool *scratch) {
@@ -112,7 +106,7 @@ hsp_status hsp_null_space_set_up(hsp_solver *solver) {
     *space = (hsp_null_space){
         .pool = {.device = solver->device}, .count = matrix->null_count, .factor = 1};
     if (space->count == 0 && solver->options.find_null_space && matrix->global_rows > 0 &&
-        hsp_team_all(&matrix->context->team, matrix->balanced)) {
+        solver->scaling.balanced) {
         space->count = 1;
         space->factor = 1 / sqrt((double)matrix->global_rows);
     }

@@ -103,12 +103,8 @@ hsp_status hsp_solver_report(hsp_solver *solver, const char **json) {
     cJSON_AddStringToObject(report, "precond",
                             solver->callback.apply ? hsp_callback_precond.name
                                                    : hsp_precond_name(solver->options.precond));
-    if (solver->precond.block_size > 0) {
-        cJSON_AddNumberToObject(report, "block_size", solver->precond.block_size);
-    }
-    if (solver->precond.bounds[1] > 0) {
-        cJSON_AddNumberToObject(report, "chebyshev_lower", solver->precond.bounds[0]);
-        cJSON_AddNumberToObject(report, "chebyshev_upper", solver->precond.bounds[1]);
+    if (solver->precond.ops != NULL && solver->precond.ops->report != NULL) {
+        solver->precond.ops->report(&solver->precond, report);
     }
     if (solver->null_space.count > 0) {
         cJSON_AddNumberToObject(report, "null_space", solver->null_space.count);

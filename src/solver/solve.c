@@ -1,6 +1,8 @@
-/* A solve, as the caller sees it: any layout and any number of right-hand sides. */
+/* A solve, as the caller sees it: any layout, any number of right-hand sides, and arrays on the
+ * host or on the device. */
 #include "base/arithmetic.h"
 #include "comm/entry.h"
+#include "kernels/cpu/cpu.h"
 #include "solver/method.h"
 
 static hsp_status make_outcomes(hsp_solver *solver, int k) {
@@ -23,7 +25,8 @@ static hsp_status accept(hsp_solver *solver, hsp_layout layout, const hsp_operan
 typedef struct view {
     char *memory;
     hsp_strides strides;
-    bool packed; /* row-major with nothing between the rows, as steps want it */
+    bool packed;  /* row-major with nothing between the rows, as steps want it */
+    bool on_host; /* out of the device's reach */
 } view;
 
 static view view_of(const hsp_solver *solver, const hsp_operand *operand, int first, int k) {
@@ -31,13 +34,15 @@ static view view_of(const hsp_solver *solver, const hsp_operand *operand, int fi
     const int64_t skipped =
         first * strides.by_column * (int64_t)hsp_matrix_element_size(solver->matrix);
     if (operand->rows == 0) {
-        return (view){solver->work.e, strides, true}; /* any address will do */
+        return (view){solver->work.e, strides, .packed = true}; /* any address will do */
     }
     return (view){(char *)operand->memory + skipped, strides,
-                  strides.by_row == k && (k == 1 || strides.by_column == 1)};
+                  strides.by_row == k && (k == 1 || strides.by_column == 1),
+                  !solver->device->ops->holds(solver->device, operand->memory)};
 }
 
-static void copy(const hsp_solver *solver, view to, view from) {
+/* Between two views on the same side. */
+static void rearrange(const hsp_solver *solver, view to, view from) {
     const hsp_gather all = {solver->matrix->split.local.rows,
                             solver->work.k,
                             NULL,
@@ -45,16 +50,52 @@ static void copy(const hsp_solver *solver, view to, view from) {
                             from.strides,
                             to.memory,
                             to.strides};
-    hsp_launch_gather(solver->device, solver->matrix->precision, all);
+    if (!to.on_host) {
+        hsp_launch_gather(solver->device, solver->matrix->precision, all);
+    } else if (to.memory != from.memory) {
+        hsp_cpu_run(&(hsp_task){HSP_KERNEL_gather, solver->matrix->precision, .gather = all});
+    }
 }
 
-/* The view itself if it is packed, or else a packed stand-in, which is made on first use. */
+/* Only packed columns travel between the host and the device. */
+static view packed_on_host(const hsp_workspace *work, view given) {
+    return given.packed ? given : (view){work->on_host, {work->k, 1}, true, true};
+}
+
+static void transfer(const hsp_solver *solver, view to, view from) {
+    const size_t row_bytes = solver->work.k * hsp_matrix_element_size(solver->matrix);
+    hsp_device_transfer(solver->device, to.memory, from.memory,
+                        solver->matrix->split.local.rows * row_bytes);
+}
+
+static void copy_in(const hsp_solver *solver, view packed, view given) {
+    const view step = given.on_host ? packed_on_host(&solver->work, given) : packed;
+    rearrange(solver, step, given);
+    if (given.on_host) {
+        transfer(solver, packed, step);
+    }
+}
+
+static void copy_out(const hsp_solver *solver, view given, view packed) {
+    const view step = given.on_host ? packed_on_host(&solver->work, given) : packed;
+    if (given.on_host) {
+        transfer(solver, step, packed);
+    }
+    rearrange(solver, given, step);
+}
+
+/* The view itself if steps can use it, or else a stand-in, which is made on first use. */
 static view packed_view(hsp_workspace *work, view given, void **stand_in) {
-    if (!given.packed && *stand_in == NULL) {
-        work->pool.status = HSP_OK; /* an earlier try may have run out of memory */
+    if (given.packed && !given.on_host) {
+        return given;
+    }
+    if (*stand_in == NULL) {
         *stand_in = hsp_pool_take(&work->pool, 1, work->vector_bytes);
     }
-    return given.packed ? given : (view){*stand_in, {work->k, 1}, true};
+    if (given.on_host && !given.packed && work->on_host == NULL) {
+        work->on_host = hsp_pool_take_pinned(&work->pool, 1, work->vector_bytes);
+    }
+    return (view){*stand_in, {work->k, 1}, .packed = true};
 }
 
 static hsp_status solve_batch(hsp_solver *solver, const hsp_operand *all_b,
@@ -62,17 +103,17 @@ static hsp_status solve_batch(hsp_solver *solver, const hsp_operand *all_b,
     HSP_TRY(hsp_solver_prepare(solver, k));
     const view given_b = view_of(solver, all_b, first, k);
     const view given_x = view_of(solver, all_x, first, k);
+    solver->work.pool.status = HSP_OK; /* an earlier try may have run out of memory */
     const view b = packed_view(&solver->work, given_b, &solver->work.b);
     const view x = packed_view(&solver->work, given_x, &solver->work.x);
-    HSP_TRY(hsp_agree(&solver->matrix->context->team,
-                      b.memory && x.memory ? HSP_OK : HSP_ERROR_MEMORY));
-    copy(solver, b, given_b);
+    HSP_TRY(hsp_agree(&solver->matrix->context->team, solver->work.pool.status));
+    copy_in(solver, b, given_b);
     if (solver->options.guess) {
-        copy(solver, x, given_x);
+        copy_in(solver, x, given_x);
     }
     solver->first_column = first;
     hsp_solver_run(solver, b.memory, x.memory);
-    copy(solver, given_x, x);
+    copy_out(solver, given_x, x);
     HSP_TRY(hsp_context_wait(solver->matrix->context));
     return solver->options.history
                ? hsp_agree(&solver->matrix->context->team, hsp_solver_keep_history(solver))
@@ -84,8 +125,10 @@ hsp_status hsp_solve_many(hsp_solver *solver, hsp_layout layout, int k, const vo
     HSP_ENTER(solver);
     hsp_matrix *matrix = solver->matrix;
     const int32_t rows = matrix->split.local.rows;
-    const hsp_operand all_b = {"b", b, rows, k, layout == HSP_COLUMN_MAJOR, ldb};
-    const hsp_operand all_x = {"x", x, rows, k, layout == HSP_COLUMN_MAJOR, ldx};
+    const hsp_operand all_b = {
+        "b", b, rows, k, layout == HSP_COLUMN_MAJOR, ldb, .may_be_on_host = true};
+    const hsp_operand all_x = {
+        "x", x, rows, k, layout == HSP_COLUMN_MAJOR, ldx, .may_be_on_host = true};
     HSP_TRY(
         hsp_transport_agree(matrix->context->transport, accept(solver, layout, &all_b, &all_x)));
     if (!hsp_team_same(&matrix->context->team, k)) {

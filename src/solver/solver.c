@@ -43,6 +43,12 @@ hsp_status hsp_solver_set_options(hsp_solver *solver, const char *options) {
     }
     if (!same_machinery(&solver->options, fresh)) {
         hsp_solver_release_workspace(solver);
+    }
+    if (!hsp_precond_options_match(&solver->options, &fresh)) {
+        hsp_precond_release(&solver->precond);
+    }
+    if (fresh.method != solver->options.method || fresh.norm != solver->options.norm ||
+        fresh.find_null_space != solver->options.find_null_space) {
         solver->version = -1;
     }
     solver->options = fresh;
@@ -103,7 +109,7 @@ void hsp_solver_destroy(hsp_solver *solver) {
 
 hsp_status hsp_solver_set_preconditioner(hsp_solver *solver, hsp_preconditioner *apply, void *user,
                                          hsp_location location) {
-    HSP_REQUIRE(solver);
+    HSP_ENTER(solver);
     const hsp_team *team = &solver->matrix->context->team;
     const bool everywhere = hsp_team_all(team, apply != NULL);
     if (!hsp_team_all(team, everywhere || apply == NULL)) {
@@ -111,7 +117,7 @@ hsp_status hsp_solver_set_preconditioner(hsp_solver *solver, hsp_preconditioner 
                         "a preconditioner's callback must be set on all ranks or on none");
     }
     solver->callback = (hsp_callback){apply, user, location};
-    solver->version = -1;
+    hsp_precond_release(&solver->precond);
     return hsp_team_check(team, 0);
 }
 

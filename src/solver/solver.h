@@ -21,9 +21,11 @@ typedef struct hsp_workspace {
     void *e;
     void *r;
     void *best; /* the best x that has been checked, where that is not the latest */
-    void *b;    /* and x: NULL until the caller's are not packed */
+    void *b;    /* and x: NULL until the caller's cannot be used in place */
     void *x;
-    char *vectors; /* the method's */
+    void *on_host;  /* pinned: NULL until such an array is on the host and not packed */
+    void *unscaled; /* the preconditioner's input; NULL until rows are scaled */
+    char *vectors;  /* the method's */
     size_t vector_bytes;
 
     hsp_scalars *scalars; /* two copies of k */
@@ -65,18 +67,25 @@ typedef struct hsp_outcome {
 /* The sizes of the matrix's rows, and what norm=auto makes of them: see scaling.c. */
 typedef struct hsp_scaling {
     hsp_pool pool;
+    struct {
+        void *weights;
+        void *inverse_weights;
+        void *diagonal;
+        double *factor;
+    } kept; /* on the device, whether the present values need them or not */
+
     /* Over all ranks. */
     double smallest;
     double largest;
     double middle;      /* a power of two between those */
-    double longest_row; /* in entries, or a little more */
+    double longest_row; /* in entries */
+    bool balanced;      /* every row sums to zero */
     bool rounded;       /* the precision has changed some value */
 
     void *weights;         /* W; NULL unless the scaled norm is measured */
     double allowance;      /* by which that may exceed the tolerance */
     bool steers;           /* whether the methods work towards it */
     void *inverse_weights; /* NULL unless the method solves W A e = W r */
-    void *unscaled;        /* a vector for the preconditioner's input, in that case */
 
     /* A diagonal preconditioner as the method sees it, in the form of hsp_precond's. */
     double factor;
@@ -102,8 +111,8 @@ struct hsp_solver {
     hsp_scaling scaling;
     hsp_null_space null_space;
     double asymmetry; /* of the matrix, as its first solve saw it; negative before that */
+    int64_t version;  /* of the matrix that those three are for; -1 for none */
     hsp_workspace work;
-    int64_t version; /* of the values that the preconditioner was made from; -1 for none */
 
     hsp_callback callback;
     hsp_monitor *monitor;
@@ -125,7 +134,7 @@ void hsp_solver_release_workspace(hsp_solver *solver);
 
 /* Collective, and agreed. Parts of that, in this order after the preconditioner and the workspace.
  */
-hsp_status hsp_scaling_set_up(hsp_solver *solver);
+hsp_status hsp_scaling_update(hsp_solver *solver);
 hsp_status hsp_null_space_set_up(hsp_solver *solver);
 
 /* Collective. Solves for work.k packed columns. The next wait tells whether the machine failed. */

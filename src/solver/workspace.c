@@ -41,37 +41,67 @@ static hsp_status make_workspace(hsp_solver *solver, int k) {
     return pool->status;
 }
 
-static hsp_status renew_workspace(hsp_solver *solver, int k) {
-    hsp_solver_release_workspace(solver);
-    const hsp_status status = hsp_agree(&solver->matrix->context->team, make_workspace(solver, k));
-    if (status != HSP_OK) {
-        hsp_solver_release_workspace(solver);
-    }
-    return status;
+/* What decides the kernels of an iteration and their arrays, among all that follows from values. */
+typedef struct wiring {
+    const void *precond_diagonal;
+    const void *fused_diagonal;
+    bool steers;
+} wiring;
+
+static wiring wiring_of(const hsp_solver *solver) {
+    return (wiring){solver->precond.diagonal, solver->scaling.diagonal, solver->scaling.steers};
 }
 
-/* All that depends on the matrix's values. */
-static hsp_status follow_values(hsp_solver *solver, int k) {
+/* A graph outlasts new values unless they change the wiring on some rank. */
+static hsp_status follow_values(hsp_solver *solver, wiring before) {
     hsp_matrix *matrix = solver->matrix;
-    discard_graph(solver);
-    solver->version = -1;
     solver->asymmetry = -1;
-    HSP_TRY(hsp_precond_set_up(&solver->precond, matrix, &solver->options, solver->callback, k));
-    HSP_TRY(hsp_scaling_set_up(solver));
+    HSP_TRY(hsp_scaling_update(solver));
+    const wiring now = wiring_of(solver);
+    if (!hsp_team_all(&matrix->context->team, now.precond_diagonal == before.precond_diagonal &&
+                                                  now.fused_diagonal == before.fused_diagonal &&
+                                                  now.steers == before.steers)) {
+        discard_graph(solver);
+    }
     HSP_TRY(hsp_null_space_set_up(solver));
     solver->version = matrix->version;
     return HSP_OK;
 }
 
-hsp_status hsp_solver_prepare(hsp_solver *solver, int k) {
-    hsp_matrix *matrix = solver->matrix;
-    HSP_TRY(hsp_matrix_check_values(matrix));
-    const hsp_team *team = &matrix->context->team;
-    HSP_TRY(hsp_agree(
-        team, hsp_matrix_reserve(matrix, &(hsp_product){.k = k, .x_stride = k, .y_stride = k})));
-    if (solver->work.k != k) {
-        HSP_TRY(renew_workspace(solver, k));
+static hsp_status reserve_unscaled(hsp_solver *solver) {
+    hsp_workspace *work = &solver->work;
+    if (!hsp_scales_rows(solver) || solver->precond.ops->apply == NULL || work->unscaled != NULL) {
+        return HSP_OK;
     }
-    const bool current = solver->version == matrix->version && solver->precond.k == k;
-    return current ? HSP_OK : follow_values(solver, k);
+    work->unscaled = hsp_pool_take(&work->pool, 1, work->vector_bytes);
+    return hsp_agree(&solver->matrix->context->team, work->pool.status);
+}
+
+static hsp_status prepare(hsp_solver *solver, int k) {
+    hsp_matrix *matrix = solver->matrix;
+    const wiring before = wiring_of(solver);
+    HSP_TRY(hsp_agree(
+        &matrix->context->team,
+        hsp_matrix_reserve(matrix, &(hsp_product){.k = k, .x_stride = k, .y_stride = k})));
+    if (solver->work.k != k) {
+        hsp_solver_release_workspace(solver);
+        HSP_TRY(hsp_agree(&matrix->context->team, make_workspace(solver, k)));
+    }
+    if (!hsp_precond_is_analysed(&solver->precond, matrix)) {
+        discard_graph(solver);
+        solver->version = -1;
+    }
+    HSP_TRY(hsp_precond_prepare(&solver->precond, matrix, &solver->options, solver->callback, k));
+    HSP_TRY(solver->version == matrix->version ? HSP_OK : follow_values(solver, before));
+    return reserve_unscaled(solver);
+}
+
+hsp_status hsp_solver_prepare(hsp_solver *solver, int k) {
+    HSP_TRY(hsp_matrix_check_values(solver->matrix));
+    const hsp_status status = prepare(solver, k);
+    if (status != HSP_OK) {
+        hsp_solver_release_workspace(solver);
+        solver->version = -1;
+    }
+    return status;
 }

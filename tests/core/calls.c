@@ -140,6 +140,51 @@ TEST(operands_may_interleave_but_not_overlap) {
     close_problem(&p);
 }
 
+TEST(a_solve_takes_host_arrays_in_any_layout) {
+    enum {
+        K = 3,
+        GAP = 2
+    };
+    problem p;
+    open_problem(&p, generated_sample("diffusion7:5"), NULL, NULL);
+    const int rows = p.subject.rows;
+    const double *b = p.b + p.subject.first_row;
+    const double *x = p.x + p.subject.first_row;
+    assert_ok(solve(&p));
+    double *found = checked_array(rows, sizeof *found);
+    assert_ok(hsp_solve(p.solver, b, found));
+    assert_memory_equal(found, x, rows * sizeof *x);
+    assert_ok(hsp_solver_set_options(p.solver, "guess=given"));
+    assert_ok(hsp_solve(p.solver, b, found));
+    assert_int_equal(hsp_solver_iterations(p.solver), 0);
+    assert_fails(hsp_solve(p.solver, b, NULL), HSP_ERROR_INPUT, "x is NULL");
+    free(found);
+
+    for (hsp_layout layout = HSP_ROW_MAJOR; layout <= HSP_COLUMN_MAJOR; layout++) {
+        const int ld = (layout == HSP_ROW_MAJOR ? K : rows) + GAP;
+        const int count = ld * (layout == HSP_ROW_MAJOR ? rows : K);
+        double *many_b = checked_array(count, sizeof *many_b);
+        double *many_x = checked_array(count, sizeof *many_x);
+        for (int pass = 0; pass < 2; pass++) {
+            for (int i = 0; i < count; i++) {
+                const int row = layout == HSP_ROW_MAJOR ? i / ld : i % ld;
+                const int column = layout == HSP_ROW_MAJOR ? i % ld : i / ld;
+                const bool gap = row >= rows || column >= K;
+                if (pass == 0) {
+                    many_b[i] = gap ? NAN : column * b[row];
+                    many_x[i] = gap ? 7 : 1;
+                } else {
+                    assert_true(fabs(many_x[i] - (gap ? 7 : column * x[row])) < 1e-6);
+                }
+            }
+            assert_ok(hsp_solve_many(p.solver, layout, K, many_b, ld, many_x, ld));
+        }
+        free(many_b);
+        free(many_x);
+    }
+    close_problem(&p);
+}
+
 TEST(the_environment_changes_neither_what_is_read_nor_what_is_pinned) {
     problem p;
     setenv("HSP_OPTIONS", "guess=given rtol=0.5 max-iterations=999", 1);
@@ -154,4 +199,5 @@ TEST(the_environment_changes_neither_what_is_read_nor_what_is_pinned) {
 TEST_MAIN(cmocka_unit_test(every_function_refuses_a_null_handle_and_keeps_the_first_message),
           cmocka_unit_test(a_program_that_traps_floating_point_errors_gets_the_usual_answers),
           cmocka_unit_test(operands_may_interleave_but_not_overlap),
+          cmocka_unit_test(a_solve_takes_host_arrays_in_any_layout),
           cmocka_unit_test(the_environment_changes_neither_what_is_read_nor_what_is_pinned))

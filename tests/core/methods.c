@@ -1,4 +1,5 @@
 /* Non-symmetric and indefinite systems, preconditioners, norms, and many right-hand sides. */
+#include "solver/solver.h"
 #include "support/exact.h"
 #include "support/problem.h"
 
@@ -246,6 +247,57 @@ static void check_columns(problem *p, int k, hsp_layout layout, int padding) {
     free(x);
 }
 
+static double *scaled_values(const problem *p, double factor) {
+    double *values = p->sample.value;
+    for (int i = 0; i < p->sample.count; i++) {
+        values[i] *= p->sample.row[i] == p->sample.column[i] ? factor * 1.25 : factor;
+    }
+    return values + p->subject.first_entry;
+}
+
+TEST(new_values_keep_the_graph_and_give_the_bits_of_a_fresh_solver) {
+    FOR_EACH_CHOICE(precond) {
+        for (int i = 0; i < 3; i++) {
+            const char *method = option_choice("method", i + (i > 0));
+            sample a =
+                i == 1 ? generated_sample("poisson2d:24") : with_jump("diffusion7:24,12,2", 1e4);
+            problem p;
+            open_problem(&p, a, "format=csr-adaptive",
+                         text("method=%s precond=%s restart=5", method, precond));
+            assert_ok(solve(&p));
+            assert_ok(solve(&p));
+            const hsp_recording before = p.solver->work.chunk;
+            assert_ok(hsp_matrix_set_values(p.subject.matrix, scaled_values(&p, 3)));
+            assert_ok(hsp_solver_prepare(p.solver, 1));
+            assert_ptr_equal(p.solver->work.chunk.graph, before.graph);
+            assert_true((before.graph != NULL) == reported(&p, "graphs"));
+            assert_ok(solve(&p));
+            double *kept = memcpy(checked_array(a.rows, sizeof *kept), p.x, a.rows * sizeof *kept);
+            hsp_solver_destroy(p.solver);
+            assert_ok(hsp_solver_create(p.subject.matrix,
+                                        text("method=%s precond=%s restart=5", method, precond),
+                                        &p.solver));
+            assert_ok(solve(&p));
+            assert_memory_equal(kept, p.x, a.rows * sizeof *kept);
+            free(kept);
+            close_problem(&p);
+        }
+    }
+}
+
+TEST(a_new_k_history_or_graphs_rebuilds_no_preconditioner) {
+    problem p;
+    open_problem(&p, generated_sample("elasticity:4"), NULL, "precond=chebyshev");
+    p.solver->precond.exponent = 2; /* harmless, and any update would set it to 0 again */
+    assert_ok(hsp_solver_set_options(p.solver, "history=on graphs=off method=minres"));
+    check_columns(&p, 3, HSP_ROW_MAJOR, 0);
+    assert_int_equal(p.solver->precond.exponent, 2);
+    assert_ok(hsp_solver_set_options(p.solver, "chebyshev-degree=4"));
+    assert_ok(solve(&p));
+    assert_int_equal(p.solver->precond.exponent, 0);
+    close_problem(&p);
+}
+
 TEST(each_right_hand_side_has_its_own_status) {
     int turn = 0;
     FOR_EACH_CHOICE(method) {
@@ -270,4 +322,6 @@ TEST_MAIN(cmocka_unit_test(unsymmetric_and_indefinite_systems_have_their_methods
           cmocka_unit_test(chebyshev_finds_its_bounds_across_a_jump),
           cmocka_unit_test(point_block_jacobi_inverts_the_nodes),
           cmocka_unit_test(a_callback_does_what_the_built_in_one_does),
+          cmocka_unit_test(new_values_keep_the_graph_and_give_the_bits_of_a_fresh_solver),
+          cmocka_unit_test(a_new_k_history_or_graphs_rebuilds_no_preconditioner),
           cmocka_unit_test(each_right_hand_side_has_its_own_status))

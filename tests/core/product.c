@@ -17,7 +17,7 @@ static const char *const variants[] = {
     "crsd crsd-codelets=0 crsd-segment=32",
     "crsd crsd-codelets=1 crsd-segment=512",
     "packed packed-steps=128 packed-mirror=on packed-batch=6",
-    "packed packed-steps=128 packed-window=4096 packed-load=plain",
+    "packed packed-steps=128 packed-window=4096",
     "packed packed-steps=2 packed-window=32 packed-reorder=on",
 };
 

@@ -200,7 +200,6 @@ static hsp_status build_packed(const hsp_source *source, hsp_plan *plan, hsp_blo
         .batch = options->packed_batch != HSP_AUTO                ? options->packed_batch
                  : total.positions <= 6 * total.slices * HSP_WARP ? 6
                                                                   : 8,
-        .load_path = options->packed_load,
         .item_slices = choose_item_slices(source, total),
         .slices = HSP_UPLOAD(pool, slices, total.slices),
         .stream = HSP_UPLOAD(pool, out.stream, total.words),

@@ -1,0 +1,106 @@
+/* What all loops share. `single` says that values and vectors are f32 and not f64. */
+#ifndef HSP_LOOPS_COMMON_H
+#define HSP_LOOPS_COMMON_H
+
+#include "kernels/loops/loop.h"
+
+#include <math.h>
+#include <stddef.h>
+#include <string.h>
+
+/* The CUDA kernel defines these for itself. */
+#ifndef HSP_LOOP_FUNCTION
+#define HSP_LOOP_FUNCTION static inline
+
+static inline void atomic_raise(uint64_t *peak, uint64_t value) {
+    uint64_t seen = __atomic_load_n(peak, __ATOMIC_RELAXED);
+    while (value > seen && !__atomic_compare_exchange_n(peak, &seen, value, true, __ATOMIC_RELAXED,
+                                                        __ATOMIC_RELAXED)) {
+    }
+}
+#endif
+
+#define HSP_LOOP(name) HSP_LOOP_FUNCTION void name##_loop(const name##_arguments *p, int64_t item)
+
+/* The least and the greatest of some keys. All zeros is the range of no keys, and atomic_raise
+ * serves both ends, because the least is kept as its complement. */
+typedef struct hsp_range {
+    uint64_t greatest;
+    uint64_t complement_of_least;
+} hsp_range;
+
+HSP_LOOP_FUNCTION void hsp_range_add(hsp_range *range, uint64_t key) {
+    atomic_raise(&range->greatest, key);
+    atomic_raise(&range->complement_of_least, ~key);
+}
+
+HSP_LOOP_FUNCTION bool hsp_range_is_empty(hsp_range range) {
+    return range.greatest == 0 && range.complement_of_least == 0;
+}
+
+/* The bits of a double as a key. Those of positive numbers are in the order of the numbers. */
+HSP_LOOP_FUNCTION uint64_t hsp_key_of(double value) {
+    uint64_t key;
+    memcpy(&key, &value, sizeof key);
+    return key;
+}
+
+HSP_LOOP_FUNCTION double hsp_value_of(uint64_t key) {
+    double value;
+    memcpy(&value, &key, sizeof value);
+    return value;
+}
+
+/* Zeros, infinities and NaN say nothing of a matrix's scale. */
+HSP_LOOP_FUNCTION bool hsp_is_size(double size) {
+    return size > 0 && size < INFINITY;
+}
+
+/* Widens a range of sizes in steps of 1 to 2%, or each of a million slowly growing ones would need
+ * an atomic of its own. */
+HSP_LOOP_FUNCTION void hsp_range_add_size(hsp_range *range, double size) {
+    const uint64_t key = hsp_key_of(size);
+    const uint64_t low_bits = size < 0x1p-1022 ? 0 : (UINT64_C(1) << 46) - 1;
+    if (hsp_is_size(size)) {
+        atomic_raise(&range->greatest, key | low_bits);
+        atomic_raise(&range->complement_of_least, ~key | low_bits);
+    }
+}
+
+/* Rounding a number v changes it by at most unit_roundoff |v| + least_number. */
+HSP_LOOP_FUNCTION double hsp_unit_roundoff(bool single) {
+    return single ? 0x1p-24 : 0x1p-53;
+}
+
+HSP_LOOP_FUNCTION double hsp_least_number(bool single) {
+    return single ? 0x1p-149 : 0x1p-1074;
+}
+
+HSP_LOOP_FUNCTION double load_element(const void *array, int64_t index, bool single) {
+    return single ? ((const float *)array)[index] : ((const double *)array)[index];
+}
+
+HSP_LOOP_FUNCTION void store_element(void *array, int64_t index, bool single, double value) {
+    if (single) {
+        ((float *)array)[index] = (float)value;
+    } else {
+        ((double *)array)[index] = value;
+    }
+}
+
+#define HSP_NO_SLOT INT32_MIN /* of an entry that is missing, and so 0 */
+
+/* Some entries of a block, left where its format keeps them. */
+typedef struct hsp_slotted_values {
+    const int32_t *slots; /* per entry, as hsp_refill defines them; NULL if entry i has slot i */
+    const void *values;
+} hsp_slotted_values;
+
+HSP_LOOP_FUNCTION double load_entry(hsp_slotted_values entries, int64_t entry, bool single) {
+    const int32_t slot = entries.slots ? entries.slots[entry] : (int32_t)entry;
+    return slot == HSP_NO_SLOT
+               ? 0
+               : load_element(entries.values, slot >= 0 ? slot : ~slot, single || slot < 0);
+}
+
+#endif

@@ -1,0 +1,128 @@
+/* Loops that walk a rank's rows entry by entry, whatever their format. They are slower than a
+ * product, and do what a product cannot. */
+#ifndef HSP_LOOPS_ROWS_H
+#define HSP_LOOPS_ROWS_H
+
+#include "kernels/loops/common.h"
+
+/* A block as CSR over all of the rank's rows. */
+typedef struct hsp_slotted_csr {
+    const int32_t *offsets; /* NULL if the block has no entries */
+    const int32_t *columns;
+    hsp_slotted_values entries;
+} hsp_slotted_csr;
+
+enum {
+    HSP_BLOCKS = 2 /* of a rank: the local one, and the remote one */
+};
+
+typedef struct hsp_rank_rows {
+    bool single;
+    hsp_slotted_csr blocks[HSP_BLOCKS];
+} hsp_rank_rows;
+
+/* Sums over the entries of a row. */
+typedef struct hsp_row_sums {
+    double plain;
+    double absolute;
+    double squares;
+} hsp_row_sums;
+
+HSP_LOOP_FUNCTION void hsp_add_to_row(hsp_row_sums *sums, double value) {
+    sums->plain += value;
+    sums->absolute += fabs(value);
+    sums->squares += value * value;
+}
+
+typedef struct hsp_row_survey {
+    hsp_range sizes;
+    uint64_t
+        unbalanced; /* 1 if some row does not sum to zero, within the rounding of its entries */
+} hsp_row_survey;
+
+/* Returns the row's size: its 2-norm, or its 1-norm where the squares leave a double's range. */
+HSP_LOOP_FUNCTION double hsp_survey_row(hsp_row_sums sums, bool single, hsp_row_survey *survey) {
+    const bool in_range = sums.squares > 0x1p-960 && sums.squares < 0x1p1020;
+    const double size = in_range ? sqrt(sums.squares) : sums.absolute;
+    hsp_range_add_size(&survey->sizes, size);
+    atomic_raise(&survey->unbalanced,
+                 !(fabs(sums.plain) <= 4 * hsp_unit_roundoff(single) * sums.absolute));
+    return size;
+}
+
+typedef struct row_sizes_arguments {
+    hsp_rank_rows a;
+    double *sizes;
+    hsp_row_survey *survey; /* zeroed */
+} row_sizes_arguments;
+
+HSP_LOOP(row_sizes) {
+    hsp_row_sums sums = {0, 0, 0};
+    for (int part = 0; part < HSP_BLOCKS && p->a.blocks[part].offsets != NULL; part++) {
+        const hsp_slotted_csr *block = &p->a.blocks[part];
+        for (int32_t entry = block->offsets[item]; entry < block->offsets[item + 1]; entry++) {
+            hsp_add_to_row(&sums, load_entry(block->entries, entry, p->a.single));
+        }
+    }
+    p->sizes[item] = hsp_survey_row(sums, p->a.single, p->survey);
+}
+
+typedef struct row_weights_arguments {
+    bool single;
+    const double *sizes;
+    double common;   /* the size that the weights give every row */
+    double fallback; /* the size of a row that has none */
+    void *weights;
+    void *inverse_weights; /* may be NULL */
+} row_weights_arguments;
+
+HSP_LOOP(row_weights) {
+    const double size = hsp_is_size(p->sizes[item]) ? p->sizes[item] : p->fallback;
+    store_element(p->weights, item, p->single, p->common / size);
+    if (p->inverse_weights != NULL) {
+        store_element(p->inverse_weights, item, p->single, size / p->common);
+    }
+}
+
+typedef struct exact_residual_arguments {
+    hsp_rank_rows a;
+    int k;                     /* packed columns */
+    const void *x[HSP_BLOCKS]; /* this rank's elements, and its ghosts */
+    const void *b;
+    void *r;
+    void *rounding;
+} exact_residual_arguments;
+
+/* One element of r = b - A x, as if computed with twice the digits of a double (Ogita, Rump and
+ * Oishi, 2005): the error of each product and of each sum is recovered exactly, and added at the
+ * end. `rounding` receives the most by which rounding A, b or x once could change that element. */
+HSP_LOOP(exact_residual) {
+    const bool single = p->a.single;
+    const int64_t row = item / p->k;
+    const int64_t column = item % p->k;
+    const double roundoff = hsp_unit_roundoff(single);
+    const double least = hsp_least_number(single);
+    double sum = load_element(p->b, item, single);
+    double errors = 0;
+    double rounding = roundoff * fabs(sum);
+    double tiny_entries = 0; /* the x of entries so small that they have lost digits */
+    for (int part = 0; part < HSP_BLOCKS && p->a.blocks[part].offsets != NULL; part++) {
+        const hsp_slotted_csr *block = &p->a.blocks[part];
+        for (int32_t entry = block->offsets[row]; entry < block->offsets[row + 1]; entry++) {
+            const double a = -load_entry(block->entries, entry, single);
+            const double x =
+                load_element(p->x[part], (int64_t)block->columns[entry] * p->k + column, single);
+            const double product = fma(a, x, 0.0); /* a x, which no compiler fuses with the sum */
+            const double next = sum + product;
+            const double added = next - sum;
+            errors += fma(a, x, -product) + ((sum - (next - added)) + (product - added));
+            sum = next;
+            rounding += roundoff * fabs(product);
+            tiny_entries += single && fabs(a) < 0x1p-126 ? fabs(x) : 0;
+        }
+    }
+    store_element(p->r, item, single, sum + errors);
+    store_element(p->rounding, item, single, rounding + least * tiny_entries);
+}
+
+#endif
