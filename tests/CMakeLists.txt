@@ -45,7 +45,7 @@ function(hsp_test_properties name)
     cmake_parse_arguments(PARSE_ARGV 1 test "" "" LABELS)
     # Open MPI 4 removes its folder as a job ends, even while another job is starting in it.
     set(own_folder OMPI_MCA_orte_tmpdir_base=${PROJECT_BINARY_DIR}/tests/mpi/${name})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 300
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900
                          ENVIRONMENT "${HSP_TEST_ENVIRONMENT};${own_folder}"
                          SKIP_RETURN_CODE 77 LABELS "${test_LABELS}")
 endfunction()

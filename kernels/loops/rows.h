@@ -45,8 +45,8 @@ HSP_LOOP_FUNCTION double hsp_survey_row(hsp_row_sums sums, bool single, hsp_row_
     const bool in_range = sums.squares > 0x1p-960 && sums.squares < 0x1p1020;
     const double size = in_range ? sqrt(sums.squares) : sums.absolute;
     hsp_range_add_size(&survey->sizes, size);
-    atomic_raise(&survey->unbalanced,
-                 !(fabs(sums.plain) <= 4 * hsp_unit_roundoff(single) * sums.absolute));
+    const double noise = single ? 0x1p-22 : 0x1p-40; /* of an assembly, or of a file's digits */
+    atomic_raise(&survey->unbalanced, !(fabs(sums.plain) <= noise * sums.absolute));
     return size;
 }
 

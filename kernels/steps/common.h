@@ -45,13 +45,15 @@ HSP_STEP_FUNCTION double norm_term(const double *factor, double r, double weight
     return r * r + weighted * weighted;
 }
 
-/* The stop test. A fall of the norm by 1% counts as progress. */
+/* The stop test. A fall of the norm by 1% counts as progress. A method that has come a long way
+ * has shown its pace, and gets no more time than a few times that to come further. */
 HSP_STEP_FUNCTION void judge(hsp_scalars *s, double norm) {
     s->norm = norm;
     if (norm < 0.99 * s->record) {
         s->record = norm;
         s->record_iteration = s->iteration;
     }
+    const int32_t idle = s->iteration - s->record_iteration;
     if (!isfinite(norm)) {
         s->reason = HSP_NOT_FINITE;
     } else if (norm <= s->target) {
@@ -60,7 +62,8 @@ HSP_STEP_FUNCTION void judge(hsp_scalars *s, double norm) {
         s->reason = HSP_DIVERGED;
     } else if (s->iteration >= s->limit) {
         s->reason = HSP_ITERATION_LIMIT;
-    } else if (s->iteration - s->record_iteration > s->patience) {
+    } else if (idle > s->patience ||
+               (s->record < s->deep && idle > 1000 + 4.0 * s->record_iteration)) {
         s->reason = s->patience < 0 ? HSP_SINGULAR : HSP_STALLED;
     }
 }

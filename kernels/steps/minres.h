@@ -18,9 +18,25 @@ enum {
     MINRES_SINE,
     MINRES_OLD_COSINE,
     MINRES_OLD_SINE,
+    MINRES_WW, /* w . M w, and the same with the w before it */
+    MINRES_W_OLD_W,
+    MINRES_OLD_WW,
     MINRES_SIGN,   /* of M */
     MINRES_LARGEST /* column of the tridiagonal matrix: an estimate of |M^-1 A| */
 };
+
+/* The next direction w is (z - a w' - b w'') / rho, from the last two and a z that is orthogonal
+ * to them and of length 1, in the inner product of M. So its length follows from theirs. Returns
+ * it: it is at most 1 over the least singular value of M^-1 A. */
+HSP_STEP_FUNCTION double minres_direction_length(double *own, double a, double b, double rho) {
+    const double square = (1 + a * a * own[MINRES_WW] + b * b * own[MINRES_OLD_WW] +
+                           2 * a * b * own[MINRES_W_OLD_W]) /
+                          (rho * rho);
+    own[MINRES_W_OLD_W] = -(a * own[MINRES_WW] + b * own[MINRES_W_OLD_W]) / rho;
+    own[MINRES_OLD_WW] = own[MINRES_WW];
+    own[MINRES_WW] = square;
+    return sqrt(fabs(square));
+}
 
 /* The rotations start as the identity. */
 HSP_SCALARS(minres_start) {
@@ -88,17 +104,21 @@ HSP_SCALARS(minres_update) {
     const double turned = own[MINRES_OLD_COSINE] * gamma;
     const double diagonal = own[MINRES_COSINE] * own[MINRES_DELTA] - own[MINRES_SINE] * turned;
     const double rho = hypot(diagonal, next_gamma);
-    /* |A r| / |r| for the residual so far. Where it vanishes, x is a least-squares solution, and
-     * further iterations would only let it grow along the null space. */
-    const double image = hypot(diagonal, own[MINRES_COSINE] * next_gamma);
+    const double a = own[MINRES_SINE] * own[MINRES_DELTA] + own[MINRES_COSINE] * turned;
+    const double b = own[MINRES_OLD_SINE] * gamma;
+    /* |A v| / |v|, for the residual so far and for the next direction. Where either vanishes, x is
+     * a least-squares solution, and further iterations would only let it grow along the null space.
+     */
+    const double image = fmin(hypot(diagonal, own[MINRES_COSINE] * next_gamma),
+                              1 / minres_direction_length(own, a, b, rho));
     own[MINRES_LARGEST] = fmax(own[MINRES_LARGEST], hypot(own[MINRES_DELTA], next_gamma));
     if (!can_divide(s, image <= s->nullity * own[MINRES_LARGEST] ? 0 : rho, HSP_SINGULAR)) {
         return false;
     }
     factor[FACTOR_BALANCE] = s->balance;
     factor[0] = own[MINRES_SIGN] / (gamma * rho);
-    factor[1] = (own[MINRES_SINE] * own[MINRES_DELTA] + own[MINRES_COSINE] * turned) / rho;
-    factor[2] = own[MINRES_OLD_SINE] * gamma / rho;
+    factor[1] = a / rho;
+    factor[2] = b / rho;
     own[MINRES_OLD_COSINE] = own[MINRES_COSINE];
     own[MINRES_OLD_SINE] = own[MINRES_SINE];
     own[MINRES_COSINE] = diagonal / rho;

@@ -99,9 +99,10 @@ typedef struct hsp_scalars {
     int32_t iteration;
     int32_t limit;
     int32_t norm_kind;
-    double norm;    /* of the latest residual. It and the next three are multiplied by unit. */
+    double norm;    /* of the latest residual. It and the next four are multiplied by unit. */
     double target;  /* converged at or below this */
     double ceiling; /* diverged above this */
+    double deep;    /* a record below this shortens the patience: see judge */
     double record;  /* the norm at the last iteration that made progress */
     int32_t record_iteration;
     int32_t patience; /* stalled after more iterations than this without progress */
@@ -112,7 +113,7 @@ typedef struct hsp_scalars {
     double
         nullity; /* |A v| / (|A| |v|) at which a least-squares method takes v for a null vector */
     double diagonal; /* the constant factor of a preconditioner that is fused into the steps */
-    double own[13];  /* the method's */
+    double own[16];  /* the method's */
     double *memory;  /* the method's too, if those are not enough */
 } hsp_scalars;
 

@@ -12,7 +12,7 @@ enum {
 };
 
 /* A message on its way through a staging buffer, a piece in each round. */
-typedef struct parcel {
+typedef struct hsp_parcel {
     bool incoming;
     int rank;
     char *data; /* what is left of it */
@@ -22,13 +22,36 @@ typedef struct parcel {
 } parcel;
 
 /* The two ends must agree on the pieces, so they depend on the length alone. */
+static size_t piece_of(size_t bytes) {
+    return HSP_MIN(HSP_MIN(HSP_MAX(bytes / ROUNDS + 1, LEAST_PIECE), LARGEST_PIECE), bytes);
+}
+
+static size_t staged_bytes(const hsp_team *team, const hsp_peers *peers, size_t item_size) {
+    size_t bytes = 0;
+    for (int peer = 0; peer < peers->count; peer++) {
+        if (peers->ranks[peer] != team->rank) {
+            bytes += piece_of(hsp_peers_items(peers, peer) * item_size);
+        }
+    }
+    return bytes;
+}
+
+hsp_status hsp_staging_reserve(const hsp_team *team, const hsp_mail *mail, size_t item_size,
+                               hsp_staging *staging) {
+    const size_t bytes =
+        staged_bytes(team, &mail->receive, item_size) + staged_bytes(team, &mail->send, item_size);
+    *staging = (hsp_staging){.mail = mail, .item_size = item_size};
+    staging->parcels = HSP_ARRAY(&staging->arena, parcel, mail->receive.count + mail->send.count);
+    staging->buffer = hsp_arena_take(&staging->arena, 1, bytes);
+    return staging->arena.status;
+}
+
 static parcel parcel_of(const hsp_peers *peers, int peer, const void *array, size_t item_size) {
     const size_t bytes = hsp_peers_items(peers, peer) * item_size;
-    const size_t piece = HSP_MIN(HSP_MAX(bytes / ROUNDS + 1, LEAST_PIECE), LARGEST_PIECE);
     return (parcel){.rank = peers->ranks[peer],
                     .data = (char *)array + peers->starts[peer] * item_size,
                     .bytes = bytes,
-                    .piece = HSP_MIN(piece, bytes)};
+                    .piece = piece_of(bytes)};
 }
 
 static hsp_status run_round(const hsp_team *team, parcel *parcels, int count,
@@ -67,19 +90,21 @@ static int keep_unfinished(parcel *parcels, int count) {
     return kept;
 }
 
-static hsp_status deliver(const hsp_team *team, const hsp_mail *mail, const void *outgoing,
-                          void *incoming, size_t item_size, hsp_arena *scratch) {
+hsp_status hsp_staging_deliver(const hsp_team *team, const hsp_staging *staging,
+                               const void *outgoing, void *incoming) {
+    const hsp_mail *mail = staging->mail;
     int count = mail->receive.count + mail->send.count;
-    parcel *parcels = HSP_ARRAY(scratch, parcel, count);
+    char *free_place = staging->buffer;
     char *own_place = NULL;
-    for (int i = 0; parcels != NULL && i < count; i++) {
-        parcel *p = &parcels[i];
+    for (int i = 0; i < count; i++) {
+        parcel *p = &staging->parcels[i];
         *p = i < mail->receive.count
-                 ? parcel_of(&mail->receive, i, incoming, item_size)
-                 : parcel_of(&mail->send, i - mail->receive.count, outgoing, item_size);
+                 ? parcel_of(&mail->receive, i, incoming, staging->item_size)
+                 : parcel_of(&mail->send, i - mail->receive.count, outgoing, staging->item_size);
         p->incoming = i < mail->receive.count;
         if (p->rank != team->rank) {
-            p->staged = hsp_arena_take(scratch, 1, p->piece);
+            p->staged = free_place;
+            free_place += p->piece;
             continue;
         }
         if (p->incoming) {
@@ -89,17 +114,19 @@ static hsp_status deliver(const hsp_team *team, const hsp_mail *mail, const void
         }
         p->bytes = 0;
     }
-    HSP_TRY(hsp_agree(team, parcels ? scratch->status : HSP_ERROR_MEMORY));
-    while ((count = keep_unfinished(parcels, count)) > 0) {
-        HSP_TRY(run_round(team, parcels, count, mail->requests));
+    while ((count = keep_unfinished(staging->parcels, count)) > 0) {
+        HSP_TRY(run_round(team, staging->parcels, count, mail->requests));
     }
     return HSP_OK;
 }
 
 hsp_status hsp_mail_deliver(const hsp_team *team, const hsp_mail *mail, const void *outgoing,
                             void *incoming, size_t item_size) {
-    hsp_arena scratch = {0};
-    const hsp_status status = deliver(team, mail, outgoing, incoming, item_size, &scratch);
-    hsp_team_release(team, &scratch);
+    hsp_staging staging;
+    hsp_status status = hsp_agree(team, hsp_staging_reserve(team, mail, item_size, &staging));
+    if (status == HSP_OK) {
+        status = hsp_staging_deliver(team, &staging, outgoing, incoming);
+    }
+    hsp_team_release(team, &staging.arena);
     return status;
 }

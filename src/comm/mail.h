@@ -41,6 +41,21 @@ hsp_status hsp_mail_plan(const hsp_team *team, const int64_t *counts, hsp_arena 
 hsp_status hsp_mail_deliver(const hsp_team *team, const hsp_mail *mail, const void *outgoing,
                             void *incoming, size_t item_size);
 
+/* The same in two steps, for callers that must not run out of memory half way: those buffers are
+ * reserved, locally, for any number of deliveries. Give the arena to hsp_team_release. */
+typedef struct hsp_staging {
+    hsp_arena arena;
+    const hsp_mail *mail;
+    size_t item_size;
+    struct hsp_parcel *parcels;
+    char *buffer;
+} hsp_staging;
+
+hsp_status hsp_staging_reserve(const hsp_team *team, const hsp_mail *mail, size_t item_size,
+                               hsp_staging *staging);
+hsp_status hsp_staging_deliver(const hsp_team *team, const hsp_staging *staging,
+                               const void *outgoing, void *incoming);
+
 /* For halos, with no copies: the buffers must be abandoned if the team is lost. Posts the receives
  * and sends, and then waits for them or only asks. A message of another length loses the team. */
 void hsp_mail_post(const hsp_team *team, const hsp_mail *mail, const void *outgoing, void *incoming,

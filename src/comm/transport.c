@@ -57,7 +57,7 @@ hsp_status hsp_transport_open(hsp_transport *transport, int choice, const char *
     transport->ops = choice == HSP_AUTO ? choose(transport, reason) : transports[choice];
     if (transport->team->size > 1) {
         device->watch = transport->ops->queued ? watch : NULL;
-        device->alarm = transport->ops->needs_device ? raise_alarm : NULL;
+        device->alarm = raise_alarm;
         device->watcher = transport;
     }
     return transport->ops->open(transport);
@@ -100,8 +100,7 @@ bool hsp_transport_halted(hsp_transport *transport) {
         hsp_device_fail(transport->device, hsp_team_check(team, 0));
     }
     close_if_failed(transport);
-    return transport->device->status != HSP_OK &&
-           (hsp_team_is_lost(team) || transport->failure_known || team->size == 1);
+    return transport->device->status != HSP_OK;
 }
 
 hsp_status hsp_transport_agree(hsp_transport *transport, hsp_status status) {

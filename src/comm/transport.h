@@ -1,7 +1,7 @@
 /* A transport carries halos and sums between the ranks' devices. Each operation has a beginning
  * and an end, between which the caller queues the work that hides it. Failures stick to the
- * device. A rank whose device has failed must strand no neighbour: if the transport can do without
- * the device it goes on exchanging, with NaN for its halo, and otherwise it loses the team. */
+ * device. A rank whose device has failed loses the team, since it can no longer tell which
+ * operations the others will make. */
 #ifndef HSP_COMM_TRANSPORT_H
 #define HSP_COMM_TRANSPORT_H
 
@@ -37,7 +37,7 @@ void hsp_stage_incoming(hsp_device *device, const hsp_exchange *exchange);
 /* One sum over the ranks, out of place. */
 typedef struct hsp_sum {
     hsp_queue queue;
-    int count; /* less than HSP_MOST_SUMS */
+    int count; /* below HSP_MOST_SUMS */
     const double *local;
     double *total;
 } hsp_sum;
@@ -51,8 +51,7 @@ typedef struct hsp_transport hsp_transport;
 /* close, poll and the two ends may be NULL. */
 typedef struct hsp_transport_ops {
     const char *name;
-    bool queued;       /* never makes the host wait, so it can be recorded */
-    bool needs_device; /* cannot go on once the device has failed */
+    bool queued; /* never makes the host wait, so it can be recorded */
     /* Collective, and agreed. A queued transport is also closed as soon as the device has failed,
      * which releases the work that waits for other ranks. */
     hsp_status (*open)(hsp_transport *transport);
@@ -68,10 +67,9 @@ struct hsp_transport {
     const hsp_transport_ops *ops;
     const hsp_team *team;
     hsp_device *device;
-    bool shared_gpu;    /* some ranks have the same one */
-    int cuda_aware;     /* the option that overrides what MPI says of itself */
-    bool stages;        /* exchanges need their pinned buffers */
-    bool failure_known; /* a sum has told every rank that a device failed */
+    bool shared_gpu; /* some ranks have the same one */
+    int cuda_aware;  /* the option that overrides what MPI says of itself */
+    bool stages;     /* exchanges need their pinned buffers */
     hsp_pool pool;
     double *staged_sums;
     MPI_Request sum_request;
@@ -94,7 +92,7 @@ void hsp_transport_close(hsp_transport *transport);
 /* Frees a pool whose memory MPI was given, or abandons it if the team is lost. */
 void hsp_transport_release(const hsp_transport *transport, hsp_pool *pool);
 
-/* Whether this rank has failed and may stop exchanging, because the others will learn of it. */
+/* Whether the device has failed or the team is lost, so that queuing more is useless. */
 bool hsp_transport_halted(hsp_transport *transport);
 
 /* hsp_agree on the device's failure, or else on status. */

@@ -66,9 +66,7 @@ static void end_exchange(hsp_transport *transport, const hsp_exchange *exchange)
     hsp_device *device = transport->device;
     if (!device->ops->immediate) {
         /* This also ends the last product's use of the buffer that MPI now fills. */
-        if (hsp_device_await(device, HSP_EVENT_HALO) != HSP_OK && transport->stages) {
-            memset(exchange->staged_outgoing, 0xff, hsp_outgoing_bytes(exchange)); /* NaN */
-        }
+        hsp_device_await(device, HSP_EVENT_HALO);
         post_exchange(transport, exchange);
     }
     hsp_device_fail(device, hsp_mail_wait(transport->team, exchange->mail, exchange->item_size));
@@ -77,12 +75,10 @@ static void end_exchange(hsp_transport *transport, const hsp_exchange *exchange)
     }
 }
 
-/* One more number counts the ranks whose device has failed. */
 static void post_sum(hsp_transport *transport, const hsp_sum *sum) {
-    transport->staged_sums[sum->count] = transport->device->status != HSP_OK;
     HSP_MPI(transport->team,
             MPI_Iallreduce(transport->staged_sums, transport->staged_sums + HSP_MOST_SUMS,
-                           sum->count + 1, MPI_DOUBLE, MPI_SUM, transport->team->comm,
+                           sum->count, MPI_DOUBLE, MPI_SUM, transport->team->comm,
                            &transport->sum_request));
 }
 
@@ -105,11 +101,6 @@ static void end_sum(hsp_transport *transport, const hsp_sum *sum) {
     }
     hsp_device_fail(device,
                     hsp_team_wait(transport->team, &transport->sum_request, MPI_STATUS_IGNORE));
-    if (!hsp_team_is_lost(transport->team) &&
-        transport->staged_sums[HSP_MOST_SUMS + sum->count] > 0) {
-        transport->failure_known = true;
-        hsp_device_fail(device, hsp_fail(HSP_ERROR_SYSTEM, "another rank's device has failed"));
-    }
     device->ops->copy(device, sum->queue, sum->total, transport->staged_sums + HSP_MOST_SUMS,
                       sum->count * sizeof(double));
 }
@@ -125,7 +116,6 @@ const hsp_transport_ops hsp_mpi_transport = {
 
 const hsp_transport_ops hsp_mpi_cuda_transport = {
     .name = "mpi-cuda",
-    .needs_device = true,
     .open = open_mpi_cuda,
     .begin_exchange = begin_exchange,
     .end_exchange = end_exchange,

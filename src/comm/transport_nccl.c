@@ -67,7 +67,6 @@ static void begin_sum(hsp_transport *transport, const hsp_sum *sum) {
 const hsp_transport_ops hsp_nccl_transport = {
     .name = "nccl",
     .queued = true,
-    .needs_device = true,
     .open = open_nccl,
     .close = close_nccl,
     .poll = poll_nccl,

@@ -72,7 +72,6 @@ static void begin_sum(hsp_transport *transport, const hsp_sum *sum) {
 const hsp_transport_ops hsp_queued_transport = {
     .name = "queued",
     .queued = true,
-    .needs_device = true,
     .open = open_queued,
     .close = close_queued,
     .begin_exchange = begin_exchange,

@@ -110,7 +110,7 @@ hsp_status hsp_matrix_upload_row_sizes(hsp_matrix *matrix) {
     return HSP_OK;
 }
 
-/* A rank that cannot upload its pattern fails its device, and still serves its neighbours. */
+/* A rank that cannot upload its pattern fails its device. */
 void hsp_matrix_queue_exact_residual(hsp_matrix *matrix, int k, const void *b, const void *x,
                                      void *r, void *rounding) {
     hsp_device *device = matrix->context->device;

@@ -92,29 +92,22 @@ static hsp_norms rounding_bound(const hsp_solver *solver, const hsp_column *colu
 /* Whether no error within the doubt could change the verdict, or much change the figure. */
 static bool is_clear(const hsp_solver *solver, const hsp_column *column) {
     const hsp_check *check = &column->now;
-    const double residual = hsp_deciding_norm(solver, check->residual);
+    const double solvable = hsp_deciding_norm(solver, check->solvable);
     const double doubt = hsp_deciding_norm(solver, check->doubt);
     return !isfinite(check->residual.plain) ||
-           doubt <= fmax(residual / 8, residual <= column->goal ? column->goal / 2 : 0);
+           doubt <= fmax(solvable / 8, solvable <= column->goal ? column->goal / 2 : 0);
 }
 
-static bool is_running(const hsp_column *column) {
-    return column->outcome->reason == HSP_RUNNING;
-}
-
-static bool check_quickly(hsp_solver *solver, const void *b, const void *x, hsp_column *columns) {
+static void check_quickly(hsp_solver *solver, const void *b, const void *x, hsp_column *columns) {
     hsp_queue_residual(solver, b, x, solver->work.r);
     HSP_QUEUE_PLAIN_STEP(solver, eighth_powers, EIGHTH_POWERS, (void *)x);
     const double *sums = read_norms(solver, solver->work.r);
-    bool clear = true;
     for (hsp_column *c = columns; c < columns + solver->work.k; c++, sums += HSP_STEP_SUMS) {
-        if (is_running(c)) {
+        if (hsp_is_running(c)) {
             c->now = (hsp_check){.residual = norms_from(solver, sums, c->balance),
                                  .doubt = rounding_bound(solver, c, sums[EIGHTH_POWERS])};
-            clear = clear && is_clear(solver, c);
         }
     }
-    return clear;
 }
 
 /* What remains in doubt is the rounding of the matrix to its precision, if there was any, and the
@@ -128,7 +121,7 @@ static void check_exactly(hsp_solver *solver, const void *b, const void *x, hsp_
     queue_lengths(solver, rounding);
     const double *sums = hsp_read_sums(solver);
     for (hsp_column *c = columns; c < columns + work->k; c++, sums += HSP_STEP_SUMS) {
-        if (is_running(c)) {
+        if (hsp_is_running(c)) {
             c->now.floor = error_norms(solver, c, hsp_norm_from_sums(sums + PLAIN),
                                        hsp_norm_from_sums(sums + SECOND));
             c->now.doubt = add_multiple(least_doubt(solver, c), share, c->now.floor);
@@ -136,7 +129,7 @@ static void check_exactly(hsp_solver *solver, const void *b, const void *x, hsp_
     }
     sums = read_norms(solver, work->r);
     for (hsp_column *c = columns; c < columns + work->k; c++, sums += HSP_STEP_SUMS) {
-        if (is_running(c)) {
+        if (hsp_is_running(c)) {
             c->now.residual = norms_from(solver, sums, c->balance);
         }
     }
@@ -151,7 +144,7 @@ static void set_stray_part_aside(hsp_solver *solver, hsp_column *columns) {
     }
     for (ptrdiff_t c = 0; c < solver->work.k; c++) {
         hsp_check *now = &columns[c].now;
-        if (is_running(&columns[c])) {
+        if (hsp_is_running(&columns[c])) {
             now->stray = stray[c];
             now->solvable = sums ? norms_from(solver, sums + c * HSP_STEP_SUMS, columns[c].balance)
                                  : now->residual;
@@ -160,10 +153,16 @@ static void set_stray_part_aside(hsp_solver *solver, hsp_column *columns) {
 }
 
 void hsp_check_solution(hsp_solver *solver, const void *b, const void *x, hsp_column *columns) {
-    if (!check_quickly(solver, b, x, columns)) {
-        check_exactly(solver, b, x, columns);
-    }
+    check_quickly(solver, b, x, columns);
     set_stray_part_aside(solver, columns);
+    bool clear = true;
+    for (const hsp_column *c = columns; c < columns + solver->work.k; c++) {
+        clear = clear && (!hsp_is_running(c) || is_clear(solver, c));
+    }
+    if (!clear) {
+        check_exactly(solver, b, x, columns);
+        set_stray_part_aside(solver, columns);
+    }
 }
 
 void hsp_check_zero(hsp_solver *solver, const void *b, hsp_column *columns) {

@@ -46,11 +46,16 @@ typedef struct hsp_column {
     double residual_nullity;
     double earlier_nullity; /* of the residual, a failure before */
 
+    bool overshot;        /* the cycle was dropped, and is to be run again as far as its record */
     int idle_cycles;      /* that gained much less than the method claimed */
     int fruitless_cycles; /* in a row, in which the method failed without halving the residual */
     bool suspected;       /* the method has reported a null vector */
     bool looks_singular;  /* and a probe has found one */
 } hsp_column;
+
+static inline bool hsp_is_running(const hsp_column *column) {
+    return column->outcome->reason == HSP_RUNNING;
+}
 
 /* check.c */
 

@@ -72,11 +72,10 @@ static void tell_monitor(const hsp_solver *solver, const hsp_scalars *snapshot) 
     }
 }
 
-/* A rank whose device has failed goes on until the others know. */
 static bool goes_on(hsp_solver *solver, int turn) {
     const hsp_scalars *snapshot = solver->work.snapshots + (ptrdiff_t)turn * solver->work.k;
     if (hsp_device_await(solver->device, HSP_EVENT_CHUNK + turn) != HSP_OK) {
-        return !hsp_transport_halted(solver->matrix->context->transport);
+        return false;
     }
     tell_monitor(solver, snapshot);
     for (int column = 0; column < solver->work.k; column++) {

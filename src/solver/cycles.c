@@ -3,10 +3,6 @@
 #include "base/arithmetic.h"
 #include "solver/check.h"
 
-static bool is_running(const hsp_column *column) {
-    return column->outcome->reason == HSP_RUNNING;
-}
-
 /* By how much the method is to lower its norm. The first cycle goes as far as the precision can.
  * Later ones leave a margin, so that the next check passes, and take small strides where they only
  * mend what rounding left. */
@@ -18,6 +14,9 @@ static double cycle_reduction(const hsp_solver *solver, const hsp_column *c, dou
     const double wanted = (sees_one_norm ? 0.5 : 1) * c->goal / deciding;
     /* Removing the stray part leaves a rounding error of it behind, which is not solvable. */
     const double least = hsp_epsilon(solver) * (1 + 16 * c->now.stray / c->now.solvable.plain);
+    if (c->overshot) {
+        return 1.001 * c->record / working;
+    }
     if (c->opening == 0) {
         return fmin(fmax(wanted, least), wanted < 1 ? 1 : 0.5);
     }
@@ -59,7 +58,7 @@ static double safe_scale(const hsp_solver *solver, const hsp_column *c, double w
 /* The method's norm is `unit` times the working norm. One that scales rows sees W r as its
  * residual, and r as the weighted one. */
 static hsp_scalars open_column(const hsp_solver *solver, hsp_column *c) {
-    if (!is_running(c)) {
+    if (!hsp_is_running(c)) {
         return (hsp_scalars){.reason = c->outcome->reason};
     }
     const bool scaled = hsp_scales_rows(solver);
@@ -76,6 +75,7 @@ static hsp_scalars open_column(const hsp_solver *solver, hsp_column *c) {
         .norm = working * unit,
         .target = cycle_reduction(solver, c, working) * (working * unit),
         .ceiling = c->ceiling * unit,
+        .deep = solver->method->minimal ? 0 : 1e-4 * working * unit,
         .record = working * unit,
         .record_iteration = c->outcome->iterations,
         .patience = patience(solver, c),
@@ -103,6 +103,14 @@ static void upload_scalars(hsp_solver *solver, const hsp_scalars *scalars) {
                               work->k * sizeof *staged);
 }
 
+/* On a singular system, CG's residual falls to the stray part and then grows again, and x with it.
+ * The same start gives the same iterates, so the best of them can be had by a second run. */
+static bool has_overshot(const hsp_solver *solver, const hsp_column *c) {
+    return c->failure == HSP_SINGULAR && solver->options.keep == HSP_KEEP_BEST &&
+           c->record < c->opening / 2 && c->claimed > 10 * c->record &&
+           c->length < solver->options.max_iterations - c->outcome->iterations;
+}
+
 /* Returns whether the method failed, in some column, in a way that a probe may explain. */
 static bool run_cycle(hsp_solver *solver, hsp_column *columns, void *x) {
     const hsp_workspace *work = &solver->work;
@@ -120,13 +128,15 @@ static bool run_cycle(hsp_solver *solver, hsp_column *columns, void *x) {
     bool puzzling = false;
     for (int i = 0; last != NULL && i < work->k; i++) {
         hsp_column *c = &columns[i];
-        if (is_running(c)) {
+        if (hsp_is_running(c)) {
             c->length = last[i].iteration - scalars[i].iteration;
             c->outcome->iterations = last[i].iteration;
             c->claimed = last[i].norm / scalars[i].unit;
             c->record = last[i].record / scalars[i].unit;
             c->failure = last[i].reason == HSP_CONVERGED ? HSP_RUNNING : last[i].reason;
             puzzling |= c->failure != HSP_RUNNING && c->failure != HSP_ITERATION_LIMIT;
+            c->overshot = !c->overshot && has_overshot(solver, c);
+            scalars[i].reason = c->overshot ? c->failure : HSP_RUNNING;
             scalars[i].own[CLOSE_SAVES_X] = c->best_is_now;
         }
     }
@@ -189,10 +199,10 @@ static void check_guess(hsp_solver *solver, const void *b, void *x, hsp_column *
 static bool pass_verdicts(const hsp_solver *solver, hsp_column *columns) {
     bool running = false;
     for (hsp_column *c = columns; c < columns + solver->work.k; c++) {
-        if (is_running(c)) {
+        if (hsp_is_running(c) && !c->overshot) {
             hsp_pass_verdict(solver, c);
         }
-        running |= is_running(c);
+        running |= hsp_is_running(c);
     }
     return running;
 }

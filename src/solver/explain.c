@@ -24,49 +24,61 @@ static const char *precision_of(const hsp_solver *solver) {
 }
 
 static void explain_floor(const hsp_solver *solver, const hsp_outcome *outcome) {
-    const char *remedy = solver->matrix->precision == HSP_F32 ? "raise rtol, or use precision=f64"
-                                                              : "raise rtol to that";
     if (outcome->floor > HSP_SINGULAR_FLOOR) {
         hsp_set_message("the residual stagnated, because the matrix is so nearly singular that "
                         "rounding x to %s can change it by %.1e of b",
                         precision_of(solver), outcome->floor);
     } else {
         hsp_set_message("the residual stagnated at the rounding floor of %s, which is %.1e for "
-                        "this system; %s",
-                        precision_of(solver), outcome->floor, remedy);
+                        "this system; raise rtol to that",
+                        precision_of(solver), outcome->floor);
     }
 }
 
+static bool is_mostly_stray(const hsp_outcome *outcome) {
+    return outcome->stray > outcome->residual / 2;
+}
+
 static void explain_singular(const hsp_solver *solver, const hsp_outcome *outcome) {
-    if (outcome->stray > outcome->residual / 2) {
+    if (is_mostly_stray(outcome)) {
         hsp_set_message("the matrix is singular in %s, and a part of b of relative size %.2e lies "
                         "outside its range. x solves the rest of the system. If b should be "
                         "consistent, check the sources and the boundary conditions",
                         precision_of(solver), outcome->stray);
     } else {
-        hsp_set_message("the matrix is singular, or too nearly so for %s, and b is not in its "
-                        "range. Check the boundary conditions, or give the null space to get the "
-                        "least-squares solution",
+        hsp_set_message("the matrix is singular and b is not in its range, or it is too nearly "
+                        "singular for %s. Check the boundary conditions, or give the null space to "
+                        "get the least-squares solution",
                         precision_of(solver));
     }
 }
 
-static void explain_stall(const hsp_solver *solver, const hsp_outcome *outcome) {
-    const char *singular = "";
-    if (solver->null_space.count > 0) {
-        singular = ". The matrix is singular, so b may also lie outside its range";
-    } else if (outcome->nearly_null) {
-        singular = ". The matrix nearly annuls the residual, so it may also be singular";
-    }
+static void explain_stall(const hsp_solver *solver) {
     if (solver->method->minimal && solver->options.restart < solver->matrix->global_rows) {
         hsp_set_message("the residual stagnated, and further restarts would gain nothing; raise "
-                        "restart above %d, or try another preconditioner%s",
-                        solver->options.restart, singular);
+                        "restart above %d, or try another preconditioner",
+                        solver->options.restart);
     } else {
-        hsp_set_message("the residual stagnated far above the rounding floor; try another "
-                        "preconditioner%s%s",
-                        solver->method->minimal ? "" : ", or method=gmres", singular);
+        hsp_set_message("the residual stagnated above the rounding floor; try another "
+                        "preconditioner%s",
+                        solver->method->minimal ? "" : ", or method=gmres");
     }
+}
+
+/* A sentence on what else may be to blame, or nothing. */
+static const char *further_cause(const hsp_solver *solver, const hsp_outcome *outcome) {
+    const hsp_reason reason = outcome->reason;
+    const bool stuck = reason == HSP_STALLED || reason == HSP_DIVERGED || reason == HSP_BREAKDOWN;
+    if (stuck && solver->null_space.count > 0) {
+        return " The matrix is singular, so b may also lie outside its range.";
+    }
+    if (reason == HSP_STALLED && outcome->nearly_null) {
+        return " The matrix nearly annuls the residual, so it may also be singular.";
+    }
+    const bool lacks_digits =
+        reason == HSP_STAGNATED || (reason == HSP_SINGULAR && !is_mostly_stray(outcome));
+    return lacks_digits && hsp_is_single(solver->matrix) ? " For more digits, use precision=f64."
+                                                         : "";
 }
 
 /* For the reasons that need no figures. It never names the method that has just failed. */
@@ -109,7 +121,7 @@ static void explain_cause(const hsp_solver *solver, const hsp_outcome *outcome) 
                         "gains; raise rtol, or try another preconditioner",
                         precision_of(solver));
     } else if (outcome->reason == HSP_STALLED) {
-        explain_stall(solver, outcome);
+        explain_stall(solver);
     } else {
         hsp_set_message("%s", advise(solver->method, outcome->reason));
     }
@@ -126,7 +138,8 @@ hsp_status hsp_solver_explain(const hsp_solver *solver) {
                  (int)(worst - solver->outcomes) + 1, solver->columns);
     }
     explain_cause(solver, worst);
-    return hsp_fail(HSP_NOT_CONVERGED, "%s did not converge%s in %d iteration%s: %s.",
+    return hsp_fail(HSP_NOT_CONVERGED, "%s did not converge%s in %d iteration%s: %s.%s",
                     solver->method->name, which, worst->iterations,
-                    worst->iterations == 1 ? "" : "s", hsp_last_error());
+                    worst->iterations == 1 ? "" : "s", hsp_last_error(),
+                    further_cause(solver, worst));
 }

@@ -43,7 +43,7 @@ static void spread(hsp_solver *solver, void *v, void *vector, double factor) {
  * The limit admits vectors and matrices that were written with 7 digits. */
 static hsp_status check_basis(hsp_solver *solver, double *worst) {
     const hsp_null_space *space = &solver->null_space;
-    for (int number = 0; space->basis != NULL && number < space->count; number++) {
+    for (int number = 0; number < space->count; number++) {
         double nullity[HSP_STEP_COLUMNS];
         spread(solver, solver->work.e, basis_vector(solver, number), 1);
         hsp_measure_nullity(solver, solver->work.e, nullity);

@@ -41,8 +41,12 @@ static double badness(const hsp_solver *solver, const hsp_check *check) {
     return hsp_deciding_norm(solver, check->solvable) + hsp_deciding_norm(solver, check->floor);
 }
 
+/* A guess that holds a penalty's boundary values has a plain residual of next to nothing, however
+ * wrong it is. So where rows are scaled, half the precision's digits are as good as any. */
 static void keep_best(const hsp_solver *solver, hsp_column *c) {
-    const double tolerated = fmax(c->first_plain, hsp_solver_rtol(solver) * c->rhs.plain);
+    const double negligible =
+        fmax(hsp_solver_rtol(solver), solver->scaling.weights ? sqrt(hsp_epsilon(solver)) : 0);
+    const double tolerated = fmax(c->first_plain, negligible * c->rhs.plain);
     c->best_is_now =
         c->opening == 0 || solver->options.keep == HSP_KEEP_LAST || has_converged(solver, c) ||
         (is_finite(&c->now) && c->now.residual.plain + c->now.doubt.plain <= tolerated &&
@@ -139,11 +143,11 @@ static hsp_reason true_cause(const hsp_solver *solver, const hsp_column *c, hsp_
         reason == HSP_NOT_FINITE || reason == HSP_ITERATION_LIMIT) {
         return reason;
     }
+    if (best->stray > fmax(c->goal, 4 * best->solvable.plain)) {
+        return HSP_SINGULAR;
+    }
     if (!is_at_floor(solver, c, best)) {
         return c->looks_singular && reason != HSP_INDEFINITE ? HSP_SINGULAR : reason;
-    }
-    if (best->stray > fmax(c->goal, best->floor.plain)) {
-        return HSP_SINGULAR;
     }
     const double most =
         hsp_deciding_norm(solver, best->residual) + hsp_deciding_norm(solver, best->doubt);

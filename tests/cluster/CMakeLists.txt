@@ -41,6 +41,7 @@ hsp_test(cluster_messages RANKS 3 ${nccl})
 hsp_test_program(cluster_faults test_faults.c)
 set_property(TARGET test_cluster_stalls test_cluster_messages test_cluster_faults
              PROPERTY HSP_LOSES_RANKS ON)
+hsp_test(cluster_faults RANKS 2 VARIANT strict OPTIONS device=strict)
 hsp_test(cluster_faults RANKS 2 ${queued})
 hsp_test(cluster_faults RANKS 2 ${nccl})
 set(faults cluster_faults.nccl.np2)

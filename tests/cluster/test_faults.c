@@ -85,6 +85,16 @@ static hsp_status work(const problem *p, moment when, const void *b, void *x) {
                                                              : multiply(p, b, x, PRODUCTS);
 }
 
+static void hook_device(void (*strike)(hsp_device *)) {
+    fault.usual = world.context->device->ops;
+    fault.hooked = *fault.usual;
+    fault.hooked.launch = launch;
+    fault.hooked.replay = replay;
+    fault.strike = strike;
+    world.context->device->ops = &fault.hooked;
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
 /* The survivor frees everything while the victim is still gone. */
 static void suffer(void (*strike)(hsp_device *), moment when, const char *graphs, double timeout,
                    const char *phrase) {
@@ -98,13 +108,7 @@ static void suffer(void (*strike)(hsp_device *), moment when, const char *graphs
                  text("graphs=%s precond=none", graphs));
     void *b = to_device(&p.subject, p.b + p.subject.first_row, p.subject.rows);
     void *x = to_device(&p.subject, NULL, p.subject.rows);
-    fault.usual = world.context->device->ops;
-    fault.hooked = *fault.usual;
-    fault.hooked.launch = launch;
-    fault.hooked.replay = replay;
-    fault.strike = strike;
-    world.context->device->ops = &fault.hooked;
-    MPI_Barrier(MPI_COMM_WORLD);
+    hook_device(strike);
     health->timeout = timeout;
     assert_fails(work(&p, when, b, x), HSP_ERROR_SYSTEM, phrase);
     assert_true(fault.countdown <= 0);
@@ -152,6 +156,42 @@ TEST(a_failed_device_ends_the_work_of_both_with_no_time_limit) {
     }
 }
 
+/* Returns whether the solve had that many launches. */
+static bool break_at(const char *method, int launches) {
+    hsp_context *usual = world.context;
+    assert_ok(hsp_context_create(MPI_COMM_WORLD, world.options, &world.context));
+    problem p;
+    open_problem(&p, generated_sample("poisson2d:2"), "precision=f32",
+                 text("method=%s restart=4", method));
+    hook_device(break_device);
+    arm(launches);
+    float b[2] = {1, (float)world.rank};
+    float x[2];
+    const hsp_status status = hsp_solve(p.solver, b, x);
+    bool struck = fault.countdown <= 0;
+    fault.countdown = 0;
+    MPI_Bcast(&struck, 1, MPI_C_BOOL, VICTIM, MPI_COMM_WORLD);
+    assert_fails(status, struck ? HSP_ERROR_SYSTEM : HSP_OK,
+                 struck ? "rank 1: the GPU failed" : "");
+    close_problem(&p);
+    hsp_context_destroy(world.context);
+    world.context = usual;
+    return struck;
+}
+
+TEST(a_device_may_fail_at_any_launch_of_a_solve) {
+    if (strstr(world.options, "nccl") != NULL) {
+        skip(); /* each context would take seconds */
+    }
+    for (int i = 0; i < 2; i++) {
+        int launches = 1;
+        while (break_at(i ? "gmres" : "minres", launches)) {
+            launches += launches < 120 ? 1 : 7;
+        }
+        assert_true(launches > 40);
+    }
+}
+
 /* Only where the launcher lets a job outlive a rank, and once per job: KILL_AT is the case. */
 TEST(a_killed_rank_ends_the_work_of_the_other) {
     const char *asked = getenv("KILL_AT");
@@ -168,4 +208,5 @@ TEST(a_killed_rank_ends_the_work_of_the_other) {
 
 TEST_MAIN(cmocka_unit_test(a_stalled_rank_ends_the_work_of_both),
           cmocka_unit_test(a_failed_device_ends_the_work_of_both_with_no_time_limit),
+          cmocka_unit_test(a_device_may_fail_at_any_launch_of_a_solve),
           cmocka_unit_test(a_killed_rank_ends_the_work_of_the_other))

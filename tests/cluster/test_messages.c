@@ -1,6 +1,4 @@
 /* Messages that fail, are missing or have the wrong length never give a wrong product silently. */
-#include "comm/context.h"
-#include "device/device.h"
 #include "support/problem.h"
 
 #include <dlfcn.h>
@@ -100,24 +98,18 @@ TEST(ranks_that_give_different_k_are_told_by_the_next_wait) {
 }
 
 TEST(the_neighbours_of_a_failed_rank_get_nan) {
-    const bool staged = strstr(world.options, "strict") && !strstr(world.options, "queued");
-    for (int i = 0; i < 3 + staged; i++) {
+    FOR_EACH_CHOICE(precision) {
         product p;
-        open_product(&p, text("precision=%s", option_choice("precision", i % 3)));
+        open_product(&p, text("precision=%s", precision));
         const bool faulty = world.rank == 0;
-        if (faulty && i == 3) {
-            hsp_device_fail(world.context->device, hsp_fail(HSP_ERROR_SYSTEM, "it is broken"));
-        }
-        const hsp_status status =
-            hsp_spmv(p.subject.matrix, 1, faulty && i < 3 ? NULL : p.x, 0, p.y);
+        const hsp_status status = hsp_spmv(p.subject.matrix, 1, faulty ? NULL : p.x, 0, p.y);
         assert_true((status != HSP_OK) == faulty);
         if (world.rank == 1) {
             double *y = from_device(&p.subject, p.y, p.subject.rows);
             assert_true(isnan(y[0]) && isfinite(y[p.subject.rows / 2]));
             free(y);
         }
-        assert_fails(hsp_context_wait(world.context), i < 3 ? HSP_ERROR_INPUT : HSP_ERROR_SYSTEM,
-                     "rank 0: ");
+        assert_fails(hsp_context_wait(world.context), HSP_ERROR_INPUT, "rank 0: ");
         close_product(&p);
     }
 }

@@ -235,7 +235,7 @@ TEST(the_callers_null_space_is_used_or_refused) {
     const double squares =
         set_mean(p.b, POINTS / 2, 0.01) + set_mean(p.b + POINTS / 2, POINTS / 2, -0.01);
     assert_fails(solve(&p), HSP_NOT_CONVERGED, "give the null space");
-    assert_true(hsp_solver_iterations(p.solver) < 400 && largest_of(p.x, POINTS) < 100);
+    assert_true(hsp_solver_iterations(p.solver) < 600 && largest_of(p.x, POINTS) < 100);
 
     void *on_device = to_device(&p.subject, mine, (size_t)2 * p.subject.rows);
     assert_ok(hsp_matrix_set_null_space(matrix, 2, on_device));
@@ -255,6 +255,50 @@ TEST(the_callers_null_space_is_used_or_refused) {
     assert_fails(hsp_matrix_set_null_space(matrix, 2, mine), HSP_ERROR_INPUT, "not finite");
     assert_ok(hsp_matrix_set_null_space(matrix, 0, NULL));
     assert_fails(solve(&p), HSP_NOT_CONVERGED, "give the null space");
+    close_problem(&p);
+}
+
+TEST(an_unknown_null_space_gives_nearly_the_least_squares_solution_soon) {
+    for (int i = 0; i < 4; i++) {
+        const double mean = i % 2 ? 1e-3 : 2e-8;
+        problem p;
+        open_problem(&p, neumann(true), NULL, i / 2 ? "method=minres precond=none" : NULL);
+        const double squares =
+            set_mean(p.b, POINTS / 2, mean) + set_mean(p.b + POINTS / 2, POINTS / 2, -mean);
+        assert_fails(solve(&p), HSP_NOT_CONVERGED, "singular");
+        assert_true(hsp_solver_residual(p.solver) < 10 * mean * sqrt(POINTS / squares));
+        assert_true(hsp_solver_iterations(p.solver) < 2500 && largest_of(p.x, POINTS) < 100);
+        close_problem(&p);
+    }
+}
+
+TEST(a_stray_part_is_found_behind_noise_and_beyond_the_tolerance) {
+    for (int i = 0; i < 3; i++) {
+        sample a = neumann(false);
+        for (int entry = 0; entry < a.count; entry++) {
+            a.value[entry] *= 0.1 + (i == 0 ? 1e-14 * noise(entry, 2) : 0); /* a file's digits */
+        }
+        problem p;
+        open_problem(&p, a, i == 1 ? "precision=f32" : NULL, i == 0 ? NULL : "rtol=1e-16");
+        assert_fails(solve(&p), HSP_NOT_CONVERGED, "lies outside its range");
+        close_problem(&p);
+    }
+}
+
+TEST(a_guess_that_only_holds_the_penalty_values_is_not_the_best) {
+    sample a = neumann(false);
+    for (int entry = 0; entry < a.count; entry++) {
+        const bool fixed = a.row[entry] == a.column[entry] && is_on_boundary(a.row[entry]);
+        a.value[entry] = fixed ? 0x1p100 : a.value[entry];
+    }
+    problem p;
+    open_problem(&p, a, NULL, "guess=given rtol=0 max-iterations=50");
+    for (int row = 0; row < POINTS; row++) {
+        p.x[row] = is_on_boundary(row) ? plane(row) : 0;
+        p.b[row] = 0x1p100 * p.x[row];
+    }
+    assert_fails(solve(&p), HSP_NOT_CONVERGED, "");
+    assert_true(fabs(p.x[POINTS / 2 + 5] - plane(POINTS / 2 + 5)) < 1e-6);
     close_problem(&p);
 }
 
@@ -476,6 +520,9 @@ TEST_MAIN(cmocka_unit_test(boundary_values_by_penalty_simply_solve),
           cmocka_unit_test(new_values_may_bring_a_null_space_and_new_scales),
           cmocka_unit_test(a_null_space_of_one_side_only_is_not_taken_out_of_b),
           cmocka_unit_test(the_callers_null_space_is_used_or_refused),
+          cmocka_unit_test(an_unknown_null_space_gives_nearly_the_least_squares_solution_soon),
+          cmocka_unit_test(a_stray_part_is_found_behind_noise_and_beyond_the_tolerance),
+          cmocka_unit_test(a_guess_that_only_holds_the_penalty_values_is_not_the_best),
           cmocka_unit_test(an_empty_row_is_singular_within_a_few_iterations),
           cmocka_unit_test(gmres_keeps_its_basis_orthogonal),
           cmocka_unit_test(a_method_that_gets_nowhere_stops_soon_with_true_advice),

@@ -16,6 +16,7 @@ typedef struct move {
     const int64_t *column_starts; /* the new ones */
     hsp_lookup column_numbers;
     hsp_route *route;
+    hsp_staging staging;   /* for columns and values alike */
     int64_t *sent_offsets; /* of the rows, as they are sent */
     int64_t *new_offsets;
     int64_t *buffer;
@@ -66,15 +67,14 @@ static hsp_status send_entries(const move *work) {
         pack_row(work, work->rows->order[i], work->sent_offsets[i],
                  work->spare + omp_get_thread_num() * work->longest);
     }
-    HSP_TRY(
-        hsp_mail_deliver(work->team, &route->mail, work->buffer, slab->columns, sizeof(int64_t)));
+    HSP_TRY(hsp_staging_deliver(work->team, &work->staging, work->buffer, slab->columns));
 
     double *values = (void *)work->buffer;
 #pragma omp parallel for
     for (int64_t i = 0; i < route->inputs; i++) {
         values[i] = slab->values[route->sources[i]];
     }
-    return hsp_mail_deliver(work->team, &route->mail, values, slab->values, sizeof(double));
+    return hsp_staging_deliver(work->team, &work->staging, values, slab->values);
 }
 
 /* Sends the rows' lengths ahead, and plans the mail of the entries. */
@@ -126,6 +126,7 @@ static hsp_status take_room(move *work, hsp_rows *rows) {
     work->buffer = HSP_ARRAY(&work->arena, int64_t, route->inputs);
     work->spare = HSP_ARRAY(&work->arena, int64_t, omp_get_max_threads() * work->longest);
     HSP_TRY(work->arena.status);
+    HSP_TRY(hsp_staging_reserve(work->team, &route->mail, sizeof *work->buffer, &work->staging));
     return resize_slab(rows, HSP_MAX(route->inputs, route->outputs));
 }
 
@@ -162,6 +163,7 @@ hsp_status hsp_move_entries(hsp_rows *rows, const hsp_renumbering *row_axis,
                  .rows = row_axis,
                  .column_starts = column_axis->starts};
     const hsp_status status = carry_out(&work, rows, column_axis->numbers);
+    hsp_team_release(work.team, &work.staging.arena);
     hsp_route_release(work.route);
     hsp_arena_release(&work.arena);
     return status;
