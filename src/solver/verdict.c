@@ -42,15 +42,17 @@ static double badness(const hsp_solver *solver, const hsp_check *check) {
 }
 
 /* A guess that holds a penalty's boundary values has a plain residual of next to nothing, however
- * wrong it is. So where rows are scaled, half the precision's digits are as good as any. */
+ * wrong it is. So where rows are scaled, half the precision's digits are as good as any.
+ * On a matrix that seems singular, the last digits are bought by growth along the null space. */
 static void keep_best(const hsp_solver *solver, hsp_column *c) {
+    const double to_beat = (c->suspected ? 0.99 : 1) * badness(solver, &c->best);
     const double negligible =
         fmax(hsp_solver_rtol(solver), solver->scaling.weights ? sqrt(hsp_epsilon(solver)) : 0);
     const double tolerated = fmax(c->first_plain, negligible * c->rhs.plain);
     c->best_is_now =
         c->opening == 0 || solver->options.keep == HSP_KEEP_LAST || has_converged(solver, c) ||
         (is_finite(&c->now) && c->now.residual.plain + c->now.doubt.plain <= tolerated &&
-         badness(solver, &c->now) < badness(solver, &c->best));
+         badness(solver, &c->now) < to_beat);
     if (c->best_is_now) {
         c->best = c->now;
     }

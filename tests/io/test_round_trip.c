@@ -133,7 +133,8 @@ TEST(each_rank_reads_only_its_share_of_a_large_file) {
         const int64_t before = bytes_read();
         hsp_rows *rows = load(path);
         const int64_t share = (int64_t)size / world.ranks;
-        assert_in_range(bytes_read() - before, share * 3 / 4, share * 5 / 4);
+        const int64_t heads = 1 << 20; /* each of up to three cursors looks for an archive */
+        assert_in_range(bytes_read() - before, share * 3 / 4, share + heads);
         check_same_rows(rows, made);
         hsp_rows_destroy(rows);
     }
