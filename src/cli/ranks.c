@@ -1,6 +1,7 @@
 #include "cli/ranks.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 
 enum {
@@ -43,7 +44,9 @@ static void wait_or_abort(MPI_Request *request, double limit) {
 
 hsp_status agree(hsp_status status) {
     failure_note(status);
-    const double limit = status == HSP_ERROR_SYSTEM ? GRACE_SECONDS : timeout;
+    /* Higher ranks wait longer, so that the first to abort is mostly the only one to speak. */
+    const double grace = GRACE_SECONDS + log2(own_rank() + 1);
+    const double limit = status == HSP_ERROR_SYSTEM ? grace : timeout;
     int first[2] = {status == HSP_OK ? INT_MAX : own_rank(), (int)status};
     MPI_Request request;
     MPI_Iallreduce(MPI_IN_PLACE, first, 1, MPI_2INT, MPI_MINLOC, MPI_COMM_WORLD, &request);

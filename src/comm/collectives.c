@@ -109,6 +109,19 @@ int64_t hsp_team_max(const hsp_team *team, int64_t value) {
     return value;
 }
 
+static void flip_top_bits(uint64_t *items, int count) {
+    for (int i = 0; i < count; i++) {
+        items[i] ^= UINT64_C(1) << 63;
+    }
+}
+
+/* MPICH 4.0 compares unsigned integers as signed. With the top bit flipped, that is their order. */
+void hsp_team_max_unsigned(const hsp_team *team, void *items, int count) {
+    flip_top_bits(items, count);
+    hsp_team_reduce(team, items, count, MPI_INT64_T, MPI_MAX);
+    flip_top_bits(items, count);
+}
+
 double hsp_team_sum_real(const hsp_team *team, double value) {
     hsp_team_reduce(team, &value, 1, MPI_DOUBLE, MPI_SUM);
     return value;

@@ -43,6 +43,8 @@ bool hsp_team_same(const hsp_team *team, int64_t value);
 int64_t hsp_team_sum(const hsp_team *team, int64_t value);
 int64_t hsp_team_sum_before(const hsp_team *team, int64_t value); /* over the lower ranks */
 int64_t hsp_team_max(const hsp_team *team, int64_t value);
+/* In place, for each of `count` items of uint64_t. */
+void hsp_team_max_unsigned(const hsp_team *team, void *items, int count);
 double hsp_team_sum_real(const hsp_team *team, double value);
 double hsp_team_max_real(const hsp_team *team, double value);
 

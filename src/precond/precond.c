@@ -55,7 +55,7 @@ static hsp_status reserve(hsp_precond *precond, int k) {
 
 /* Collective. The middle of the diagonal's range of exponents, unless that is harmless. */
 static int extreme_exponent(const hsp_matrix *matrix, hsp_range sizes) {
-    hsp_team_reduce(&matrix->context->team, &sizes, 2, MPI_UINT64_T, MPI_MAX);
+    hsp_team_max_unsigned(&matrix->context->team, &sizes, sizeof sizes / sizeof(uint64_t));
     if (hsp_range_is_empty(sizes)) {
         return 0;
     }

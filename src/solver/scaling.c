@@ -19,8 +19,7 @@ static void summarize_rows(const hsp_matrix *matrix, hsp_scaling *scaling) {
         uint64_t rounded;
     } all = {matrix->row_sizes.survey, matrix->row_sizes.longest,
              matrix->local.block->rounded || (remote && remote->rounded)};
-    hsp_team_reduce(&matrix->context->team, &all, sizeof all / sizeof(uint64_t), MPI_UINT64_T,
-                    MPI_MAX);
+    hsp_team_max_unsigned(&matrix->context->team, &all, sizeof all / sizeof(uint64_t));
     const hsp_range sizes = all.survey.sizes;
     scaling->largest = hsp_range_is_empty(sizes) ? 1 : hsp_value_of(sizes.greatest);
     scaling->smallest = hsp_range_is_empty(sizes) ? 1 : hsp_value_of(~sizes.complement_of_least);

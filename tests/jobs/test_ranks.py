@@ -42,7 +42,7 @@ class LostRanks(JobTest):
             processes = list(pool.map(lambda case: self.lose(*case), cases))
         for process in processes:
             self.assertRegex(process.stderr, "halosparse: .*waited 2 s for another rank")
-            self.assertLessEqual(process.stderr.count("halosparse: rank 0 waited"), 1)
+            self.assertLessEqual(process.stderr.count("waited 2 s"), 2)  # one per living rank
         self.assertIn("waited 2 s", json.loads(processes[0].stdout)["error"])
 
     def test_a_write_that_makes_progress_may_outlast_the_timeout(self):
