@@ -102,7 +102,7 @@ HSP_LOOP_FUNCTION void invert_in_place(double *a, int n, ptrdiff_t stride) {
             }
         }
     }
-    for (int step = n - 1; step >= 0; step--) {
+    for (int step = n; step-- > 0;) {
         swap_elements(a + step, a + pivots[step], n, (int)stride);
     }
 }
