@@ -106,10 +106,7 @@ def sparsity_jobs() -> list[Job]:
 
 
 SUITES = {
-    "large": [
-        Job((source,), ("auto", *OURS, *BATCHES), CUSPARSE)
-        for source in (*LARGE, SHUFFLED)
-    ],
+    "large": [Job((source,), ("auto", *OURS, *BATCHES), CUSPARSE) for source in (*LARGE, SHUFFLED)],
     "large-f32": [Job(LARGE, ("auto", "crsd", "packed"), CUSPARSE, precision="f32")],
     "small": [Job(SMALL, ("auto", *OURS, *BATCHES), CUSPARSE)],
     "spmm": [
