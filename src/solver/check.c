@@ -66,7 +66,7 @@ static hsp_norms add_multiple(hsp_norms base, double factor, hsp_norms more) {
  * of b on its way from the caller's doubles. */
 static hsp_norms least_doubt(const hsp_solver *solver, const hsp_column *column) {
     const hsp_scaling *scaling = &solver->scaling;
-    const bool single = solver->matrix->precision == HSP_F32;
+    const bool single = hsp_is_single(solver->matrix);
     const double underflow = (scaling->longest_row + 2) *
                              sqrt((double)solver->matrix->global_rows) * hsp_least_number(single);
     return add_multiple(
