@@ -14,8 +14,8 @@ device="cuda"   # so that a job without its GPUs fails, and does not crawl on th
 launcher="srun" # or "mpirun". Outside a job it is always mpirun.
 srun_flags=(--mpi=pmix)
 mpirun_flags=(--bind-to none)
-# With Slurm's default mix of ring and tree, Open MPI now and then crashes in MPI_Init.
-export SLURM_PMIX_FENCE=${SLURM_PMIX_FENCE:-tree}
+# The tree fence of Slurm 22.05 does not wait for other nodes, so Open MPI can crash in MPI_Init.
+export SLURM_PMIX_FENCE=${SLURM_PMIX_FENCE:-ring}
 
 halosparse=""    # the command, unless it is in this clone's build/, this installation or PATH
 python="python3" # 3.10 or later, with Matplotlib, for the plots that jobs draw

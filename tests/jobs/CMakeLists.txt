@@ -6,6 +6,10 @@ target_link_options(halosparse_mortal PRIVATE
 set_target_properties(halosparse_mortal PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
+add_library(hsp_slow_start MODULE slow_start.c)
+target_link_libraries(hsp_slow_start PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(hsp_slow_start PROPERTIES C_VISIBILITY_PRESET default)
+
 find_package(Python3 3.10 COMPONENTS Interpreter)
 if(NOT Python3_FOUND)
     message(STATUS "HaloSparse job tests: left out, Python 3.10 was not found")
@@ -18,7 +22,8 @@ foreach(name plots ranks slurm sweep)
              COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py
                      --command $<TARGET_FILE:halosparse_command>
                      --mortal $<TARGET_FILE:halosparse_mortal>
-                     --faulty $<TARGET_FILE:halosparse_faulty>)
+                     --faulty $<TARGET_FILE:halosparse_faulty>
+                     --slow-start $<TARGET_FILE:hsp_slow_start>)
     hsp_test_properties(jobs.${name} LABELS project)
 endforeach()
 

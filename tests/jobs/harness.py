@@ -19,7 +19,7 @@ HAS_MATPLOTLIB = find_spec("matplotlib") is not None
 AWKWARD = "=a b'\"$(touch run)`touch run`;%j$x^$é"
 
 parser = argparse.ArgumentParser()
-for name in ("--command", "--mortal", "--faulty"):
+for name in ("--command", "--mortal", "--faulty", "--slow-start"):
     parser.add_argument(name, type=os.path.abspath)
 SETTINGS, UNITTEST_ARGUMENTS = parser.parse_known_args()
 

@@ -56,6 +56,15 @@ class Scripts(SlurmTest):
             self.assertLess(result["solution_error"], 1e-7)
         self.assertFalse((self.folder / "run").exists())
 
+    def test_a_rank_that_is_slow_in_mpi_init_is_waited_for(self):
+        preloaded = f'LD_PRELOAD="{SETTINGS.slow_start}" exec "{SETTINGS.command}" "$@"'
+        self.set_site(gpus_per_node=2, halosparse=self.write_script("slow", preloaded))
+        job = self.submit("--ranks=8", "solve", "diffusion7:8")
+        self.finish(job)
+        if "held up" not in self.log(job):
+            self.skipTest("this MPI does not start through libpmix")
+        self.assertEqual(self.saved(job)["ranks"], 8)
+
     def test_strong_and_weak_in_one_allocation_and_without_matplotlib(self):
         self.set_site(python=self.write_script("python", f'exec "{sys.executable}" -S "$@"'))
         strong = self.submit("--ranks=4", "strong", "s", "diffusion7:16", *QUICK)
@@ -84,11 +93,7 @@ class Scripts(SlurmTest):
 
 
 class UnevenJobs(SlurmTest):
-    """Numbers of ranks that do not fill the site's nodes.
-
-    The steps are real, but their tasks do not join into one MPI job: with so many ranks on a busy
-    machine, Open MPI now and then crashes in MPI_Init.
-    """
+    """Numbers of ranks that do not fill the site's nodes."""
 
     def test_every_step_fits_and_no_node_has_more_ranks_than_gpus(self):
         where = self.write_script("where", 'echo "step $SLURM_NTASKS $(hostname)"')
@@ -108,13 +113,7 @@ class UnevenJobs(SlurmTest):
                     self.assertEqual(len(hosts), math.ceil(step / fullest[ranks]), hosts)
 
     def test_the_job_scripts_and_a_sweep(self):
-        first_task_alone = f"""
-            set -o pipefail
-            ((${{SLURM_PROCID:-0}} == 0)) || exit 0
-            tasks=${{SLURM_NTASKS:-1}}
-            unset "${{!SLURM_@}}" "${{!PMIX_@}}"
-            "{SETTINGS.command}" "$@" | sed -E 's/("ranks":\\s*)1/\\1'"$tasks/" """
-        self.set_site(gpus_per_node=4, halosparse=self.write_script("alone", first_task_alone))
+        self.set_site(gpus_per_node=4)
         strong = self.submit("--ranks=6", "strong", "s", "diffusion7:8", *QUICK)
         weak = self.submit("--ranks=5", "weak", "w", "diffusion7:6", *QUICK)
         solve = self.submit("--ranks=9", "solve", "diffusion7:8")
