@@ -37,16 +37,16 @@ typedef struct contest {
     const hsp_partition_task *task;
     hsp_partition *best;
     int64_t halo;
-    char record[HSP_REASON_SIZE]; /* what each rival achieved, for the reason */
-    bool moved;                   /* a rival has beaten the blocks */
+    char record[HSP_PARTITION_REASON_SIZE]; /* what each rival achieved, for the reason */
+    bool moved;                             /* a rival has beaten the blocks */
 } contest;
 
 static void explain(hsp_partition *partition, const char *why) {
-    char how[HSP_REASON_SIZE];
+    char how[HSP_PARTITION_REASON_SIZE];
     snprintf(how, sizeof how, "%s", partition->reason);
-    const int length = snprintf(partition->reason, HSP_REASON_SIZE, "%.220s", why);
-    snprintf(partition->reason + length, HSP_REASON_SIZE - length, ": %.*s",
-             HSP_REASON_SIZE - length - 3, how);
+    const int length = snprintf(partition->reason, HSP_PARTITION_REASON_SIZE, "%.220s", why);
+    snprintf(partition->reason + length, HSP_PARTITION_REASON_SIZE - length, ": %.*s",
+             HSP_PARTITION_REASON_SIZE - length - 3, how);
 }
 
 static bool is_refusal(hsp_status status) {
@@ -147,7 +147,7 @@ static hsp_status improve_on_blocks(contest *self) {
                   : small     ? "the exchange is already small beside the product"
                               : "the entries lie on a few diagonals, which blocks keep";
     }
-    char why[2 * HSP_REASON_SIZE];
+    char why[2 * HSP_PARTITION_REASON_SIZE];
     snprintf(why, sizeof why, "%s; the halo is %s", finding, self->record);
     explain(self->best, why);
     return HSP_OK;
@@ -156,7 +156,7 @@ static hsp_status improve_on_blocks(contest *self) {
 hsp_status hsp_choose_partition(const hsp_partition_task *task, hsp_partition *partition) {
     HSP_TRY(hsp_run_partitioner(task, HSP_PARTITIONER_BLOCK, partition));
     if (task->parts == 1) {
-        snprintf(partition->reason, HSP_REASON_SIZE, "there is one part");
+        snprintf(partition->reason, HSP_PARTITION_REASON_SIZE, "there is one part");
         return HSP_OK;
     }
     contest self = {.task = task, .best = partition};

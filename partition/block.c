@@ -33,7 +33,7 @@ hsp_status hsp_split_into_blocks(const hsp_partition_task *task, hsp_partition *
     if (!good) {
         HSP_TRY(try_ranges(task, partition->row_parts, &good));
     }
-    snprintf(partition->reason, HSP_REASON_SIZE, "ranges of rows with equal entries");
+    snprintf(partition->reason, HSP_PARTITION_REASON_SIZE, "ranges of rows with equal entries");
     if (good) {
         return HSP_OK;
     }

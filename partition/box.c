@@ -102,7 +102,7 @@ hsp_status hsp_split_into_boxes(const hsp_partition_task *task, hsp_partition *p
     if (task->parts > 1) {
         HSP_TRY(cut_grid(task, grid, partition->row_parts, &cuts));
     }
-    snprintf(partition->reason, HSP_REASON_SIZE,
+    snprintf(partition->reason, HSP_PARTITION_REASON_SIZE,
              "%dx%dx%d boxes of a %" PRId64 "x%" PRId64 "x%" PRId64
              " grid with %d unknown%s per node",
              cuts.boxes[0], cuts.boxes[1], cuts.boxes[2], grid->sizes[0], grid->sizes[1],

@@ -1,6 +1,6 @@
 #include "base/arithmetic.h"
 #include "base/sort.h"
-#include "comm/mail.h"
+#include "comm/exchange_plan.h"
 #include "partition/grid.h"
 
 #include <stdlib.h>
@@ -83,9 +83,9 @@ static hsp_status judge_on_first_rank(const hsp_partition_task *task, hsp_arena 
     HSP_TRY(hsp_agree(team, arena->status));
 
     counts[0] = sample_own_rows(task, count, own);
-    hsp_mail mail;
-    HSP_TRY(hsp_mail_plan(team, counts, arena, &mail));
-    HSP_TRY(hsp_mail_deliver(team, &mail, own, sample, sizeof *own));
+    hsp_exchange_plan plan;
+    HSP_TRY(hsp_plan_exchange(team, counts, arena, &plan));
+    HSP_TRY(hsp_deliver(team, &plan, own, sample, sizeof *own));
     if (team->rank == 0) {
         *structure = judge_sample(task, sample, count, keys);
     }

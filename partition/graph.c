@@ -27,7 +27,7 @@ static void list_edges(const void *subject, hsp_outbox *outbox) {
 }
 
 /* Turns the items into neighbours, and counts a vertex's own entries as its weight. */
-static void weigh_vertices(int64_t first, hsp_graph *graph) {
+static void weigh_vertices(int64_t first, hsp_adjacency *graph) {
     hsp_lists *lists = &graph->neighbours;
     for (int64_t vertex = 0, item = 0, kept = 0; vertex < lists->count; vertex++) {
         int64_t previous = -1;
@@ -43,7 +43,7 @@ static void weigh_vertices(int64_t first, hsp_graph *graph) {
     }
 }
 
-static int64_t total_weight(const hsp_team *team, const hsp_graph *graph, int64_t cap) {
+static int64_t total_weight(const hsp_team *team, const hsp_adjacency *graph, int64_t cap) {
     int64_t total = 0;
     for (int64_t vertex = 0; vertex < graph->neighbours.count; vertex++) {
         total += HSP_MIN(graph->weights[vertex], cap);
@@ -53,7 +53,7 @@ static int64_t total_weight(const hsp_team *team, const hsp_graph *graph, int64_
 
 /* Scales the weights to fit the libraries' integers. An empty row whose column is in use gets a
  * fraction of an entry's weight, so that a few long rows still fill every part. */
-static void scale_weights(const hsp_partition_task *task, hsp_graph *graph) {
+static void scale_weights(const hsp_partition_task *task, hsp_adjacency *graph) {
     const int64_t first = graph->starts[task->team->rank];
     const int64_t total = total_weight(task->team, graph, INT64_MAX) * ENTRY_WEIGHT;
     const int64_t divisor = (total + task->slab->global_rows) / MOST_WEIGHT + 1;
@@ -68,7 +68,7 @@ static void scale_weights(const hsp_partition_task *task, hsp_graph *graph) {
 
 /* A vertex that outweighs a part gets one to itself. Its excess would only make the libraries
  * leave other parts empty. */
-static void cap_weights(const hsp_partition_task *task, hsp_graph *graph) {
+static void cap_weights(const hsp_partition_task *task, hsp_adjacency *graph) {
     int64_t cap = INT64_MAX;
     for (int round = 0; round < MOST_CAPPINGS; round++) {
         const int64_t mean = HSP_MAX(total_weight(task->team, graph, cap) / task->parts, 1);
@@ -82,7 +82,7 @@ static void cap_weights(const hsp_partition_task *task, hsp_graph *graph) {
     }
 }
 
-hsp_status hsp_build_graph(const hsp_partition_task *task, bool serial, hsp_graph *graph) {
+hsp_status hsp_build_graph(const hsp_partition_task *task, bool serial, hsp_adjacency *graph) {
     const hsp_team *team = task->team;
     const int64_t vertices = hsp_graph_vertices(task);
     hsp_arena *arena = &graph->arena;

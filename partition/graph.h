@@ -8,24 +8,24 @@
 #include "partition/partitioner.h"
 
 /* This rank's vertices. */
-typedef struct hsp_graph {
+typedef struct hsp_adjacency {
     hsp_arena arena;
     int64_t *starts; /* of the ranks' vertices */
     hsp_lists neighbours;
     int64_t *weights;
     int64_t *parts; /* for the library to fill */
-} hsp_graph;
+} hsp_adjacency;
 
 typedef struct hsp_graph_library {
     const char *name;
     bool serial;           /* rank 0 gets every vertex, and alone calls `cut` */
     int64_t largest_index; /* that its integers hold */
     /* May free the graph's neighbours and weights. */
-    hsp_status (*cut)(const hsp_team *team, hsp_graph *graph, int parts);
+    hsp_status (*cut)(const hsp_team *team, hsp_adjacency *graph, int parts);
 } hsp_graph_library;
 
 /* Collective, and agreed. The caller releases the graph's arena, even after a failure. */
-hsp_status hsp_build_graph(const hsp_partition_task *task, bool serial, hsp_graph *graph);
+hsp_status hsp_build_graph(const hsp_partition_task *task, bool serial, hsp_adjacency *graph);
 
 /* Collective, and agreed. A splitter, given the library that cuts the graph. */
 hsp_status hsp_split_graph(const hsp_partition_task *task, const hsp_graph_library *library,

@@ -23,7 +23,7 @@ static hsp_status check_size(const hsp_partition_task *task, const hsp_graph_lib
 }
 
 static hsp_status cut_and_check(const hsp_partition_task *task, const hsp_graph_library *library,
-                                hsp_graph *graph, int parts) {
+                                hsp_adjacency *graph, int parts) {
     const hsp_team *team = task->team;
     if (!library->serial) {
         HSP_TRY(library->cut(team, graph, parts));
@@ -40,7 +40,8 @@ static hsp_status cut_and_check(const hsp_partition_task *task, const hsp_graph_
 }
 
 /* Each part gets a range of vertices, with about the same weight. */
-static hsp_status cut_in_order(const hsp_team *team, hsp_graph *graph, int64_t total, int parts) {
+static hsp_status cut_in_order(const hsp_team *team, hsp_adjacency *graph, int64_t total,
+                               int parts) {
     int64_t own = 0;
     for (int64_t vertex = 0; vertex < graph->neighbours.count; vertex++) {
         own += graph->weights[vertex];
@@ -56,7 +57,7 @@ static hsp_status cut_in_order(const hsp_team *team, hsp_graph *graph, int64_t t
 
 /* The core goes into the fewest parts that hold it, as each further one would add to the halo. */
 static hsp_status cut_core(const hsp_partition_task *task, const hsp_graph_library *library,
-                           const hsp_islands *islands, hsp_graph *graph, char *reason) {
+                           const hsp_islands *islands, hsp_adjacency *graph, char *reason) {
     const hsp_team *team = task->team;
     const int parts =
         (int)hsp_divide_up(islands->core_weight * task->parts, HSP_MAX(islands->total_weight, 1));
@@ -65,24 +66,25 @@ static hsp_status cut_core(const hsp_partition_task *task, const hsp_graph_libra
         weighty += graph->weights[vertex] > 0;
     }
     if (parts <= 1 || hsp_team_sum(team, weighty) / parts < FEWEST_NODES_PER_PART) {
-        snprintf(reason, HSP_REASON_SIZE, "few rows depend on others, so %s is not needed",
-                 library->name);
+        snprintf(reason, HSP_PARTITION_REASON_SIZE,
+                 "few rows depend on others, so %s is not needed", library->name);
         return cut_in_order(team, graph, islands->core_weight, HSP_MAX(parts, 1));
     }
     const int64_t edges = hsp_team_sum(team, graph->neighbours.offsets[graph->neighbours.count]);
     HSP_TRY(check_size(task, library, edges));
     if (edges == 0) {
-        snprintf(reason, HSP_REASON_SIZE, "no row depends on another, so %s is not needed",
-                 library->name);
+        snprintf(reason, HSP_PARTITION_REASON_SIZE,
+                 "no row depends on another, so %s is not needed", library->name);
         return cut_in_order(team, graph, islands->core_weight, parts);
     }
-    snprintf(reason, HSP_REASON_SIZE, "%s on a graph of %" PRId64 " vertices and %" PRId64 " edges",
-             library->name, graph->starts[team->size], edges / 2);
+    snprintf(reason, HSP_PARTITION_REASON_SIZE,
+             "%s on a graph of %" PRId64 " vertices and %" PRId64 " edges", library->name,
+             graph->starts[team->size], edges / 2);
     return hsp_agree(team, cut_and_check(task, library, graph, parts));
 }
 
 static hsp_status split(const hsp_partition_task *task, const hsp_graph_library *library,
-                        hsp_graph *graph, hsp_partition *partition) {
+                        hsp_adjacency *graph, hsp_partition *partition) {
     hsp_islands islands;
     HSP_TRY(check_size(task, library, hsp_graph_fewest_edges(task)));
     HSP_TRY(hsp_build_graph(task, library->serial, graph));
@@ -101,12 +103,12 @@ hsp_status hsp_split_graph(const hsp_partition_task *task, const hsp_graph_libra
     const int64_t nodes = task->slab->global_rows / task->node_size;
     if (task->parts == 1 || nodes / task->parts < FEWEST_NODES_PER_PART) {
         HSP_TRY(hsp_split_into_blocks(task, partition));
-        snprintf(partition->reason, HSP_REASON_SIZE, "%s, so %s is not needed",
+        snprintf(partition->reason, HSP_PARTITION_REASON_SIZE, "%s, so %s is not needed",
                  task->parts == 1 ? "there is one part" : "a part has very few rows",
                  library->name);
         return HSP_OK;
     }
-    hsp_graph graph = {0};
+    hsp_adjacency graph = {0};
     const hsp_status status = split(task, library, &graph, partition);
     hsp_arena_release(&graph.arena);
     return status;

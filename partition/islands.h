@@ -22,11 +22,11 @@ typedef struct hsp_islands {
 } hsp_islands;
 
 /* Leaves the core in the graph, with its vertices renumbered in their order. */
-hsp_status hsp_remove_islands(const hsp_partition_task *task, hsp_graph *graph,
+hsp_status hsp_remove_islands(const hsp_partition_task *task, hsp_adjacency *graph,
                               hsp_islands *islands);
 
 /* Given the parts of the core, makes the graph's starts and parts those of the whole graph. */
 hsp_status hsp_place_islands(const hsp_partition_task *task, const hsp_islands *islands,
-                             hsp_graph *graph);
+                             hsp_adjacency *graph);
 
 #endif

@@ -39,7 +39,7 @@ static void find_bounds(const hsp_islands *islands, int parts, int64_t *bounds) 
 }
 
 /* Moves the core's parts from the front of the array to the places of their vertices. */
-static void spread_core(const hsp_islands *islands, int64_t count, hsp_graph *graph,
+static void spread_core(const hsp_islands *islands, int64_t count, hsp_adjacency *graph,
                         int64_t *loads) {
     for (int64_t vertex = count - 1, core = graph->neighbours.count; vertex >= 0; vertex--) {
         if (islands->leaders[vertex] < 0) {
@@ -82,7 +82,7 @@ static void deal(const hsp_partition_task *task, const hsp_islands *islands, int
 }
 
 hsp_status hsp_place_islands(const hsp_partition_task *task, const hsp_islands *islands,
-                             hsp_graph *graph) {
+                             hsp_adjacency *graph) {
     if (islands->starts == NULL) {
         return HSP_OK;
     }

@@ -21,7 +21,7 @@ static int64_t find_leader(int64_t *leaders, int64_t vertex) {
 
 /* Gives each local vertex the first vertex of its component. `weights` gets, at
  * each leader, the component's weight, plus `surcharge` for each vertex with a remote neighbour. */
-static void find_components(const hsp_graph *graph, int64_t first, int64_t surcharge,
+static void find_components(const hsp_adjacency *graph, int64_t first, int64_t surcharge,
                             int64_t *leaders, int64_t *weights) {
     const hsp_lists *lists = &graph->neighbours;
     for (int64_t vertex = 0; vertex < lists->count; vertex++) {
@@ -47,7 +47,7 @@ static void find_components(const hsp_graph *graph, int64_t first, int64_t surch
 }
 
 /* Fills the leaders and weights, and returns the number of local vertices in the core. */
-static int64_t mark_core(const hsp_partition_task *task, const hsp_graph *graph,
+static int64_t mark_core(const hsp_partition_task *task, const hsp_adjacency *graph,
                          hsp_islands *islands) {
     const int64_t count = graph->neighbours.count;
     const int64_t heaviest = islands->total_weight / task->parts / ISLANDS_PER_PART;
@@ -67,7 +67,8 @@ static int64_t mark_core(const hsp_partition_task *task, const hsp_graph *graph,
 
 /* Moves the lists and weights of the core to the front. `numbers` gets each core vertex's index,
  * counted from `first`. */
-static void close_gaps(const int64_t *leaders, int64_t first, hsp_graph *graph, int64_t *numbers) {
+static void close_gaps(const int64_t *leaders, int64_t first, hsp_adjacency *graph,
+                       int64_t *numbers) {
     hsp_lists *lists = &graph->neighbours;
     int64_t vertices = 0;
     for (int64_t vertex = 0, edge = 0, edges = 0; vertex < lists->count; vertex++) {
@@ -85,7 +86,7 @@ static void close_gaps(const int64_t *leaders, int64_t first, hsp_graph *graph, 
     lists->count = vertices;
 }
 
-static hsp_status keep_core(const hsp_team *team, int64_t core, hsp_graph *graph,
+static hsp_status keep_core(const hsp_team *team, int64_t core, hsp_adjacency *graph,
                             hsp_islands *islands) {
     islands->starts = graph->starts;
     graph->starts = HSP_ZEROS(&graph->arena, int64_t, team->size + 1);
@@ -100,7 +101,7 @@ static hsp_status keep_core(const hsp_team *team, int64_t core, hsp_graph *graph
                            lists->offsets[lists->count]);
 }
 
-static int64_t weigh(const hsp_team *team, const hsp_graph *graph) {
+static int64_t weigh(const hsp_team *team, const hsp_adjacency *graph) {
     int64_t total = 0;
     for (int64_t vertex = 0; vertex < graph->neighbours.count; vertex++) {
         total += graph->weights[vertex];
@@ -108,7 +109,7 @@ static int64_t weigh(const hsp_team *team, const hsp_graph *graph) {
     return hsp_team_sum(team, total);
 }
 
-hsp_status hsp_remove_islands(const hsp_partition_task *task, hsp_graph *graph,
+hsp_status hsp_remove_islands(const hsp_partition_task *task, hsp_adjacency *graph,
                               hsp_islands *islands) {
     const hsp_team *team = task->team;
     const int64_t count = graph->neighbours.count;

@@ -20,18 +20,18 @@ static hsp_status exchange(const hsp_team *team, hsp_outbox *outbox, hsp_list_wr
     HSP_TRY(hsp_agree(team, counts ? check_bits(team, outbox) : HSP_ERROR_MEMORY));
     outbox->cursors = counts + 1;
     write(subject, outbox);
-    hsp_mail mail;
-    HSP_TRY(hsp_mail_plan(team, counts + 1, arena, &mail));
+    hsp_exchange_plan plan;
+    HSP_TRY(hsp_plan_exchange(team, counts + 1, arena, &plan));
 
-    *count = hsp_peers_total(&mail.receive);
+    *count = hsp_peers_total(&plan.receive);
     *letters = HSP_ARRAY(arena, int64_t, *count);
     outbox->letters = HSP_ARRAY(arena, int64_t, hsp_lengths_to_offsets(counts, team->size));
     outbox->cursors = counts;
     HSP_TRY(hsp_agree(team, arena->status));
-    if (mail.send.count > 0) {
+    if (plan.send.count > 0) {
         write(subject, outbox);
     }
-    HSP_TRY(hsp_mail_deliver(team, &mail, outbox->letters, *letters, sizeof **letters));
+    HSP_TRY(hsp_deliver(team, &plan, outbox->letters, *letters, sizeof **letters));
     hsp_arena_drop(arena, outbox->letters);
     return HSP_OK;
 }

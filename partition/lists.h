@@ -4,7 +4,7 @@
 #define HSP_PARTITION_LISTS_H
 
 #include "base/arithmetic.h"
-#include "comm/mail.h"
+#include "comm/exchange_plan.h"
 
 typedef struct hsp_lists {
     int64_t count;    /* the indices that this rank owns */

@@ -3,7 +3,8 @@
 #include "base/sort.h"
 
 hsp_status hsp_ask_owners(const hsp_team *team, const int64_t *starts, const int64_t *indices,
-                          int64_t count, hsp_arena *arena, hsp_mail *answers, int64_t **asked) {
+                          int64_t count, hsp_arena *arena, hsp_exchange_plan *answers,
+                          int64_t **asked) {
     int64_t *counts = HSP_ZEROS(arena, int64_t, team->size);
     HSP_TRY(hsp_agree(team, arena->status));
     for (int64_t i = 0, owner = 0; i < count; i++) {
@@ -12,16 +13,16 @@ hsp_status hsp_ask_owners(const hsp_team *team, const int64_t *starts, const int
         }
         counts[owner]++;
     }
-    hsp_mail questions;
-    HSP_TRY(hsp_mail_plan(team, counts, arena, &questions));
+    hsp_exchange_plan questions;
+    HSP_TRY(hsp_plan_exchange(team, counts, arena, &questions));
     const int64_t received = hsp_peers_total(&questions.receive);
     *asked = HSP_ARRAY(arena, int64_t, received);
     HSP_TRY(hsp_agree(team, arena->status));
-    HSP_TRY(hsp_mail_deliver(team, &questions, indices, *asked, sizeof *indices));
+    HSP_TRY(hsp_deliver(team, &questions, indices, *asked, sizeof *indices));
     for (int64_t i = 0; i < received; i++) {
         (*asked)[i] -= starts[team->rank];
     }
-    *answers = hsp_mail_reversed(&questions);
+    *answers = hsp_plan_of_replies(&questions);
     return HSP_OK;
 }
 
@@ -52,14 +53,14 @@ hsp_status hsp_lookup_create(const hsp_team *team, const int64_t *starts,
                            .owned = starts[team->rank + 1] - starts[team->rank],
                            .owned_values = owned_values};
     HSP_TRY(hsp_agree(team, list_ghosts(indices, count, arena, lookup)));
-    hsp_mail answers;
+    hsp_exchange_plan answers;
     int64_t *asked;
     HSP_TRY(hsp_ask_owners(team, starts, lookup->ghost_indices, lookup->ghosts, arena, &answers,
                            &asked));
     for (int64_t i = 0; i < hsp_peers_total(&answers.send); i++) {
         asked[i] = owned_values[asked[i]];
     }
-    HSP_TRY(hsp_mail_deliver(team, &answers, asked, lookup->ghost_values, sizeof *asked));
+    HSP_TRY(hsp_deliver(team, &answers, asked, lookup->ghost_values, sizeof *asked));
     hsp_arena_drop(arena, asked);
     return HSP_OK;
 }

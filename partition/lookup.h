@@ -2,12 +2,13 @@
 #ifndef HSP_PARTITION_LOOKUP_H
 #define HSP_PARTITION_LOOKUP_H
 
-#include "comm/mail.h"
+#include "comm/exchange_plan.h"
 
 /* Collective, and agreed. Tells their owners which ascending indices this rank wants. `answers` is
- * then the mail from the owners, and asked[i] the owner's local index for its outgoing item i. */
+ * then the plan from the owners, and asked[i] the owner's local index for its outgoing item i. */
 hsp_status hsp_ask_owners(const hsp_team *team, const int64_t *starts, const int64_t *indices,
-                          int64_t count, hsp_arena *arena, hsp_mail *answers, int64_t **asked);
+                          int64_t count, hsp_arena *arena, hsp_exchange_plan *answers,
+                          int64_t **asked);
 
 /* This rank's share of an array, and copies of the other elements that it needs. */
 typedef struct hsp_lookup {

@@ -118,7 +118,7 @@ static hsp_status call_metis(const metis_graph *graph, void *answer) {
     return outcome == METIS_OK ? HSP_OK : hsp_fail(HSP_ERROR_SYSTEM, "METIS failed (%d)", outcome);
 }
 
-static hsp_status cut(const hsp_team *team, hsp_graph *graph, int parts) {
+static hsp_status cut(const hsp_team *team, hsp_adjacency *graph, int parts) {
     (void)team;
     hsp_arena *arena = &graph->arena;
     const hsp_lists *lists = &graph->neighbours;

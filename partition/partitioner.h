@@ -8,7 +8,7 @@
 
 enum {
     HSP_MOST_PARTS = 1 << 24,
-    HSP_REASON_SIZE = 256
+    HSP_PARTITION_REASON_SIZE = 256
 };
 
 /* A distributed matrix, and the number of parts wanted. */
@@ -30,7 +30,7 @@ typedef struct hsp_partition {
     int64_t *row_parts;    /* of the local rows */
     int64_t *column_parts; /* of the local columns; may be the same array */
     const char *partitioner;
-    char reason[HSP_REASON_SIZE];
+    char reason[HSP_PARTITION_REASON_SIZE];
 } hsp_partition;
 
 /* Fills row_parts, which come zeroed, and the reason. */

@@ -64,7 +64,7 @@ static bool call_scotch(const hsp_team *team, const scotch_graph *input, int par
     return done;
 }
 
-static hsp_status cut(const hsp_team *team, hsp_graph *graph, int parts) {
+static hsp_status cut(const hsp_team *team, hsp_adjacency *graph, int parts) {
     hsp_arena *arena = &graph->arena;
     const hsp_lists *lists = &graph->neighbours;
     scotch_graph input = {.vertices = (SCOTCH_Num)lists->count,

@@ -62,15 +62,15 @@ HSP_STEP_FUNCTION void judge(hsp_scalars *s, double norm) {
         s->reason = HSP_DIVERGED;
     } else if (s->iteration >= s->limit) {
         s->reason = HSP_ITERATION_LIMIT;
-    } else if (idle > s->patience ||
+    } else if (idle > s->stall_limit ||
                (s->record < s->deep && idle > 1000 + 4.0 * s->record_iteration)) {
-        s->reason = s->patience < 0 ? HSP_SINGULAR : HSP_STALLED;
+        s->reason = s->stall_limit < 0 ? HSP_SINGULAR : HSP_STALLED;
     }
 }
 
 /* Lets the present iteration run to its end, and be the last. */
 HSP_STEP_FUNCTION void suspect_singularity(hsp_scalars *s) {
-    s->patience = -1;
+    s->stall_limit = -1;
 }
 
 /* Whether a column may go on to divide by value. If not, it stops, for that reason if value is 0.

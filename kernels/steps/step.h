@@ -102,10 +102,10 @@ typedef struct hsp_scalars {
     double norm;    /* of the latest residual. It and the next four are multiplied by unit. */
     double target;  /* converged at or below this */
     double ceiling; /* diverged above this */
-    double deep;    /* a record below this shortens the patience: see judge */
+    double deep;    /* a record below this shortens the stall limit: see judge */
     double record;  /* the norm at the last iteration that made progress */
     int32_t record_iteration;
-    int32_t patience; /* stalled after more iterations than this without progress */
+    int32_t stall_limit; /* stalled after more iterations than this without progress */
     double unit;
     double scale;   /* the power of two that brought the residual to a safe size */
     double balance; /* the weight of the second norm; 0 for none */

@@ -1,7 +1,7 @@
 /* Delivering arrays by a plan. They pass through small buffers, so that MPI never holds the address
  * of a caller's array, and a rank needs little more memory for it. */
 #include "base/arithmetic.h"
-#include "comm/mail.h"
+#include "comm/exchange_plan.h"
 
 #include <string.h>
 
@@ -36,12 +36,12 @@ static size_t staged_bytes(const hsp_team *team, const hsp_peers *peers, size_t 
     return bytes;
 }
 
-hsp_status hsp_staging_reserve(const hsp_team *team, const hsp_mail *mail, size_t item_size,
-                               hsp_staging *staging) {
+hsp_status hsp_staging_reserve(const hsp_team *team, const hsp_exchange_plan *plan,
+                               size_t item_size, hsp_staging *staging) {
     const size_t bytes =
-        staged_bytes(team, &mail->receive, item_size) + staged_bytes(team, &mail->send, item_size);
-    *staging = (hsp_staging){.mail = mail, .item_size = item_size};
-    staging->parcels = HSP_ARRAY(&staging->arena, parcel, mail->receive.count + mail->send.count);
+        staged_bytes(team, &plan->receive, item_size) + staged_bytes(team, &plan->send, item_size);
+    *staging = (hsp_staging){.plan = plan, .item_size = item_size};
+    staging->parcels = HSP_ARRAY(&staging->arena, parcel, plan->receive.count + plan->send.count);
     staging->buffer = hsp_arena_take(&staging->arena, 1, bytes);
     return staging->arena.status;
 }
@@ -60,11 +60,11 @@ static hsp_status run_round(const hsp_team *team, parcel *parcels, int count,
         parcel *p = &parcels[i];
         p->piece = HSP_MIN(p->piece, p->bytes);
         if (p->incoming) {
-            HSP_MPI(team, MPI_Irecv(p->staged, (int)p->piece, MPI_BYTE, p->rank, HSP_TAG_MAIL,
+            HSP_MPI(team, MPI_Irecv(p->staged, (int)p->piece, MPI_BYTE, p->rank, HSP_TAG_DELIVERY,
                                     team->comm, &requests[i]));
         } else {
             memcpy(p->staged, p->data, p->piece);
-            HSP_MPI(team, MPI_Isend(p->staged, (int)p->piece, MPI_BYTE, p->rank, HSP_TAG_MAIL,
+            HSP_MPI(team, MPI_Isend(p->staged, (int)p->piece, MPI_BYTE, p->rank, HSP_TAG_DELIVERY,
                                     team->comm, &requests[i]));
         }
     }
@@ -92,16 +92,16 @@ static int keep_unfinished(parcel *parcels, int count) {
 
 hsp_status hsp_staging_deliver(const hsp_team *team, const hsp_staging *staging,
                                const void *outgoing, void *incoming) {
-    const hsp_mail *mail = staging->mail;
-    int count = mail->receive.count + mail->send.count;
+    const hsp_exchange_plan *plan = staging->plan;
+    int count = plan->receive.count + plan->send.count;
     char *free_place = staging->buffer;
     char *own_place = NULL;
     for (int i = 0; i < count; i++) {
         parcel *p = &staging->parcels[i];
-        *p = i < mail->receive.count
-                 ? parcel_of(&mail->receive, i, incoming, staging->item_size)
-                 : parcel_of(&mail->send, i - mail->receive.count, outgoing, staging->item_size);
-        p->incoming = i < mail->receive.count;
+        *p = i < plan->receive.count
+                 ? parcel_of(&plan->receive, i, incoming, staging->item_size)
+                 : parcel_of(&plan->send, i - plan->receive.count, outgoing, staging->item_size);
+        p->incoming = i < plan->receive.count;
         if (p->rank != team->rank) {
             p->staged = free_place;
             free_place += p->piece;
@@ -115,15 +115,15 @@ hsp_status hsp_staging_deliver(const hsp_team *team, const hsp_staging *staging,
         p->bytes = 0;
     }
     while ((count = keep_unfinished(staging->parcels, count)) > 0) {
-        HSP_TRY(run_round(team, staging->parcels, count, mail->requests));
+        HSP_TRY(run_round(team, staging->parcels, count, plan->requests));
     }
     return HSP_OK;
 }
 
-hsp_status hsp_mail_deliver(const hsp_team *team, const hsp_mail *mail, const void *outgoing,
-                            void *incoming, size_t item_size) {
+hsp_status hsp_deliver(const hsp_team *team, const hsp_exchange_plan *plan, const void *outgoing,
+                       void *incoming, size_t item_size) {
     hsp_staging staging;
-    hsp_status status = hsp_agree(team, hsp_staging_reserve(team, mail, item_size, &staging));
+    hsp_status status = hsp_agree(team, hsp_staging_reserve(team, plan, item_size, &staging));
     if (status == HSP_OK) {
         status = hsp_staging_deliver(team, &staging, outgoing, incoming);
     }

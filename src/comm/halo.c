@@ -14,14 +14,14 @@ static hsp_status request_ghosts(hsp_halo *halo, const int64_t *starts, const in
         counts[owner]++;
         asked[ghost] = (int32_t)(ghosts[ghost] - starts[owner]);
     }
-    hsp_mail requests;
-    HSP_TRY(hsp_mail_plan(team, counts, &halo->arena, &requests));
+    hsp_exchange_plan requests;
+    HSP_TRY(hsp_plan_exchange(team, counts, &halo->arena, &requests));
     const int64_t wanted_count = hsp_peers_total(&requests.receive);
     int32_t *wanted = HSP_ARRAY(scratch, int32_t, wanted_count);
     HSP_TRY(hsp_agree(team, scratch->status));
-    HSP_TRY(hsp_mail_deliver(team, &requests, asked, wanted, sizeof *wanted));
+    HSP_TRY(hsp_deliver(team, &requests, asked, wanted, sizeof *wanted));
 
-    halo->mail = hsp_mail_reversed(&requests);
+    halo->plan = hsp_plan_of_replies(&requests);
     halo->wanted = HSP_UPLOAD(&halo->pool, wanted, wanted_count);
     if (wanted_count > 0) {
         halo->not_a_number = HSP_UPLOAD(&halo->pool, &(uint64_t){UINT64_MAX}, 1);
@@ -56,12 +56,12 @@ hsp_status hsp_halo_reserve(hsp_halo *halo, int k) {
         return HSP_OK;
     }
     const size_t size = k * hsp_element_size(halo->precision);
-    const int64_t outgoing = hsp_peers_total(&halo->mail.send);
-    const int64_t incoming = hsp_peers_total(&halo->mail.receive);
+    const int64_t outgoing = hsp_peers_total(&halo->plan.send);
+    const int64_t incoming = hsp_peers_total(&halo->plan.receive);
     const bool stages = halo->transport->stages;
     hsp_pool buffers = {.device = halo->pool.device};
     const hsp_exchange exchange = {
-        .mail = &halo->mail,
+        .plan = &halo->plan,
         .outgoing = hsp_pool_take(&buffers, outgoing, size),
         .incoming = hsp_pool_take(&buffers, incoming, size),
         .staged_outgoing = stages ? hsp_pool_take_pinned(&buffers, outgoing, size) : NULL,
@@ -80,7 +80,7 @@ hsp_status hsp_halo_reserve(hsp_halo *halo, int k) {
 }
 
 static bool has_neighbours(const hsp_halo *halo) {
-    return halo->mail.send.count + halo->mail.receive.count > 0;
+    return halo->plan.send.count + halo->plan.receive.count > 0;
 }
 
 hsp_status hsp_halo_check_step(hsp_halo *halo) {
@@ -88,8 +88,8 @@ hsp_status hsp_halo_check_step(hsp_halo *halo) {
     if (halo->transport->ops->queued || !has_neighbours(halo)) {
         return HSP_OK;
     }
-    hsp_mail_post(team, &halo->mail, team->health->staging, team->health->staging, 0);
-    return hsp_mail_wait(team, &halo->mail, 0);
+    hsp_post_messages(team, &halo->plan, team->health->staging, team->health->staging, 0);
+    return hsp_wait_for_messages(team, &halo->plan, 0);
 }
 
 /* Queued first and at high priority, or the local kernel would fill the GPU and hide nothing. */
@@ -100,7 +100,7 @@ void hsp_halo_begin(hsp_halo *halo, int k, const void *x, hsp_strides strides) {
     hsp_device *device = halo->pool.device;
     halo->exchange.item_size = k * hsp_element_size(halo->precision);
     const hsp_task pack = {HSP_KERNEL_gather, halo->precision,
-                           .gather = {.count = hsp_peers_total(&halo->mail.send),
+                           .gather = {.count = hsp_peers_total(&halo->plan.send),
                                       .k = k,
                                       .rows = x ? halo->wanted : NULL,
                                       .from = x ? x : halo->not_a_number,

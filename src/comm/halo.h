@@ -11,7 +11,7 @@ typedef struct hsp_halo {
     hsp_precision precision;
     hsp_arena arena;
     hsp_pool pool;
-    hsp_mail mail;
+    hsp_exchange_plan plan;
     const int32_t *wanted;    /* on the device: the local index of each outgoing element */
     const void *not_a_number; /* there too: bits that are NaN in every precision */
 

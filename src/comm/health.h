@@ -59,7 +59,7 @@ enum {
 /* Tags on the team's communicator. */
 enum {
     HSP_TAG_PLAN = 1,
-    HSP_TAG_MAIL,
+    HSP_TAG_DELIVERY,
     HSP_TAG_HALO,
     HSP_TAG_FILE,
     HSP_TAG_NOTICE

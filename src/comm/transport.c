@@ -91,7 +91,7 @@ void hsp_stage_outgoing(hsp_device *device, const hsp_exchange *exchange) {
 
 void hsp_stage_incoming(hsp_device *device, const hsp_exchange *exchange) {
     device->ops->copy(device, HSP_SIDE, exchange->incoming, exchange->staged_incoming,
-                      hsp_peers_total(&exchange->mail->receive) * exchange->item_size);
+                      hsp_peers_total(&exchange->plan->receive) * exchange->item_size);
 }
 
 bool hsp_transport_halted(hsp_transport *transport) {

@@ -5,12 +5,12 @@
 #ifndef HSP_COMM_TRANSPORT_H
 #define HSP_COMM_TRANSPORT_H
 
-#include "comm/mail.h"
+#include "comm/exchange_plan.h"
 #include "device/pool.h"
 
 /* One halo exchange, on the side queue. */
 typedef struct hsp_exchange {
-    const hsp_mail *mail;
+    const hsp_exchange_plan *plan;
     size_t item_size;
     void *outgoing; /* on the device */
     void *incoming;
@@ -20,7 +20,7 @@ typedef struct hsp_exchange {
 } hsp_exchange;
 
 static inline size_t hsp_outgoing_bytes(const hsp_exchange *exchange) {
-    return hsp_peers_total(&exchange->mail->send) * exchange->item_size;
+    return hsp_peers_total(&exchange->plan->send) * exchange->item_size;
 }
 
 /* A small halo that is staged is packed straight into host memory, which saves a copy's latency.

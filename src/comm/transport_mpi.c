@@ -45,9 +45,9 @@ static hsp_status open_mpi_cuda(hsp_transport *transport) {
 
 static void post_exchange(hsp_transport *transport, const hsp_exchange *exchange) {
     const bool stages = transport->stages;
-    hsp_mail_post(transport->team, exchange->mail,
-                  stages ? exchange->staged_outgoing : exchange->outgoing,
-                  stages ? exchange->staged_incoming : exchange->incoming, exchange->item_size);
+    hsp_post_messages(transport->team, exchange->plan,
+                      stages ? exchange->staged_outgoing : exchange->outgoing,
+                      stages ? exchange->staged_incoming : exchange->incoming, exchange->item_size);
 }
 
 static void begin_exchange(hsp_transport *transport, const hsp_exchange *exchange) {
@@ -69,7 +69,8 @@ static void end_exchange(hsp_transport *transport, const hsp_exchange *exchange)
         hsp_device_await(device, HSP_EVENT_HALO);
         post_exchange(transport, exchange);
     }
-    hsp_device_fail(device, hsp_mail_wait(transport->team, exchange->mail, exchange->item_size));
+    hsp_device_fail(device,
+                    hsp_wait_for_messages(transport->team, exchange->plan, exchange->item_size));
     if (transport->stages) {
         hsp_stage_incoming(device, exchange);
     }

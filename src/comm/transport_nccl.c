@@ -51,8 +51,8 @@ static hsp_nccl_messages messages_of(const hsp_peers *peers, void *data) {
 }
 
 static void begin_exchange(hsp_transport *transport, const hsp_exchange *exchange) {
-    const hsp_nccl_exchange group = {messages_of(&exchange->mail->send, exchange->outgoing),
-                                     messages_of(&exchange->mail->receive, exchange->incoming),
+    const hsp_nccl_exchange group = {messages_of(&exchange->plan->send, exchange->outgoing),
+                                     messages_of(&exchange->plan->receive, exchange->incoming),
                                      exchange->item_size, .connects = !exchange->made_before};
     nccl_of(transport)->exchange(transport->device, &group);
 }

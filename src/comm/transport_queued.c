@@ -29,17 +29,17 @@ static bool attempt_exchange(const hsp_strict_call *call, bool first) {
     hsp_transport *transport = call->owner;
     bool done = false;
     if (first) {
-        hsp_mail_post(transport->team, call->plan, call->from, call->to, call->size);
+        hsp_post_messages(transport->team, call->plan, call->from, call->to, call->size);
     }
     hsp_device_fail(transport->device,
-                    hsp_mail_test(transport->team, call->plan, call->size, &done));
+                    hsp_test_messages(transport->team, call->plan, call->size, &done));
     return done;
 }
 
 static void begin_exchange(hsp_transport *transport, const hsp_exchange *exchange) {
     hsp_stage_outgoing(transport->device, exchange);
     hsp_strict_queue_call(transport->device, HSP_SIDE,
-                          (hsp_strict_call){attempt_exchange, transport, exchange->mail,
+                          (hsp_strict_call){attempt_exchange, transport, exchange->plan,
                                             exchange->staged_outgoing, exchange->staged_incoming,
                                             exchange->item_size, exchange->incoming});
     hsp_stage_incoming(transport->device, exchange);

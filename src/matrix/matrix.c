@@ -204,7 +204,7 @@ hsp_status hsp_matrix_report(hsp_matrix *matrix, const char **json) {
     cJSON_AddNumberToObject(report, "rebuilds", matrix->rebuilds);
     hsp_add_spread(team, report, "halo_bytes",
                    (double)hsp_element_size(matrix->precision) * matrix->split.remote.width);
-    hsp_add_spread(team, report, "neighbours", matrix->halo.mail.receive.count);
+    hsp_add_spread(team, report, "neighbours", matrix->halo.plan.receive.count);
     hsp_add_features(report, matrix->features);
     hsp_add_phases(team, report, &matrix->phases);
     return hsp_agree(team, hsp_report_publish(&matrix->report, report, json));

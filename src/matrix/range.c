@@ -53,8 +53,8 @@ static hsp_status raise_peaks(const hsp_matrix *matrix, const entries *all, int3
  * largest. */
 static hsp_status share_column_peaks(const hsp_matrix *matrix, double *peaks, hsp_arena *arena) {
     const hsp_team *team = &matrix->context->team;
-    const hsp_mail *outward = &matrix->halo.mail;
-    const hsp_mail inward = hsp_mail_reversed(outward);
+    const hsp_exchange_plan *outward = &matrix->halo.plan;
+    const hsp_exchange_plan inward = hsp_plan_of_replies(outward);
     const int64_t count = hsp_peers_total(&outward->send);
     double *ghost_peaks = peaks + matrix->split.local.width;
     int32_t *wanted = HSP_ARRAY(arena, int32_t, count);
@@ -63,14 +63,14 @@ static hsp_status share_column_peaks(const hsp_matrix *matrix, double *peaks, hs
                                           : hsp_device_transfer(matrix->context->device, wanted,
                                                                 matrix->halo.wanted,
                                                                 count * sizeof *wanted)));
-    HSP_TRY(hsp_mail_deliver(team, &inward, ghost_peaks, heard, sizeof *heard));
+    HSP_TRY(hsp_deliver(team, &inward, ghost_peaks, heard, sizeof *heard));
     for (int64_t i = 0; i < count; i++) {
         peaks[wanted[i]] = fmax(peaks[wanted[i]], heard[i]);
     }
     for (int64_t i = 0; i < count; i++) {
         heard[i] = peaks[wanted[i]];
     }
-    return hsp_mail_deliver(team, outward, heard, ghost_peaks, sizeof *heard);
+    return hsp_deliver(team, outward, heard, ghost_peaks, sizeof *heard);
 }
 
 static hsp_status check_entry(const hsp_matrix *matrix, const entries *all, int32_t row,

@@ -35,7 +35,7 @@ void hsp_route_fold(hsp_route *route, int32_t *spare) {
         spare[route->sources[item]] = (int32_t)item;
     }
 #pragma omp parallel for
-    for (int64_t item = 0; item < hsp_peers_total(&earlier->mail.receive); item++) {
+    for (int64_t item = 0; item < hsp_peers_total(&earlier->plan.receive); item++) {
         earlier->targets[item] = spare[earlier->targets[item]];
     }
     hsp_arena_drop(&route->arena, route->sources);
@@ -57,8 +57,8 @@ hsp_status hsp_route_follow(const hsp_team *team, const hsp_route *route, const 
     }
     HSP_TRY(hsp_route_follow(team, route->earlier, values, arena, &values));
 
-    const int64_t sent = hsp_peers_total(&route->mail.send);
-    const int64_t received = hsp_peers_total(&route->mail.receive);
+    const int64_t sent = hsp_peers_total(&route->plan.send);
+    const int64_t received = hsp_peers_total(&route->plan.receive);
     double *outgoing = HSP_ARRAY(arena, double, sent);
     double *incoming = HSP_ARRAY(arena, double, received);
     double *moved = route->targets ? HSP_ZEROS(arena, double, route->outputs) : incoming;
@@ -68,7 +68,7 @@ hsp_status hsp_route_follow(const hsp_team *team, const hsp_route *route, const 
     for (int64_t item = 0; item < sent; item++) {
         outgoing[item] = values[route->sources ? route->sources[item] : item];
     }
-    HSP_TRY(hsp_mail_deliver(team, &route->mail, outgoing, incoming, sizeof(double)));
+    HSP_TRY(hsp_deliver(team, &route->plan, outgoing, incoming, sizeof(double)));
     hsp_arena_drop(arena, outgoing);
     if (route->targets != NULL) {
         for (int64_t item = 0; item < received; item++) {

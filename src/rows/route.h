@@ -2,7 +2,7 @@
 #ifndef HSP_ROWS_ROUTE_H
 #define HSP_ROWS_ROUTE_H
 
-#include "comm/mail.h"
+#include "comm/exchange_plan.h"
 
 /* One move of the values: an assembly or a partitioning. A NULL route leaves them as they are. */
 typedef struct hsp_route {
@@ -11,7 +11,7 @@ typedef struct hsp_route {
     struct hsp_route *earlier; /* the move before this one */
     int64_t inputs;            /* values on this rank before the move */
     int64_t outputs;           /* and after it */
-    hsp_mail mail;
+    hsp_exchange_plan plan;
     int32_t *sources; /* the input that each outgoing item carries; NULL if in order */
     int32_t *targets; /* the output that each incoming item is added to; NULL if in order */
 } hsp_route;

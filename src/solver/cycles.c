@@ -31,7 +31,7 @@ static double symmetry_noise(const hsp_solver *solver) {
 /* The iterations that a method may go without progress. CG's residual can stay level for many times
  * the number of rows while its error falls, but only if the matrix is symmetric. GMRES judges by
  * its restarts. */
-static int32_t patience(const hsp_solver *solver, const hsp_column *c) {
+static int32_t stall_limit(const hsp_solver *solver, const hsp_column *c) {
     const double rows = (double)solver->matrix->global_rows;
     double iterations = solver->method->minimal ? INT32_MAX : 500 + fmin(2 * rows, 10000);
     if (solver->method->symmetric) {
@@ -78,7 +78,7 @@ static hsp_scalars open_column(const hsp_solver *solver, hsp_column *c) {
         .deep = solver->method->minimal ? 0 : 1e-4 * working * unit,
         .record = working * unit,
         .record_iteration = c->outcome->iterations,
-        .patience = patience(solver, c),
+        .stall_limit = stall_limit(solver, c),
         .unit = unit,
         .scale = scale,
         .balance = two_norms ? balance : 0,

@@ -32,8 +32,8 @@ static double x_of(int turn, int row, int column) {
 }
 
 static void poison(hsp_device *device, const hsp_exchange *exchange, int k, const double *nans) {
-    const size_t sent = hsp_peers_total(&exchange->mail->send) * k * sizeof(double);
-    const size_t received = hsp_peers_total(&exchange->mail->receive) * k * sizeof(double);
+    const size_t sent = hsp_peers_total(&exchange->plan->send) * k * sizeof(double);
+    const size_t received = hsp_peers_total(&exchange->plan->receive) * k * sizeof(double);
     device->ops->copy(device, HSP_MAIN, exchange->outgoing, nans, sent);
     device->ops->copy(device, HSP_MAIN, exchange->incoming, nans, received);
     if (exchange->staged_incoming != NULL) {
@@ -110,7 +110,7 @@ TEST(late_and_poisoned_halos_give_exact_products) {
     sample a = integer_sample();
     subject s;
     assert_ok(make_subject(&a, NULL, &s));
-    assert_true(hsp_peers_total(&s.matrix->halo.mail.receive) > 0);
+    assert_true(hsp_peers_total(&s.matrix->halo.plan.receive) > 0);
     multiply_in_turns(&s, 1);
     multiply_in_turns(&s, MOST_K);
     hsp_matrix_destroy(s.matrix);

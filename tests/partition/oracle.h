@@ -21,7 +21,7 @@ void check_permuted(const hsp_rows *rows, const hsp_rows *whole);
 
 typedef struct plan {
     char partitioner[16];
-    char reason[HSP_REASON_SIZE];
+    char reason[HSP_PARTITION_REASON_SIZE];
     int64_t edge_cut;
     int64_t halo;
     double imbalance;

@@ -101,7 +101,7 @@ TEST(the_programs_random_numbers_go_on) {
     assert_int_equal(rand(), expected[1]);
 }
 
-static hsp_status return_wild_parts(const hsp_team *team, hsp_graph *graph, int parts) {
+static hsp_status return_wild_parts(const hsp_team *team, hsp_adjacency *graph, int parts) {
     (void)team;
     graph->parts[0] = parts;
     return HSP_OK;

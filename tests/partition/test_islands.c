@@ -71,7 +71,7 @@ static struct {
     int parts;
 } handed;
 
-static hsp_status note_graph(const hsp_team *team, hsp_graph *graph, int parts) {
+static hsp_status note_graph(const hsp_team *team, hsp_adjacency *graph, int parts) {
     const hsp_lists *lists = &graph->neighbours;
     handed.vertices = graph->starts[team->size];
     handed.parts = parts;

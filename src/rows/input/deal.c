@@ -37,10 +37,10 @@ static void walk(const hsp_dealer *dealer, const hsp_entries *batch, int64_t *pl
 
 /* A field at a time, so that entries arrive in the list that they left. Beside its 24 bytes per
  * entry, that takes 4 for the sources and 8 for each buffer, where a second list would take 24. */
-static hsp_status send_fields(const hsp_team *team, const hsp_mail *mail, const int32_t *sources,
-                              hsp_entries *batch, hsp_arena *scratch) {
-    const int64_t sent = hsp_peers_total(&mail->send);
-    const int64_t received = hsp_peers_total(&mail->receive);
+static hsp_status send_fields(const hsp_team *team, const hsp_exchange_plan *plan,
+                              const int32_t *sources, hsp_entries *batch, hsp_arena *scratch) {
+    const int64_t sent = hsp_peers_total(&plan->send);
+    const int64_t received = hsp_peers_total(&plan->receive);
     HSP_TRY(hsp_agree(team, hsp_entries_resize(batch, HSP_MAX(batch->count, received))));
     uint64_t *outgoing = HSP_ARRAY(scratch, uint64_t, sent);
     uint64_t *incoming = HSP_ARRAY(scratch, uint64_t, received);
@@ -50,7 +50,7 @@ static hsp_status send_fields(const hsp_team *team, const hsp_mail *mail, const 
         for (int64_t i = 0; i < sent; i++) {
             memcpy(&outgoing[i], (char *)&batch->items[sources[i]] + field, sizeof *outgoing);
         }
-        HSP_TRY(hsp_mail_deliver(team, mail, outgoing, incoming, sizeof *outgoing));
+        HSP_TRY(hsp_deliver(team, plan, outgoing, incoming, sizeof *outgoing));
 #pragma omp parallel for if (received > HSP_ENTRIES_FOR_THREADS)
         for (int64_t i = 0; i < received; i++) {
             memcpy((char *)&batch->items[i] + field, &incoming[i], sizeof *incoming);
@@ -89,20 +89,20 @@ static hsp_status exchange(const hsp_dealer *dealer, hsp_entries *batch, hsp_are
     }
 
     hsp_arena *arena = route ? &route->arena : scratch;
-    hsp_mail mail;
-    HSP_TRY(hsp_mail_plan(team, counts, arena, &mail));
+    hsp_exchange_plan plan;
+    HSP_TRY(hsp_plan_exchange(team, counts, arena, &plan));
     int32_t *sources = HSP_ARRAY(arena, int32_t, sent);
     HSP_TRY(hsp_agree(team, arena->status));
-    for (int peer = 0; peer < mail.send.count; peer++) {
-        counts[mail.send.ranks[peer]] = mail.send.starts[peer];
+    for (int peer = 0; peer < plan.send.count; peer++) {
+        counts[plan.send.ranks[peer]] = plan.send.starts[peer];
     }
     walk(dealer, batch, counts, sources);
     if (route != NULL) {
-        route->mail = mail;
+        route->plan = plan;
         route->sources = sources;
     }
-    *senders = mail.receive;
-    return send_fields(team, &mail, sources, batch, scratch);
+    *senders = plan.receive;
+    return send_fields(team, &plan, sources, batch, scratch);
 }
 
 static hsp_status deal(const hsp_dealer *dealer, hsp_entries *batch, hsp_entries *pile,

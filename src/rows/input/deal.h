@@ -9,7 +9,7 @@ typedef struct hsp_dealer {
     const hsp_team *team;
     const int64_t *starts; /* of the ranks' rows */
     hsp_symmetry symmetry; /* unless general, the owner of its column gets an entry too */
-    hsp_route *route;      /* if not NULL, receives the mail plan and the sources */
+    hsp_route *route;      /* if not NULL, receives the exchange plan and the sources */
     bool in_rounds;        /* the pile's stretches keep each sender's entries together */
 } hsp_dealer;
 

@@ -68,7 +68,7 @@ static hsp_status fill_from_csr(hsp_rows *rows, const int64_t *offsets, const in
     int64_t *counts = HSP_ZEROS(&rows->arena, int64_t, team->size);
     HSP_TRY(hsp_agree(team, counts ? hsp_route_create(NULL, &rows->route) : HSP_ERROR_MEMORY));
     counts[team->rank] = count;
-    HSP_TRY(hsp_mail_plan(team, counts, &rows->route->arena, &rows->route->mail));
+    HSP_TRY(hsp_plan_exchange(team, counts, &rows->route->arena, &rows->route->plan));
 #pragma omp parallel for
     for (int64_t entry = 0; entry < count; entry++) {
         rows->slab.values[entry] = (double)entry;

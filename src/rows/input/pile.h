@@ -2,7 +2,7 @@
 #ifndef HSP_ROWS_INPUT_PILE_H
 #define HSP_ROWS_INPUT_PILE_H
 
-#include "comm/mail.h"
+#include "comm/exchange_plan.h"
 #include "io/entries.h"
 
 /* Empties a batch onto the pile. Given the senders of every batch, the pile's stretches order it by

@@ -21,8 +21,8 @@ hsp_status hsp_renumber_axis(const hsp_team *team, const int64_t *starts, int64_
     for (int64_t i = 0; i < count; i++) {
         cursors[parts[i] + 1]++;
     }
-    HSP_TRY(hsp_mail_plan(team, cursors + 1, arena, &axis->mail));
-    const int64_t received = hsp_peers_total(&axis->mail.receive);
+    HSP_TRY(hsp_plan_exchange(team, cursors + 1, arena, &axis->plan));
+    const int64_t received = hsp_peers_total(&axis->plan.receive);
     HSP_TRY(hsp_agree(team, hsp_check_part(team, received, "rows or columns")));
     axis->order = HSP_ARRAY(arena, int32_t, count);
     axis->starts = HSP_ARRAY(arena, int64_t, team->size + 1);
@@ -41,14 +41,14 @@ hsp_status hsp_renumber_axis(const hsp_team *team, const int64_t *starts, int64_
     for (int64_t i = 0; i < received; i++) {
         axis->original[i] = axis->starts[team->rank] + i;
     }
-    const hsp_mail replies = hsp_mail_reversed(&axis->mail);
-    HSP_TRY(hsp_mail_deliver(team, &replies, axis->original, outgoing, sizeof *outgoing));
+    const hsp_exchange_plan replies = hsp_plan_of_replies(&axis->plan);
+    HSP_TRY(hsp_deliver(team, &replies, axis->original, outgoing, sizeof *outgoing));
     axis->numbers = parts;
     for (int64_t i = 0; i < count; i++) {
         axis->numbers[axis->order[i]] = outgoing[i];
         outgoing[i] = starts[team->rank] + axis->order[i];
     }
-    HSP_TRY(hsp_mail_deliver(team, &axis->mail, outgoing, axis->original, sizeof *outgoing));
+    HSP_TRY(hsp_deliver(team, &axis->plan, outgoing, axis->original, sizeof *outgoing));
     hsp_arena_drop(arena, outgoing);
     return HSP_OK;
 }

@@ -77,11 +77,11 @@ static hsp_status send_entries(const move *work) {
     return hsp_staging_deliver(work->team, &work->staging, values, slab->values);
 }
 
-/* Sends the rows' lengths ahead, and plans the mail of the entries. */
+/* Sends the rows' lengths ahead, and plans the exchange of the entries. */
 static hsp_status plan_route(move *work) {
     const hsp_team *team = work->team;
-    const hsp_mail *mail = &work->rows->mail;
-    const int64_t new_rows = hsp_peers_total(&mail->receive);
+    const hsp_exchange_plan *plan = &work->rows->plan;
+    const int64_t new_rows = hsp_peers_total(&plan->receive);
     int64_t *counts = HSP_ZEROS(&work->arena, int64_t, team->size);
     work->sent_offsets = HSP_ARRAY(&work->arena, int64_t, work->slab->rows + 1);
     work->new_offsets = HSP_ARRAY(&work->arena, int64_t, new_rows + 1);
@@ -91,17 +91,17 @@ static hsp_status plan_route(move *work) {
         work->sent_offsets[i + 1] = hsp_slab_length(work->slab, work->rows->order[i]);
         work->longest = HSP_MAX(work->longest, work->sent_offsets[i + 1]);
     }
-    HSP_TRY(hsp_mail_deliver(team, mail, work->sent_offsets + 1, work->new_offsets + 1,
-                             sizeof(int64_t)));
+    HSP_TRY(
+        hsp_deliver(team, plan, work->sent_offsets + 1, work->new_offsets + 1, sizeof(int64_t)));
     work->route->inputs = hsp_lengths_to_offsets(work->sent_offsets, work->slab->rows);
     work->route->outputs = hsp_lengths_to_offsets(work->new_offsets, new_rows);
     HSP_TRY(hsp_agree(team, hsp_check_part(team, work->route->outputs, "entries")));
 
-    for (int peer = 0; peer < mail->send.count; peer++) {
-        counts[mail->send.ranks[peer]] = work->sent_offsets[mail->send.starts[peer + 1]] -
-                                         work->sent_offsets[mail->send.starts[peer]];
+    for (int peer = 0; peer < plan->send.count; peer++) {
+        counts[plan->send.ranks[peer]] = work->sent_offsets[plan->send.starts[peer + 1]] -
+                                         work->sent_offsets[plan->send.starts[peer]];
     }
-    return hsp_mail_plan(team, counts, &work->route->arena, &work->route->mail);
+    return hsp_plan_exchange(team, counts, &work->route->arena, &work->route->plan);
 }
 
 /* A failure would stick to the rows' own arena, so the arrays change in a borrowed one. */
@@ -126,7 +126,7 @@ static hsp_status take_room(move *work, hsp_rows *rows) {
     work->buffer = HSP_ARRAY(&work->arena, int64_t, route->inputs);
     work->spare = HSP_ARRAY(&work->arena, int64_t, omp_get_max_threads() * work->longest);
     HSP_TRY(work->arena.status);
-    HSP_TRY(hsp_staging_reserve(work->team, &route->mail, sizeof *work->buffer, &work->staging));
+    HSP_TRY(hsp_staging_reserve(work->team, &route->plan, sizeof *work->buffer, &work->staging));
     return resize_slab(rows, HSP_MAX(route->inputs, route->outputs));
 }
 
@@ -146,7 +146,7 @@ static hsp_status carry_out(move *work, hsp_rows *rows, const int64_t *column_nu
     hsp_arena_move(&work->arena, &rows->arena, work->new_offsets);
     slab->offsets = work->new_offsets;
     slab->first_row = work->rows->starts[team->rank];
-    slab->rows = hsp_peers_total(&work->rows->mail.receive);
+    slab->rows = hsp_peers_total(&work->rows->plan.receive);
     hsp_route_release(rows->route);
     rows->route = hsp_route_retain(work->route);
     hsp_route_fold(rows->route, (void *)work->buffer);

@@ -33,7 +33,7 @@ static hsp_status find_partition(const hsp_rows *rows, const hsp_partition_task 
                    : hsp_run_partitioner(task, options.partitioner, partition);
     }
     partition->partitioner = "file";
-    snprintf(partition->reason, HSP_REASON_SIZE, "read from partition-file");
+    snprintf(partition->reason, HSP_PARTITION_REASON_SIZE, "read from partition-file");
     partition->row_parts = HSP_ARRAY(&partition->arena, int64_t, rows->slab.rows);
     HSP_TRY(hsp_agree(task->team, partition->arena.status));
     HSP_TRY(hsp_read_parts(rows, options.partition_file, task->parts, partition->row_parts));

@@ -7,7 +7,8 @@
 
 typedef struct hsp_renumbering {
     int32_t *order; /* the old local indices, as they are sent */
-    hsp_mail mail;  /* from the old owners to the new, where items arrive in their new order */
+    hsp_exchange_plan
+        plan; /* from the old owners to the new, where items arrive in their new order */
     int64_t *starts;
     int64_t *original; /* the old global index of each new local one */
     int64_t *numbers;  /* the new global index of each old local one */

@@ -13,21 +13,21 @@ enum {
 static hsp_status exchange(const hsp_rows *rows, hsp_axis axis, bool to_partition, const char *from,
                            char *to, size_t item_size, hsp_arena *arena) {
     const hsp_team *team = &rows->context->team;
-    hsp_mail mail;
+    hsp_exchange_plan plan;
     int64_t *asked;
     HSP_TRY(hsp_ask_owners(team, rows->axes[axis].original_starts, rows->axes[axis].original,
-                           hsp_rows_local_size(rows, axis), arena, &mail, &asked));
-    const int64_t count = hsp_peers_total(&mail.send);
+                           hsp_rows_local_size(rows, axis), arena, &plan, &asked));
+    const int64_t count = hsp_peers_total(&plan.send);
     char *buffer = hsp_arena_take(arena, count, item_size);
     HSP_TRY(hsp_agree(team, arena->status));
     if (to_partition) {
         for (int64_t i = 0; i < count; i++) {
             memcpy(buffer + i * item_size, from + asked[i] * item_size, item_size);
         }
-        HSP_TRY(hsp_mail_deliver(team, &mail, buffer, to, item_size));
+        HSP_TRY(hsp_deliver(team, &plan, buffer, to, item_size));
     } else {
-        const hsp_mail back = hsp_mail_reversed(&mail);
-        HSP_TRY(hsp_mail_deliver(team, &back, from, buffer, item_size));
+        const hsp_exchange_plan back = hsp_plan_of_replies(&plan);
+        HSP_TRY(hsp_deliver(team, &back, from, buffer, item_size));
         for (int64_t i = 0; i < count; i++) {
             memcpy(to + asked[i] * item_size, buffer + i * item_size, item_size);
         }
