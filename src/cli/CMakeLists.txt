@@ -2,12 +2,19 @@ find_package(Threads REQUIRED)
 
 # The tests link these objects again, with faults injected.
 add_library(hsp_command_objects OBJECT
-    main.c command.c arguments.c flags.c nearest.c help.c reference.c launch.c
-    failure.c ranks.c pool.c json.c display.c progress.c dense.c session.c describe.c
-    solve.c outcome.c multiply.c info.c partition.c convert.c
-    files.c interrupt.c room.c doctor.c inventory.c self_test.c
-    bench/bench.c bench/plan.c bench/syntax.c bench/trial.c bench/probe.c bench/check.c
-    bench/timing.c bench/product.c bench/iteration.c bench/update.c bench/table.c)
+    main.c
+    arguments/arguments.c arguments/command.c arguments/flags.c arguments/help.c
+    arguments/nearest.c arguments/reference.c
+    commands/convert.c commands/info.c commands/multiply.c commands/outcome.c commands/partition.c
+    commands/solve.c
+    commands/bench/bench.c commands/bench/check.c commands/bench/iteration.c commands/bench/plan.c
+    commands/bench/probe.c commands/bench/product.c commands/bench/syntax.c commands/bench/table.c
+    commands/bench/timing.c commands/bench/trial.c commands/bench/update.c
+    commands/doctor/doctor.c commands/doctor/inventory.c commands/doctor/self_test.c
+    output/display.c output/failure.c output/json.c output/progress.c
+    process/interrupt.c process/launch.c process/ranks.c
+    session/dense.c session/describe.c session/files.c session/pool.c session/room.c
+    session/session.c)
 target_include_directories(hsp_command_objects PRIVATE ..)
 target_link_libraries(hsp_command_objects PUBLIC halosparse hsp_cjson OpenMP::OpenMP_C
                       Threads::Threads m)

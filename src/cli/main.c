@@ -1,8 +1,8 @@
-#include "cli/files.h"
-#include "cli/json.h"
-#include "cli/launch.h"
-#include "cli/progress.h"
-#include "cli/session.h"
+#include "cli/output/json.h"
+#include "cli/output/progress.h"
+#include "cli/process/launch.h"
+#include "cli/session/files.h"
+#include "cli/session/session.h"
 
 #include <errno.h>
 #include <string.h>

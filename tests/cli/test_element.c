@@ -1,5 +1,5 @@
 /* The command's conversion between double and IEEE half. */
-#include "cli/element.h"
+#include "cli/session/element.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,0 +1,93 @@
+#include "cli/commands/outcome.h"
+
+#include "cli/output/display.h"
+#include "cli/output/progress.h"
+
+#include <string.h>
+
+static void monitor(void *user, int column, int64_t iteration, double norm) {
+    (void)user;
+    (void)column;
+    progress_iteration(iteration, norm);
+}
+
+/* On a GPU, a monitor would make every iteration wait for the host. */
+hsp_status follow_progress(session *run) {
+    const bool wanted = progress_is_shown() && strcmp(json_text(run->result, "device"), "cpu") == 0;
+    return hsp_solver_set_monitor(run->solver, wanted ? monitor : NULL, NULL);
+}
+
+void add_history(session *run) {
+    int index = 0;
+    cJSON *column;
+    cJSON_ArrayForEach(column, json_item(run->result, "columns")) {
+        int64_t count;
+        const double *norms;
+        if (hsp_solver_history(run->solver, index++, &count, &norms) == HSP_OK && count > 0) {
+            cJSON_AddItemToObject(column, "history", cJSON_CreateDoubleArray(norms, (int)count));
+        }
+    }
+}
+
+static void show_outcome(FILE *out, const char *label, const cJSON *outcome) {
+    const double iterations = json_number(outcome, "iterations");
+    const bool converged = cJSON_IsTrue(json_item(outcome, "converged"));
+    show(out, label, "%s%s%s after %s iteration%s, relative residual %.2e",
+         converged ? "" : "NOT CONVERGED (", json_text(outcome, "reason"), converged ? "" : ")",
+         as_count(iterations).text, plural(iterations), json_number(outcome, "residual"));
+    if (json_item(outcome, "scaled_residual") != NULL) {
+        show(out, "", "%.2e with the rows scaled to one size",
+             json_number(outcome, "scaled_residual"));
+    }
+    if (json_item(outcome, "floor") != NULL) {
+        show(out, "", "at the rounding floor, which is %.2e", json_number(outcome, "floor"));
+    }
+    if (!converged && json_number(outcome, "stray") > json_number(outcome, "residual") / 2) {
+        show(out, "", "%.2e of b lies outside the matrix's range", json_number(outcome, "stray"));
+    }
+}
+
+/* The first norm, the last, and a few at even steps between them. */
+static void show_history(FILE *out, const cJSON *history) {
+    const int last = cJSON_GetArraySize(history) - 1;
+    const int step = last / 10 + 1;
+    int iteration = 0;
+    const cJSON *norm;
+    cJSON_ArrayForEach(norm, history) {
+        if (iteration % step == 0 || iteration == last) {
+            show(out, iteration == 0 ? "history" : "", "%-7s %.2e", as_count(iteration).text,
+                 norm->valuedouble);
+        }
+        iteration++;
+    }
+}
+
+void print_solve(const cJSON *result, FILE *out) {
+    const char *origin = json_text(result, "rhs");
+    const int k = (int)json_number(result, "k");
+    show_setup(out, result);
+    show(out, "solver", "%s, preconditioner %s, rtol %g", json_text(result, "method"),
+         json_text(result, "precond"), json_number(result, "rtol"));
+    if (strcmp(origin, "row-sums") == 0) {
+        show(out, "b", "A times a vector of ones");
+    } else {
+        show(out, "b", "%d right-hand side%s %s", k, plural(k),
+             strcmp(origin, "file") == 0 ? "from --rhs" : "that came with the matrix");
+    }
+    int number = 0;
+    const cJSON *column;
+    cJSON_ArrayForEach(column, json_item(result, "columns")) {
+        show_history(out, json_item(column, "history"));
+        if (k > 1) {
+            char label[24];
+            snprintf(label, sizeof label, "column %d", ++number);
+            show_outcome(out, label, column);
+        }
+    }
+    show_outcome(out, "result", result);
+    if (json_item(result, "solution_error") != NULL) {
+        show(out, "error", "%.2e relative to the known solution",
+             json_number(result, "solution_error"));
+    }
+    show_ending(out, result, "solve");
+}
