@@ -1,3 +1,5 @@
 target_sources(hsp_objects PRIVATE route.c rows.c)
+add_subdirectory(assembly)
 add_subdirectory(input)
+add_subdirectory(output)
 add_subdirectory(renumber)

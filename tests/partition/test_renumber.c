@@ -1,6 +1,6 @@
 #include "partition/oracle.h"
 
-#include "rows/input/common.h"
+#include "rows/common.h"
 
 static void check_vectors(const hsp_rows *rows, hsp_axis axis, int k) {
     const int64_t *range = hsp_original_starts(rows, axis) + world.rank;

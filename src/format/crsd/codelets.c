@@ -3,7 +3,7 @@
 #include "base/arithmetic.h"
 #include "device/gpu.h"
 #include "format/crsd/analysis.h"
-#include "io/output.h"
+#include "io/streams/output.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "rows/input/arrays.h"
 
-#include "rows/input/assemble.h"
+#include "rows/assembly/assemble.h"
 
 #include <inttypes.h>
 

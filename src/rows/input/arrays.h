@@ -2,7 +2,7 @@
 #ifndef HSP_ROWS_INPUT_ARRAYS_H
 #define HSP_ROWS_INPUT_ARRAYS_H
 
-#include "rows/input/common.h"
+#include "rows/common.h"
 
 hsp_status hsp_check_given(const hsp_team *team, int64_t count, bool has_arrays);
 hsp_status hsp_refuse_entry(const hsp_slab *slab, int64_t row, int64_t column);

@@ -1,9 +1,9 @@
 /* Rows from the caller's lists of entries. */
 #include "base/arithmetic.h"
 #include "comm/entry.h"
+#include "rows/assembly/assemble.h"
+#include "rows/assembly/deal.h"
 #include "rows/input/arrays.h"
-#include "rows/input/assemble.h"
-#include "rows/input/deal.h"
 
 static hsp_status list_coo(const hsp_rows *rows, int64_t count, const int64_t *row_indices,
                            const int64_t *column_indices, hsp_entries *batch) {

@@ -3,8 +3,8 @@
 #include "comm/entry.h"
 #include "io/generators/generator.h"
 #include "io/identity.h"
+#include "rows/common.h"
 #include "rows/input/budget.h"
-#include "rows/input/common.h"
 #include "rows/input/loader.h"
 
 #include <string.h>

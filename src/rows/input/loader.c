@@ -2,10 +2,10 @@
 
 #include "base/arithmetic.h"
 #include "io/identity.h"
-#include "rows/input/assemble.h"
+#include "rows/assembly/assemble.h"
+#include "rows/assembly/deal.h"
+#include "rows/common.h"
 #include "rows/input/budget.h"
-#include "rows/input/common.h"
-#include "rows/input/deal.h"
 
 #include <math.h>
 

@@ -5,7 +5,7 @@
 
 #include "base/csr.h"
 #include "comm/team.h"
-#include "io/reader.h"
+#include "io/reader/reader.h"
 
 typedef struct hsp_loader {
     const hsp_team *team;

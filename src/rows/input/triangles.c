@@ -1,6 +1,6 @@
 /* A symmetric file may list either of (i, j) and (j, i). With both, nobody can tell whether they
  * are one entry written twice or two to be summed. */
-#include "rows/input/assemble.h"
+#include "rows/assembly/assemble.h"
 #include "rows/input/loader.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Vectors from files, in the rows' present distribution. */
 #include "comm/entry.h"
-#include "rows/input/common.h"
+#include "rows/common.h"
 #include "rows/input/loader.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* METIS's partition file: one part number per line. It is read as any vector is. */
 #include "base/arithmetic.h"
-#include "rows/input/common.h"
-#include "rows/input/write.h"
+#include "rows/common.h"
+#include "rows/output/write.h"
 #include "rows/renumber/renumber.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "comm/entry.h"
 #include "comm/transport.h"
 #include "partition/quality.h"
-#include "rows/input/write.h"
+#include "rows/output/write.h"
 #include "rows/renumber/renumber.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* A rank's original indices ascend, so its items travel in order, with no packing on its side. */
 #include "comm/entry.h"
 #include "partition/lookup.h"
-#include "rows/input/common.h"
+#include "rows/common.h"
 #include "rows/renumber/renumber.h"
 
 #include <string.h>

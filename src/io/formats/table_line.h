@@ -1,0 +1,86 @@
+/* One line of a table. The text ends in a newline, which stops every scan. */
+#ifndef HSP_IO_FORMATS_TABLE_LINE_H
+#define HSP_IO_FORMATS_TABLE_LINE_H
+
+#include "base/arithmetic.h"
+#include "base/number.h"
+#include "io/formats/table.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static inline const char *skip_blanks(const char *text) {
+    while (hsp_is_blank(*text)) {
+        text++;
+    }
+    return text;
+}
+
+/* The quick readers return the end of what they read, or NULL for anything unusual. */
+static inline const char *quick_index(const char *text, int64_t size, int64_t *index) {
+    const char *first = skip_blanks(text);
+    uint64_t number = 0;
+    for (text = first; hsp_is_digit(*text); text++) {
+        number = 10 * number + (uint64_t)(*text - '0');
+    }
+    *index = (int64_t)(number - 1);
+    const bool ends = hsp_is_blank(*text) || *text == '\n';
+    return ends && text - first <= 18 && number - 1 < (uint64_t)size ? text : NULL;
+}
+
+static inline const char *quick_line(const hsp_table *table, const hsp_shape *shape, hsp_span text,
+                                     hsp_entry *entry) {
+    const char *next = text.first;
+    *entry = (hsp_entry){0, 0, 1};
+    if (table->indices > 0 && (next = quick_index(next, shape->rows, &entry->row)) == NULL) {
+        return NULL;
+    }
+    if (table->indices > 1 && (next = quick_index(next, shape->columns, &entry->column)) == NULL) {
+        return NULL;
+    }
+    if (table->values > 0) {
+        next = hsp_parse_real(skip_blanks(next), text.last, &entry->value);
+    }
+    if (next == NULL || table->values > 1 || isinf(entry->value) ||
+        (shape->symmetry == HSP_SKEW && entry->row == entry->column)) {
+        return NULL;
+    }
+    next = skip_blanks(next);
+    return *next == '\n' ? next + 1 : NULL;
+}
+
+/* Reads or refuses any line, given without its newline, and appends its entries. */
+static inline hsp_status careful_line(const hsp_table *table, const hsp_shape *shape, hsp_span line,
+                                      hsp_entry *entries, int64_t *count) {
+    line = hsp_strip_comment(line);
+    const int64_t words = hsp_count_words(line);
+    if (words == 0) {
+        return HSP_OK;
+    }
+    hsp_entry entry = {0, 0, 1};
+    if (words != table->indices + table->values) {
+        for (int64_t word = 0; word < words; word++) {
+            HSP_TRY(hsp_word_to_real(hsp_take_word(&line), &entry.value));
+        }
+        return hsp_fail(
+            HSP_ERROR_INPUT, "the line holds %" PRId64 " number%s, and should hold %" PRId64 "; %s",
+            words, words == 1 ? "" : "s", table->indices + table->values, table->remedy);
+    }
+    if (table->indices > 0) {
+        HSP_TRY(hsp_word_to_index(hsp_take_word(&line), shape->rows, "row", &entry.row));
+    }
+    if (table->indices > 1) {
+        HSP_TRY(hsp_word_to_index(hsp_take_word(&line), shape->columns, "column", &entry.column));
+    }
+    for (int64_t value = 0; value < HSP_MAX(table->values, 1); value++) {
+        if (table->values > 0) {
+            HSP_TRY(hsp_word_to_real(hsp_take_word(&line), &entry.value));
+        }
+        entries[*count + value] = entry;
+    }
+    HSP_TRY(table->indices > 1 ? hsp_check_diagonal(shape->symmetry, &entry) : HSP_OK);
+    *count += HSP_MAX(table->values, 1);
+    return HSP_OK;
+}
+
+#endif

@@ -1,0 +1,89 @@
+/* Faults that show only when the parts of a file are put together. Entries do not carry their
+ * lines, which would cost every good file a third more memory; a bad one is read again. */
+#include "io/reader/file_format.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* The entry that follows `before` others, or with before = -1 the first at (row, column). */
+typedef struct quarry {
+    int64_t before;
+    int64_t row;
+    int64_t column;
+} quarry;
+
+static bool holds(const hsp_entries *batch, int64_t passed, quarry wanted) {
+    if (wanted.before >= 0) {
+        return passed + batch->count > wanted.before;
+    }
+    for (int64_t i = 0; i < batch->count; i++) {
+        if (batch->items[i].row == wanted.row && batch->items[i].column == wanted.column) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Reads `*batches` full batches and then line by line, up to the quarry. Returns the line reached,
+ * or 0, and how many batches came before. */
+static int64_t search(const hsp_reader *original, quarry wanted, int64_t *batches) {
+    hsp_reader reader;
+    hsp_entries batch = {0};
+    hsp_status status =
+        hsp_reader_open_member(&reader, original->path, original->member, original->length);
+    int64_t line = 0;
+    for (int64_t taken = 0, passed = 0; status == HSP_OK && !reader.done && line == 0; taken++) {
+        reader.step = taken < *batches ? reader.step : 1;
+        passed += batch.count;
+        batch.count = 0;
+        status = hsp_reader_next(&reader, &batch);
+        if (status == HSP_OK && holds(&batch, passed, wanted)) {
+            line = reader.line;
+            *batches = taken;
+        }
+    }
+    hsp_entries_release(&batch);
+    hsp_reader_close(&reader);
+    return line;
+}
+
+/* 0 where the file cannot be read again. */
+static int64_t find_line(const hsp_reader *reader, quarry wanted) {
+    int64_t batches = INT64_MAX;
+    if (!reader->cursors[0].stream.regular || search(reader, wanted, &batches) == 0) {
+        return 0;
+    }
+    return search(reader, wanted, &batches);
+}
+
+hsp_status hsp_refuse_count(const hsp_reader *reader, int64_t entries, int64_t lines) {
+    const hsp_shape *shape = &reader->shape;
+    const bool surplus = entries > shape->entries;
+    const int64_t line = surplus ? find_line(reader, (quarry){.before = shape->entries}) : lines;
+    if (reader->format == &hsp_plain_vectors) {
+        hsp_shape found = {.rows = entries / shape->columns, .columns = shape->columns};
+        found.columns = found.rows == 1 ? 1 : found.columns; /* a lone line is not transposed */
+        return hsp_reader_blame(reader, line, hsp_check_shape(&found, reader->length));
+    }
+    char cost[64] = "";
+    if (hsp_is_overstated(shape)) {
+        snprintf(cost, sizeof cost, ", which would need %.0f bytes", hsp_loading_bytes(shape));
+    }
+    hsp_set_message("%s: the file holds %" PRId64 ", and line %" PRId64 " promises %" PRId64
+                    "%s; %s",
+                    surplus ? "too many entries" : "too few entries", entries, reader->size_line,
+                    shape->entries, cost,
+                    surplus ? "correct that line, or remove the rest"
+                            : "correct that line or, if the file is truncated, copy it again");
+    return hsp_reader_blame(reader, line, HSP_ERROR_INPUT);
+}
+
+hsp_status hsp_refuse_both_triangles(const hsp_reader *reader, int64_t row, int64_t column) {
+    const int64_t one = find_line(reader, (quarry){-1, row, column});
+    const int64_t other = find_line(reader, (quarry){.before = -1, .row = column, .column = row});
+    hsp_set_message("the file is %ssymmetric, yet holds both (%" PRId64 ", %" PRId64
+                    ") and (%" PRId64 ", %" PRId64 "); keep one triangle, or call it general",
+                    reader->shape.symmetry == HSP_SKEW ? "skew-" : "", row + 1, column + 1,
+                    column + 1, row + 1);
+    return hsp_reader_blame(reader, one > other ? one : other, HSP_ERROR_INPUT);
+}

@@ -1,0 +1,35 @@
+/* A file that takes its path's place only when it is complete, so that a failed write leaves an
+ * earlier file whole. Until then it has no name, so nothing stays if the process is killed; on a
+ * file system that cannot do that, it has a hidden one. A device, a pipe or a descriptor that is
+ * already open is written directly. */
+#ifndef HSP_IO_STREAMS_OUTPUT_H
+#define HSP_IO_STREAMS_OUTPUT_H
+
+#include "base/status.h"
+#include "io/streams/target.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct hsp_output {
+    const char *path;
+    FILE *file;
+    int error; /* of the first write that failed */
+    hsp_target target;
+    bool replaces;                  /* the target is not written directly */
+    char temporary[PATH_MAX + 128]; /* the hidden name, or "" while there is none */
+} hsp_output;
+
+/* After a success, the output needs closing. */
+hsp_status hsp_output_open(hsp_output *output, const char *path);
+
+/* A failure sticks, and closing reports it. */
+void hsp_output_write(hsp_output *output, const void *bytes, size_t count);
+
+/* Puts the file in place if status is HSP_OK and all writes were. Returns the first failure. */
+hsp_status hsp_output_close(hsp_output *output, hsp_status status);
+
+/* Fails as opening would, and changes nothing. */
+hsp_status hsp_output_check(const char *path);
+
+#endif

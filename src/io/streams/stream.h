@@ -1,0 +1,37 @@
+/* The bytes of a file, of a compressed file, or of one member of an archive. Messages give the
+ * cause alone; the reader adds the file's name. A zeroed stream is closed. */
+#ifndef HSP_IO_STREAMS_STREAM_H
+#define HSP_IO_STREAMS_STREAM_H
+
+#include "base/status.h"
+
+#include <stdbool.h>
+
+enum {
+    HSP_MEMBER_SIZE = 512
+};
+
+typedef struct hsp_stream {
+    bool open;
+    int descriptor;
+    bool regular;     /* not a pipe, so it can be opened again */
+    bool plain;       /* regular and not packed, so it can be read at any position */
+    int64_t size;     /* of a plain file */
+    int64_t identity; /* see hsp_file_identity */
+    int64_t position; /* of the next byte */
+    struct hsp_unpacker *unpacker;
+    char member[HSP_MEMBER_SIZE]; /* "" outside an archive */
+    bool passed_rhs;              /* a member before this one was named like a right-hand side */
+} hsp_stream;
+
+/* In an archive, opens the member named, or with "" the matrix. */
+hsp_status hsp_stream_open(hsp_stream *stream, const char *path, const char *member);
+void hsp_stream_close(hsp_stream *stream);
+
+/* Reads fewer bytes than asked for only at the end. */
+hsp_status hsp_stream_read(hsp_stream *stream, char *buffer, int64_t bytes, int64_t *count);
+
+/* Moves on from an archive's member NAME.EXT to NAME_b.mtx, if there is one. */
+hsp_status hsp_stream_find_rhs(hsp_stream *stream, const char *path, bool *found);
+
+#endif

@@ -1,0 +1,38 @@
+/* Writes one file from all ranks. Each encodes its own items, and rank 0 writes them in rank
+ * order, a piece at a time, so that only it needs to reach the path. */
+#ifndef HSP_IO_STREAMS_WRITER_H
+#define HSP_IO_STREAMS_WRITER_H
+
+#include "base/arena.h"
+#include "comm/team.h"
+#include "io/streams/output.h"
+#include "io/text/print.h"
+
+enum {
+    HSP_ITEM_BYTES = 3 * HSP_PRINTED_BYTES
+};
+
+typedef struct hsp_funnel {
+    const hsp_team *team;
+    hsp_arena arena;
+    int pieces; /* one per thread */
+    char *buffer;
+    int *lengths;
+    hsp_output output; /* on rank 0 */
+} hsp_funnel;
+
+/* Writes the items [first, last), in up to HSP_ITEM_BYTES each, and returns the end. Several
+ * threads call it at once. */
+typedef char *(*hsp_encoder)(const void *data, int64_t first, int64_t last, char *bytes);
+
+/* Collective, and agreed. After a success, the funnel needs closing, which reports any failure. */
+hsp_status hsp_funnel_open(hsp_funnel *funnel, const hsp_team *team, const char *path);
+hsp_status hsp_funnel_close(hsp_funnel *funnel);
+
+/* Writes bytes that every rank has, once. */
+void hsp_funnel_header(hsp_funnel *funnel, const char *bytes, size_t count);
+
+/* Collective. Writes every rank's items. */
+void hsp_funnel_items(hsp_funnel *funnel, hsp_encoder encode, const void *data, int64_t count);
+
+#endif

@@ -1,0 +1,1 @@
+target_sources(hsp_objects PRIVATE assemble.c deal.c received.c sort.c)

@@ -1,0 +1,60 @@
+/* Values that a single-precision file cannot hold. */
+#include "rows/output/write.h"
+
+#include "base/arithmetic.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+
+/* The least that rounds to an infinite float: FLT_MAX and half a unit in its last place. */
+#define FLOAT_OVERFLOW 0x1.ffffffp127
+
+/* Below FLT_MIN a float has fewer digits, so there only a value that is kept exactly will do. The
+ * value is not converted to find out, since the host program may trap that. */
+static bool fits_float(double value) {
+    if (!isfinite(value)) {
+        return true;
+    }
+    const double size = fabs(value);
+    return size < FLT_MIN ? fmod(size, FLT_TRUE_MIN) == 0 : size < FLOAT_OVERFLOW;
+}
+
+/* The index of the first value that does not fit, or the count. */
+static int64_t find_misfit(hsp_output_format format, const double *values, int64_t count) {
+    int64_t index = format.widths.value_bytes == sizeof(float) ? 0 : count;
+    while (index < count && fits_float(values[index])) {
+        index++;
+    }
+    return index;
+}
+
+static hsp_status refuse(const char *path, double value, int64_t row, const char *noun,
+                         int64_t column) {
+    char text[HSP_PRINTED_BYTES];
+    hsp_print_shortest(text, value);
+    return hsp_fail(HSP_ERROR_INPUT,
+                    "%s: the value %s in row %" PRId64 ", %s %" PRId64 " %s in single precision; "
+                    "leave out -float32, or scale the values",
+                    path, text, row + 1, noun, column + 1,
+                    fabs(value) > 1 ? "overflows" : "underflows");
+}
+
+hsp_status hsp_check_entries_fit(const char *path, hsp_output_format format, const hsp_slab *slab) {
+    const int64_t entry = find_misfit(format, slab->values, slab->offsets[slab->rows]);
+    if (entry == slab->offsets[slab->rows]) {
+        return HSP_OK;
+    }
+    const int64_t row = slab->first_row + hsp_owner(slab->offsets, (int)slab->rows, entry);
+    return refuse(path, slab->values[entry], row, "column", slab->columns[entry]);
+}
+
+hsp_status hsp_check_vectors_fit(const char *path, hsp_output_format format,
+                                 const hsp_block *block) {
+    const int64_t element = find_misfit(format, block->values, block->rows * block->k);
+    if (element == block->rows * block->k) {
+        return HSP_OK;
+    }
+    return refuse(path, block->values[element], block->first_row + element / block->k, "vector",
+                  element % block->k);
+}
