@@ -9,12 +9,12 @@ typedef struct dealt_rows {
     const int64_t *parts;
 } dealt_rows;
 
-static void list_users(const void *subject, hsp_outbox *outbox) {
+static void list_users(const void *subject, hsp_list_buffer *buffer) {
     const dealt_rows *rows = subject;
     const hsp_slab *slab = rows->slab;
     for (int64_t row = 0; row < slab->rows; row++) {
         for (int64_t entry = slab->offsets[row]; entry < slab->offsets[row + 1]; entry++) {
-            hsp_add_to_list(outbox, slab->columns[entry], rows->parts[row]);
+            hsp_add_to_list(buffer, slab->columns[entry], rows->parts[row]);
         }
     }
 }

@@ -7,7 +7,7 @@ enum {
 };
 
 /* An item is twice the far end, plus 1 at the end whose row holds the entry. */
-static void list_edges(const void *subject, hsp_outbox *outbox) {
+static void list_edges(const void *subject, hsp_list_buffer *buffer) {
     const hsp_partition_task *task = subject;
     const hsp_slab *slab = task->slab;
     const int size = task->node_size;
@@ -18,8 +18,8 @@ static void list_edges(const void *subject, hsp_outbox *outbox) {
         for (int64_t entry = slab->offsets[row]; entry < slab->offsets[row + 1]; entry++) {
             const int64_t far = slab->columns[entry] / size + column_shift;
             if (far != previous) {
-                hsp_add_to_list(outbox, near, 2 * far + 1);
-                hsp_add_to_list(outbox, far, 2 * near);
+                hsp_add_to_list(buffer, near, 2 * far + 1);
+                hsp_add_to_list(buffer, far, 2 * near);
             }
             previous = far;
         }

@@ -12,24 +12,24 @@ typedef struct hsp_lists {
     int64_t *items;
 } hsp_lists;
 
-typedef struct hsp_outbox {
+typedef struct hsp_list_buffer {
     const int64_t *starts; /* of the ranks' indices */
     int ranks;
     int item_bits;
     int64_t *cursors; /* by rank */
-    int64_t *letters; /* the owner's local index above the item; NULL while they are counted */
-} hsp_outbox;
+    int64_t *pairs;   /* the owner's local index above the item; NULL while they are counted */
+} hsp_list_buffer;
 
-static inline void hsp_add_to_list(hsp_outbox *outbox, int64_t index, int64_t item) {
-    const int owner = hsp_owner(outbox->starts, outbox->ranks, index);
-    const int64_t place = outbox->cursors[owner]++;
-    if (outbox->letters != NULL) {
-        outbox->letters[place] = (index - outbox->starts[owner]) << outbox->item_bits | item;
+static inline void hsp_add_to_list(hsp_list_buffer *buffer, int64_t index, int64_t item) {
+    const int owner = hsp_owner(buffer->starts, buffer->ranks, index);
+    const int64_t place = buffer->cursors[owner]++;
+    if (buffer->pairs != NULL) {
+        buffer->pairs[place] = (index - buffer->starts[owner]) << buffer->item_bits | item;
     }
 }
 
 /* Runs twice, and must add the same items both times. */
-typedef void hsp_list_writer(const void *subject, hsp_outbox *outbox);
+typedef void hsp_list_writer(const void *subject, hsp_list_buffer *buffer);
 
 /* Collective, and agreed. Items lie in [0, item_limit). */
 hsp_status hsp_gather_lists(const hsp_team *team, const int64_t *starts, int64_t item_limit,

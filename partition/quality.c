@@ -30,7 +30,7 @@ hsp_status hsp_measure_imbalance(const hsp_partition_task *task, const int64_t *
 }
 
 /* Only the owner of a column knows its part, so it hears of every use from another rank. */
-static void list_strangers(const void *subject, hsp_outbox *outbox) {
+static void list_remote_uses(const void *subject, hsp_list_buffer *buffer) {
     const crossings *cut = subject;
     const hsp_slab *slab = cut->task->slab;
     const hsp_lookup local = cut->column_parts;
@@ -39,7 +39,7 @@ static void list_strangers(const void *subject, hsp_outbox *outbox) {
         for (int64_t entry = slab->offsets[row]; entry < slab->offsets[row + 1]; entry++) {
             const int64_t column = slab->columns[entry];
             if (!hsp_lookup_owns(&local, column) || hsp_look_up(&local, column) != part) {
-                hsp_add_to_list(outbox, column, part);
+                hsp_add_to_list(buffer, column, part);
             }
         }
     }
@@ -55,7 +55,7 @@ hsp_status hsp_measure_halo(const hsp_partition_task *task, const hsp_partition 
     hsp_arena arena = {0};
     hsp_lists users;
     const hsp_status status = hsp_gather_lists(task->team, task->column_starts, task->parts,
-                                               list_strangers, &cut, &arena, &users);
+                                               list_remote_uses, &cut, &arena, &users);
     int64_t ghosts = 0;
     for (int64_t column = 0; status == HSP_OK && column < users.count; column++) {
         for (int64_t user = users.offsets[column]; user < users.offsets[column + 1]; user++) {
@@ -67,7 +67,7 @@ hsp_status hsp_measure_halo(const hsp_partition_task *task, const hsp_partition 
     return status;
 }
 
-static void list_cut_edges(const void *subject, hsp_outbox *outbox) {
+static void list_cut_edges(const void *subject, hsp_list_buffer *buffer) {
     const crossings *cut = subject;
     const hsp_slab *slab = cut->task->slab;
     for (int64_t row = 0; row < slab->rows; row++) {
@@ -76,7 +76,7 @@ static void list_cut_edges(const void *subject, hsp_outbox *outbox) {
             const int64_t column = slab->columns[entry];
             if (hsp_look_up(&cut->column_parts, column) != cut->row_parts[row]) {
                 const bool mirror = hsp_task_is_square(cut->task) && column < own;
-                hsp_add_to_list(outbox, mirror ? column : own, mirror ? own : column);
+                hsp_add_to_list(buffer, mirror ? column : own, mirror ? own : column);
             }
         }
     }

@@ -22,40 +22,40 @@ static char *encode_entries(const void *data, int64_t first, int64_t last, char 
     return text;
 }
 
-void hsp_write_market_matrix(hsp_funnel *funnel, const hsp_slab *slab, int64_t global_entries) {
+void hsp_write_market_matrix(hsp_writer *writer, const hsp_slab *slab, int64_t global_entries) {
     char header[HEADER_BYTES];
     const int length = snprintf(header, sizeof header,
                                 "%%%%MatrixMarket matrix coordinate real general\n"
                                 "%" PRId64 " %" PRId64 " %" PRId64 "\n",
                                 slab->global_rows, slab->global_columns, global_entries);
-    hsp_funnel_header(funnel, header, (size_t)length);
-    hsp_funnel_items(funnel, encode_entries, slab, slab->offsets[slab->rows]);
+    hsp_write_header(writer, header, (size_t)length);
+    hsp_write_items(writer, encode_entries, slab, slab->offsets[slab->rows]);
 }
 
-typedef struct block_column {
-    const hsp_block *block;
+typedef struct vector_column {
+    const hsp_vector_slab *vectors;
     int column;
-} block_column;
+} vector_column;
 
 static char *encode_column(const void *data, int64_t first, int64_t last, char *text) {
-    const block_column *of = data;
+    const vector_column *of = data;
     for (int64_t row = first; row < last; row++) {
-        text = hsp_print_real(text, of->block->values[row * of->block->k + of->column], '\n');
+        text = hsp_print_real(text, of->vectors->values[row * of->vectors->k + of->column], '\n');
     }
     return text;
 }
 
-void hsp_write_market_array_header(hsp_funnel *funnel, int64_t global_rows, int k) {
+void hsp_write_market_array_header(hsp_writer *writer, int64_t global_rows, int k) {
     char header[HEADER_BYTES];
     const int length =
         snprintf(header, sizeof header,
                  "%%%%MatrixMarket matrix array real general\n%" PRId64 " %d\n", global_rows, k);
-    hsp_funnel_header(funnel, header, (size_t)length);
+    hsp_write_header(writer, header, (size_t)length);
 }
 
-void hsp_write_market_vectors(hsp_funnel *funnel, const hsp_block *block) {
-    hsp_write_market_array_header(funnel, block->global_rows, block->k);
-    for (int column = 0; column < block->k; column++) {
-        hsp_funnel_items(funnel, encode_column, &(block_column){block, column}, block->rows);
+void hsp_write_market_vectors(hsp_writer *writer, const hsp_vector_slab *vectors) {
+    hsp_write_market_array_header(writer, vectors->global_rows, vectors->k);
+    for (int column = 0; column < vectors->k; column++) {
+        hsp_write_items(writer, encode_column, &(vector_column){vectors, column}, vectors->rows);
     }
 }

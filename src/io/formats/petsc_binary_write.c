@@ -37,31 +37,32 @@ static char *encode_reals(const void *data, int64_t first, int64_t last, char *b
     return bytes;
 }
 
-static void write_header(hsp_funnel *funnel, int index_bytes, const int64_t *words, int count) {
+static void write_header(hsp_writer *writer, int index_bytes, const int64_t *words, int count) {
     char header[4 * sizeof(int64_t)];
     const array integers = {.elements = words, .bytes = index_bytes};
     const char *end = encode_integers(&integers, 0, count, header);
-    hsp_funnel_header(funnel, header, (size_t)(end - header));
+    hsp_write_header(writer, header, (size_t)(end - header));
 }
 
-void hsp_write_petsc_matrix(hsp_funnel *funnel, hsp_petsc_widths widths, const hsp_slab *slab,
+void hsp_write_petsc_matrix(hsp_writer *writer, hsp_petsc_widths widths, const hsp_slab *slab,
                             int64_t global_entries) {
     const int64_t words[] = {HSP_PETSC_MAT, slab->global_rows, slab->global_columns,
                              global_entries};
     const array offsets = {.elements = slab->offsets, .bytes = widths.index_bytes};
     const array columns = {.elements = slab->columns, .bytes = widths.index_bytes};
     const array values = {.elements = slab->values, .bytes = widths.value_bytes, .stride = 1};
-    write_header(funnel, widths.index_bytes, words, HSP_COUNT(words));
-    hsp_funnel_items(funnel, encode_lengths, &offsets, slab->rows);
-    hsp_funnel_items(funnel, encode_integers, &columns, slab->offsets[slab->rows]);
-    hsp_funnel_items(funnel, encode_reals, &values, slab->offsets[slab->rows]);
+    write_header(writer, widths.index_bytes, words, HSP_COUNT(words));
+    hsp_write_items(writer, encode_lengths, &offsets, slab->rows);
+    hsp_write_items(writer, encode_integers, &columns, slab->offsets[slab->rows]);
+    hsp_write_items(writer, encode_reals, &values, slab->offsets[slab->rows]);
 }
 
-void hsp_write_petsc_vectors(hsp_funnel *funnel, hsp_petsc_widths widths, const hsp_block *block) {
-    const int64_t words[] = {HSP_PETSC_VEC, block->global_rows};
-    for (int column = 0; column < block->k; column++) {
-        const array values = {block->values, widths.value_bytes, column, block->k};
-        write_header(funnel, widths.index_bytes, words, HSP_COUNT(words));
-        hsp_funnel_items(funnel, encode_reals, &values, block->rows);
+void hsp_write_petsc_vectors(hsp_writer *writer, hsp_petsc_widths widths,
+                             const hsp_vector_slab *vectors) {
+    const int64_t words[] = {HSP_PETSC_VEC, vectors->global_rows};
+    for (int column = 0; column < vectors->k; column++) {
+        const array values = {vectors->values, widths.value_bytes, column, vectors->k};
+        write_header(writer, widths.index_bytes, words, HSP_COUNT(words));
+        hsp_write_items(writer, encode_reals, &values, vectors->rows);
     }
 }

@@ -121,19 +121,19 @@ static double fewest_entries(const cloud *grid) {
     return entries;
 }
 
-static hsp_status generate(const hsp_order *order, bool shuffled) {
+static hsp_status generate(const hsp_generator_request *request, bool shuffled) {
     cloud grid = {.shuffled = shuffled};
-    HSP_TRY(hsp_read_grid(order->arguments, 3, grid.sizes));
+    HSP_TRY(hsp_read_grid(request->arguments, 3, grid.sizes));
     const double rows = (double)grid.sizes[0] * (double)grid.sizes[1] * (double)grid.sizes[2];
-    HSP_TRY(hsp_shape_slab(order, rows, rows, fewest_entries(&grid)));
-    grid.shuffle = hsp_shuffle_of(order->slab->global_rows);
-    return hsp_make_rows(order, cloud_row, &grid);
+    HSP_TRY(hsp_shape_slab(request, rows, rows, fewest_entries(&grid)));
+    grid.shuffle = hsp_shuffle_of(request->slab->global_rows);
+    return hsp_make_rows(request, cloud_row, &grid);
 }
 
-hsp_status hsp_generate_cloud(const hsp_order *order) {
-    return generate(order, false);
+hsp_status hsp_generate_cloud(const hsp_generator_request *request) {
+    return generate(request, false);
 }
 
-hsp_status hsp_generate_shuffled_cloud(const hsp_order *order) {
-    return generate(order, true);
+hsp_status hsp_generate_shuffled_cloud(const hsp_generator_request *request) {
+    return generate(request, true);
 }

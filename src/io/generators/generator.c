@@ -6,7 +6,7 @@
 typedef struct generator {
     const char *name;
     const char *arguments;
-    hsp_status (*generate)(const hsp_order *order);
+    hsp_status (*generate)(const hsp_generator_request *request);
 } generator;
 
 #define GRID "N or NX,NY,NZ"
@@ -59,8 +59,8 @@ hsp_status hsp_generate(const char *source, const hsp_client *client, hsp_arena 
     if (found == NULL) {
         return hsp_fail(HSP_ERROR_INPUT, "%s: there is no such generator", source);
     }
-    const hsp_order order = {source + strlen(found->name) + 1, client, arena, slab};
-    const hsp_status status = found->generate(&order);
+    const hsp_generator_request request = {source + strlen(found->name) + 1, client, arena, slab};
+    const hsp_status status = found->generate(&request);
     if (status == HSP_ERROR_INPUT) {
         return hsp_fail(status, "%s: %s (%s takes %s)", source, hsp_last_error(), found->name,
                         found->arguments);

@@ -14,9 +14,9 @@ typedef struct random_shape {
     double gap_scale; /* 1 / log(1 - density) */
 } random_shape;
 
-static hsp_status read_all(const hsp_order *order, int wanted, double *numbers) {
+static hsp_status read_all(const hsp_generator_request *request, int wanted, double *numbers) {
     int count;
-    HSP_TRY(hsp_read_arguments(order->arguments, wanted, 2, numbers, &count));
+    HSP_TRY(hsp_read_arguments(request->arguments, wanted, 2, numbers, &count));
     return count == wanted ? HSP_OK : hsp_fail(HSP_ERROR_INPUT, "a number is missing");
 }
 
@@ -47,16 +47,16 @@ static int64_t uniform_row(const void *recipe, int64_t row, int64_t *columns, do
     return length;
 }
 
-hsp_status hsp_generate_random(const hsp_order *order) {
+hsp_status hsp_generate_random(const hsp_generator_request *request) {
     double numbers[3] = {0};
-    HSP_TRY(read_all(order, 3, numbers));
+    HSP_TRY(read_all(request, 3, numbers));
     const double density = numbers[2];
     if (!(density >= 0 && density <= 1)) {
         return hsp_fail(HSP_ERROR_INPUT, "the density is a fraction from 0 to 1");
     }
-    HSP_TRY(hsp_shape_slab(order, numbers[0], numbers[1], numbers[0] * numbers[1] * density));
+    HSP_TRY(hsp_shape_slab(request, numbers[0], numbers[1], numbers[0] * numbers[1] * density));
     const random_shape shape = {(int64_t)numbers[1], density > 0 ? 1 / log1p(-density) : -HUGE_VAL};
-    return hsp_make_rows(order, uniform_row, &shape);
+    return hsp_make_rows(request, uniform_row, &shape);
 }
 
 static int64_t two_four_length(int64_t columns) {
@@ -80,11 +80,11 @@ static int64_t two_four_row(const void *recipe, int64_t row, int64_t *columns, d
     return length;
 }
 
-hsp_status hsp_generate_two_four(const hsp_order *order) {
+hsp_status hsp_generate_two_four(const hsp_generator_request *request) {
     double numbers[2] = {0};
-    HSP_TRY(read_all(order, 2, numbers));
+    HSP_TRY(read_all(request, 2, numbers));
     const random_shape shape = {.columns = (int64_t)numbers[1]};
-    HSP_TRY(hsp_shape_slab(order, numbers[0], numbers[1],
+    HSP_TRY(hsp_shape_slab(request, numbers[0], numbers[1],
                            numbers[0] * (double)two_four_length(shape.columns)));
-    return hsp_make_rows(order, two_four_row, &shape);
+    return hsp_make_rows(request, two_four_row, &shape);
 }

@@ -45,8 +45,9 @@ hsp_status hsp_read_grid(const char *text, int dimensions, int64_t sizes[3]) {
     return HSP_OK;
 }
 
-hsp_status hsp_shape_slab(const hsp_order *order, double rows, double columns, double entries) {
-    const hsp_client *client = order->client;
+hsp_status hsp_shape_slab(const hsp_generator_request *request, double rows, double columns,
+                          double entries) {
+    const hsp_client *client = request->client;
     const double most = fmax(entries, fmax(rows, columns));
     const char *things = most == entries ? "entries" : most == rows ? "rows" : "columns";
     const double needed = ceil(most / (double)HSP_LOCAL_LIMIT);
@@ -57,7 +58,7 @@ hsp_status hsp_shape_slab(const hsp_order *order, double rows, double columns, d
     }
     HSP_TRY(client->admit ? client->admit(client->user, rows, columns, entries) : HSP_OK);
     const int64_t first = hsp_even_start((int64_t)rows, client->ranks, client->rank);
-    *order->slab = (hsp_slab){
+    *request->slab = (hsp_slab){
         .global_rows = (int64_t)rows,
         .global_columns = (int64_t)columns,
         .first_row = first,
@@ -66,9 +67,10 @@ hsp_status hsp_shape_slab(const hsp_order *order, double rows, double columns, d
     return HSP_OK;
 }
 
-hsp_status hsp_count_rows(const hsp_order *order, hsp_row_maker make_row, const void *recipe) {
-    hsp_slab *slab = order->slab;
-    int64_t *offsets = HSP_ARRAY(order->arena, int64_t, slab->rows + 1);
+hsp_status hsp_count_rows(const hsp_generator_request *request, hsp_row_maker make_row,
+                          const void *recipe) {
+    hsp_slab *slab = request->slab;
+    int64_t *offsets = HSP_ARRAY(request->arena, int64_t, slab->rows + 1);
     if (offsets == NULL) {
         return HSP_ERROR_MEMORY;
     }
@@ -81,17 +83,19 @@ hsp_status hsp_count_rows(const hsp_order *order, hsp_row_maker make_row, const 
         return hsp_fail(HSP_ERROR_INPUT,
                         "%" PRId64 " entries on rank %d need at least %d ranks: one holds up to "
                         "%" PRId64,
-                        entries, order->client->rank, order->client->ranks + 1, HSP_LOCAL_LIMIT);
+                        entries, request->client->rank, request->client->ranks + 1,
+                        HSP_LOCAL_LIMIT);
     }
     slab->offsets = offsets;
-    slab->columns = HSP_ARRAY(order->arena, int64_t, entries);
-    slab->values = HSP_ARRAY(order->arena, double, entries);
-    return order->arena->status;
+    slab->columns = HSP_ARRAY(request->arena, int64_t, entries);
+    slab->values = HSP_ARRAY(request->arena, double, entries);
+    return request->arena->status;
 }
 
-hsp_status hsp_make_rows(const hsp_order *order, hsp_row_maker make_row, const void *recipe) {
-    HSP_TRY(hsp_count_rows(order, make_row, recipe));
-    const hsp_slab *slab = order->slab;
+hsp_status hsp_make_rows(const hsp_generator_request *request, hsp_row_maker make_row,
+                         const void *recipe) {
+    HSP_TRY(hsp_count_rows(request, make_row, recipe));
+    const hsp_slab *slab = request->slab;
 #pragma omp parallel for schedule(dynamic, hsp_rows_per_turn(slab))
     for (int64_t row = 0; row < slab->rows; row++) {
         const int64_t start = slab->offsets[row];

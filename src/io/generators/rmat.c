@@ -73,11 +73,11 @@ static int64_t draw_row(const rmat *graph, int64_t row, int64_t edges, int64_t *
 }
 
 /* The slab has room for every edge. Its values hold the edges until the repeated ones are gone. */
-static hsp_status fill_rows(const hsp_order *order, const rmat *graph) {
-    hsp_slab *slab = order->slab;
+static hsp_status fill_rows(const hsp_generator_request *request, const rmat *graph) {
+    hsp_slab *slab = request->slab;
     const int64_t *drawn = slab->offsets;
     int64_t *ends = (void *)slab->values;
-    int64_t *offsets = HSP_ARRAY(order->arena, int64_t, slab->rows + 1);
+    int64_t *offsets = HSP_ARRAY(request->arena, int64_t, slab->rows + 1);
     if (offsets == NULL) {
         return HSP_ERROR_MEMORY;
     }
@@ -99,26 +99,26 @@ static hsp_status fill_rows(const hsp_order *order, const rmat *graph) {
             slab->values[entry] = hsp_weight(hsp_draw(stream, slab->columns[entry]));
         }
     }
-    hsp_arena_drop(order->arena, drawn);
+    hsp_arena_drop(request->arena, drawn);
     slab->offsets = offsets;
     return HSP_OK;
 }
 
-hsp_status hsp_generate_rmat(const hsp_order *order) {
+hsp_status hsp_generate_rmat(const hsp_generator_request *request) {
     double scale;
     int count;
-    HSP_TRY(hsp_read_arguments(order->arguments, 1, 1, &scale, &count));
+    HSP_TRY(hsp_read_arguments(request->arguments, 1, 1, &scale, &count));
     if (scale > LARGEST_SCALE) {
         return hsp_fail(HSP_ERROR_INPUT, "S is at most %d", LARGEST_SCALE);
     }
     rmat graph = {.scale = (int)scale};
     const double vertices = ldexp(1, graph.scale);
-    HSP_TRY(hsp_shape_slab(order, vertices, vertices, vertices * EDGES_PER_VERTEX));
-    graph.shuffle = hsp_shuffle_of(order->slab->global_rows);
+    HSP_TRY(hsp_shape_slab(request, vertices, vertices, vertices * EDGES_PER_VERTEX));
+    graph.shuffle = hsp_shuffle_of(request->slab->global_rows);
     for (int ones = 0; ones <= graph.scale; ones++) {
         graph.mean_degrees[ones] =
             vertices * EDGES_PER_VERTEX * pow(0.57 + 0.19, scale - ones) * pow(0.19 + 0.05, ones);
     }
-    HSP_TRY(hsp_count_rows(order, count_edges, &graph));
-    return fill_rows(order, &graph);
+    HSP_TRY(hsp_count_rows(request, count_edges, &graph));
+    return fill_rows(request, &graph);
 }

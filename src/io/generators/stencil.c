@@ -95,8 +95,8 @@ static int64_t stencil_row(const void *recipe, int64_t row, int64_t *columns, do
     return length;
 }
 
-static hsp_status generate(const hsp_order *order, stencil grid) {
-    HSP_TRY(hsp_read_grid(order->arguments, grid.dimensions, grid.sizes));
+static hsp_status generate(const hsp_generator_request *request, stencil grid) {
+    HSP_TRY(hsp_read_grid(request->arguments, grid.dimensions, grid.sizes));
     int steps[MOST_POINTS][3];
     double edges = 0;
     for (int cell = 0; cell < MOST_POINTS; cell++) {
@@ -115,7 +115,7 @@ static hsp_status generate(const hsp_order *order, stencil grid) {
     }
     const double rows =
         (double)grid.sizes[0] * (double)grid.sizes[1] * (double)grid.sizes[2] * grid.unknowns;
-    HSP_TRY(hsp_shape_slab(order, rows, rows, edges * grid.unknowns * grid.unknowns));
+    HSP_TRY(hsp_shape_slab(request, rows, rows, edges * grid.unknowns * grid.unknowns));
 
     for (int point = 0; point < grid.count; point++) {
         const int *step = steps[point];
@@ -124,31 +124,31 @@ static hsp_status generate(const hsp_order *order, stencil grid) {
             grid.points[point].faces |= face_bits(axis, step[axis] == -1, step[axis] == 1);
         }
     }
-    return hsp_make_rows(order, stencil_row, &grid);
+    return hsp_make_rows(request, stencil_row, &grid);
 }
 
-hsp_status hsp_generate_poisson2d(const hsp_order *order) {
-    return generate(order, (stencil){.dimensions = 2, .unknowns = 1, .weights = CONSTANT});
+hsp_status hsp_generate_poisson2d(const hsp_generator_request *request) {
+    return generate(request, (stencil){.dimensions = 2, .unknowns = 1, .weights = CONSTANT});
 }
 
-hsp_status hsp_generate_poisson3d(const hsp_order *order) {
-    return generate(order, (stencil){.dimensions = 3, .unknowns = 1, .weights = CONSTANT});
+hsp_status hsp_generate_poisson3d(const hsp_generator_request *request) {
+    return generate(request, (stencil){.dimensions = 3, .unknowns = 1, .weights = CONSTANT});
 }
 
-hsp_status hsp_generate_diffusion7(const hsp_order *order) {
-    return generate(order, (stencil){.dimensions = 3, .unknowns = 1, .weights = SYMMETRIC});
+hsp_status hsp_generate_diffusion7(const hsp_generator_request *request) {
+    return generate(request, (stencil){.dimensions = 3, .unknowns = 1, .weights = SYMMETRIC});
 }
 
-hsp_status hsp_generate_diffusion27(const hsp_order *order) {
+hsp_status hsp_generate_diffusion27(const hsp_generator_request *request) {
     return generate(
-        order, (stencil){.dimensions = 3, .corners = true, .unknowns = 1, .weights = SYMMETRIC});
+        request, (stencil){.dimensions = 3, .corners = true, .unknowns = 1, .weights = SYMMETRIC});
 }
 
-hsp_status hsp_generate_convection7(const hsp_order *order) {
-    return generate(order, (stencil){.dimensions = 3, .unknowns = 1, .weights = UPWIND});
+hsp_status hsp_generate_convection7(const hsp_generator_request *request) {
+    return generate(request, (stencil){.dimensions = 3, .unknowns = 1, .weights = UPWIND});
 }
 
-hsp_status hsp_generate_elasticity(const hsp_order *order) {
+hsp_status hsp_generate_elasticity(const hsp_generator_request *request) {
     return generate(
-        order, (stencil){.dimensions = 3, .corners = true, .unknowns = 3, .weights = SYMMETRIC});
+        request, (stencil){.dimensions = 3, .corners = true, .unknowns = 3, .weights = SYMMETRIC});
 }

@@ -65,23 +65,23 @@ static int64_t tile_row(const void *recipe, int64_t row, int64_t *columns, doubl
     return length;
 }
 
-static hsp_status repeat(const hsp_order *order, double copies, tile *source) {
+static hsp_status repeat(const hsp_generator_request *request, double copies, tile *source) {
     const hsp_slab *file = &source->file;
-    HSP_TRY(hsp_shape_slab(order, copies * (double)file->rows,
+    HSP_TRY(hsp_shape_slab(request, copies * (double)file->rows,
                            copies * (double)file->global_columns,
                            copies * (double)file->offsets[file->rows]));
     source->pattern_only = has_one_value(file);
     source->mirrored = source->pattern_only && has_symmetric_pattern(file);
-    return hsp_make_rows(order, tile_row, source);
+    return hsp_make_rows(request, tile_row, source);
 }
 
-hsp_status hsp_generate_tiles(const hsp_order *order) {
-    const char *colon = strchr(order->arguments, ':');
+hsp_status hsp_generate_tiles(const hsp_generator_request *request) {
+    const char *colon = strchr(request->arguments, ':');
     char number[32];
-    if (colon == NULL || colon[1] == '\0' || colon - order->arguments >= (int)sizeof number) {
+    if (colon == NULL || colon[1] == '\0' || colon - request->arguments >= (int)sizeof number) {
         return hsp_fail(HSP_ERROR_INPUT, "the number of copies or the file is missing");
     }
-    snprintf(number, sizeof number, "%.*s", (int)(colon - order->arguments), order->arguments);
+    snprintf(number, sizeof number, "%.*s", (int)(colon - request->arguments), request->arguments);
     double copies;
     int count;
     HSP_TRY(hsp_read_arguments(number, 1, 1, &copies, &count));
@@ -89,9 +89,9 @@ hsp_status hsp_generate_tiles(const hsp_order *order) {
     hsp_arena scratch = {0};
     tile source = {0};
     hsp_status status =
-        order->client->read_file(order->client->user, colon + 1, &scratch, &source.file);
+        request->client->read_file(request->client->user, colon + 1, &scratch, &source.file);
     if (status == HSP_OK) {
-        status = repeat(order, copies, &source);
+        status = repeat(request, copies, &source);
     }
     hsp_arena_release(&scratch);
     return status;

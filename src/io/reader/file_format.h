@@ -38,7 +38,7 @@ hsp_status hsp_reader_line(hsp_reader *reader, hsp_cursor *cursor, hsp_span *lin
 hsp_status hsp_reader_content_line(hsp_reader *reader, hsp_span *line);
 
 /* Sets the sizes of a shape without indices, whose symmetry is set already. */
-void hsp_set_dense_shape(hsp_shape *shape, int64_t rows, int64_t columns, hsp_order order);
+void hsp_set_dense_shape(hsp_shape *shape, int64_t rows, int64_t columns, hsp_entry_order order);
 
 /* Refuses a shape that is impossible, absurd, or not of the length wanted. */
 hsp_status hsp_check_shape(hsp_shape *shape, int64_t length);

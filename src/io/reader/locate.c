@@ -6,13 +6,13 @@
 #include <stdio.h>
 
 /* The entry that follows `before` others, or with before = -1 the first at (row, column). */
-typedef struct quarry {
+typedef struct entry_query {
     int64_t before;
     int64_t row;
     int64_t column;
-} quarry;
+} entry_query;
 
-static bool holds(const hsp_entries *batch, int64_t passed, quarry wanted) {
+static bool holds(const hsp_entries *batch, int64_t passed, entry_query wanted) {
     if (wanted.before >= 0) {
         return passed + batch->count > wanted.before;
     }
@@ -24,9 +24,9 @@ static bool holds(const hsp_entries *batch, int64_t passed, quarry wanted) {
     return false;
 }
 
-/* Reads `*batches` full batches and then line by line, up to the quarry. Returns the line reached,
- * or 0, and how many batches came before. */
-static int64_t search(const hsp_reader *original, quarry wanted, int64_t *batches) {
+/* Reads `*batches` full batches and then line by line, up to the entry wanted. Returns the line
+ * reached, or 0, and how many batches came before. */
+static int64_t search(const hsp_reader *original, entry_query wanted, int64_t *batches) {
     hsp_reader reader;
     hsp_entries batch = {0};
     hsp_status status =
@@ -48,7 +48,7 @@ static int64_t search(const hsp_reader *original, quarry wanted, int64_t *batche
 }
 
 /* 0 where the file cannot be read again. */
-static int64_t find_line(const hsp_reader *reader, quarry wanted) {
+static int64_t find_line(const hsp_reader *reader, entry_query wanted) {
     int64_t batches = INT64_MAX;
     if (!reader->cursors[0].stream.regular || search(reader, wanted, &batches) == 0) {
         return 0;
@@ -59,7 +59,8 @@ static int64_t find_line(const hsp_reader *reader, quarry wanted) {
 hsp_status hsp_refuse_count(const hsp_reader *reader, int64_t entries, int64_t lines) {
     const hsp_shape *shape = &reader->shape;
     const bool surplus = entries > shape->entries;
-    const int64_t line = surplus ? find_line(reader, (quarry){.before = shape->entries}) : lines;
+    const int64_t line =
+        surplus ? find_line(reader, (entry_query){.before = shape->entries}) : lines;
     if (reader->format == &hsp_plain_vectors) {
         hsp_shape found = {.rows = entries / shape->columns, .columns = shape->columns};
         found.columns = found.rows == 1 ? 1 : found.columns; /* a lone line is not transposed */
@@ -79,8 +80,9 @@ hsp_status hsp_refuse_count(const hsp_reader *reader, int64_t entries, int64_t l
 }
 
 hsp_status hsp_refuse_both_triangles(const hsp_reader *reader, int64_t row, int64_t column) {
-    const int64_t one = find_line(reader, (quarry){-1, row, column});
-    const int64_t other = find_line(reader, (quarry){.before = -1, .row = column, .column = row});
+    const int64_t one = find_line(reader, (entry_query){-1, row, column});
+    const int64_t other =
+        find_line(reader, (entry_query){.before = -1, .row = column, .column = row});
     hsp_set_message("the file is %ssymmetric, yet holds both (%" PRId64 ", %" PRId64
                     ") and (%" PRId64 ", %" PRId64 "); keep one triangle, or call it general",
                     reader->shape.symmetry == HSP_SKEW ? "skew-" : "", row + 1, column + 1,

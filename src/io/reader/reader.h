@@ -12,11 +12,11 @@
 #define HSP_ANY_MATRIX INT64_C(-1)
 
 /* Where entries without indices belong. */
-typedef enum hsp_order {
+typedef enum hsp_entry_order {
     HSP_INDEXED,
     HSP_BY_COLUMNS, /* with a symmetry, only the lower triangle */
     HSP_BY_ROWS
-} hsp_order;
+} hsp_entry_order;
 
 /* What the header promises. */
 typedef struct hsp_shape {
@@ -24,7 +24,7 @@ typedef struct hsp_shape {
     int64_t columns;
     int64_t entries; /* as stored: not mirrored, and with duplicates */
     hsp_symmetry symmetry;
-    hsp_order order;
+    hsp_entry_order order;
     bool transposed; /* one row that is to be read as a column */
     bool splittable;
     int64_t file_bytes; /* 0 unless the file is plain */

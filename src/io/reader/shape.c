@@ -10,7 +10,7 @@ enum {
     SIZE_PER_ENTRY = 16
 };
 
-void hsp_set_dense_shape(hsp_shape *shape, int64_t rows, int64_t columns, hsp_order order) {
+void hsp_set_dense_shape(hsp_shape *shape, int64_t rows, int64_t columns, hsp_entry_order order) {
     shape->rows = rows;
     shape->columns = columns;
     shape->order = order;

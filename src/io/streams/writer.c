@@ -9,81 +9,81 @@ enum {
     PIECE_BYTES = PIECE_ITEMS * HSP_ITEM_BYTES
 };
 
-hsp_status hsp_funnel_open(hsp_funnel *funnel, const hsp_team *team, const char *path) {
-    *funnel = (hsp_funnel){.team = team, .pieces = omp_get_max_threads()};
-    funnel->buffer = hsp_arena_take(&funnel->arena, funnel->pieces, PIECE_BYTES);
-    funnel->lengths = HSP_ARRAY(&funnel->arena, int, funnel->pieces);
-    hsp_status status = hsp_agree(team, funnel->arena.status);
+hsp_status hsp_writer_open(hsp_writer *writer, const hsp_team *team, const char *path) {
+    *writer = (hsp_writer){.team = team, .pieces = omp_get_max_threads()};
+    writer->buffer = hsp_arena_take(&writer->arena, writer->pieces, PIECE_BYTES);
+    writer->lengths = HSP_ARRAY(&writer->arena, int, writer->pieces);
+    hsp_status status = hsp_agree(team, writer->arena.status);
     if (status == HSP_OK) {
-        status = hsp_agree(team, team->rank == 0 ? hsp_output_open(&funnel->output, path) : HSP_OK);
+        status = hsp_agree(team, team->rank == 0 ? hsp_output_open(&writer->output, path) : HSP_OK);
     }
     if (status != HSP_OK) {
-        hsp_arena_release(&funnel->arena);
+        hsp_arena_release(&writer->arena);
     }
     return status;
 }
 
-hsp_status hsp_funnel_close(hsp_funnel *funnel) {
-    hsp_arena_release(&funnel->arena);
-    const hsp_team *team = funnel->team;
+hsp_status hsp_writer_close(hsp_writer *writer) {
+    hsp_arena_release(&writer->arena);
+    const hsp_team *team = writer->team;
     const hsp_status whole = hsp_team_check(team, 0);
     return hsp_agree(team, team->rank == 0
-                               ? HSP_LONG_WORK(team, hsp_output_close(&funnel->output, whole))
+                               ? HSP_LONG_WORK(team, hsp_output_close(&writer->output, whole))
                                : whole);
 }
 
-void hsp_funnel_header(hsp_funnel *funnel, const char *bytes, size_t count) {
-    if (funnel->team->rank == 0) {
-        hsp_output_write(&funnel->output, bytes, count);
+void hsp_write_header(hsp_writer *writer, const char *bytes, size_t count) {
+    if (writer->team->rank == 0) {
+        hsp_output_write(&writer->output, bytes, count);
     }
 }
 
 /* Every rank hears the length of each piece, so those that wait for their turn see progress and
  * their time limit starts afresh. An empty piece is a sender's last. */
-static hsp_status pass_piece(hsp_funnel *funnel, int sender, char *bytes, int *count) {
-    const hsp_team *team = funnel->team;
+static hsp_status pass_piece(hsp_writer *writer, int sender, char *bytes, int *count) {
+    const hsp_team *team = writer->team;
     HSP_TRY(hsp_team_broadcast(team, count, sizeof *count, sender));
     if (sender > 0 && (team->rank == sender || team->rank == 0)) {
         HSP_TRY(hsp_team_pass(team, bytes, (size_t)*count, sender, 0));
     }
     if (team->rank == 0) {
-        hsp_output_write(&funnel->output, bytes, (size_t)*count);
+        hsp_output_write(&writer->output, bytes, (size_t)*count);
     }
     return HSP_OK;
 }
 
-static hsp_status send_items(hsp_funnel *funnel, hsp_encoder encode, const void *data,
+static hsp_status send_items(hsp_writer *writer, hsp_encoder encode, const void *data,
                              int64_t count) {
-    const int sender = funnel->team->rank;
-    for (int64_t done = 0; done < count; done += (int64_t)funnel->pieces * PIECE_ITEMS) {
-        const int64_t pieces = HSP_MIN(funnel->pieces, hsp_divide_up(count - done, PIECE_ITEMS));
+    const int sender = writer->team->rank;
+    for (int64_t done = 0; done < count; done += (int64_t)writer->pieces * PIECE_ITEMS) {
+        const int64_t pieces = HSP_MIN(writer->pieces, hsp_divide_up(count - done, PIECE_ITEMS));
 #pragma omp parallel for if (pieces > 1)
         for (int64_t piece = 0; piece < pieces; piece++) {
             const int64_t first = done + piece * PIECE_ITEMS;
-            char *bytes = funnel->buffer + piece * PIECE_BYTES;
+            char *bytes = writer->buffer + piece * PIECE_BYTES;
             const char *end = encode(data, first, HSP_MIN(first + PIECE_ITEMS, count), bytes);
-            funnel->lengths[piece] = (int)(end - bytes);
+            writer->lengths[piece] = (int)(end - bytes);
         }
         for (int64_t piece = 0; piece < pieces; piece++) {
-            HSP_TRY(pass_piece(funnel, sender, funnel->buffer + piece * PIECE_BYTES,
-                               &funnel->lengths[piece]));
+            HSP_TRY(pass_piece(writer, sender, writer->buffer + piece * PIECE_BYTES,
+                               &writer->lengths[piece]));
         }
     }
-    return pass_piece(funnel, sender, funnel->buffer, &(int){0});
+    return pass_piece(writer, sender, writer->buffer, &(int){0});
 }
 
-static hsp_status follow_sender(hsp_funnel *funnel, int sender) {
+static hsp_status follow_sender(hsp_writer *writer, int sender) {
     for (int count = 1; count > 0;) {
-        HSP_TRY(pass_piece(funnel, sender, funnel->buffer, &count));
+        HSP_TRY(pass_piece(writer, sender, writer->buffer, &count));
     }
     return HSP_OK;
 }
 
-/* If the team is lost on the way, closing the funnel says so. */
-void hsp_funnel_items(hsp_funnel *funnel, hsp_encoder encode, const void *data, int64_t count) {
+/* If the team is lost on the way, closing the writer says so. */
+void hsp_write_items(hsp_writer *writer, hsp_encoder encode, const void *data, int64_t count) {
     hsp_status status = HSP_OK;
-    for (int sender = 0; sender < funnel->team->size && status == HSP_OK; sender++) {
-        status = sender == funnel->team->rank ? send_items(funnel, encode, data, count)
-                                              : follow_sender(funnel, sender);
+    for (int sender = 0; sender < writer->team->size && status == HSP_OK; sender++) {
+        status = sender == writer->team->rank ? send_items(writer, encode, data, count)
+                                              : follow_sender(writer, sender);
     }
 }

@@ -12,27 +12,27 @@ enum {
     HSP_ITEM_BYTES = 3 * HSP_PRINTED_BYTES
 };
 
-typedef struct hsp_funnel {
+typedef struct hsp_writer {
     const hsp_team *team;
     hsp_arena arena;
     int pieces; /* one per thread */
     char *buffer;
     int *lengths;
     hsp_output output; /* on rank 0 */
-} hsp_funnel;
+} hsp_writer;
 
 /* Writes the items [first, last), in up to HSP_ITEM_BYTES each, and returns the end. Several
  * threads call it at once. */
 typedef char *(*hsp_encoder)(const void *data, int64_t first, int64_t last, char *bytes);
 
-/* Collective, and agreed. After a success, the funnel needs closing, which reports any failure. */
-hsp_status hsp_funnel_open(hsp_funnel *funnel, const hsp_team *team, const char *path);
-hsp_status hsp_funnel_close(hsp_funnel *funnel);
+/* Collective, and agreed. After a success, the writer needs closing, which reports any failure. */
+hsp_status hsp_writer_open(hsp_writer *writer, const hsp_team *team, const char *path);
+hsp_status hsp_writer_close(hsp_writer *writer);
 
 /* Writes bytes that every rank has, once. */
-void hsp_funnel_header(hsp_funnel *funnel, const char *bytes, size_t count);
+void hsp_write_header(hsp_writer *writer, const char *bytes, size_t count);
 
 /* Collective. Writes every rank's items. */
-void hsp_funnel_items(hsp_funnel *funnel, hsp_encoder encode, const void *data, int64_t count);
+void hsp_write_items(hsp_writer *writer, hsp_encoder encode, const void *data, int64_t count);
 
 #endif

@@ -105,19 +105,20 @@ static hsp_status exchange(const hsp_dealer *dealer, hsp_entries *batch, hsp_are
     return send_fields(team, &plan, sources, batch, scratch);
 }
 
-static hsp_status deal(const hsp_dealer *dealer, hsp_entries *batch, hsp_entries *pile,
+static hsp_status deal(const hsp_dealer *dealer, hsp_entries *batch, hsp_entries *received,
                        hsp_arena *scratch) {
     hsp_peers senders = {1, (int[]){dealer->team->rank}, (int64_t[]){0, batch->count}};
     HSP_TRY(exchange(dealer, batch, scratch, &senders));
-    return hsp_agree(dealer->team, hsp_pile_add(pile, batch, dealer->in_rounds ? &senders : NULL));
+    return hsp_agree(dealer->team,
+                     hsp_append_received(received, batch, dealer->in_rounds ? &senders : NULL));
 }
 
-hsp_status hsp_deal(const hsp_dealer *dealer, hsp_entries *batch, hsp_entries *pile) {
+hsp_status hsp_deal(const hsp_dealer *dealer, hsp_entries *batch, hsp_entries *received) {
     if (dealer->team->size == 1 && dealer->route == NULL) {
-        return hsp_pile_add(pile, batch, NULL);
+        return hsp_append_received(received, batch, NULL);
     }
     hsp_arena scratch = {0};
-    const hsp_status status = deal(dealer, batch, pile, &scratch);
+    const hsp_status status = deal(dealer, batch, received, &scratch);
     hsp_arena_release(&scratch);
     return status;
 }

@@ -10,11 +10,11 @@ typedef struct hsp_dealer {
     const int64_t *starts; /* of the ranks' rows */
     hsp_symmetry symmetry; /* unless general, the owner of its column gets an entry too */
     hsp_route *route;      /* if not NULL, receives the exchange plan and the sources */
-    bool in_rounds;        /* the pile's stretches keep each sender's entries together */
+    bool in_rounds;        /* note the senders, so that each one's entries stay together */
 } hsp_dealer;
 
-/* Collective, and agreed. Empties the batch. What arrives is appended to the pile, by sender and
+/* Collective, and agreed. Empties the batch. What arrives is appended to `received`, by sender and
  * then in the sender's order. */
-hsp_status hsp_deal(const hsp_dealer *dealer, hsp_entries *batch, hsp_entries *pile);
+hsp_status hsp_deal(const hsp_dealer *dealer, hsp_entries *batch, hsp_entries *received);
 
 #endif

@@ -24,16 +24,16 @@ static hsp_status list_coo(const hsp_rows *rows, int64_t count, const int64_t *r
 }
 
 /* Leaves the slab as hsp_finish_route wants it. */
-static hsp_status route_coo(hsp_rows *rows, hsp_entries *batch, hsp_entries *pile) {
+static hsp_status route_coo(hsp_rows *rows, hsp_entries *batch, hsp_entries *received) {
     const hsp_team *team = &rows->context->team;
     HSP_TRY(hsp_agree(team, hsp_route_create(NULL, &rows->route)));
     const hsp_dealer dealer = {team, rows->axes[HSP_AXIS_ROWS].starts, .route = rows->route};
-    HSP_TRY(hsp_deal(&dealer, batch, pile));
+    HSP_TRY(hsp_deal(&dealer, batch, received));
 #pragma omp parallel for
-    for (int64_t i = 0; i < pile->count; i++) {
-        pile->items[i].value = (double)i;
+    for (int64_t i = 0; i < received->count; i++) {
+        received->items[i].value = (double)i;
     }
-    return hsp_agree(team, hsp_scatter_entries(pile, HSP_GENERAL, &rows->arena, &rows->slab));
+    return hsp_agree(team, hsp_scatter_entries(received, HSP_GENERAL, &rows->arena, &rows->slab));
 }
 
 static hsp_status fill_from_coo(hsp_rows *rows, int64_t count, const int64_t *row_indices,
@@ -41,13 +41,13 @@ static hsp_status fill_from_coo(hsp_rows *rows, int64_t count, const int64_t *ro
     const hsp_team *team = &rows->context->team;
     HSP_TRY(hsp_agree(team, hsp_check_given(team, count, row_indices && column_indices && values)));
     hsp_entries batch = {0};
-    hsp_entries pile = {0};
+    hsp_entries received = {0};
     hsp_status status = hsp_agree(team, list_coo(rows, count, row_indices, column_indices, &batch));
     if (status == HSP_OK) {
-        status = route_coo(rows, &batch, &pile);
+        status = route_coo(rows, &batch, &received);
     }
     hsp_entries_release(&batch);
-    hsp_entries_release(&pile);
+    hsp_entries_release(&received);
     HSP_TRY(status);
     return hsp_finish_route(rows, count, values);
 }

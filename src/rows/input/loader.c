@@ -140,7 +140,7 @@ static hsp_status read_batch(hsp_loader *loader, hsp_entries *batch, int64_t *co
 /* A fault waits until all have finished: its line follows from the parts before, which may hold an
  * earlier one. Duplicates keep the file's order, so their sums do not depend on the ranks. */
 static hsp_status read_entries(hsp_loader *loader, const int64_t *starts, hsp_entries *batch,
-                               hsp_entries *pile) {
+                               hsp_entries *received) {
     const hsp_team *team = loader->team;
     hsp_reader *reader = &loader->reader;
     const hsp_dealer dealer = {team, starts, loader->shape.symmetry, .in_rounds = true};
@@ -158,7 +158,7 @@ static hsp_status read_entries(hsp_loader *loader, const int64_t *starts, hsp_en
             batch->count = 0;
         }
         hsp_place_entries(&loader->shape, before, batch);
-        HSP_TRY(hsp_deal(&dealer, batch, pile));
+        HSP_TRY(hsp_deal(&dealer, batch, received));
     } while (!hsp_team_all(team, reader->done));
 
     const int64_t line = hsp_team_sum_before(team, reader->line) + reader->line;
@@ -167,7 +167,7 @@ static hsp_status read_entries(hsp_loader *loader, const int64_t *starts, hsp_en
         const int64_t lines = hsp_team_sum(team, reader->line);
         return hsp_agree(team, team->rank == 0 ? hsp_refuse_count(reader, total, lines) : HSP_OK);
     }
-    return hsp_agree(team, hsp_entries_resize(pile, pile->count));
+    return hsp_agree(team, hsp_entries_resize(received, received->count));
 }
 
 hsp_status hsp_loader_read(hsp_loader *loader, const int64_t *starts, hsp_arena *arena,
@@ -178,16 +178,16 @@ hsp_status hsp_loader_read(hsp_loader *loader, const int64_t *starts, hsp_arena 
                        .first_row = starts[team->rank],
                        .rows = starts[team->rank + 1] - starts[team->rank]};
     hsp_entries batch = {0};
-    hsp_entries pile = {0};
-    hsp_status status = read_entries(loader, starts, &batch, &pile);
+    hsp_entries received = {0};
+    hsp_status status = read_entries(loader, starts, &batch, &received);
     hsp_entries_release(&batch);
     if (status == HSP_OK && loader->shape.symmetry != HSP_GENERAL) {
-        status = hsp_check_triangles(loader, &pile, *slab);
+        status = hsp_check_triangles(loader, &received, *slab);
     }
     if (status == HSP_OK) {
-        status = hsp_agree(team, hsp_assemble(&pile, loader->shape.symmetry, arena, slab));
+        status = hsp_agree(team, hsp_assemble(&received, loader->shape.symmetry, arena, slab));
     }
-    hsp_entries_release(&pile);
+    hsp_entries_release(&received);
     return status;
 }
 

@@ -50,11 +50,11 @@ hsp_status hsp_check_entries_fit(const char *path, hsp_output_format format, con
 }
 
 hsp_status hsp_check_vectors_fit(const char *path, hsp_output_format format,
-                                 const hsp_block *block) {
-    const int64_t element = find_misfit(format, block->values, block->rows * block->k);
-    if (element == block->rows * block->k) {
+                                 const hsp_vector_slab *vectors) {
+    const int64_t element = find_misfit(format, vectors->values, vectors->rows * vectors->k);
+    if (element == vectors->rows * vectors->k) {
         return HSP_OK;
     }
-    return refuse(path, block->values[element], block->first_row + element / block->k, "vector",
-                  element % block->k);
+    return refuse(path, vectors->values[element], vectors->first_row + element / vectors->k,
+                  "vector", element % vectors->k);
 }

@@ -72,18 +72,19 @@ static hsp_status write_matrix(const hsp_rows *rows, const char *path, hsp_entri
     if (rows->axes[HSP_AXIS_ROWS].original_starts || rows->axes[HSP_AXIS_COLUMNS].original_starts) {
         HSP_TRY(restore(rows, lists, arena, &slab));
     }
-    const hsp_block rhs = {slab.global_rows, slab.first_row, slab.rows, rows->rhs_count, rows->rhs};
+    const hsp_vector_slab rhs = {slab.global_rows, slab.first_row, slab.rows, rows->rhs_count,
+                                 rows->rhs};
     HSP_TRY(hsp_agree(team, hsp_check_entries_fit(path, format, &slab)));
     HSP_TRY(hsp_agree(team, hsp_check_vectors_fit(path, format, &rhs)));
-    hsp_funnel funnel;
-    HSP_TRY(hsp_funnel_open(&funnel, team, path));
+    hsp_writer writer;
+    HSP_TRY(hsp_writer_open(&writer, team, path));
     if (format.encoding == HSP_AS_MARKET) {
-        hsp_write_market_matrix(&funnel, &slab, rows->global_entries);
+        hsp_write_market_matrix(&writer, &slab, rows->global_entries);
     } else {
-        hsp_write_petsc_matrix(&funnel, format.widths, &slab, rows->global_entries);
-        hsp_write_petsc_vectors(&funnel, format.widths, &rhs);
+        hsp_write_petsc_matrix(&writer, format.widths, &slab, rows->global_entries);
+        hsp_write_petsc_vectors(&writer, format.widths, &rhs);
     }
-    return hsp_funnel_close(&funnel);
+    return hsp_writer_close(&writer);
 }
 
 hsp_status hsp_rows_write(const hsp_rows *rows, const char *path) {
@@ -101,29 +102,30 @@ static hsp_status write_vectors(const hsp_rows *rows, hsp_axis axis, const char 
                                 const double *values, hsp_arena *arena) {
     const hsp_team *team = &rows->context->team;
     const int64_t *range = hsp_original_starts(rows, axis) + team->rank;
-    hsp_block block = {hsp_rows_global_size(rows, axis), range[0], range[1] - range[0], k, NULL};
+    hsp_vector_slab vectors = {hsp_rows_global_size(rows, axis), range[0], range[1] - range[0], k,
+                               NULL};
     hsp_output_format format;
-    HSP_TRY(hsp_agree_on_format(team, path, HSP_WRITE_VECTORS, block.global_rows, &format));
+    HSP_TRY(hsp_agree_on_format(team, path, HSP_WRITE_VECTORS, vectors.global_rows, &format));
     if (!hsp_team_all(team, hsp_team_max(team, k) == k && k >= 1)) {
         return hsp_fail(HSP_ERROR_INPUT, "k must be at least 1, and the same on every rank");
     }
-    const int64_t count = block.rows * k;
+    const int64_t count = vectors.rows * k;
     double *original = HSP_ARRAY(arena, double, count);
     HSP_TRY(hsp_agree(team, arena->status));
     HSP_TRY(hsp_rows_from_partition(rows, axis, k, values, original));
-    block.values = original;
-    HSP_TRY(hsp_agree(team, hsp_check_vectors_fit(path, format, &block)));
+    vectors.values = original;
+    HSP_TRY(hsp_agree(team, hsp_check_vectors_fit(path, format, &vectors)));
 
-    hsp_funnel funnel;
-    HSP_TRY(hsp_funnel_open(&funnel, team, path));
+    hsp_writer writer;
+    HSP_TRY(hsp_writer_open(&writer, team, path));
     if (format.encoding == HSP_AS_MARKET) {
-        hsp_write_market_vectors(&funnel, &block);
+        hsp_write_market_vectors(&writer, &vectors);
     } else if (format.encoding == HSP_AS_PLAIN_TEXT) {
-        hsp_write_plain_vectors(&funnel, &block);
+        hsp_write_plain_vectors(&writer, &vectors);
     } else {
-        hsp_write_petsc_vectors(&funnel, format.widths, &block);
+        hsp_write_petsc_vectors(&writer, format.widths, &vectors);
     }
-    return hsp_funnel_close(&funnel);
+    return hsp_writer_close(&writer);
 }
 
 hsp_status hsp_rows_write_vectors(const hsp_rows *rows, hsp_axis axis, const char *path, int k,

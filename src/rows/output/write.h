@@ -12,6 +12,6 @@ hsp_status hsp_agree_on_format(const hsp_team *team, const char *path, hsp_file_
 /* Not collective. Refuse a value that would overflow or underflow in the format, and name it. */
 hsp_status hsp_check_entries_fit(const char *path, hsp_output_format format, const hsp_slab *slab);
 hsp_status hsp_check_vectors_fit(const char *path, hsp_output_format format,
-                                 const hsp_block *block);
+                                 const hsp_vector_slab *vectors);
 
 #endif

@@ -86,13 +86,13 @@ static hsp_status write_in_callers_order(const hsp_rows *rows, const char *path,
     HSP_TRY(hsp_move_items(rows, HSP_AXIS_ROWS, false, row_parts, parts, sizeof *parts));
     hsp_output_format format;
     HSP_TRY(hsp_agree_on_format(team, path, HSP_WRITE_PARTITION, 0, &format));
-    hsp_funnel funnel;
-    HSP_TRY(hsp_funnel_open(&funnel, team, path));
+    hsp_writer writer;
+    HSP_TRY(hsp_writer_open(&writer, team, path));
     if (format.encoding == HSP_AS_MARKET) {
-        hsp_write_market_array_header(&funnel, rows->slab.global_rows, 1);
+        hsp_write_market_array_header(&writer, rows->slab.global_rows, 1);
     }
-    hsp_funnel_items(&funnel, print_parts, parts, range[1] - range[0]);
-    return hsp_funnel_close(&funnel);
+    hsp_write_items(&writer, print_parts, parts, range[1] - range[0]);
+    return hsp_writer_close(&writer);
 }
 
 hsp_status hsp_write_parts(const hsp_rows *rows, const char *path, const int64_t *row_parts) {

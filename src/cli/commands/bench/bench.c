@@ -12,8 +12,8 @@
 static hsp_room room_for_plan(const session *run, const plan *work) {
     int k = 1;
     size_t size = 0;
-    for (int i = 0; i < work->heat_count; i++) {
-        k = MAX(k, work->heats[i].k);
+    for (int i = 0; i < work->group_count; i++) {
+        k = MAX(k, work->groups[i].k);
     }
     for (int i = 0; i < work->precisions.count; i++) {
         size = MAX(size, precision_size(work->precisions.items[i]));
@@ -48,11 +48,11 @@ static hsp_status load(trial *current, const plan *work, const char *path, cJSON
 
 static hsp_status run_contenders(trial *current, const plan *work, const cJSON *source) {
     for (int precision = 0; precision < work->precisions.count; precision++) {
-        for (int width = 0; width < work->heat_count; width++) {
+        for (int width = 0; width < work->group_count; width++) {
             for (int entry = 0; entry < work->formats.count; entry++) {
                 current->entry = &work->contenders[entry];
                 TRY(run_contender(current, source, work->precisions.items[precision],
-                                  &work->heats[width]));
+                                  &work->groups[width]));
             }
         }
     }

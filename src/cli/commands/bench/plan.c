@@ -37,12 +37,12 @@ static hsp_status plan_precisions(const char *text, plan *made) {
 /* One column has only one layout. */
 static void schedule(plan *made, operation op, int k, hsp_layout layout) {
     layout = k == 1 ? HSP_ROW_MAJOR : layout;
-    heat *match = made->heats;
-    const heat *end = made->heats + made->heat_count;
+    operation_group *match = made->groups;
+    const operation_group *end = made->groups + made->group_count;
     while (match < end && (match->k != k || match->layout != layout)) {
         match++;
     }
-    made->heat_count += match == end;
+    made->group_count += match == end;
     match->k = k;
     match->layout = layout;
     match->runs[op] = true;
@@ -64,7 +64,8 @@ static hsp_status plan_widths(plan *made, operation op, const char *ks, const bo
     return status;
 }
 
-static hsp_status plan_heats(const char *ops, const char *ks, const char *layout_text, plan *made) {
+static hsp_status plan_groups(const char *ops, const char *ks, const char *layout_text,
+                              plan *made) {
     bool wanted[OP_COUNT] = {false};
     bool layouts[2] = {false};
     TRY(parse_choices("op",
@@ -103,7 +104,7 @@ hsp_status plan_create(const arguments *given, plan *made) {
     if (values[BENCH_FORMATS] != NULL && values[BENCH_FORMAT] != NULL) {
         return fail(HSP_ERROR_INPUT, "give --formats or --format, not both");
     }
-    TRY(plan_heats(values[BENCH_OP], values[BENCH_K], values[BENCH_LAYOUT], made));
+    TRY(plan_groups(values[BENCH_OP], values[BENCH_K], values[BENCH_LAYOUT], made));
     TRY(plan_precisions(values[BENCH_PRECISION], made));
     return plan_formats(values[BENCH_FORMATS] ? values[BENCH_FORMATS] : values[BENCH_FORMAT], made);
 }

@@ -28,11 +28,11 @@ extern const char *const operation_names[OP_COUNT];
 extern const char *const layout_names[2];
 
 /* The operations with the same columns and layout, which share a matrix and its vectors. */
-typedef struct heat {
+typedef struct operation_group {
     int k;
     hsp_layout layout;
     bool runs[OP_COUNT];
-} heat;
+} operation_group;
 
 typedef struct plan {
     double seconds; /* to spend on each timing */
@@ -40,8 +40,8 @@ typedef struct plan {
     list precisions;
     list formats;
     contender contenders[MOST_ITEMS]; /* one for each of the formats */
-    int heat_count;
-    heat heats[2 * MOST_ITEMS + 2];
+    int group_count;
+    operation_group groups[2 * MOST_ITEMS + 2];
 } plan;
 
 /* Not collective. Release the plan after a failure too. */

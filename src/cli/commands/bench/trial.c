@@ -13,7 +13,7 @@ static hsp_status (*const measures[OP_COUNT])(trial *) = {
 };
 
 /* Makes the matrix and its vectors. */
-static hsp_status set_up(trial *current, const char *precision, const heat *operations,
+static hsp_status set_up(trial *current, const char *precision, const operation_group *operations,
                          cJSON *shared) {
     session *run = current->run;
     char *options;
@@ -55,7 +55,7 @@ static void record_failure(cJSON *result, hsp_status status) {
 }
 
 hsp_status run_contender(trial *current, const cJSON *source, const char *precision,
-                         const heat *operations) {
+                         const operation_group *operations) {
     session *run = current->run;
     cJSON *shared = cJSON_Duplicate(source, true);
     cJSON_AddNumberToObject(shared, "k", operations->k);

@@ -24,7 +24,7 @@ typedef struct trial {
 /* Makes the current entry's matrix, and adds a result for each operation, starting from a copy of
  * `source`. Fails only if the device can take no more work. */
 hsp_status run_contender(trial *current, const cJSON *source, const char *precision,
-                         const heat *operations);
+                         const operation_group *operations);
 
 /* Each checks its operation, times it, and adds its figures to the result. */
 hsp_status measure_product(trial *current);
