@@ -179,7 +179,7 @@ PetscErrorCode krylov_configure(KSP ksp, const mirror *owner, const char *precon
         PetscCall(krylov_release(ksp));
         LIBRARY_CALL(COMM_OF(ksp), hsp_solver_create(owner->matrix, options, &self->solver));
         self->matrix = owner->matrix;
-        self->context = owner->site->context;
+        self->context = owner->shared->context;
     }
     if (self->called_back != (precond == NULL)) {
         LIBRARY_CALL(COMM_OF(ksp),

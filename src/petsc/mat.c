@@ -78,9 +78,9 @@ static PetscErrorCode set_kind(Mat mat, bool hsp) {
     if (mat->ops->view == from->view) {
         mat->ops->view = to->view;
     }
-    const site *place;
-    PetscCall(site_get((PetscObject)mat, &place));
-    if (place->petsc_gpu) {
+    const shared_context *shared;
+    PetscCall(shared_context_get((PetscObject)mat, &shared));
+    if (shared->petsc_gpu) {
         PetscCall(MatSetVecType(mat, hsp ? VECCUDA : VECSTANDARD));
     }
     PetscCall(PetscObjectComposeFunction((PetscObject)mat, "MatProductSetFromOptions_anytype_C",

@@ -57,7 +57,7 @@ static PetscErrorCode build(mirror *self, Mat mat) {
     hsp_rows *rows;
     int ranks;
     PetscCallMPI(MPI_Comm_size(COMM_OF(mat), &ranks));
-    PetscCall(csr_to_rows(mat, self->transposed, self->site->context, &rows));
+    PetscCall(csr_to_rows(mat, self->transposed, self->shared->context, &rows));
     const bool partition = self->partition_options[0] != '\0';
     hsp_status status = partition ? hsp_rows_partition(rows, self->partition_options) : HSP_OK;
     if (status == HSP_OK) {
@@ -111,10 +111,10 @@ PetscErrorCode mirror_for_solves(Mat mat, bool transposed, const char *matrix_op
         self = self->next;
     }
     if (self == NULL) {
-        const site *place;
-        PetscCall(site_get((PetscObject)mat, &place));
+        const shared_context *shared;
+        PetscCall(shared_context_get((PetscObject)mat, &shared));
         PetscCall(PetscNew(&self));
-        *self = (mirror){.site = place, .transposed = transposed};
+        *self = (mirror){.shared = shared, .transposed = transposed};
         PetscCall(PetscStrallocpy(matrix_options, &self->matrix_options));
         PetscCall(PetscStrallocpy(partition_options, &self->partition_options));
         if (last != NULL) {
@@ -150,6 +150,6 @@ PetscErrorCode mirror_for_products(Mat mat, bool transposed, mirror **found) {
 PetscErrorCode mirror_view_products(Mat mat, PetscViewer viewer) {
     mirror *self;
     PetscCall(find_for_products(mat, false, &self));
-    return self && self->matrix ? matrix_view(self->site->context, self->matrix, viewer)
+    return self && self->matrix ? matrix_view(self->shared->context, self->matrix, viewer)
                                 : PETSC_SUCCESS;
 }

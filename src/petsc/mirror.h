@@ -3,7 +3,7 @@
 #define HSP_PETSC_MIRROR_H
 
 #include "petsc/csr.h"
-#include "petsc/site.h"
+#include "petsc/shared_context.h"
 
 /* Device memory through which host arrays pass. */
 typedef struct staging {
@@ -14,7 +14,7 @@ typedef struct staging {
 
 typedef struct mirror {
     struct mirror *next; /* on the same Mat */
-    const site *site;
+    const shared_context *shared;
     bool transposed;
     char *matrix_options;
     char *partition_options; /* empty to keep PETSc's distribution */

@@ -3,7 +3,7 @@
 /* Rows change ranks on the host. Otherwise an array is welcome wherever PETSc has it, if our device
  * is PETSc's GPU. */
 static bool takes_any_memory(const operand *self) {
-    return self->mirror->site->petsc_gpu && self->mirror->renumbered == NULL;
+    return self->mirror->shared->petsc_gpu && self->mirror->renumbered == NULL;
 }
 
 /* PETSc has a pair of calls for each kind of object, each use, and each kind of memory. */
@@ -27,7 +27,7 @@ static PetscErrorCode get_array(operand *self, PetscMemType *memory) {
 }
 
 static PetscErrorCode restore_array(operand *self) {
-    PetscCall(site_join_streams(self->mirror->site));
+    PetscCall(shared_context_join_streams(self->mirror->shared));
     if (self->vec != NULL) {
         return takes_any_memory(self) ? BY_USE(VecRestoreArray, AndMemType, self->vec, &self->array)
                                       : BY_USE(VecRestoreArray, , self->vec, &self->array);
@@ -60,8 +60,8 @@ static PetscErrorCode borrow(const mirror *owner, PetscObject object, operand_us
     PetscMemType memory = PETSC_MEMTYPE_HOST;
     PetscCall(get_array(self, &memory));
     self->in_place =
-        owner->renumbered == NULL && (owner->site->host_memory || PetscMemTypeDevice(memory));
-    return site_join_streams(owner->site);
+        owner->renumbered == NULL && (owner->shared->host_memory || PetscMemTypeDevice(memory));
+    return shared_context_join_streams(owner->shared);
 }
 
 static int64_t device_rows(const operand *self) {
@@ -71,7 +71,7 @@ static int64_t device_rows(const operand *self) {
 
 /* Moves one column. Only square matrices are renumbered, and their two axes alike. */
 static hsp_status move(const operand *self, double *array, double *moved, double *data, bool in) {
-    hsp_context *context = self->mirror->site->context;
+    hsp_context *context = self->mirror->shared->context;
     const hsp_rows *rows = self->mirror->renumbered;
     const size_t bytes = device_rows(self) * sizeof *data;
     if (rows == NULL) {
@@ -119,7 +119,7 @@ PetscErrorCode operand_open(const mirror *owner, PetscObject object, operand_use
     const size_t bytes = device_rows(self) * self->k * sizeof(double);
     if (buffer->bytes < bytes) {
         staging_release(buffer);
-        buffer->context = owner->site->context;
+        buffer->context = owner->shared->context;
         LIBRARY_CALL(PETSC_COMM_SELF, hsp_alloc(buffer->context, bytes, &buffer->memory));
         buffer->bytes = bytes;
     }

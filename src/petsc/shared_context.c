@@ -1,11 +1,11 @@
-#include "petsc/site.h"
+#include "petsc/shared_context.h"
 
 #include "petsc/options.h"
 #include "petsc/report.h"
 
 #include <petscdevice.h>
 
-static PetscErrorCode open_context(site *self, MPI_Comm comm, const char *options,
+static PetscErrorCode open_context(shared_context *self, MPI_Comm comm, const char *options,
                                    const char *more) {
     char text[OPTIONS_SIZE + 32];
     char device[32];
@@ -32,7 +32,7 @@ static PetscErrorCode name_petsc_gpu(char *option, size_t size) {
 }
 
 /* A PETSc with CUDA chooses the GPU, but fails when asked for one that is not there. */
-static PetscErrorCode open_site(site *self, MPI_Comm comm) {
+static PetscErrorCode open_shared(shared_context *self, MPI_Comm comm) {
     char options[OPTIONS_SIZE];
     char device[32] = "auto";
     char choice[32] = "";
@@ -50,20 +50,20 @@ static PetscErrorCode open_site(site *self, MPI_Comm comm) {
 }
 
 /* MPI calls this when PETSc frees the communicator, which may be late in PetscFinalize. */
-static int close_site(MPI_Comm comm, int key, void *attribute, void *unused) {
+static int close_shared(MPI_Comm comm, int key, void *attribute, void *unused) {
     (void)comm;
     (void)key;
     (void)unused;
-    site *self = attribute;
+    shared_context *self = attribute;
     hsp_context_destroy(self->context);
     free(self);
     return MPI_SUCCESS;
 }
 
-PetscErrorCode site_get(PetscObject object, const site **found) {
+PetscErrorCode shared_context_get(PetscObject object, const shared_context **found) {
     static int key = MPI_KEYVAL_INVALID;
     if (key == MPI_KEYVAL_INVALID) {
-        PetscCallMPI(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, close_site, &key, NULL));
+        PetscCallMPI(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, close_shared, &key, NULL));
     }
     MPI_Comm comm = PetscObjectComm(object);
     int known;
@@ -71,11 +71,11 @@ PetscErrorCode site_get(PetscObject object, const site **found) {
     if (known) {
         return PETSC_SUCCESS;
     }
-    site *self = calloc(1, sizeof *self);
+    shared_context *self = calloc(1, sizeof *self);
     PetscCheck(self != NULL, PETSC_COMM_SELF, PETSC_ERR_MEM, "HaloSparse: out of memory");
-    const PetscErrorCode error = open_site(self, comm);
+    const PetscErrorCode error = open_shared(self, comm);
     if (error) {
-        close_site(comm, key, self, NULL);
+        close_shared(comm, key, self, NULL);
         PetscCall(error);
     }
     *found = self;
@@ -86,7 +86,7 @@ PetscErrorCode site_get(PetscObject object, const site **found) {
 /* PETSc queues some operations on its current stream and others, such as VecAXPY, always on the
  * legacy default stream. Ours run on the second, and a visit to the first orders them with both.
  * Before 3.20 it does not tell its stream, and the context's own is ordered with the default. */
-PetscErrorCode site_join_streams(const site *self) {
+PetscErrorCode shared_context_join_streams(const shared_context *self) {
     if (PetscDefined(HAVE_CUDA) && self->petsc_gpu) {
 #if PETSC_VERSION_GE(3, 20, 0)
         PetscDeviceContext current = NULL;
