@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 # From the bottom up. A folder may include its own layer and those below.
 LAYERS = [
-    ["include"],
+    ["include", "src/common"],
     ["src/base"],
     ["src/device", "kernels"],
     ["src/format", "src/comm", "src/io", "partition"],
@@ -59,7 +59,7 @@ def faults(sources):
                 yield f"{path} includes {header}, a CUDA header"
             elif other and LEVEL[other] > LEVEL[folder]:
                 yield f"{path} includes {header}, from a higher layer"
-            elif folder in PUBLIC_HEADER_ONLY and other not in (None, folder, "include"):
+            elif folder in PUBLIC_HEADER_ONLY and other not in (None, folder, *LAYERS[0]):
                 yield f"{path} includes {header}, which is not public"
 
 
