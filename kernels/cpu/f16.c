@@ -1,4 +1,4 @@
-#include "base/half.h"
+#include "common/half.h"
 
 typedef uint16_t stored;
 typedef float real;

@@ -1,4 +1,4 @@
-/* The command's conversion between double and IEEE half. */
+/* The conversion between double and IEEE half, which the command and the library share. */
 #include "cli/session/element.h"
 
 #include <setjmp.h>
@@ -8,29 +8,29 @@
 
 static void known_halves(void **state) {
     (void)state;
-    assert_true(from_half(0x3C00) == 1);
-    assert_true(from_half(0xC100) == -2.5);
-    assert_true(from_half(0x7BFF) == 65504);
-    assert_true(from_half(0x0400) == 0x1p-14);
-    assert_true(from_half(0x0001) == 0x1p-24);
-    assert_true(from_half(0xFC00) == -INFINITY);
-    assert_true(isnan(from_half(0xFFFF)));
-    assert_true(isnan(from_half(to_half(NAN))));
-    assert_int_equal(to_half(65519.99), 0x7BFF);
-    assert_int_equal(to_half(65520), 0x7C00);
-    assert_int_equal(to_half(-1e300), 0xFC00);
-    assert_int_equal(to_half(1e-300), 0);
+    assert_true(hsp_from_half(0x3C00) == 1);
+    assert_true(hsp_from_half(0xC100) == -2.5);
+    assert_true(hsp_from_half(0x7BFF) == 65504);
+    assert_true(hsp_from_half(0x0400) == 0x1p-14);
+    assert_true(hsp_from_half(0x0001) == 0x1p-24);
+    assert_true(hsp_from_half(0xFC00) == -INFINITY);
+    assert_true(isnan(hsp_from_half(0xFFFF)));
+    assert_true(isnan(hsp_from_half(hsp_to_half(NAN))));
+    assert_int_equal(hsp_to_half(65519.99), 0x7BFF);
+    assert_int_equal(hsp_to_half(65520), 0x7C00);
+    assert_int_equal(hsp_to_half(-1e300), 0xFC00);
+    assert_int_equal(hsp_to_half(1e-300), 0);
 }
 
 static void rounds_to_nearest_and_ties_to_even(void **state) {
     (void)state;
     for (uint16_t bits = 0; bits < 0x7BFF; bits++) {
-        const double middle = (from_half(bits) + from_half(bits + 1)) / 2;
-        assert_int_equal(to_half(from_half(bits)), bits);
-        assert_int_equal(to_half(-from_half(bits)), bits | 0x8000);
-        assert_int_equal(to_half(nextafter(middle, 0)), bits);
-        assert_int_equal(to_half(middle), bits + bits % 2);
-        assert_int_equal(to_half(nextafter(middle, INFINITY)), bits + 1);
+        const double middle = (hsp_from_half(bits) + hsp_from_half(bits + 1)) / 2;
+        assert_int_equal(hsp_to_half(hsp_from_half(bits)), bits);
+        assert_int_equal(hsp_to_half(-hsp_from_half(bits)), bits | 0x8000);
+        assert_int_equal(hsp_to_half(nextafter(middle, 0)), bits);
+        assert_int_equal(hsp_to_half(middle), bits + bits % 2);
+        assert_int_equal(hsp_to_half(nextafter(middle, INFINITY)), bits + 1);
     }
 }
 

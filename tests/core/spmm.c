@@ -1,5 +1,5 @@
 /* Products with several columns, in every format, precision and layout. */
-#include "base/half.h"
+#include "common/half.h"
 #include "matrix/matrix.h"
 #include "support/samples.h"
 

@@ -1,6 +1,6 @@
 /* IEEE half precision on the host, where not every compiler has a type for it. */
-#ifndef HSP_BASE_HALF_H
-#define HSP_BASE_HALF_H
+#ifndef HSP_COMMON_HALF_H
+#define HSP_COMMON_HALF_H
 
 #include <math.h>
 #include <stdbool.h>
