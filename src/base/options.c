@@ -1,6 +1,7 @@
 #include "base/arithmetic.h"
 #include "base/number.h"
 #include "base/option_table.h"
+#include "common/edit_distance.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -12,28 +13,11 @@ enum {
     KEY_SIZE = 64
 };
 
-static int edit_distance(const char *typed, const char *known) {
-    int row[KEY_SIZE];
-    const int length = (int)strlen(typed);
-    for (int i = 0; i <= length; i++) {
-        row[i] = i;
-    }
-    for (; *known != '\0'; known++) {
-        int diagonal = row[0]++;
-        for (int i = 1; i <= length; i++) {
-            const int replaced = diagonal + (typed[i - 1] != *known);
-            diagonal = row[i];
-            row[i] = HSP_MIN(replaced, HSP_MIN(row[i - 1], row[i]) + 1);
-        }
-    }
-    return row[length];
-}
-
 static hsp_status find_option(const char *key, const hsp_option **option) {
     int nearest = INT32_MAX;
     *option = hsp_option_table;
     for (int i = 0; i < hsp_option_count; i++) {
-        const int distance = edit_distance(key, hsp_option_table[i].name);
+        const int distance = hsp_measure_edits(key, hsp_option_table[i].name).to_word;
         if (distance < nearest) {
             nearest = distance;
             *option = &hsp_option_table[i];
