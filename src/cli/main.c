@@ -1,3 +1,10 @@
+/* The halosparse command. It parses the command line, runs one subcommand on all ranks, and prints
+ * the result on rank 0. It sees only the library's public header.
+ *   arguments/  the command line and the help
+ *   commands/   a file or a folder for each subcommand
+ *   session/    the stages, files and vectors that subcommands share
+ *   output/     results, progress and failures, as JSON or as text
+ *   process/    the start of MPI, collective calls and signals */
 #include "cli/output/json.h"
 #include "cli/output/progress.h"
 #include "cli/process/launch.h"
@@ -22,8 +29,8 @@ static int exit_status(hsp_status status) {
     }
 }
 
-/* METIS and NCCL print to standard output. From here on that leads to standard error, and only the
- * stream returned leads to the caller. */
+/* METIS and NCCL print to standard output, which would corrupt JSON or data written there. So this
+ * redirects standard output to standard error, and returns a private stream to the original. */
 static FILE *reserve_standard_output(void) {
     const int copy = dup(STDOUT_FILENO);
     FILE *reserved = copy < 0 ? NULL : fdopen(copy, "w");
@@ -77,8 +84,9 @@ static hsp_status print_result(const session *run, hsp_status status, FILE *out)
     return conclude(out, status);
 }
 
-/* Collective. Ranks that differ in these would each wait for calls that the others never make. The
- * library compares the options, and the files that are named. */
+/* Collective. Refuses ranks that were started with different subcommands or flags, since each would
+ * wait for calls that the others never make. Options and the names of files are left out here: the
+ * library compares those. */
 static hsp_status check_same_work(const arguments *given) {
     const command *chosen = given->command;
     char work[FAILURE_SIZE];
@@ -99,7 +107,8 @@ static hsp_status check_same_work(const arguments *given) {
     return HSP_OK;
 }
 
-/* Wrong usage also comes here: only MPI can tell which rank is to report it. */
+/* `parsed` is the status of parsing the command line. MPI is started even if that failed, so that
+ * one rank reports the mistake and not all of them. */
 static hsp_status run_command(arguments *given, hsp_status parsed) {
     const char **output = parsed == HSP_OK ? output_of(given) : NULL;
     const bool piped = output != NULL && *output != NULL && means_standard_output(*output);

@@ -13,8 +13,9 @@ enum {
     MOST_COLUMNS = 65536
 };
 
-/* A flag of the subcommand's own. It hides a library option of the same name. One whose value is
- * "FILE" names an input, which no output may replace, unless the flag is called "output". */
+/* A flag that belongs to one subcommand, as opposed to an option of the library. If both have the
+ * same name, the flag wins. A flag whose `value` is "FILE" names an input, which no output may
+ * replace. The exception is the flag "output". */
 typedef struct flag {
     const char *name;
     char letter;
@@ -69,7 +70,7 @@ typedef struct arguments {
 /* Needs no MPI. Release the arguments after a failure too. */
 hsp_status arguments_parse(int argc, char **argv, arguments *given);
 void arguments_release(arguments *given);
-/* The part of that which follows the subcommand, argv[0]. */
+/* The step of arguments_parse that reads the words after the subcommand, which is argv[0]. */
 hsp_status parse_flags(int argc, char **argv, arguments *given);
 
 /* Appends key="value", so that the library reads the value back unchanged. */

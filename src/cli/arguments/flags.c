@@ -13,8 +13,9 @@ enum {
     OWN_FLAG /* plus its index */
 };
 
-/* Of the library's options, only the solver's are refused where they have no effect: scripts pass
- * the same device, partitioner and format to every subcommand. */
+/* Builds getopt_long's table of long flags, and its string of short ones in `letters`. The
+ * library's options are accepted even where they have no effect, since scripts pass the same
+ * device, partitioner and format to every subcommand. Only the solver's are left out there. */
 static struct option *list_flags(const command *chosen, char *letters) {
     int options = 0;
     while (hsp_option_describe(options, HSP_OPTION_NAME) != NULL) {
@@ -43,7 +44,9 @@ static struct option *list_flags(const command *chosen, char *letters) {
     return list;
 }
 
-/* Wants a long flag in full, with both dashes: a new option would break an abbreviation. */
+/* Refuses an unknown flag, and suggests the nearest. `code` is what getopt_long made of the word.
+ * That accepts abbreviations, but this does not: a new option could make one ambiguous, and break a
+ * script. */
 static hsp_status check_spelling(const command *chosen, const struct option *list, const char *word,
                                  int code) {
     const int dashes = (int)strspn(word, "-");

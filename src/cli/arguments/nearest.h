@@ -8,6 +8,7 @@ typedef struct nearest {
     int distance;
 } nearest;
 
+/* Call it for each known word. The distance is 0 only if the typed word is one of them. */
 void nearest_consider(nearest *search, const char *word);
 
 #endif

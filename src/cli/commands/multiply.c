@@ -37,9 +37,10 @@ static double largest_entry(const session *run) {
     return largest_of_ranks(largest);
 }
 
-/* Refuses a product of finite inputs that overflowed, or that underflow has robbed of digits: in y
- * itself, or in an element of x that a large entry brings up to the size of y. A y of zeros counts
- * as underflow if even the largest term does. */
+/* Refuses a product of finite inputs that the precision has spoilt. There are three cases:
+ *   - y has overflowed;
+ *   - all of y is below the normal range, or is zero while even the largest term underflows;
+ *   - an element of x has underflowed, and a large entry of A could make that error show in y. */
 static hsp_status check_result(session *run, const dense *x, const dense *y) {
     const size_t size = hsp_matrix_element_size(run->matrix);
     const double least = element_least_normal(size);

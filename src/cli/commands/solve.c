@@ -69,7 +69,8 @@ static hsp_status set_null_space(session *run) {
     return hsp_matrix_set_null_space(run->matrix, vectors.k, vectors.host);
 }
 
-/* A solve returns nothing worse than its guess, but in f32 that is the guess after rounding. */
+/* Refuses to overwrite the guess's file if the precision has rounded the guess. A solve returns
+ * nothing worse than the rounded guess, but that may be worse than what the file holds. */
 static hsp_status spare_guess(session *run, const dense *x) {
     const char *const *values = run->given->values;
     struct stat guess;

@@ -1,4 +1,5 @@
-/* The command's one message, whether the library or the command itself failed. */
+/* The message of the failure that ends a run. It comes from the library or from the command itself,
+ * and is printed once. */
 #ifndef HSP_CLI_OUTPUT_FAILURE_H
 #define HSP_CLI_OUTPUT_FAILURE_H
 
@@ -21,7 +22,8 @@ void failure_clear(void);
 #define fail(status, ...) (failure_set(__VA_ARGS__), (status))
 #define out_of_memory(purpose) fail(HSP_ERROR_MEMORY, "out of host memory for %s", (purpose))
 
-/* Only for a status that is the same on every rank. */
+/* Returns a failed status from the calling function. Use it only on a status that is the same on
+ * every rank: a rank that returned alone would leave the others waiting. */
 #define TRY(call)                                                                                  \
     do {                                                                                           \
         const hsp_status tried = (call);                                                           \

@@ -51,9 +51,10 @@ static double core_quota(void) {
     return limit[0] > 0 && limit[1] > 0 ? limit[0] / limit[1] : INFINITY;
 }
 
-/* A rank that spins while it waits takes the core from the rank that it waits for, which makes a
- * sum several hundred times slower. The launcher's cores count, since a rank may be bound to one.
- */
+/* Whether Open MPI has started more ranks on this node than there are cores. A rank that spins
+ * while it waits then takes the core from the rank that it waits for, which makes a sum several
+ * hundred times slower. The cores counted are the launcher's, since this rank may be bound to
+ * one. */
 static bool ranks_outnumber_cores(void) {
     const char *ranks = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
     cpu_set_t cores;
@@ -61,7 +62,8 @@ static bool ranks_outnumber_cores(void) {
            strtod(ranks, NULL) > fmin(CPU_COUNT(&cores), core_quota());
 }
 
-/* Under OMP_PROC_BIND the calling thread is bound already, and the places tell what is left. */
+/* Sets mine[core] to 1 for each core that this rank may use. Under OMP_PROC_BIND the calling thread
+ * is already bound to one OpenMP place, so the cores of all places are added to its own. */
 static void mark_my_cores(int *mine) {
     cpu_set_t cores;
     CPU_ZERO(&cores);

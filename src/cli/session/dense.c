@@ -64,7 +64,9 @@ bool dense_is_rounded(const session *run, const dense *vectors) {
     return false;
 }
 
-/* An element that underflows beside a normal one loses no more than that one does by rounding. */
+/* Refuses a column that the matrix's precision cannot hold: its largest element overflows, or is so
+ * small that digits are lost to underflow. If the largest is a normal number, smaller elements may
+ * underflow, since their error is no greater than its own rounding error. */
 static hsp_status check_range(session *run, const dense *vectors, const char *name) {
     const size_t size = hsp_matrix_element_size(run->matrix);
     extremes *columns;
@@ -141,8 +143,9 @@ static double sum_of_squares(const double *values, int64_t count, double shift, 
     return sum;
 }
 
-/* Scaling by the largest element rules out overflow and underflow. A fixed number of pieces gives
- * the same bits on any number of threads. */
+/* The elements are divided by the largest before they are squared, so that the sum can neither
+ * overflow nor vanish. It is summed in a fixed number of pieces, which gives the same bits on any
+ * number of threads. */
 double dense_norm(const session *run, const dense *vectors, double shift) {
     enum {
         PIECES = 64

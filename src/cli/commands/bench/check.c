@@ -12,7 +12,8 @@ static size_t bytes_of_y(const probe *vectors) {
     return hsp_rows_local_size(vectors->rows, HSP_AXIS_ROWS) * vectors->k * vectors->size;
 }
 
-/* All bits set is NaN in every precision. Only a seed crosses the bus; the device doubles it. */
+/* An element with all bits set is NaN in every precision. Only the first MiB is copied from the
+ * host. Copies on the device then double the filled part until it covers y. */
 hsp_status probe_poison(const probe *vectors) {
     hsp_context *context = vectors->per_shape.context;
     const size_t bytes = bytes_of_y(vectors);
@@ -25,8 +26,10 @@ hsp_status probe_poison(const probe *vectors) {
     return agree(status);
 }
 
-/* What rounding can do to a row of this length: to A, x and y, to each sum (f32 sums serve f16),
- * and by underflow. Underflow excuses no error that is large beside the whole product. */
+/* The largest error that rounding can explain in a row with `length` entries, where `magnitude` is
+ * the sum of its |a x|. It has three terms: storing A, x and y; each addition, which for f16 is
+ * done in f32; and underflow. The last is capped, so that it cannot excuse an error that is large
+ * beside the whole product. */
 static double allowance(const probe *vectors, int64_t length, double magnitude) {
     const bool half = vectors->size < sizeof(float);
     const bool full = vectors->size == sizeof(double);

@@ -1,6 +1,10 @@
-/* The time of an iteration is the difference between a short and a long solve, so that neither the
- * start nor the final check counts. Both must end at their limit, so that no iteration after a stop
- * counts either. Where they can, the limits differ by whole chunks of recorded iterations. */
+/* Times one iteration of a solver. Two solves run with different limits on their iterations, and
+ * the difference of their times is divided by that of the limits. So the start and the final check,
+ * which both have, cancel.
+ *
+ * Both solves must reach their limits: iterations that are queued after an early stop do nothing,
+ * and would make the time too short. The solver replays iterations in chunks, so the limits differ
+ * by whole chunks where they can. */
 #include "cli/commands/bench/trial.h"
 #include "cli/output/json.h"
 
@@ -57,7 +61,8 @@ static hsp_status time_solve(const trial *current, int limit, double *seconds, i
     return count_iterations(current, done);
 }
 
-/* Also the warm-up. */
+/* Finds the limit of the longer solve: LONG_LIMIT, or less if the solve stops before that. These
+ * solves also serve as the warm-up. */
 static hsp_status find_long_limit(const trial *current, int *limit) {
     const hsp_solver *solver = current->run->solver;
     for (*limit = LONG_LIMIT; *limit >= CHUNK;) {

@@ -11,7 +11,8 @@ double probe_hash(int64_t index) {
     return 1 + (double)(int64_t)(bits >> 12) * 0x1p-52;
 }
 
-/* From 0.5 to 1 in size, so that no entry of A is hidden. Mixed signs keep sums within f16. */
+/* Its size is from 0.5 to 1, so that every entry of A shows in the product. Its sign is random, so
+ * that the sums of long rows stay within the range of f16. */
 static double u(int64_t index) {
     const double centred = probe_hash(index) - 1.5;
     return centred + copysign(0.5, centred);

@@ -1,7 +1,9 @@
 /* The vectors that bench multiplies, and the answer to expect.
  *
- * X[j][c] = u(j) s(c), where u and s are hashes. Any rank then knows any element with no message,
- * a wrong row or column of X shows, and one host product A u checks every k. */
+ * Row j and column c of X hold u(j) s(c), where u and s are hashes of the index. This has three
+ * uses. Any rank can compute any element without a message. A kernel that reads a wrong row or
+ * column of X gives a wrong result. And column c of A X is s(c) A u, so one product A u on the host
+ * checks any number of columns. */
 #ifndef HSP_CLI_COMMANDS_BENCH_PROBE_H
 #define HSP_CLI_COMMANDS_BENCH_PROBE_H
 
@@ -33,7 +35,7 @@ double probe_hash(int64_t index);
 hsp_status probe_create(hsp_context *context, const hsp_rows *rows, probe *made);
 /* Makes x and y, unless they have this shape already. */
 hsp_status probe_shape(probe *vectors, size_t size, int k, hsp_layout layout);
-/* Fills y with NaN. */
+/* Fills y with NaN, so that an element which the product does not write fails the check. */
 hsp_status probe_poison(const probe *vectors);
 /* Compares y with A X, where row i of A is scaled by factors[i] unless that is NULL. The error is
  * the largest of any row, over the sum of its |a x|. If rounding cannot explain it, the status is

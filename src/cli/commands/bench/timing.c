@@ -34,8 +34,9 @@ hsp_status time_batch(const trial *current, timed_work work, int64_t count, doub
     return HSP_OK;
 }
 
-/* A batch should take a tenth of the time. One that is much shorter starts the sampling again with
- * longer batches, so that a slow first call cannot fix their length. */
+/* A batch is `count` calls back to back, and should take a tenth of the time allowed. If one takes
+ * less than half of that, the count is raised and the samples so far are dropped. So a slow first
+ * call cannot leave the batches too short. The first batch that is long enough is the warm-up. */
 hsp_status time_calls(const trial *current, timed_work work) {
     const double target = current->seconds / (MOST_BATCHES + 1);
     double samples[MOST_BATCHES];

@@ -45,7 +45,9 @@ static hsp_status measure(trial *current, operation op) {
     return status;
 }
 
-/* The plan was checked, so wrong input here is a matrix that does not suit the operation. */
+/* Records a lack of memory or a fault of the machine as "failed", and all else as "declined". The
+ * flags were checked beforehand, so HSP_ERROR_INPUT here means that this matrix does not suit the
+ * operation. */
 static void record_failure(cJSON *result, hsp_status status) {
     failure_note(status);
     const bool failed = status == HSP_ERROR_MEMORY || status == HSP_ERROR_SYSTEM;

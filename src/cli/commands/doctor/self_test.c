@@ -1,5 +1,6 @@
-/* The test matrix is a permutation: each rank's y is the x of the rank `distance` further on. A
- * product is then one halo exchange round a ring, whose every value can be checked exactly. */
+/* Tests and times the halo exchange. The test matrix is a permutation that makes each rank's y the
+ * x of the rank `distance` further on, with the last ranks wrapping round to the first. A product
+ * is then one exchange round a ring, and every value that arrives can be checked exactly. */
 #include "cli/commands/doctor/doctor.h"
 
 #include "cli/output/json.h"
@@ -151,7 +152,8 @@ hsp_status test_halo(session *run, int ranks) {
     for (int distance = 0; distance < ranks; distance += distance < NEAR_RANKS ? 1 : distance) {
         TRY(try_ring(run, (run->rank + distance) % ranks, 1000, NULL));
     }
-    /* The next rank is mostly on the same node, and the one half way round never is, of several. */
+    /* Time two links. The next rank is usually on the same node. In a job of several nodes, the
+     * rank half way round is on another. */
     if (ranks > 1) {
         TRY(measure_ring(run, ranks, 1, rings));
     }
