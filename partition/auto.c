@@ -1,6 +1,7 @@
-/* partitioner=auto. Blocks cost nothing to find and keep every diagonal, so they are the partition
- * to beat: by boxes on a grid, and by a graph partitioner where there is no structure to keep or
- * the numbering is bad. */
+/* partitioner=auto. It starts from blocks, which are contiguous ranges of rows: they cost nothing
+ * to find, and keep the diagonals that some formats exploit. If their halo is large, it tries
+ * rivals: boxes if the matrix is a grid, and a graph partitioner if it has no diagonals to keep or
+ * is badly numbered. A rival is taken if its halo is enough smaller. */
 #include "partition/graph.h"
 #include "partition/grid.h"
 #include "partition/quality.h"
@@ -9,27 +10,29 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Ghosts per entry. A ghost is 8 bytes on the network and an entry 12 in device memory, which is
- * some 30 times faster: below this, the exchange hides behind the local product. Through the host a
- * ghost is 30 times slower again, and boxes, which are cheap to find, are then always worth a try.
- */
+/* With at most this many ghosts per entry, the exchange hides behind the local product. A ghost is
+ * 8 bytes on the network, and an entry is 12 bytes in device memory, which is some 30 times faster.
+ * A halo that is staged through the host is 30 times slower again. Boxes are cheap to find, so they
+ * are then tried however small the halo is. */
 #define SMALL_HALO 0.02
 
-/* Ghosts per column. With long rows, blocks can pass the test above and still need a good share of
- * the whole vector, as when they cut a beam lengthwise. Above this, the numbering is suspect. */
+/* With more ghosts per column than this, the numbering may be bad. If rows are long, blocks can
+ * have few ghosts per entry and still need much of the whole vector, as when they cut a beam
+ * lengthwise. */
 #define SUSPECT_HALO 0.15
 
 /* Blocks cut across a grid's slowest axis. That is lengthwise if another is this much longer. */
 #define SLENDERNESS 4
 
-/* A rival wins if its halo is under such a share of the best so far. */
+/* A rival wins if its halo is below this fraction of the best so far. The more it costs to take the
+ * rival, the more it must gain. */
 #define ANY_GAIN 1.0
 #define BOX_GAIN 0.9       /* repays moving the rows */
 #define SLENDER_GAIN 0.5   /* repays a graph's parts in a slender grid, where they are near boxes */
 #define DECISIVE_GAIN 0.25 /* repays losing diagonals, or moving rows though the halo is small */
 
-/* A graph this many times smaller than the largest for one rank is cut in a few seconds, which a
- * mere suspicion may cost. */
+/* A graph with at most serial_edges / QUICK_GRAPH edges is cut in a few seconds. That is cheap
+ * enough to try even where a gain is not certain. */
 #define QUICK_GRAPH 20
 
 /* The best partition so far. */
@@ -105,9 +108,10 @@ static bool is_quick_to_cut(const hsp_partition_task *task) {
     return hsp_graph_fewest_edges(task) <= task->serial_edges / QUICK_GRAPH;
 }
 
-/* `usual_boxes` says that the halo is costly enough for boxes to be tried on any grid.
- * Boxes divide the two fast axes evenly or not at all, so they can miss the short cuts of a small
- * beam. The graph finds those. */
+/* Tries the rivals on a grid. `usual_boxes` says that the halo is costly enough to try boxes on any
+ * grid. `lengthwise` says that blocks cut a slender grid along its length. The graph is then tried
+ * too: boxes divide x and y evenly or not at all, so they can miss the short cuts across a small
+ * beam. */
 static hsp_status challenge_grid(contest *self, bool usual_boxes, bool lengthwise) {
     if (usual_boxes) {
         HSP_TRY(challenge(self, cut_boxes, BOX_GAIN));

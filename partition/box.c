@@ -1,6 +1,7 @@
-/* Boxes of a grid. The x and y axes are cut evenly into pencils. In natural order a pencil is a
- * grid of its own, so any range of its rows has constant diagonals: it is cut where the entries
- * balance, even in the middle of a plane. */
+/* Cuts a grid into boxes. Rows are in natural order: x varies fastest, and z slowest. First the x
+ * and y axes are cut evenly, which gives "pencils" that run the whole length of z. Then each pencil
+ * is cut into ranges of rows with equal entries. A pencil is a grid of its own, so any range of its
+ * rows has constant diagonals, and a cut may fall in the middle of a plane. */
 #include "base/arithmetic.h"
 #include "partition/chains.h"
 #include "partition/grid.h"
@@ -12,7 +13,8 @@
 
 #define TOLERATED_IMBALANCE 1.04
 
-/* Pencils that look even may differ in entries. After this many tries the boxes are slabs. */
+/* Pencils with equal numbers of nodes may still differ in entries, and then the next best layout is
+ * tried. After this many tries, only z is cut. */
 enum {
     MOST_TRIES = 8
 };
@@ -43,7 +45,8 @@ static layout make_layout(const hsp_grid *grid, int x, int y, int z) {
     return made;
 }
 
-/* The best layout after `rejected`, which may be NULL. Slabs if there is no better. */
+/* The best layout that is worse than `rejected`, or the best of all if that is NULL. The last
+ * resort is to cut only z. */
 static layout next_layout(const hsp_grid *grid, int parts, const layout *rejected) {
     layout best = make_layout(grid, 1, 1, parts);
     for (int x = 1; x <= HSP_MIN(parts, grid->sizes[0]); x++) {

@@ -58,7 +58,8 @@ static hsp_status find_cuts(const cutter *work, const int64_t *row_chains, int n
                            MPI_INT64_T, MPI_MAX);
 }
 
-/* Several cuts fall together beside a row that outweighs a piece. */
+/* Moves cuts apart so that no two are at the same node. Several coincide where one row has more
+ * entries than a whole piece. */
 static void spread_cuts(int64_t *cuts, int pieces, int64_t nodes) {
     for (int piece = 1; piece < pieces; piece++) {
         const int64_t latest = HSP_MAX(nodes - (pieces - piece), piece);

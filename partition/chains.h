@@ -1,4 +1,5 @@
-/* Cutting sequences of rows into pieces with equal entries. */
+/* Cuts chains into pieces with equal numbers of entries. A chain is a set of rows in ascending
+ * order, which need not be contiguous: all rows for `block`, and one pencil of a grid for `box`. */
 #ifndef HSP_PARTITION_CHAINS_H
 #define HSP_PARTITION_CHAINS_H
 

@@ -19,7 +19,8 @@ static void list_users(const void *subject, hsp_list_buffer *buffer) {
     }
 }
 
-/* The halo is the same whichever of its users a column joins, so a hash spreads the columns. */
+/* Gives each column to one of the parts whose rows use it. The total halo is the same whichever is
+ * chosen, so a hash chooses, which spreads the columns over the parts. */
 static hsp_status follow_users(const hsp_partition_task *task, hsp_partition *partition) {
     const int64_t first = task->column_starts[task->team->rank];
     const dealt_rows rows = {task->slab, partition->row_parts};

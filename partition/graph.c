@@ -6,7 +6,9 @@ enum {
     MOST_CAPPINGS = 100
 };
 
-/* An item is twice the far end, plus 1 at the end whose row holds the entry. */
+/* Adds each edge to the lists of both its vertices, which makes the graph symmetric. An item is 2 *
+ * neighbour, plus 1 in the list of the vertex whose row holds the entry. weigh_vertices counts
+ * those marks. */
 static void list_edges(const void *subject, hsp_list_buffer *buffer) {
     const hsp_partition_task *task = subject;
     const hsp_slab *slab = task->slab;

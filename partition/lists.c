@@ -35,7 +35,8 @@ static hsp_status exchange(const hsp_team *team, hsp_list_buffer *buffer, hsp_li
     return HSP_OK;
 }
 
-/* `ends` has one zero per list and one more. The pairs become the spare room of the sort. */
+/* Sorts the received pairs into their lists, and removes repeats. `ends` must hold lists->count + 1
+ * zeros. The pairs are overwritten, since they serve as scratch space for sorting each list. */
 static void fill_lists(int64_t *pairs, int64_t count, int item_bits, int64_t *ends,
                        hsp_lists *lists) {
     for (int64_t i = 0; i < count; i++) {

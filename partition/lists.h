@@ -1,5 +1,7 @@
-/* Any rank adds items to the list of any index. The index's owner gets the list, sorted and
- * without repeats. That makes a graph symmetric, or tells a column which parts use it. */
+/* Builds distributed lists of integers, one for each index of a distributed range. Any rank may add
+ * items to the list of any index. The rank that owns the index receives the list, sorted and
+ * without repeats. This serves to make a graph symmetric, and to find the parts that use a
+ * column. */
 #ifndef HSP_PARTITION_LISTS_H
 #define HSP_PARTITION_LISTS_H
 
@@ -12,12 +14,14 @@ typedef struct hsp_lists {
     int64_t *items;
 } hsp_lists;
 
+/* The additions that this rank will send, grouped by owner. Each is a pair packed into one integer:
+ * the owner's local index in the high bits, and the item in the low `item_bits`. */
 typedef struct hsp_list_buffer {
     const int64_t *starts; /* of the ranks' indices */
     int ranks;
     int item_bits;
     int64_t *cursors; /* by rank */
-    int64_t *pairs;   /* the owner's local index above the item; NULL while they are counted */
+    int64_t *pairs;   /* NULL while they are counted */
 } hsp_list_buffer;
 
 static inline void hsp_add_to_list(hsp_list_buffer *buffer, int64_t index, int64_t item) {
@@ -28,7 +32,8 @@ static inline void hsp_add_to_list(hsp_list_buffer *buffer, int64_t index, int64
     }
 }
 
-/* Runs twice, and must add the same items both times. */
+/* Calls hsp_add_to_list for each of this rank's additions. It runs twice, to count them and then to
+ * store them, and must add the same items both times. */
 typedef void hsp_list_writer(const void *subject, hsp_list_buffer *buffer);
 
 /* Collective, and agreed. Items lie in [0, item_limit). */

@@ -1,5 +1,8 @@
-/* Partitioners: each deals the rows of a distributed matrix to parts, and moves nothing.
- * Every function here is collective, and agreed. */
+/* A partitioner assigns each row of a distributed matrix to a part, and moves nothing. A column
+ * that a part uses but does not own is a "ghost" of that part, and the ghosts make up its halo. A
+ * "node" is a run of consecutive rows that belong together, such as the unknowns of one mesh point.
+ *
+ * Every function here is collective, and agreed: it returns the same status on every rank. */
 #ifndef HSP_PARTITION_PARTITIONER_H
 #define HSP_PARTITION_PARTITIONER_H
 

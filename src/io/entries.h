@@ -14,14 +14,15 @@ typedef struct hsp_entry {
     double value;
 } hsp_entry;
 
-/* The factor by which an entry (i, j) also stands for (j, i). */
+/* In a symmetric or skew-symmetric matrix, a stored entry (i, j) also stands for its mirror image
+ * (j, i). The enumerator is the factor between their values. */
 typedef enum hsp_symmetry {
     HSP_SKEW = -1,
     HSP_GENERAL = 0,
     HSP_SYMMETRIC = 1
 } hsp_symmetry;
 
-/* Items [first, end) of a list, which one rank sent. */
+/* A stretch is the items [first, end) of a list, all of which came from one rank. */
 typedef struct hsp_stretch {
     int sender;
     int64_t first;

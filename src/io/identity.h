@@ -1,4 +1,5 @@
-/* Numbers by which ranks can tell whether they mean the same thing. */
+/* Hashes of a file, a text or a matrix. Ranks compare them to find out whether they were given the
+ * same one. */
 #ifndef HSP_IO_IDENTITY_H
 #define HSP_IO_IDENTITY_H
 

@@ -1,4 +1,6 @@
-/* The way that values took from the caller's arrays into the rows, so that new ones can follow. */
+/* Assembly and partitioning move the caller's values to other ranks and other places, and sum
+ * duplicates. A route records those moves. When the caller later gives new values in the same order
+ * as the first, they follow the route into the matrix, with no need to sort or partition again. */
 #ifndef HSP_ROWS_ROUTE_H
 #define HSP_ROWS_ROUTE_H
 
@@ -21,9 +23,10 @@ hsp_status hsp_route_create(hsp_route *earlier, hsp_route **route);
 hsp_route *hsp_route_retain(hsp_route *route);
 void hsp_route_release(hsp_route *route);
 
-/* The route is a partitioning's, so only an assembly can precede it. Lets that put its values where
- * they are picked up, which saves a map and a pass, unless a matrix follows the assembly alone.
- * `spare` has room for the inputs. */
+/* Merges the last step of an assembly with the first step of the partitioning that follows it.
+ * `route` is the partitioning. The assembly's targets are changed to put values straight into the
+ * order in which the partitioning sends them, which saves its `sources` and a pass. Does nothing if
+ * there is no assembly, or if a matrix also uses it. `spare` has room for route->inputs items. */
 void hsp_route_fold(hsp_route *route, int32_t *spare);
 
 /* How many values this rank supplies at the start of the route. */

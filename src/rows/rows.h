@@ -1,4 +1,10 @@
-/* Distributed CSR on the host. */
+/* Distributed CSR on the host. Each rank holds a contiguous range of rows, its "slab".
+ *   input/     makes rows and vectors from files, generators and the caller's arrays
+ *   output/    writes them to files
+ *   assembly/  sends entries to their owners and compresses them into rows, for both
+ *   renumber/  moves rows to the ranks that a partition names
+ *
+ * A function is called "agreed" if it returns the same status on every rank (comm/team.h). */
 #ifndef HSP_ROWS_ROWS_H
 #define HSP_ROWS_ROWS_H
 

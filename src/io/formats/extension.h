@@ -20,8 +20,10 @@ typedef struct hsp_output_format {
     hsp_petsc_widths widths; /* zeros for text */
 } hsp_output_format;
 
-/* `use` is one of the HSP_WRITE_*. Refuses a name that promises a format in which that cannot be
- * written. A name that promises nothing gets the usual format. */
+/* Chooses the format from the path's extension. `use` is one of the HSP_WRITE_* and says what is to
+ * be written. An extension is refused if it names a format that cannot hold that, or one that is
+ * not written at all. Any other name gets Matrix Market for vectors, and plain text for a partition
+ * or text. A matrix needs a known extension, or none. */
 hsp_status hsp_format_of_name(const char *path, hsp_file_use use, hsp_output_format *format);
 
 #endif

@@ -29,8 +29,9 @@ static hsp_status next_filled_line(hsp_reader *reader, hsp_cursor *cursor, hsp_s
     return HSP_OK;
 }
 
-/* Fields may touch, so only their width parts them. But SciPy and others write them narrower than
- * they declare, so a line with just the right number of words is read by words. */
+/* Fortran's fields need no blanks between them, so in general a line is cut at the declared width.
+ * But SciPy and others write narrower fields than they declare. So a line that has exactly the
+ * expected number of words is cut at its blanks instead. */
 static hsp_status begin_line(hsp_reader *reader, hsp_fields *fields) {
     HSP_TRY(next_filled_line(reader, fields->cursor, &fields->rest));
     fields->on_line = HSP_MIN(fields->left, fields->format.per_line);

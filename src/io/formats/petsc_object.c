@@ -36,7 +36,8 @@ hsp_status hsp_petsc_has_vector(hsp_reader *reader, int64_t position, int64_t le
     return HSP_OK;
 }
 
-/* The width is the least after which the file ends or another object begins. */
+/* Finds the bytes of a value by trying 4, 8 and 16. The right width makes the object end where the
+ * file ends or another object begins. Values of 16 bytes are complex, and are refused. */
 static hsp_status find_value_bytes(hsp_reader *reader, hsp_petsc_object *object) {
     for (object->value_bytes = 4; object->value_bytes <= 16; object->value_bytes *= 2) {
         object->end = object->values_at + object->shape.entries * object->value_bytes;

@@ -1,4 +1,5 @@
-/* The headers of PETSc's objects, and the widths that only their sizes reveal. */
+/* Reads the header of an object in a PETSc file. The file does not say whether its integers and
+ * values have 4 or 8 bytes, so that is deduced. */
 #ifndef HSP_IO_FORMATS_PETSC_OBJECT_H
 #define HSP_IO_FORMATS_PETSC_OBJECT_H
 

@@ -45,7 +45,8 @@ static hsp_status parse_piece(const hsp_reader *reader, piece *shared, hsp_entri
     return status;
 }
 
-/* The most entries that the text can yield. Counting in bytes lets the loop vectorise. */
+/* An upper bound on the entries in the text, from its lines and its length. Newlines are counted in
+ * runs short enough for an 8-bit counter, which lets the compiler vectorise the loop. */
 static int64_t bound_entries(const hsp_table *table, hsp_span text) {
     const int64_t length = hsp_span_length(text);
     int64_t lines = 0;
@@ -99,7 +100,9 @@ hsp_status hsp_table_next(hsp_reader *reader, hsp_entries *batch) {
         (void)parse_piece(reader, &pieces[i], batch);
     }
     for (int i = 0; i < count; i++) {
-        /* A worker's message is its own, so this thread meets a fault again. */
+        /* Messages are kept per thread, so that of a worker is lost. A piece with a fault has
+         * stopped at the faulty line, and parsing on from there sets the message on this thread. A
+         * finished piece returns at once. */
         const hsp_status status = parse_piece(reader, &pieces[i], batch);
         reader->line += pieces[i].lines + (status != HSP_OK);
         HSP_TRY(status);

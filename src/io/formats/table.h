@@ -1,5 +1,6 @@
-/* Lines of numbers, each with the same fields: the body of a Matrix Market or plain text file.
- * Threads parse separate ranges of it. A format that uses these has an hsp_table as its state. */
+/* A table is lines of numbers, each with the same fields: the body of a Matrix Market or plain text
+ * file. Threads parse separate ranges of it. A format whose reader->state is an hsp_table can use
+ * the two functions below as its `next` and `split`. */
 #ifndef HSP_IO_FORMATS_TABLE_H
 #define HSP_IO_FORMATS_TABLE_H
 

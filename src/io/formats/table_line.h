@@ -1,4 +1,6 @@
-/* One line of a table. The text ends in a newline, which stops every scan. */
+/* Parses one line of a table. A quick path takes the usual, well-formed line. Whatever it does not
+ * take goes to a careful path, which handles comments and odd spellings, and explains faults. The
+ * text ends in a newline, so no scan needs to test for the end of the buffer. */
 #ifndef HSP_IO_FORMATS_TABLE_LINE_H
 #define HSP_IO_FORMATS_TABLE_LINE_H
 

@@ -1,5 +1,6 @@
-/* Random numbers that are functions of where they are used, so that any thread of any rank can
- * draw any of them. Changing anything here changes the generated matrices. */
+/* Random numbers without state: each is a hash of a seed and an index, such as a row. So any thread
+ * of any rank can draw any of them, in any order. Changing anything here changes the generated
+ * matrices. */
 #ifndef HSP_IO_GENERATORS_CHANCE_H
 #define HSP_IO_GENERATORS_CHANCE_H
 
@@ -31,8 +32,9 @@ static inline double hsp_pair_weight(uint64_t seed, int64_t one, int64_t other) 
     return hsp_weight(hsp_draw(hsp_draw(seed, HSP_MIN(one, other)), HSP_MAX(one, other)));
 }
 
-/* A permutation of [0, count): rounds that are bijections on the next power of two, repeated until
- * the result is in range. */
+/* A pseudo-random permutation of [0, count), which needs no table. A few rounds of multiplying and
+ * shifting permute the numbers below the next power of two. They are applied again until the result
+ * is below count, which is known as cycle walking. */
 typedef struct hsp_shuffle {
     uint64_t count;
     uint64_t mask;

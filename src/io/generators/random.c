@@ -27,7 +27,9 @@ static void fill_values(int64_t row, int64_t length, double *values) {
     }
 }
 
-/* The gaps between independent entries are geometric, so the cost follows the entries. */
+/* Each position holds an entry independently, so the gaps between entries have a geometric
+ * distribution. Drawing the gaps takes time in proportion to the entries, and not to the
+ * columns. */
 static int64_t uniform_row(const void *recipe, int64_t row, int64_t *columns, double *values) {
     const random_shape *shape = recipe;
     const uint64_t stream = hsp_draw(PATTERN_SEED, row);

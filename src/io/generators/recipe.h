@@ -1,4 +1,6 @@
-/* What the generators share: their arguments, and the two passes that turn rows into a slab. */
+/* What the generators share: reading their arguments, and building a slab in two passes, of which
+ * the first counts each row's entries and the second writes them. A "recipe" is a generator's own
+ * parameters, which the passes hand to its function for one row. */
 #ifndef HSP_IO_GENERATORS_RECIPE_H
 #define HSP_IO_GENERATORS_RECIPE_H
 
@@ -27,14 +29,15 @@ hsp_status hsp_shape_slab(const hsp_generator_request *request, double rows, dou
 /* Writes a row with ascending columns, unless `columns` is NULL, and returns its length. */
 typedef int64_t (*hsp_row_maker)(const void *recipe, int64_t row, int64_t *columns, double *values);
 
-/* The first pass: sets the offsets, and takes the columns and values without touching them. */
+/* The first pass alone: sets the offsets, and allocates the columns and values uninitialised. */
 hsp_status hsp_count_rows(const hsp_generator_request *request, hsp_row_maker make_row,
                           const void *recipe);
 /* Both passes. */
 hsp_status hsp_make_rows(const hsp_generator_request *request, hsp_row_maker make_row,
                          const void *recipe);
 
-/* Rows per turn of a thread: enough turns to balance, and few pages that two threads touch. */
+/* The chunk size for OpenMP's dynamic schedule. It gives enough chunks to balance the threads, and
+ * keeps them large, so that two threads seldom write to the same page. */
 static inline int64_t hsp_rows_per_turn(const hsp_slab *slab) {
     return slab->rows / 256 + 1;
 }

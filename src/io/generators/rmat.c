@@ -1,6 +1,10 @@
-/* R-MAT (Chakrabarti, Zhan and Faloutsos, 2004), row by row. At each level an edge falls into the
- * four quadrants with chances 0.57, 0.19, 0.19 and 0.05. So the bits of a vertex give the mean of
- * its Poisson number of edges, and the chance of each bit of their other ends. */
+/* R-MAT (Chakrabarti, Zhan and Faloutsos, 2004) places an edge by choosing one quadrant of the
+ * matrix, then one of that, and so on, with chances 0.57, 0.19, 0.19 and 0.05. Each level fixes one
+ * bit of the row and one of the column.
+ *
+ * Here each row is made on its own, so that a rank needs no other's edges. The bits of the row give
+ * its expected number of edges, from which the number is drawn by a Poisson distribution. Each bit
+ * of an edge's column is then drawn given the row's bit at that level. */
 #include "base/sort.h"
 #include "io/generators/chance.h"
 #include "io/generators/recipe.h"

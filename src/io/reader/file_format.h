@@ -5,7 +5,7 @@
 #include "io/reader/reader.h"
 
 typedef struct hsp_file_format {
-    /* The head is the first kilobyte. */
+    /* Whether the file is of this format, going by its name or by `head`, its first kilobyte. */
     bool (*recognises)(const hsp_reader *reader, hsp_span head);
     /* Reads the header through the first cursor, and sets the shape. */
     hsp_status (*open)(hsp_reader *reader);
@@ -31,10 +31,11 @@ hsp_status hsp_reader_make_state(hsp_reader *reader, size_t bytes);
 /* Brings a cursor, open or not, to a position in the reader's stream. */
 hsp_status hsp_reader_place(hsp_reader *reader, hsp_cursor *cursor, int64_t position);
 
-/* hsp_cursor_line, which also becomes the line to blame. */
+/* Reads a line as hsp_cursor_line does, and notes its number for the message of a failure. */
 hsp_status hsp_reader_line(hsp_reader *reader, hsp_cursor *cursor, hsp_span *line);
 
-/* The first cursor's next line that holds more than a comment, without that. NULL at the end. */
+/* Reads the first cursor's next line that is neither blank nor only a comment, and strips any
+ * comment from it. At the end of the file, line->first is NULL. */
 hsp_status hsp_reader_content_line(hsp_reader *reader, hsp_span *line);
 
 /* Sets the sizes of a shape without indices, whose symmetry is set already. */

@@ -1,11 +1,13 @@
-/* Faults that show only when the parts of a file are put together. Entries do not carry their
- * lines, which would cost every good file a third more memory; a bad one is read again. */
+/* Finds the line of a fault that shows only when the parts of a file are put together. Entries do
+ * not carry their line numbers, which would cost a third more memory for every good file. A bad
+ * file is read again instead. */
 #include "io/reader/file_format.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-/* The entry that follows `before` others, or with before = -1 the first at (row, column). */
+/* The entry to find. If before >= 0, it is the one that follows that many others in the file.
+ * Otherwise it is the first at (row, column). */
 typedef struct entry_query {
     int64_t before;
     int64_t row;
@@ -24,8 +26,9 @@ static bool holds(const hsp_entries *batch, int64_t passed, entry_query wanted) 
     return false;
 }
 
-/* Reads `*batches` full batches and then line by line, up to the entry wanted. Returns the line
- * reached, or 0, and how many batches came before. */
+/* Reads the file from its start until it meets the entry: first `*batches` full batches, and then
+ * line by line. Returns the line reached, or 0 if the entry was not found, and sets *batches to the
+ * number of batches that came before the entry. */
 static int64_t search(const hsp_reader *original, entry_query wanted, int64_t *batches) {
     hsp_reader reader;
     hsp_entries batch = {0};
@@ -47,7 +50,8 @@ static int64_t search(const hsp_reader *original, entry_query wanted, int64_t *b
     return line;
 }
 
-/* 0 where the file cannot be read again. */
+/* A first search finds the entry's batch at full speed, and a second its line within that batch.
+ * Returns 0 if the file cannot be read again, as a pipe cannot. */
 static int64_t find_line(const hsp_reader *reader, entry_query wanted) {
     int64_t batches = INT64_MAX;
     if (!reader->cursors[0].stream.regular || search(reader, wanted, &batches) == 0) {

@@ -127,7 +127,8 @@ hsp_status hsp_reader_find_rhs(hsp_reader *reader, bool *found) {
     return *found ? read_header(reader) : HSP_OK;
 }
 
-/* Each cursor unpacks the file for itself, and the one that is furthest has the least to do. */
+/* The checksum is at the end of a packed file, so some cursor must read on to there. Each unpacks
+ * the file for itself, and the one that is furthest has the least left to do. */
 hsp_status hsp_reader_verify(hsp_reader *reader) {
     hsp_stream *furthest = &reader->cursors[0].stream;
     for (int i = 1; i < HSP_COUNT(reader->cursors); i++) {

@@ -1,7 +1,9 @@
-/* Reads a matrix or vectors from a file of any format, as batches of entries in the file's order.
- * A reader knows nothing of MPI: several can share a file, each with a part of its own.
+/* Reads a matrix or vectors from a file of any format, as batches of entries in the file's order. A
+ * reader knows nothing of MPI: several can share a file, each with a part of its own.
  *
- * Only hsp_reader_blame names the file. Every other message gives the cause and the remedy. */
+ * The message of a failure gives only the cause and the remedy. To "blame" it is to put the file's
+ * name and the line before it, which the caller does with hsp_reader_blame. Only the caller knows
+ * the line, since a reader counts lines from the start of its own part. */
 #ifndef HSP_IO_READER_READER_H
 #define HSP_IO_READER_READER_H
 
@@ -11,7 +13,8 @@
 /* The length asked for when the file is to be a matrix of any size. */
 #define HSP_ANY_MATRIX INT64_C(-1)
 
-/* Where entries without indices belong. */
+/* How a file gives the position of an entry: by indices beside the value or, in a dense file, by
+ * the order of the values. */
 typedef enum hsp_entry_order {
     HSP_INDEXED,
     HSP_BY_COLUMNS, /* with a symmetry, only the lower triangle */
@@ -36,7 +39,7 @@ double hsp_mirrored_entries(const hsp_shape *shape);
 /* The least memory that loading takes: a list of the entries, and the rows made from that. */
 double hsp_loading_bytes(const hsp_shape *shape);
 
-/* Whether a plain file is plainly too short for its header, with less than a byte for an entry. */
+/* Whether the header promises more entries than the file has bytes. Only a plain file can tell. */
 static inline bool hsp_is_overstated(const hsp_shape *shape) {
     return shape->file_bytes > 0 && shape->entries > shape->file_bytes;
 }
@@ -82,8 +85,10 @@ hsp_status hsp_reader_verify(hsp_reader *reader);
 /* Puts the file, and the line unless it is 0, before the message of a failure. */
 hsp_status hsp_reader_blame(const hsp_reader *reader, int64_t line, hsp_status status);
 
-/* Refusals that need all parts to be seen. Each reads the file again to find the line, and blames
- * it. The file has `lines` lines; it holds both (row, column) and (column, row). */
+/* These refuse a file for a fault that shows only once all parts are read. Each reads the file
+ * again to find the line, and blames it. The first is for a file of `lines` lines whose number of
+ * entries differs from its header's. The second is for a symmetric file that holds both (row,
+ * column) and (column, row). */
 hsp_status hsp_refuse_count(const hsp_reader *reader, int64_t entries, int64_t lines);
 hsp_status hsp_refuse_both_triangles(const hsp_reader *reader, int64_t row, int64_t column);
 

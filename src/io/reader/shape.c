@@ -3,8 +3,10 @@
 
 #include <inttypes.h>
 
-/* A header's sizes cost memory that its entries do not vouch for, so they may exceed a multiple
- * of the entries only by a fixed amount. The entries are counted before the sizes are used. */
+/* Rows and columns cost memory even if they are empty, so a tiny file with a wrong header could ask
+ * for any amount. Each size may therefore be at most UNVOUCHED_SIZE, plus SIZE_PER_ENTRY for each
+ * entry. The entries can vouch for the sizes, because they are counted before the sizes are
+ * used. */
 enum {
     UNVOUCHED_SIZE = 30000000,
     SIZE_PER_ENTRY = 16

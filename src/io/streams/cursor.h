@@ -1,5 +1,5 @@
-/* A place in a stream, with a buffer: hands out bytes or whole lines, which stay valid until its
- * next call. A zeroed cursor is closed. */
+/* A cursor is a buffered position in a stream. It hands out bytes or whole lines, which point into
+ * its buffer and stay valid until its next call. A zeroed cursor is closed. */
 #ifndef HSP_IO_STREAMS_CURSOR_H
 #define HSP_IO_STREAMS_CURSOR_H
 
@@ -29,7 +29,8 @@ static inline int64_t hsp_cursor_position(const hsp_cursor *cursor) {
 /* Stops at the end of the stream. Only a plain one can go back. */
 hsp_status hsp_cursor_seek(hsp_cursor *cursor, int64_t position);
 
-/* Shows the next bytes, fewer only at the end. The second also passes them. */
+/* Both give the next `bytes` bytes, or fewer at the end of the stream. Peeking leaves the cursor
+ * where it is, and taking moves it past them. */
 hsp_status hsp_cursor_peek(hsp_cursor *cursor, int64_t bytes, hsp_span *span);
 hsp_status hsp_cursor_take(hsp_cursor *cursor, int64_t bytes, hsp_span *span);
 
@@ -39,7 +40,8 @@ hsp_status hsp_cursor_lines(hsp_cursor *cursor, int64_t bytes, hsp_span *lines);
 /* One line, without its newline. At the end, line->first is NULL. */
 hsp_status hsp_cursor_line(hsp_cursor *cursor, hsp_span *line);
 
-/* Keeps one of `parts` ranges of whole lines from the rest of a plain stream. */
+/* Divides the rest of a plain stream into `parts` ranges of whole lines, with about equal bytes,
+ * and confines the cursor to range number `part`. */
 hsp_status hsp_cursor_split(hsp_cursor *cursor, int part, int parts);
 
 #endif

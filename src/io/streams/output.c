@@ -49,7 +49,8 @@ static int name_beside(hsp_output *output, int unnamed) {
     return descriptor;
 }
 
-/* Most network file systems have no files without a name, and naming one takes /proc. */
+/* Creates a file in the target's folder, without a name if it can. That fails on most network file
+ * systems. It is not tried without /proc, which is needed to give the file a name later. */
 static int create_beside(hsp_output *output) {
     const int unnamed = access("/proc/self/fd", X_OK) == 0
                             ? open(output->target.folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666)

@@ -1,7 +1,7 @@
-/* A file that takes its path's place only when it is complete, so that a failed write leaves an
- * earlier file whole. Until then it has no name, so nothing stays if the process is killed; on a
- * file system that cannot do that, it has a hidden one. A device, a pipe or a descriptor that is
- * already open is written directly. */
+/* An output file that replaces what is at its path only once it is complete, so that a failed write
+ * leaves the earlier file whole. Until then it has no name (O_TMPFILE), and nothing is left behind
+ * if the process is killed. On a file system without that feature, it has a hidden name. A device,
+ * a pipe or a descriptor that is already open is written directly. */
 #ifndef HSP_IO_STREAMS_OUTPUT_H
 #define HSP_IO_STREAMS_OUTPUT_H
 
@@ -23,7 +23,7 @@ typedef struct hsp_output {
 /* After a success, the output needs closing. */
 hsp_status hsp_output_open(hsp_output *output, const char *path);
 
-/* A failure sticks, and closing reports it. */
+/* After a failure, further writes do nothing, and hsp_output_close reports it. */
 void hsp_output_write(hsp_output *output, const void *bytes, size_t count);
 
 /* Puts the file in place if status is HSP_OK and all writes were. Returns the first failure. */

@@ -1,5 +1,7 @@
-/* The bytes of a file, of a compressed file, or of one member of an archive. Messages give the
- * cause alone; the reader adds the file's name. A zeroed stream is closed. */
+/* The bytes of a file, of a compressed file, or of one member of an archive. A file is "packed" if
+ * it is compressed or an archive, and "plain" if it is a regular file that is not packed.
+ *
+ * Messages give the cause alone; the reader adds the file's name. A zeroed stream is closed. */
 #ifndef HSP_IO_STREAMS_STREAM_H
 #define HSP_IO_STREAMS_STREAM_H
 

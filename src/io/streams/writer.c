@@ -38,8 +38,9 @@ void hsp_write_header(hsp_writer *writer, const char *bytes, size_t count) {
     }
 }
 
-/* Every rank hears the length of each piece, so those that wait for their turn see progress and
- * their time limit starts afresh. An empty piece is a sender's last. */
+/* Collective. Sends one piece to rank 0, which writes it. Its length is broadcast, so that ranks
+ * which wait for their turn see progress and do not time out. An empty piece ends a sender's
+ * turn. */
 static hsp_status pass_piece(hsp_writer *writer, int sender, char *bytes, int *count) {
     const hsp_team *team = writer->team;
     HSP_TRY(hsp_team_broadcast(team, count, sizeof *count, sender));

@@ -1,5 +1,7 @@
-/* Writes one file from all ranks. Each encodes its own items, and rank 0 writes them in rank
- * order, a piece at a time, so that only it needs to reach the path. */
+/* Gathers the contents of one file from all ranks. An item is whatever a format writes one by one,
+ * such as an entry or a row's length. Each rank encodes its own items as bytes, in pieces of
+ * bounded size, and rank 0 writes the pieces in rank order. So only rank 0 needs access to the
+ * path, and no rank holds the whole file. */
 #ifndef HSP_IO_STREAMS_WRITER_H
 #define HSP_IO_STREAMS_WRITER_H
 

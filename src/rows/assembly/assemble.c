@@ -25,8 +25,10 @@ static inline int pick(const hsp_entry *entries, int64_t count, hsp_symmetry sym
     return kept;
 }
 
-/* Adds one to offsets[row + 1] for each entry and, once the slab has its arrays, stores the entry
- * where that stood. Each thread scans all entries for rows of its own, which keeps their order. */
+/* One pass of a counting sort by row. While slab.columns is NULL, it counts each row's entries in
+ * offsets[row + 1]. In the second pass offsets[row + 1] is the row's next free place, and each
+ * entry is stored there. Every thread scans all entries and takes those of its own rows, so a row's
+ * entries keep their order. */
 static void scan_stretch(const hsp_entry *items, hsp_stretch stretch, hsp_symmetry symmetry,
                          const hsp_slab slab) {
     const int threads = omp_get_num_threads();

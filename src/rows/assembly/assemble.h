@@ -14,8 +14,9 @@ hsp_status hsp_scatter_entries(const hsp_entries *entries, hsp_symmetry symmetry
 /* Sorts each row by column, and says whether some column repeats. */
 hsp_status hsp_sort_rows(hsp_slab *slab, bool *repeats);
 
-/* Sums the repeated columns of sorted rows, in place. With targets, each value is instead the
- * number of its entry, and targets[number] becomes the place where that entry ends. */
+/* Sums the repeated columns of sorted rows, in place. If `targets` is not NULL, the call records a
+ * route instead: each value must be the number of its entry, and targets[number] receives the place
+ * in the merged rows to which that entry is added. */
 void hsp_merge_rows(hsp_slab *slab, int32_t *targets);
 
 /* All three steps. Releases the entries as soon as it can. */

@@ -6,8 +6,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Returns how many ranks need the entry. Neighbours in a list mostly share them, so ranks holds
- * those of the entry before. */
+/* Puts the ranks that need the entry in `ranks`, and returns their number: the owner of its row
+ * and, with a symmetry, the owner of its column. On entry `ranks` holds those of the previous
+ * entry, which are tried first, since consecutive entries mostly have the same owners. */
 static inline int find_owners(const hsp_dealer *dealer, const hsp_entry *entry, int ranks[2]) {
     const int64_t indices[2] = {entry->row, entry->column};
     const int sides = dealer->symmetry == HSP_GENERAL ? 1 : 2;
@@ -20,7 +21,9 @@ static inline int find_owners(const hsp_dealer *dealer, const hsp_entry *entry, 
     return ranks[0] == ranks[1] ? 1 : sides;
 }
 
-/* Advances places[rank] for each entry bound for that rank, and lists it there if asked. */
+/* Adds 1 to places[rank] for each entry that goes to that rank. A first call, with no sources, so
+ * counts the entries. In a second, places[rank] is where that rank's entries start in the send
+ * buffer, and `sources` receives the index in the batch for each place there. */
 static void walk(const hsp_dealer *dealer, const hsp_entries *batch, int64_t *places,
                  int32_t *sources) {
     int ranks[2] = {0, 0};
@@ -35,8 +38,9 @@ static void walk(const hsp_dealer *dealer, const hsp_entries *batch, int64_t *pl
     }
 }
 
-/* A field at a time, so that entries arrive in the list that they left. Beside its 24 bytes per
- * entry, that takes 4 for the sources and 8 for each buffer, where a second list would take 24. */
+/* Exchanges the rows, the columns and the values one after another, so that the incoming entries
+ * can overwrite the batch in place. Beside the batch's 24 bytes per entry, that takes 4 for the
+ * sources and 8 for each of two buffers. Sending whole entries would need buffers of 24. */
 static hsp_status send_fields(const hsp_team *team, const hsp_exchange_plan *plan,
                               const int32_t *sources, hsp_entries *batch, hsp_arena *scratch) {
     const int64_t sent = hsp_peers_total(&plan->send);

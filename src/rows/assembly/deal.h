@@ -1,4 +1,4 @@
-/* Sends entries to the ranks that own their rows. */
+/* To "deal" entries is to send each to the rank that owns its row. */
 #ifndef HSP_ROWS_ASSEMBLY_DEAL_H
 #define HSP_ROWS_ASSEMBLY_DEAL_H
 

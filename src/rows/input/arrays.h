@@ -7,9 +7,11 @@
 hsp_status hsp_check_given(const hsp_team *team, int64_t count, bool has_arrays);
 hsp_status hsp_refuse_entry(const hsp_slab *slab, int64_t row, int64_t column);
 
-/* Collective, and agreed. Takes rows whose route has its exchange plan, and whose slab holds as
- * values the numbers of the items that the plan delivers. Sorts, merges and seals them. The real
- * values then take the route, as later ones will, so that both give the same bits. */
+/* Collective, and agreed. Completes rows that are made from the caller's arrays. On entry, the
+ * route has its exchange plan, and each value in the slab is a placeholder: the position of its
+ * entry among those that the plan delivers. Sorting and merging the rows then shows where each
+ * entry ends up, which completes the route. The real values are sent along it, as later ones will
+ * be, so both are summed in the same order and give the same bits. */
 hsp_status hsp_finish_route(hsp_rows *rows, int64_t inputs, const double *values);
 
 #endif

@@ -14,7 +14,7 @@ enum {
     ROUNDS = 8
 };
 
-/* Spreads what rank 0 made of a header. */
+/* Gives all ranks the shape that rank 0 read from a header, or its failure. */
 static hsp_status share_header(hsp_loader *loader, hsp_status status) {
     hsp_reader *reader = &loader->reader;
     HSP_TRY(hsp_agree(loader->team, hsp_reader_blame(reader, reader->line, status)));
@@ -25,8 +25,9 @@ static hsp_status share_header(hsp_loader *loader, hsp_status status) {
     return HSP_OK;
 }
 
-/* Ranks that name different files were probably each given a piece, and rank 0's is not the whole.
- * A rank that can see no file under its name has nothing to say. */
+/* Refuses ranks that name different files. Each was probably given a piece of the matrix, and rank
+ * 0's piece must not pass for the whole. A rank that finds no file under its name is not
+ * checked. */
 static hsp_status check_names(const hsp_team *team, const char *path) {
     struct stat about = {0};
     const bool visible = stat(path, &about) == 0;
@@ -89,7 +90,8 @@ hsp_status hsp_loader_find_rhs(hsp_loader *loader, bool *found) {
     return hsp_team_check(loader->team, 0);
 }
 
-/* A file that is too short for its header is left to be refused for that, on any machine. */
+/* A file that is too short for its header is let through. Reading then refuses it as truncated,
+ * which is the true cause, whatever memory the machine has. */
 hsp_status hsp_loader_check_budget(const hsp_loader *loader, double share, double kept_bytes) {
     if (hsp_is_overstated(&loader->shape)) {
         return HSP_OK;
@@ -105,8 +107,13 @@ hsp_status hsp_loader_verify(hsp_loader *loader) {
                           : HSP_OK);
 }
 
-/* The entries after which a rank deals what it has read. Equal bytes of text hold unequal numbers
- * of entries, so such a part goes in rounds, unless their places follow from the parts before. */
+/* How many entries a rank reads before it sends them to their owners. With 0 it sends each batch of
+ * the reader, and with INT64_MAX it reads its whole part first.
+ *
+ * A split text file goes in several rounds. Its parts have equal bytes but unequal numbers of
+ * entries, and the rounds keep the fullest from being held whole. That is not needed if the file
+ * was split by rows. It is not possible if the entries have no indices, since their positions then
+ * follow from the counts of the earlier parts. */
 static int64_t batch_size(const hsp_loader *loader) {
     const int ranks = loader->team->size;
     if (!loader->split) {
@@ -137,8 +144,9 @@ static hsp_status read_batch(hsp_loader *loader, hsp_entries *batch, int64_t *co
     return HSP_OK;
 }
 
-/* A fault waits until all have finished: its line follows from the parts before, which may hold an
- * earlier one. Duplicates keep the file's order, so their sums do not depend on the ranks. */
+/* Reads and deals batches until every rank is done. A fault is reported only then, for two reasons:
+ * its line number needs the line counts of the earlier parts, and one of those may hold an earlier
+ * fault. Duplicates keep the file's order, so their sums do not depend on the number of ranks. */
 static hsp_status read_entries(hsp_loader *loader, const int64_t *starts, hsp_entries *batch,
                                hsp_entries *received) {
     const hsp_team *team = loader->team;

@@ -1,5 +1,6 @@
-/* Reads a file on a team. Where the format allows it each rank reads a byte range of its own.
- * Otherwise rank 0 reads, and deals each batch before it reads the next. */
+/* Reads one file on all ranks. Where the format allows it, each rank reads a byte range of its own,
+ * and the loader is "split". Otherwise rank 0 reads, and sends each batch of entries to the owners
+ * of their rows before it reads the next. */
 #ifndef HSP_ROWS_INPUT_LOADER_H
 #define HSP_ROWS_INPUT_LOADER_H
 
@@ -19,8 +20,8 @@ hsp_status hsp_loader_open(hsp_loader *loader, const hsp_team *team, const char 
                            int64_t length);
 void hsp_loader_close(hsp_loader *loader);
 
-/* Refuses a file if this rank's share, a fraction, does not fit in memory: either while it is read,
- * or afterwards, when all ranks together keep `kept_bytes`. */
+/* Refuses a file that will not fit in memory. All ranks together need the larger of two amounts:
+ * what reading takes, and `kept_bytes` afterwards. `share` is this rank's fraction of that. */
 hsp_status hsp_loader_check_budget(const hsp_loader *loader, double share, double kept_bytes);
 
 /* Fills a slab, from arena, with the rows [starts[rank], starts[rank + 1]). */
@@ -37,8 +38,8 @@ hsp_status hsp_loader_find_rhs(hsp_loader *loader, bool *found);
 /* After all reading: refuses a packed file whose checksum is wrong. */
 hsp_status hsp_loader_verify(hsp_loader *loader);
 
-/* Refuses entries that stand for their mirror images if one of those is listed too. The entries
- * are all that touch the slab's rows, and the slab has only its sizes. */
+/* Refuses a symmetric file that lists both (i, j) and (j, i). `entries` holds all whose row or
+ * column is among the slab's rows. Of the slab, only the sizes need to be set. */
 hsp_status hsp_check_triangles(const hsp_loader *loader, const hsp_entries *entries, hsp_slab slab);
 
 #endif

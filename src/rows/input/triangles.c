@@ -30,8 +30,8 @@ static bool is_listed(const hsp_slab *slab, int64_t row, int64_t column) {
                    compare_columns) != NULL;
 }
 
-/* Lowers pair to the least (i, j) above the diagonal, in the slab's rows, that is listed both
- * ways. */
+/* Looks in the slab's rows for positions (i, j) with i < j for which (j, i) is listed too. Keeps
+ * the first of them, by row and then by column, in `pair`. */
 static hsp_status find_pair(const hsp_entries *entries, hsp_arena *arena, hsp_slab *slab,
                             int64_t pair[2]) {
     bool repeats;

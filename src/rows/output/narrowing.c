@@ -10,8 +10,9 @@
 /* The least that rounds to an infinite float: FLT_MAX and half a unit in its last place. */
 #define FLOAT_OVERFLOW 0x1.ffffffp127
 
-/* Below FLT_MIN a float has fewer digits, so there only a value that is kept exactly will do. The
- * value is not converted to find out, since the host program may trap that. */
+/* Whether a float holds the value to its usual precision. Below FLT_MIN floats have fewer digits,
+ * so there the value must be exactly representable. The test does not convert the value, because
+ * the calling program may have traps on for overflow and underflow. */
 static bool fits_float(double value) {
     if (!isfinite(value)) {
         return true;

@@ -42,8 +42,9 @@ static hsp_status list_transpose(const hsp_rows *rows, hsp_entries *list) {
     return HSP_OK;
 }
 
-/* Undoes a partitioning. Only a column's owner knows its number, so each entry goes there first,
- * and then to the rank that had its row. */
+/* Builds the slab that this rank had before partitioning, in the caller's numbering. Only the owner
+ * of a column knows its original index. So each entry is first sent to that rank, as an entry of
+ * the transpose, and from there to the rank that originally had its row. */
 static hsp_status restore(const hsp_rows *rows, hsp_entries lists[2], hsp_arena *arena,
                           hsp_slab *slab) {
     const hsp_team *team = &rows->context->team;

@@ -1,6 +1,7 @@
-/* The sender renumbers and sorts each row, so entries arrive in their final place, in the arrays
- * that they left. Beside the slab's 16 bytes per entry, that takes 8 for a buffer and 4 for the
- * route. Everything is allocated before anything is changed. */
+/* Moves a matrix's entries to their new ranks. The sender renumbers and sorts each row, so the
+ * entries can be received straight into their final places, in the slab's own arrays. Beside the
+ * slab's 16 bytes per entry, that takes 8 for a send buffer and 4 for the route. Everything is
+ * allocated before anything is changed, so a lack of memory leaves the matrix as it was. */
 #include "base/arithmetic.h"
 #include "base/sort.h"
 #include "partition/lookup.h"
@@ -24,7 +25,9 @@ typedef struct move {
     int64_t longest;
 } move;
 
-/* A scattered matrix has nearly a ghost per entry, so they go before the buffer is touched. */
+/* Gives the columns their new numbers, and frees the lookup's copies of other ranks' numbers. A
+ * scattered matrix has nearly one such copy per entry. Freeing them before the send buffer's pages
+ * are first written lowers the peak of memory. */
 static void renumber_columns(move *work) {
     const hsp_slab *slab = work->slab;
 #pragma omp parallel for
@@ -35,7 +38,9 @@ static void renumber_columns(move *work) {
     hsp_arena_drop(&work->arena, work->column_numbers.ghost_values);
 }
 
-/* Columns keep their order within a part, so sorting by part and old place sorts the row. */
+/* Copies a row's renumbered columns to the send buffer in ascending order, and notes in the route
+ * where each came from. Renumbering keeps the order of columns within a part. So it is enough to
+ * sort keys that hold the part in their upper half and the place in the row in their lower half. */
 static void pack_row(const move *work, int64_t row, int64_t start, int64_t *spare) {
     const int64_t first = work->slab->offsets[row];
     const int64_t length = hsp_slab_length(work->slab, row);
@@ -104,7 +109,8 @@ static hsp_status plan_route(move *work) {
     return hsp_plan_exchange(team, counts, &work->route->arena, &work->route->plan);
 }
 
-/* A failure would stick to the rows' own arena, so the arrays change in a borrowed one. */
+/* Resizes the columns and values. An arena stays failed after one allocation fails, and the rows
+ * must remain usable. So the arrays move to a temporary arena while they are resized. */
 static hsp_status resize_slab(hsp_rows *rows, int64_t room) {
     hsp_slab *slab = &rows->slab;
     hsp_arena borrowed = {0};

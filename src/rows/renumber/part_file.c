@@ -8,7 +8,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* With fewer, a partitioner may have left the last parts empty. */
+/* A file whose last parts are empty is accepted only if the matrix has fewer rows per part than
+ * this. On so small a matrix, a partitioner may well have left them empty. */
 enum {
     ROWS_THAT_FILL_A_PART = 16
 };

@@ -1,4 +1,6 @@
-/* A rank's original indices ascend, so its items travel in order, with no packing on its side. */
+/* Moves vectors between the caller's distribution and the partitioned one. A rank's original
+ * indices ascend, so its items are already grouped by their original owners. Only those owners need
+ * to pack or unpack them. */
 #include "comm/entry.h"
 #include "partition/lookup.h"
 #include "rows/common.h"
