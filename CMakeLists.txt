@@ -41,8 +41,8 @@ add_library(hsp_objects OBJECT)
 target_include_directories(hsp_objects PUBLIC include src ${PROJECT_SOURCE_DIR})
 target_include_directories(hsp_objects SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR})
 target_link_libraries(hsp_objects PUBLIC MPI::MPI_C OpenMP::OpenMP_C hsp_cjson m ${CMAKE_DL_LIBS})
-foreach(folder src/base src/device src/comm src/format src/io src/rows src/matrix src/precond
-               src/solver kernels/cpu kernels/cuda partition)
+foreach(folder src/base src/device src/sparse src/comm src/format src/io src/distributed
+               src/operator src/rows src/precond src/solver src/api kernels/cpu kernels/cuda partition)
     add_subdirectory(${folder})
 endforeach()
 

@@ -1,7 +1,7 @@
 /* HaloSparse: sparse products and Krylov solvers on many GPUs.
  *
- * A context binds MPI ranks to devices. Rows are a distributed matrix on the host, from which a
- * matrix on the devices is made. A solver works on a matrix.
+ * A context binds MPI ranks to devices. A matrix lives on the devices. It is made from the caller's
+ * CSR arrays, or from rows, which load and partition one on the host. A solver works on a matrix.
  *
  * Collective  Every rank of the context makes the call, in the same order and with the same
  *             options. Every rank then returns the same status and message, unless noted.
@@ -62,7 +62,7 @@ const char *hsp_version(void);
 
 typedef enum hsp_option_field {
     HSP_OPTION_NAME = 0,
-    HSP_OPTION_SCOPE = 1,   /* "context", "partition", "matrix" or "solver" */
+    HSP_OPTION_SCOPE = 1,   /* "context", "partition", "matrix", "solver" or "csr" */
     HSP_OPTION_TYPE = 2,    /* "choice", "integer", "real" or "path" */
     HSP_OPTION_DEFAULT = 3, /* "auto" or "" where it depends on the problem */
     HSP_OPTION_HELP = 4,
@@ -208,6 +208,15 @@ hsp_status hsp_check_files(hsp_context *context, int count, const hsp_file *file
 
 /* Collective. The matrix is distributed like the rows, and outlives them. */
 hsp_status hsp_matrix_create(const hsp_rows *rows, const char *options, hsp_matrix **matrix);
+/* Collective. This rank's rows, straight from the caller's arrays, each on the host or the device.
+ * Columns are global and in any order, and duplicates are summed. Beside a matrix's options it
+ * takes what the arrays hold: index-bits=32|64, index-base=0|1 and value-bits=64|32. */
+hsp_status hsp_matrix_from_csr(hsp_context *context, int64_t local_rows, int64_t local_columns,
+                               const void *offsets, const void *columns, const void *values,
+                               const char *options, hsp_matrix **matrix);
+/* Collective. A new matrix with the same options, whose rows are distributed like this one's
+ * columns. It follows every later hsp_matrix_set_values of this one, and takes none of its own. */
+hsp_status hsp_matrix_transpose(hsp_matrix *matrix, hsp_matrix **transposed);
 /* Collective. */
 void hsp_matrix_destroy(hsp_matrix *matrix);
 /* Collective. Reports the attributes of the rows, what each format would cost, and which one

@@ -4,7 +4,8 @@
 #include "kernels/loops/all.h"
 
 enum {
-    RANGE = 2048 /* items that a thread takes at a time */
+    RANGE = 512, /* items that a thread takes at a time, unless they are large */
+    FEW_LARGE = 32 /* are not worth waking other threads */
 };
 
 typedef void range_function(const hsp_loop_call *call, int64_t first, int64_t end);
@@ -43,8 +44,10 @@ void hsp_cpu_loop(const hsp_loop_call *call) {
         run_shuffled(call);
         return;
     }
-#pragma omp parallel for schedule(guided) if (call->items > HSP_CPU_SERIAL)
-    for (int64_t first = 0; first < call->items; first += RANGE) {
-        ranges[call->loop](call, first, HSP_MIN(first + RANGE, call->items));
+    const int64_t range = call->large ? 1 : RANGE;
+    const int64_t serial = call->large ? FEW_LARGE : HSP_CPU_SERIAL;
+#pragma omp parallel for schedule(guided) if (call->items > serial)
+    for (int64_t first = 0; first < call->items; first += range) {
+        ranges[call->loop](call, first, HSP_MIN(first + range, call->items));
     }
 }

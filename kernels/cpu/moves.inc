@@ -38,22 +38,17 @@ static inline void write_slot(void *values, int32_t slot, real value) {
     }
 }
 
-void TYPED(refill_piece)(const hsp_refill *refill, hsp_value_piece piece) {
-    const hsp_refill r = *refill;
-    const int64_t first = piece.first_element;
+void TYPED(refill)(const hsp_task *task) {
+    const hsp_refill r = task->refill;
     int mismatch = 0;
     int rounded = 0;
     int out_of_range = 0;
 #pragma omp parallel for reduction(|                                                               \
                                    : mismatch, rounded,                                            \
                                      out_of_range) if (r.count > HSP_CPU_SERIAL)
-    for (int64_t i = piece.first_entry; i < piece.end_entry; i++) {
-        int32_t slot = r.slots ? r.slots[i] : (int32_t)i;
-        if ((uint64_t)(hsp_slot_element(slot) - first) >= (uint64_t)piece.elements) {
-            continue;
-        }
-        slot = (int32_t)(slot >= 0 ? slot - first : ~(~slot - 2 * first)); /* within the piece */
-        const double entry = r.entries[r.sources ? r.sources[i] : i];
+    for (int64_t i = 0; i < r.count; i++) {
+        const int32_t slot = r.slots ? r.slots[i] : (int32_t)i;
+        const double entry = r.entries[i];
         const real value = widen(narrow(entry)) + (real)0; /* -0.0, the gap, becomes +0.0 */
         if (sizeof(stored) < sizeof entry && value != entry) {
             const double least_normal = hsp_least_normal(sizeof(stored) == 2 ? HSP_F16 : HSP_F32);
@@ -72,10 +67,6 @@ void TYPED(refill_piece)(const hsp_refill *refill, hsp_value_piece piece) {
     r.flags[HSP_REFILL_MISMATCH] |= mismatch;
     r.flags[HSP_REFILL_ROUNDED] |= rounded;
     r.flags[HSP_REFILL_OUT_OF_RANGE] |= out_of_range;
-}
-
-void TYPED(refill)(const hsp_task *task) {
-    TYPED(refill_piece)(&task->refill, (hsp_value_piece){0, task->refill.count, 0, INT32_MAX});
 }
 
 void TYPED(recall)(const hsp_task *task) {

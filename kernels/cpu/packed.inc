@@ -70,7 +70,7 @@ static inline __attribute__((always_inline)) void add_slice_row(const slice_view
                                                                 const hsp_product *p, int k,
                                                                 int index, real *restrict sums) {
     const int32_t row = slice_row(v, index);
-    for (int lane = index << v->slice.team_bits; lane < (index + 1) << v->slice.team_bits; lane++) {
+    for (int lane = index << v->slice.lane_bits; lane < (index + 1) << v->slice.lane_bits; lane++) {
         const lane_view at = view_lane(v, lane, row);
         for (int step = 0; step < v->slice.steps; step++) {
             const int32_t column = slice_column(v, column_bits, at, step);

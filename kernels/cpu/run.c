@@ -41,28 +41,14 @@ void hsp_cpu_run(const hsp_task *task) {
     const bool half = task->precision == HSP_F16;
     if (task->kernel == HSP_KERNEL_loop) {
         hsp_cpu_loop(&task->loop);
+    } else if (task->kernel == HSP_KERNEL_scan) {
+        hsp_cpu_scan(&task->scan);
+    } else if (task->kernel == HSP_KERNEL_sort) {
+        hsp_cpu_sort(&task->sort);
     } else if ((int)task->kernel < HSP_COUNT(products)) {
         run_product(half ? hsp_cpu_csr_binned_f16 : products[task->kernel][task->precision],
                     &task->product);
     } else {
         (half ? half_moves[task->kernel] : others[task->kernel][task->precision])(task);
     }
-}
-
-void hsp_cpu_fill_gaps(hsp_precision precision, void *values, int64_t count) {
-#pragma omp parallel for if (count > HSP_CPU_SERIAL)
-    for (int64_t slot = 0; slot < count; slot++) {
-        if (precision == HSP_F64) {
-            ((double *)values)[slot] = HSP_GAP;
-        } else {
-            ((float *)values)[slot] = (float)HSP_GAP;
-        }
-    }
-}
-
-void hsp_cpu_refill_piece(hsp_precision precision, const hsp_refill *refill,
-                          hsp_value_piece piece) {
-    static hsp_cpu_piece *const kernels[HSP_PRECISIONS] = {
-        hsp_cpu_refill_piece_f64, hsp_cpu_refill_piece_f32, hsp_cpu_refill_piece_f16};
-    kernels[precision](refill, piece);
 }

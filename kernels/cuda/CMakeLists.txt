@@ -4,9 +4,10 @@ if(NOT HSP_HAVE_CUDA)
 endif()
 
 target_sources(hsp_objects PRIVATE
-    cusparse/calls.c cusparse/methods.c cusparse/multiply.c current.c device.c library.c threads.c nvrtc.c
+    cusparse/calls.c cusparse/methods.c cusparse/multiply.c current.c device.c generated.c library.c
+    memory.c nvrtc.c threads.c
     clustered.cu cmrs.cu crsd.cu csr_adaptive.cu csr_binned.cu hyb.cu launch.cu loops.cu moves.cu packed.cu
-    step.cu)
+    scan_sort.cu step.cu)
 target_include_directories(hsp_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(hsp_objects PUBLIC CUDA::cudart_static)
 

@@ -1,5 +1,6 @@
-// The three bins of csr-binned. An item's entries are in shared memory, and a team of lanes covers
-// a tile of adjacent columns. The rows of a node, up to R, share each row of X that is loaded.
+// The three bins of csr-binned. An item's entries are in shared memory, and a subwarp of lanes
+// covers a tile of adjacent columns. The rows of a node, up to R, share each row of X that is
+// loaded.
 #ifndef HSP_CUDA_BINNED_CUH
 #define HSP_CUDA_BINNED_CUH
 
@@ -26,7 +27,7 @@ struct binned_worker {
     const uint16_t *starts;
     const int *first_rows; // of the nodes, in shared memory
     int first_node;
-    int team_bits;
+    int lane_bits;
     int column;
     const T *x; // at that column; lanes past the last column repeat it
     unsigned pitch;
@@ -83,25 +84,26 @@ struct binned_worker {
                                : first_node + node;
     }
 
-    // A crew of 2^crew_bits lanes multiplies a node, unless `skipped`; its teams share the entries.
+    // A crew of 2^crew_bits lanes multiplies a node, unless `skipped`; its subwarps share the
+    // entries.
     __device__ void multiply_node(int node, int begin, int end, int crew_bits, bool skipped) const {
-        const int share = (threadIdx.x & ((1 << crew_bits) - 1)) >> team_bits;
+        const int share = (threadIdx.x & ((1 << crew_bits) - 1)) >> lane_bits;
         const int row = skipped ? 0 : row_of(node);
         const int size = R > 1 && !skipped ? row_of(node + 1) - row : 1;
         const int count = skipped ? 0 : end - begin;
         Sum sums[R];
         add_share(begin, size == 3 ? count / 3 : count >> (size - 1), size, share,
-                  crew_bits - team_bits, sums);
+                  crew_bits - lane_bits, sums);
 #pragma unroll
         for (int r = 0; r < R; r++) {
-            sums[r].add_lanes(1 << team_bits, 1 << crew_bits);
+            sums[r].add_lanes(1 << lane_bits, 1 << crew_bits);
             if (!skipped && share == 0 && r < size && column < p.k) {
                 sums[r].store(p, row + r, column);
             }
         }
     }
 
-    // Several short rows per warp, each with as many teams as there are to spare.
+    // Several short rows per warp, each with as many subwarps as there are to spare.
     __device__ void short_rows(int nodes, int crew_bits, int longest) const {
 #pragma unroll 1
         for (int node = threadIdx.x >> crew_bits; __any_sync(ALL_LANES, node < nodes);
@@ -128,10 +130,10 @@ struct binned_worker {
     __device__ void long_row(const int *first_piece, int count, int piece, int pieces) const {
         __shared__ chunk<sum_type<T>, V> shares[BINNED_WARPS - 1][HSP_WARP];
         const binned_worker<T, V, 1> single{a,          p,         entries, starts, first_rows,
-                                            first_node, team_bits, column,  x,      pitch};
+                                            first_node, lane_bits, column,  x,      pitch};
         Sum sum[1];
-        single.add_share(0, count, 1, threadIdx.x >> team_bits, 8 - team_bits, sum);
-        sum->add_lanes(1 << team_bits, HSP_WARP);
+        single.add_share(0, count, 1, threadIdx.x >> lane_bits, 8 - lane_bits, sum);
+        sum->add_lanes(1 << lane_bits, HSP_WARP);
         __syncthreads();
         if (threadIdx.x >= HSP_WARP) {
             memcpy(&shares[threadIdx.x / HSP_WARP - 1][threadIdx.x % HSP_WARP], sum, sizeof sum);
@@ -145,7 +147,7 @@ struct binned_worker {
             sum->add(1, shares[warp][threadIdx.x]);
         }
         const bool whole = pieces == 1 || join(*sum, *first_piece, piece, pieces);
-        if (whole && threadIdx.x >> team_bits == 0 && column < p.k) {
+        if (whole && threadIdx.x >> lane_bits == 0 && column < p.k) {
             sum->store(p, row_of(0), column);
         }
     }
@@ -153,9 +155,9 @@ struct binned_worker {
     __device__ bool join(Sum &sum, int64_t first_piece, int piece, int pieces) const {
         const int64_t first = first_piece * p.k + column;
         auto *sums = reinterpret_cast<sum_type<T> *>(a.csr.piece_sums) + first;
-        const int team = threadIdx.x >> team_bits;
+        const int subwarp = threadIdx.x >> lane_bits;
 #pragma unroll
-        for (int c = 0; c < V && team == 0 && column < p.k; c++) {
+        for (int c = 0; c < V && subwarp == 0 && column < p.k; c++) {
             sums[int64_t(piece) * p.k + c] = sum.at[c];
         }
         __syncwarp();
@@ -166,13 +168,13 @@ struct binned_worker {
         }
         sum = Sum();
 #pragma unroll 2
-        for (int i = team; i < pieces && column < p.k; i += HSP_WARP >> team_bits) {
+        for (int i = subwarp; i < pieces && column < p.k; i += HSP_WARP >> lane_bits) {
 #pragma unroll
             for (int c = 0; c < V; c++) {
                 sum.at[c] += __ldcg(sums + int64_t(i) * p.k + c);
             }
         }
-        sum.add_lanes(1 << team_bits, HSP_WARP);
+        sum.add_lanes(1 << lane_bits, HSP_WARP);
         return true;
     }
 };

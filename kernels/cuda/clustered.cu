@@ -8,10 +8,10 @@ namespace {
 
 constexpr int THREADS = 128;
 
-// A team of lanes covers a tile of adjacent columns. The blocks of a cluster's tiles run side by
+// A subwarp of lanes covers a tile of adjacent columns. The blocks of a cluster's tiles run side by
 // side, so that its entries come from memory once.
 struct tiling {
-    int team_bits;
+    int lane_bits;
     int side_by_side; // in blockIdx.x; blockIdx.y counts the rest
 };
 
@@ -23,14 +23,14 @@ __device__ inline void stage(void *to, const void *from, int bytes) {
     }
 }
 
-// Each lane names a row of X, and the warp's teams copy them in turns.
+// Each lane names a row of X, and the warp's subwarps copy them in turns.
 template <typename Chunk>
 __device__ inline void stage_rows(Chunk *to, const void *x, unsigned pitch, int mine,
-                                  int team_bits) {
+                                  int lane_bits) {
 #pragma unroll 2
-    for (int turn = 0; turn < 1 << team_bits; turn++) {
+    for (int turn = 0; turn < 1 << lane_bits; turn++) {
         const int place = turn * HSP_WARP + threadIdx.x % HSP_WARP;
-        const int row = __shfl_sync(ALL_LANES, mine, place >> team_bits);
+        const int row = __shfl_sync(ALL_LANES, mine, place >> lane_bits);
         if (row >= 0) {
             __pipeline_memcpy_async(to + place, advance<Chunk>(x, row, pitch), sizeof(Chunk));
         }
@@ -46,19 +46,19 @@ __global__ void HSP_LAUNCH_BOUNDS(THREADS, 5)
     extern __shared__ __align__(128) char memory[];
     const size_t item = blockIdx.x / tiles.side_by_side;
     const int tile = blockIdx.y * tiles.side_by_side + blockIdx.x % tiles.side_by_side;
-    const int member = threadIdx.x & ((1 << tiles.team_bits) - 1);
-    const int column = ((tile << tiles.team_bits) + member) * V;
+    const int member = threadIdx.x & ((1 << tiles.lane_bits) - 1);
+    const int column = ((tile << tiles.lane_bits) + member) * V;
     const hsp_cluster cluster = a.clusters[item];
     int rows[ROUNDS];
 #pragma unroll
     for (int i = 0; i < ROUNDS; i++) {
         rows[i] = __ldcs(a.columns + item * HSP_CLUSTER_COLUMNS + i * THREADS + threadIdx.x);
     }
-    if (!begin_product(p) || (tile * V << tiles.team_bits) >= p.k) {
+    if (!begin_product(p) || (tile * V << tiles.lane_bits) >= p.k) {
         return;
     }
 
-    const unsigned line = sizeof(chunk<T, V>) << tiles.team_bits;
+    const unsigned line = sizeof(chunk<T, V>) << tiles.lane_bits;
     char *values = memory + HSP_CLUSTER_COLUMNS * line;
     char *words = values + cluster.quads * Staged::QUAD_BYTES;
 #pragma unroll
@@ -66,7 +66,7 @@ __global__ void HSP_LAUNCH_BOUNDS(THREADS, 5)
         const int first = i * THREADS + threadIdx.x / HSP_WARP * HSP_WARP;
         stage_rows(reinterpret_cast<chunk<T, V> *>(memory + first * line),
                    static_cast<const T *>(p.x) + min(column, p.k - V),
-                   in_register(unsigned(p.x_stride * sizeof(T))), rows[i], tiles.team_bits);
+                   in_register(unsigned(p.x_stride * sizeof(T))), rows[i], tiles.lane_bits);
     }
     stage(values, advance<char>(a.values, cluster.first_quad, Staged::QUAD_BYTES), words - values);
     stage(words, a.words + cluster.first_word, 4 * (cluster.quads + cluster.groups * (1 + R)));
@@ -77,8 +77,8 @@ __global__ void HSP_LAUNCH_BOUNDS(THREADS, 5)
     const Staged staged{shared_address(memory + member * sizeof(chunk<T, V>)), line,
                         shared_address(values), shared_address(words)};
 #pragma unroll 1
-    for (int group = threadIdx.x >> tiles.team_bits; group < cluster.groups && column < p.k;
-         group += THREADS >> tiles.team_bits) {
+    for (int group = threadIdx.x >> tiles.lane_bits; group < cluster.groups && column < p.k;
+         group += THREADS >> tiles.lane_bits) {
         staged.multiply_group(a, p, cluster.quads + group * (1 + R), column);
     }
 }
@@ -117,19 +117,19 @@ void hsp_cuda_clustered(const hsp_cuda_queue *queue, const hsp_task *task) {
     with_type_and_chunk(task, [&](auto zero, auto width) {
         using T = decltype(zero);
         constexpr int V = decltype(width)::value;
-        int team_bits = 0;
-        while (V << team_bits < HSP_MIN(p.k, HSP_CLUSTER_LINE / int(sizeof(T)))) {
-            team_bits++;
+        int lane_bits = 0;
+        while (V << lane_bits < HSP_MIN(p.k, HSP_CLUSTER_LINE / int(sizeof(T)))) {
+            lane_bits++;
         }
-        const int64_t count = hsp_divide_up(p.k, V << team_bits);
-        const tiling tiles{team_bits, int(HSP_MIN(count, 32))};
+        const int64_t count = hsp_divide_up(p.k, V << lane_bits);
+        const tiling tiles{lane_bits, int(HSP_MIN(count, 32))};
         const dim3 grid(unsigned(p.items * tiles.side_by_side),
                         unsigned(hsp_divide_up(count, tiles.side_by_side)));
         const auto kernel = a.height == 1   ? clustered<T, V, 1>
                             : a.height == 2 ? clustered<T, V, 2>
                                             : clustered<T, V, 3>;
         launch(queue, kernel, grid, THREADS,
-               (HSP_CLUSTER_COLUMNS * sizeof(T) * V << team_bits) + a.most_bytes, a, p, tiles);
+               (HSP_CLUSTER_COLUMNS * sizeof(T) * V << lane_bits) + a.most_bytes, a, p, tiles);
     });
 }
 

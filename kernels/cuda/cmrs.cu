@@ -45,17 +45,17 @@ __device__ inline double multiply_strip(const hsp_cmrs &a, const hsp_product &p,
     }
     __syncwarp();
 
-    // Each row's team starts at another slot, and so at another bank.
-    const int team_bits = min(__clz(a.height - 1) - __clz(HSP_WARP - 1), SLOTS == HSP_WARP ? 5 : 3);
-    const int team = 1 << team_bits;
-    const int i = lane >> team_bits;
+    // Each row's subwarp starts at another slot, and so at another bank.
+    const int lane_bits = min(__clz(a.height - 1) - __clz(HSP_WARP - 1), SLOTS == HSP_WARP ? 5 : 3);
+    const int subwarp = 1 << lane_bits;
+    const int i = lane >> lane_bits;
     T sum = 0;
-    for (int slot = 0; i < a.height && slot < SLOTS; slot += team) {
+    for (int slot = 0; i < a.height && slot < SLOTS; slot += subwarp) {
         sum += buffer[i * SLOTS + (lane + slot) % SLOTS];
     }
-    sum = team_sum(sum, team);
+    sum = subwarp_sum(sum, subwarp);
     const int row = strip * a.height + i;
-    return (lane & (team - 1)) == 0 && i < a.height && row < a.rows ? store_row(p, row, sum) : 0;
+    return (lane & (subwarp - 1)) == 0 && i < a.height && row < a.rows ? store_row(p, row, sum) : 0;
 }
 
 template <typename T, int SLOTS>

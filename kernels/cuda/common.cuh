@@ -44,23 +44,24 @@ __device__ inline const T *advance(const void *base, unsigned count, unsigned si
     return global<T>(address);
 }
 
-// Every lane of each aligned team gets the team's sum.
+// Every lane of each aligned subwarp gets the subwarp's sum.
 template <typename T>
-__device__ inline T team_sum(T value, int team = HSP_WARP) {
-    for (int distance = team / 2; distance > 0; distance /= 2) {
+__device__ inline T subwarp_sum(T value, int subwarp = HSP_WARP) {
+    for (int distance = subwarp / 2; distance > 0; distance /= 2) {
         value += __shfl_xor_sync(ALL_LANES, value, distance);
     }
     return value;
 }
 
-// A team adds terms [begin, end). A range far longer than its team gets the whole warp, in turn.
+// A subwarp adds terms [begin, end). A range far longer than its subwarp gets the whole warp, in
+// turn.
 template <typename T>
-__device__ inline T sum_range(const T *terms, int begin, int end, int team) {
+__device__ inline T sum_range(const T *terms, int begin, int end, int subwarp) {
     const int lane = threadIdx.x % HSP_WARP;
-    const int member = lane & (team - 1);
-    const bool crowded = team <= 4 && end - begin > 32 * team;
+    const int member = lane & (subwarp - 1);
+    const bool crowded = subwarp <= 4 && end - begin > 32 * subwarp;
     T sum = 0;
-    for (int i = crowded ? end : begin + member; i < end; i += team) {
+    for (int i = crowded ? end : begin + member; i < end; i += subwarp) {
         sum += terms[i];
     }
     for (unsigned ranges = __ballot_sync(ALL_LANES, crowded && member == 0); ranges;
@@ -71,24 +72,24 @@ __device__ inline T sum_range(const T *terms, int begin, int end, int team) {
         for (int i = __shfl_sync(ALL_LANES, begin, leader) + lane; i < stop; i += HSP_WARP) {
             part += terms[i];
         }
-        part = team_sum(part);
+        part = subwarp_sum(part);
         sum = lane == leader ? part : sum;
     }
-    return team_sum(sum, team);
+    return subwarp_sum(sum, subwarp);
 }
 
 // The first warp gets the block's sum. The block has whole warps, and may call this again at once.
 template <typename T>
 __device__ inline T block_sum(T value) {
     __shared__ T warp_sums[HSP_WARP];
-    value = team_sum(value);
+    value = subwarp_sum(value);
     __syncthreads();
     if (threadIdx.x % HSP_WARP == 0) {
         warp_sums[threadIdx.x / HSP_WARP] = value;
     }
     __syncthreads();
     if (threadIdx.x < HSP_WARP) {
-        value = team_sum(threadIdx.x < blockDim.x / HSP_WARP ? warp_sums[threadIdx.x] : T(0));
+        value = subwarp_sum(threadIdx.x < blockDim.x / HSP_WARP ? warp_sums[threadIdx.x] : T(0));
     }
     return value;
 }
@@ -136,7 +137,7 @@ __device__ inline bool join_pieces(double *sums, unsigned *counter, int piece, i
     if (!__any_sync(ALL_LANES, last)) {
         return false;
     }
-    sum = T(team_sum(sum_strided(sums, lane, HSP_WARP, pieces)));
+    sum = T(subwarp_sum(sum_strided(sums, lane, HSP_WARP, pieces)));
     return true;
 }
 
@@ -171,17 +172,18 @@ __device__ inline void end_product(const hsp_product &p, double dot) {
     }
 }
 
-// A row's share of the dot product, from all or part of its sum.
+// A row's share of the dot product, from all or part of its sum. This and write_row say what is
+// fused, so that shipped and generated kernels round alike.
 template <typename T>
 __device__ inline double dot_share(const hsp_product &p, int row, T sum) {
-    return p.w ? double(static_cast<const T *>(p.w)[row]) * double(T(p.alpha) * sum) : 0.0;
+    return p.w ? __dmul_rn(static_cast<const T *>(p.w)[row], T(p.alpha) * sum) : 0.0;
 }
 
 template <typename T>
 __device__ inline void write_row(const hsp_product &p, int row, T sum) {
     T result = T(p.alpha) * sum;
     if (p.beta != 0) {
-        result += T(p.beta) * static_cast<const T *>(p.z)[row];
+        result = fma(T(p.beta), static_cast<const T *>(p.z)[row], result);
     }
     static_cast<T *>(p.y)[row] = result;
 }

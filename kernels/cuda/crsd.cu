@@ -3,12 +3,110 @@
 
 namespace {
 
+// A diagonal as the kernel for one column wants it. Row t of a segment finds its value at
+// slot + u + (u >> bits) * lead, where u = t + shift.
+struct __align__(16) diagonal_access {
+    int offset;
+    int shift;    // the offset, for a mirror
+    int slot;     // for a constant, that of its value
+    unsigned bit; // of a constant in the rows' masks, or else 0
+};
+
+// The rows of a segment that has all its columns, ROWS for each thread. The loads for a batch of
+// diagonals fly together. A pattern may have CONSTANTS, and diagonals that are STORED or mirrored.
+template <typename T, int ROWS, int BATCH, bool CONSTANTS, bool STORED>
+__device__ inline double run_batches(const hsp_crsd &a, const hsp_product &p, hsp_pattern pattern,
+                                     const diagonal_access *diagonals) {
+    const int row = (blockIdx.x << a.segment_bits) + threadIdx.x;
+    const int lead = (pattern.stored - 1) * (1 << a.segment_bits);
+    const T *values = static_cast<const T *>(a.values);
+    const T *x = static_cast<const T *>(p.x) + row;
+    unsigned masks[ROWS];
+    T sums[ROWS];
+#pragma unroll
+    for (int i = 0; i < ROWS; i++) {
+        masks[i] = CONSTANTS ? row_mask(a, a.mask_bytes, row + i * HSP_CRSD_THREADS) : 0;
+        sums[i] = 0;
+    }
+#pragma unroll 1
+    for (int done = 0; done < pattern.count; done += BATCH) {
+        T entries[BATCH][ROWS];
+        T elements[BATCH][ROWS];
+        unsigned bits[BATCH];
+#pragma unroll
+        for (int j = 0; j < BATCH; j++) {
+            const diagonal_access d = diagonals[done + j];
+            bits[j] = d.bit;
+#pragma unroll
+            for (int i = 0; i < ROWS; i++) {
+                const int u = int(threadIdx.x) + i * HSP_CRSD_THREADS + d.shift;
+                const bool constant = !STORED || (CONSTANTS && d.bit != 0);
+                entries[j][i] = values[d.slot + (constant ? 0 : u + (u >> a.segment_bits) * lead)];
+                elements[j][i] = (x + d.offset)[i * HSP_CRSD_THREADS];
+            }
+        }
+#pragma unroll
+        for (int j = 0; j < BATCH; j++) {
+#pragma unroll
+            for (int i = 0; i < ROWS; i++) {
+                const bool absent = (BATCH > 1 && done + j >= pattern.count) ||
+                                    (CONSTANTS && (bits[j] & ~masks[i]) != 0) ||
+                                    (STORED && is_gap(entries[j][i]));
+                sums[i] = add_unless(absent, entries[j][i], elements[j][i], sums[i]);
+            }
+        }
+    }
+    return finish_rows<ROWS, HSP_CRSD_THREADS, false>(a, p, row, sums);
+}
+
+// One column, for any pattern, with no code generated. Each thread has about LOADS loads in flight.
+template <typename T, int ROWS, bool CONSTANTS, bool STORED, int LOADS, int BLOCKS>
+__global__ void HSP_LAUNCH_BOUNDS(HSP_CRSD_THREADS, BLOCKS) crsd(hsp_crsd a, hsp_product p) {
+    constexpr int BATCH = HSP_MAX(LOADS / (ROWS * (STORED ? 2 : 1) + (CONSTANTS ? 1 : 0)), 1);
+    __shared__ diagonal_access diagonals[HSP_CRSD_DIAGONALS + BATCH];
+    const hsp_segment segment = a.segments[blockIdx.x];
+    const hsp_pattern pattern = a.patterns[segment.pattern];
+    for (int i = threadIdx.x; pattern.count > 0 && i < pattern.count + BATCH;
+         i += blockDim.x) {
+        const hsp_diagonal d = a.diagonals[pattern.first + min(i, pattern.count - 1)];
+        const bool constant = d.kind == HSP_DIAGONAL_CONSTANT;
+        diagonals[i] = {d.offset, d.kind == HSP_DIAGONAL_MIRRORED ? d.offset : 0,
+                        constant ? d.place : segment.slot + (d.place << a.segment_bits),
+                        constant ? 1U << d.place : 0};
+    }
+    if (!begin_product(p)) {
+        return;
+    }
+    __syncthreads();
+    const bool inside =
+        pattern.count > 0 && (1 << a.segment_bits) <= ROWS * HSP_CRSD_THREADS &&
+        !at_edge(a, a.segment_bits, diagonals[0].offset, diagonals[pattern.count - 1].offset);
+    end_product(p, inside ? run_batches<T, ROWS, BATCH, CONSTANTS, STORED>(a, p, pattern, diagonals)
+                          : run_tables<T>(a, p, segment));
+}
+
 template <typename T>
-__global__ void __launch_bounds__(HSP_CRSD_THREADS) crsd(hsp_crsd a, hsp_product p) {
+__global__ void __launch_bounds__(HSP_CRSD_THREADS) crsd_old(hsp_crsd a, hsp_product p) { // EXP
     const hsp_segment segment = a.segments[blockIdx.x];
     if (begin_product(p)) {
         end_product(p, run_tables<T>(a, p, segment));
     }
+}
+
+template <typename T, int ROWS, int LOADS, int BLOCKS>
+auto kernel_for_kinds(const hsp_crsd &a) {
+    return a.mask_bytes == 0 ? crsd<T, ROWS, false, true, LOADS, BLOCKS>
+           : a.stores        ? crsd<T, ROWS, true, true, LOADS, BLOCKS>
+                             : crsd<T, ROWS, true, false, LOADS, BLOCKS>;
+}
+
+template <typename T, int LOADS, int BLOCKS>
+auto kernel_for(const hsp_crsd &a) {
+    const int rows = (1 << a.segment_bits) / HSP_CRSD_THREADS;
+    return rows >= 8   ? kernel_for_kinds<T, 8, LOADS, BLOCKS>(a)
+           : rows == 4 ? kernel_for_kinds<T, 4, LOADS, BLOCKS>(a)
+           : rows == 2 ? kernel_for_kinds<T, 2, LOADS, BLOCKS>(a)
+                       : kernel_for_kinds<T, 1, LOADS, BLOCKS>(a);
 }
 
 // A few columns: a thread per row and chunk. It moves no indices, and X and Y once.
@@ -71,7 +169,9 @@ void hsp_cuda_crsd(const hsp_cuda_queue *queue, const hsp_task *task) {
     with_type(task->precision, [&](auto zero) {
         using T = decltype(zero);
         if (product.k == 1) {
-            launch_product(queue, crsd<T>, product, threads);
+            const char *chosen = getenv("CRSD_VARIANT"); // EXP
+            const int v = chosen ? atoi(chosen) : 0;
+            launch_product(queue, v == 0 ? kernel_for<T, 16, 4>(a) : v == 1 ? kernel_for<T, 8, 6>(a) : v == 2 ? kernel_for<T, 28, 2>(a) : v == 3 ? kernel_for<T, 14, 4>(a) : v == 4 ? kernel_for<T, 18, 3>(a) : v == 5 ? kernel_for<T, 8, 5>(a) : crsd_old<T>, product, threads);
             return;
         }
         with_chunk<T>(product, [&](auto width) {

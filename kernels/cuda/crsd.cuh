@@ -15,7 +15,7 @@ __device__ inline unsigned row_mask(const hsp_crsd &a, int mask_bytes, int row) 
 // Skips padding with no branch, so that the loads of value and x wait for nothing.
 template <typename T>
 __device__ inline T add_unless(bool absent, T value, T x, T sum) {
-    const T added = value * x + sum;
+    const T added = fma(value, x, sum);
     return absent ? sum : added;
 }
 
@@ -51,6 +51,24 @@ __device__ inline double run_tables(const hsp_crsd &a, const hsp_product &p, hsp
             sum = add_unless(is_gap(value), value, x, sum);
         }
         dot += store_row(p, first + t, sum);
+    }
+    return dot;
+}
+
+// Writes a thread's rows, which lie THREADS apart, and returns their share of the dot product.
+template <int ROWS, int THREADS, bool EDGE, typename T>
+__device__ inline double finish_rows(const hsp_crsd &a, const hsp_product &p, int row,
+                                     const T *sums) {
+    double dot = 0;
+#pragma unroll
+    for (int i = 0; i < ROWS; i++) {
+        dot += !EDGE || row + i * THREADS < a.rows ? dot_share(p, row + i * THREADS, sums[i]) : 0;
+    }
+#pragma unroll
+    for (int i = 0; i < ROWS; i++) {
+        if (!EDGE || row + i * THREADS < a.rows) {
+            write_row(p, row + i * THREADS, sums[i]);
+        }
     }
     return dot;
 }
@@ -110,19 +128,7 @@ struct codelet_rows {
     }
 
     __device__ double finish() const {
-        double dot = 0;
-#pragma unroll
-        for (int i = 0; i < ROWS; i++) {
-            dot +=
-                !EDGE || row + i * THREADS < a.rows ? dot_share(p, row + i * THREADS, sums[i]) : 0;
-        }
-#pragma unroll
-        for (int i = 0; i < ROWS; i++) {
-            if (!EDGE || row + i * THREADS < a.rows) {
-                write_row(p, row + i * THREADS, sums[i]);
-            }
-        }
-        return dot;
+        return finish_rows<ROWS, THREADS, EDGE>(a, p, row, sums);
     }
 };
 

@@ -51,16 +51,16 @@ __device__ inline double stream_rows(const hsp_csr_adaptive &a, const hsp_produc
     __syncthreads();
 
     // The largest power of two that the row count allows.
-    const int team_bits = max(min(__clz(rows - 1) - __clz(THREADS - 1), 5), 0);
-    const int team = 1 << team_bits;
-    const int warp_row = (threadIdx.x - threadIdx.x % HSP_WARP) >> team_bits;
+    const int lane_bits = max(min(__clz(rows - 1) - __clz(THREADS - 1), 5), 0);
+    const int subwarp = 1 << lane_bits;
+    const int warp_row = (threadIdx.x - threadIdx.x % HSP_WARP) >> lane_bits;
     double dot = 0;
     for (int base = 0; base + warp_row < rows; base += THREADS) {
-        const int row = base + (threadIdx.x >> team_bits);
+        const int row = base + (threadIdx.x >> lane_bits);
         const bool exists = row < rows;
         const T sum =
-            sum_range(products, exists ? starts[row] : 0, exists ? starts[row + 1] : 0, team);
-        if (exists && (threadIdx.x & (team - 1)) == 0) {
+            sum_range(products, exists ? starts[row] : 0, exists ? starts[row + 1] : 0, subwarp);
+        if (exists && (threadIdx.x & (subwarp - 1)) == 0) {
             dot += store_row(p, row_of_y(a, from.row + row), sum);
         }
     }

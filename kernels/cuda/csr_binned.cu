@@ -11,7 +11,7 @@ constexpr int THREADS = HSP_BINNED_THREADS;
 // rows reach all over X, one tile after another keeps more of X's rows in L2.
 struct tiling {
     hsp_binning binning;
-    int team_bits;
+    int lane_bits;
     int side_by_side; // in blockIdx.x; blockIdx.y counts the rest
 };
 
@@ -64,7 +64,7 @@ __global__ void HSP_LAUNCH_BOUNDS(THREADS, (R > 1 ? 5 : 6) - (sizeof(sum_type<T>
     const int tile = blockIdx.y * tiles.side_by_side + blockIdx.x % tiles.side_by_side;
     const hsp_cut from = tiles.binning.cuts[item];
     const hsp_cut to = tiles.binning.cuts[item + 1];
-    if (!begin_product(p) || (tile * V << tiles.team_bits) >= p.k) {
+    if (!begin_product(p) || (tile * V << tiles.lane_bits) >= p.k) {
         return;
     }
     stage<R>(a.csr, from, to, first_rows, reinterpret_cast<staged_entry<T> *>(staged), starts);
@@ -79,21 +79,21 @@ __global__ void HSP_LAUNCH_BOUNDS(THREADS, (R > 1 ? 5 : 6) - (sizeof(sum_type<T>
     }
 
     const int column =
-        ((tile << tiles.team_bits) + (threadIdx.x & ((1 << tiles.team_bits) - 1))) * V;
+        ((tile << tiles.lane_bits) + (threadIdx.x & ((1 << tiles.lane_bits) - 1))) * V;
     const binned_worker<T, V, R> work{a,
                                       p,
                                       shared_address(staged),
                                       starts,
                                       first_rows,
                                       from.row,
-                                      tiles.team_bits,
+                                      tiles.lane_bits,
                                       column,
                                       static_cast<const T *>(p.x) + min(column, p.k - V),
                                       in_register(unsigned(p.x_stride * sizeof(T)))};
     if (nodes > 1 || (nodes == 1 && R > 1 && work.row_of(1) - work.row_of(0) > 1)) {
-        const int crew_bits = max(min(__clz(nodes - 1) - __clz(THREADS - 1), 5), tiles.team_bits);
+        const int crew_bits = max(min(__clz(nodes - 1) - __clz(THREADS - 1), 5), tiles.lane_bits);
         const int longest = crew_bits == 5 ? HSP_BINNED_LONG
-                                           : R * HSP_BINNED_SHORT << (crew_bits - tiles.team_bits);
+                                           : R * HSP_BINNED_SHORT << (crew_bits - tiles.lane_bits);
         work.short_rows(nodes, crew_bits, longest);
         if (crew_bits < 5) {
             work.medium_rows(nodes, longest + 1);
@@ -111,13 +111,13 @@ tiling choose_tiling(const hsp_cuda_queue *queue, const hsp_csr_binned &a, int c
                      size_t row_bytes) {
     const bool small = a.coarse.items < 16 * queue->multiprocessors;
     const int widest = small && row_bytes <= 1024 ? 8 : a.scattered || a.short_rows ? 16 : HSP_WARP;
-    int team_bits = 0;
-    while (1 << team_bits < HSP_MIN(chunks, widest)) {
-        team_bits++;
+    int lane_bits = 0;
+    while (1 << lane_bits < HSP_MIN(chunks, widest)) {
+        lane_bits++;
     }
-    const int64_t count = hsp_divide_up(chunks, 1 << team_bits);
+    const int64_t count = hsp_divide_up(chunks, 1 << lane_bits);
     const int64_t wanted = a.scattered ? 1 : HSP_MIN(count, 32);
-    return {row_bytes > 256 ? a.fine : a.coarse, team_bits,
+    return {row_bytes > 256 ? a.fine : a.coarse, lane_bits,
             int(HSP_MAX(wanted, hsp_divide_up(count, UINT16_MAX)))};
 }
 
@@ -133,7 +133,7 @@ void hsp_cuda_csr_binned(const hsp_cuda_queue *queue, const hsp_task *task) {
             const tiling tiles = choose_tiling(queue, a, p.k / V, p.k * sizeof(T));
             const dim3 grid(
                 tiles.binning.items * tiles.side_by_side,
-                unsigned(hsp_divide_up(p.k / V, tiles.side_by_side << tiles.team_bits)));
+                unsigned(hsp_divide_up(p.k / V, tiles.side_by_side << tiles.lane_bits)));
             launch(queue, a.has_nodes ? csr_binned<T, V, HSP_BINNED_NODE> : csr_binned<T, V, 1>,
                    grid, THREADS, tiles.binning.capacity * sizeof(staged_entry<T>), a, p, tiles,
                    lookahead(a, tiles.binning.items, p, sizeof(T)));

@@ -47,6 +47,7 @@ static void describe(hsp_device *device, hsp_cuda *cuda) {
     }
     device->multiprocessors = about.multiProcessorCount;
     device->cache_bytes = about.l2CacheSize;
+    cuda->memory_bytes = about.totalGlobalMem;
     cuda->architecture = 10 * about.major + about.minor;
 }
 
@@ -71,9 +72,10 @@ static void make_queues(hsp_device *device, hsp_cuda *cuda) {
                    doing);
     hsp_cuda_check(device, cudaMalloc(&scratch, scratch_bytes), doing);
     hsp_cuda_check(device, cudaMemsetAsync(scratch, 0, scratch_bytes, cuda->own_stream), doing);
+    cudaMemPool_t cache = hsp_cuda_open_cache(device);
     cuda->queues[HSP_MAIN] =
-        (hsp_cuda_queue){cuda->own_stream, device->multiprocessors, overlap, scratch};
-    cuda->queues[HSP_SIDE] = (hsp_cuda_queue){side, device->multiprocessors, false, NULL};
+        (hsp_cuda_queue){cuda->own_stream, device->multiprocessors, overlap, scratch, cache};
+    cuda->queues[HSP_SIDE] = (hsp_cuda_queue){side, device->multiprocessors, false, NULL, cache};
     for (int event = 0; event < HSP_EVENTS; event++) {
         const unsigned flags = event >= HSP_EVENT_TIMER ? cudaEventDefault : cudaEventDisableTiming;
         hsp_cuda_check(device, cudaEventCreateWithFlags(&cuda->events[event], flags), doing);
@@ -105,11 +107,14 @@ static hsp_status open_cuda(hsp_device *device) {
 }
 
 static void close_cuda(hsp_device *device) {
+    if (device->state != NULL) {
+        hsp_generated_close(device->state);
+    }
     if (device->state != NULL && !((hsp_cuda *)device->state)->abandoned) {
         hsp_cuda *cuda = hsp_cuda_enter(device);
         hsp_cusparse_close(cuda);
         hsp_cusparselt_close(cuda);
-        hsp_nvrtc_close(cuda);
+        hsp_cuda_close_cache(cuda);
         for (int event = 0; event < HSP_EVENTS && cuda->events[event] != NULL; event++) {
             cudaEventDestroy(cuda->events[event]);
         }
@@ -122,33 +127,6 @@ static void close_cuda(hsp_device *device) {
         cudaGetLastError();
     }
     hsp_arena_release(&device->arena);
-}
-
-static void *allocate(hsp_device *device, hsp_memory kind, size_t bytes) {
-    hsp_cuda_enter(device);
-    void *memory = NULL;
-    const cudaError_t error =
-        kind == HSP_RESIDENT ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes);
-    if (error == cudaErrorMemoryAllocation) {
-        cudaGetLastError(); /* the caller reports it, and the device goes on working */
-        return NULL;
-    }
-    return hsp_cuda_check(device, error, "allocating") ? memory : NULL;
-}
-
-static void release(hsp_device *device, hsp_memory kind, void *memory) {
-    if (!hsp_cuda_enter(device)->abandoned) {
-        hsp_cuda_check(device, kind == HSP_RESIDENT ? cudaFree(memory) : cudaFreeHost(memory),
-                       "freeing memory");
-    }
-}
-
-static bool holds(hsp_device *device, const void *memory) {
-    const hsp_cuda *cuda = hsp_cuda_enter(device);
-    struct cudaPointerAttributes about = {0};
-    hsp_cuda_check(device, cudaPointerGetAttributes(&about, memory), "looking up a pointer");
-    return about.type == cudaMemoryTypeManaged ||
-           (about.type == cudaMemoryTypeDevice && about.device == cuda->ordinal);
 }
 
 static cudaStream_t stream_of(hsp_device *device, hsp_queue queue) {
@@ -197,7 +175,7 @@ static void feed_watchdog(hsp_device *device, const hsp_cuda *cuda) {
 static void launch(hsp_device *device, hsp_queue queue, const hsp_task *task) {
 #define LIST(name) hsp_cuda_##name,
     static hsp_cuda_kernel *const kernels[] = {
-        HSP_PRODUCT_KERNELS(LIST) HSP_OTHER_KERNELS(LIST) LIST(loop)
+        HSP_PRODUCT_KERNELS(LIST) HSP_OTHER_KERNELS(LIST) LIST(loop) LIST(scan) LIST(sort)
     };
     hsp_cuda *cuda = hsp_cuda_enter(device);
     limit_backlog(device, cuda);
@@ -369,9 +347,9 @@ const hsp_device_ops hsp_cuda_device = {
     .gpu = &libraries,
     .open = open_cuda,
     .close = close_cuda,
-    .allocate = allocate,
-    .release = release,
-    .holds = holds,
+    .allocate = hsp_cuda_allocate,
+    .release = hsp_cuda_release,
+    .holds = hsp_cuda_holds,
     .copy = copy,
     .clear = clear,
     .launch = launch,

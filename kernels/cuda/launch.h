@@ -22,6 +22,7 @@ typedef struct hsp_cuda_queue {
     int multiprocessors;
     bool overlaps;        /* a kernel may start before the last has ended: see await_inputs */
     double *step_scratch; /* for the reductions of steps */
+    cudaMemPool_t cache;  /* of freed memory; NULL if the GPU has none */
 } hsp_cuda_queue;
 
 /* A failed launch shows in cudaGetLastError. */
@@ -31,7 +32,13 @@ typedef void hsp_cuda_kernel(const hsp_cuda_queue *queue, const hsp_task *task);
 HSP_PRODUCT_KERNELS(HSP_DECLARE)
 HSP_OTHER_KERNELS(HSP_DECLARE)
 HSP_DECLARE(loop)
+HSP_DECLARE(scan)
+HSP_DECLARE(sort)
 #undef HSP_DECLARE
+
+/* Memory from the queue's cache, taken and freed in the order of its stream. */
+cudaError_t hsp_cuda_take_cached(const hsp_cuda_queue *queue, size_t bytes, void **memory);
+cudaError_t hsp_cuda_free_cached(const hsp_cuda_queue *queue, void *memory);
 
 /* Launches the last stage of a product's dot product, if its grid was too large to do that. */
 void hsp_cuda_finish_dot(const hsp_cuda_queue *queue, const hsp_product *product, int64_t blocks);

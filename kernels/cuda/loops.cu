@@ -1,31 +1,71 @@
 // The kernel that runs every loop, with a thread per item.
-#include "kernels/cuda/for_each.cuh"
-
+#define HSP_INLINE __host__ __device__ inline
 #define HSP_LOOP_FUNCTION __device__ inline
 
-// Few items raise a peak. The others only look, which they can do from their own cache.
+#include "kernels/cuda/for_each.cuh"
+
+using atomic_word = unsigned long long;
+
+__device__ inline uint64_t atomic_peek(const uint64_t *word) {
+    return *static_cast<const volatile uint64_t *>(word);
+}
+
+// Few items raise a peak or set a new bit. The others only look, which they can do from their own
+// cache.
 __device__ inline void atomic_raise(uint64_t *peak, uint64_t value) {
     if (value > *peak) {
-        atomicMax(reinterpret_cast<unsigned long long *>(peak), value);
+        atomicMax(reinterpret_cast<atomic_word *>(peak), value);
     }
+}
+
+__device__ inline void atomic_set_bits(uint64_t *word, uint64_t bits) {
+    if (bits != 0 && (bits & ~*word) != 0) {
+        atomicOr(reinterpret_cast<atomic_word *>(word), bits);
+    }
+}
+
+__device__ inline void atomic_add(uint64_t *total, uint64_t value) {
+    if (value != 0) {
+        atomicAdd(reinterpret_cast<atomic_word *>(total), value);
+    }
+}
+
+__device__ inline int count_bits(uint64_t word) {
+    return __popcll(word);
 }
 
 #include "kernels/loops/all.h"
 
 namespace {
 
+// One thread in 2^spacing takes items.
 template <typename Arguments, void (*FUNCTION)(const Arguments *, int64_t)>
 __global__ void __launch_bounds__(LOOP_THREADS)
-    loop(const __grid_constant__ Arguments arguments, int64_t items) {
-    for_each(items, [&](int64_t item) { FUNCTION(&arguments, item); });
+    loop(const __grid_constant__ Arguments arguments, int64_t items, int spacing) {
+    for_each(items << spacing, [&](int64_t thread) {
+        if (thread >> spacing << spacing == thread) {
+            FUNCTION(&arguments, thread >> spacing);
+        }
+    });
+}
+
+// The lanes of a warp wait for each other's branches and loads. So large items are spread over as
+// many warps as the GPU runs at once.
+int choose_spacing(const hsp_cuda_queue *queue, const hsp_loop_call &call) {
+    int spacing = call.large ? 5 : 0;
+    while (spacing > 0 && call.items << spacing > int64_t(1024) * queue->multiprocessors) {
+        spacing--;
+    }
+    return spacing;
 }
 
 template <typename Arguments, void (*FUNCTION)(const Arguments *, int64_t)>
 void launch_loop(const hsp_cuda_queue *queue, const hsp_task *task) {
     Arguments arguments;
     memcpy(&arguments, task->loop.arguments, sizeof arguments);
-    launch(queue, loop<Arguments, FUNCTION>, grid_for(queue, task->loop.items), LOOP_THREADS, 0,
-           arguments, task->loop.items);
+    const int spacing = choose_spacing(queue, task->loop);
+    launch(queue, loop<Arguments, FUNCTION>, grid_for(queue, task->loop.items << spacing),
+           LOOP_THREADS, 0, arguments, task->loop.items, spacing);
 }
 
 } // namespace

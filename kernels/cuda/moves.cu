@@ -42,7 +42,7 @@ __device__ inline void raise_flag(int *flags, int flag, bool condition) {
 template <typename T>
 __global__ void __launch_bounds__(LOOP_THREADS) refill(hsp_refill r, double least_normal) {
     for_each(r.count, [&](int64_t i) {
-        const double entry = r.sources ? r.entries[__ldcs(r.sources + i)] : __ldcs(r.entries + i);
+        const double entry = __ldcs(r.entries + i);
         const double value = is_gap(widen(T(entry))) ? 0 : widen(T(entry));
         const int slot = r.slots ? __ldcs(r.slots + i) : int(i);
         if (sizeof(T) < sizeof(double) && value != entry) {

@@ -31,8 +31,8 @@ struct one_column {
 
     __device__ double finish(const hsp_packed &a, const hsp_product &p,
                              const opened_slice<T> &slice, int row, bool leads) {
-        if (slice.team_bits > 0) {
-            sum = team_sum(sum, 1 << slice.team_bits);
+        if (slice.lane_bits > 0) {
+            sum = subwarp_sum(sum, 1 << slice.lane_bits);
             if (slice.header == HSP_ROWS_PIECE) {
                 const double dot = leads ? dot_share(p, row, sum) : 0;
                 if (join_row(a, slice, 0, sum) && leads) {
@@ -79,7 +79,7 @@ struct few_columns {
                              const opened_slice<T> &slice, int row, bool leads) {
 #pragma unroll
         for (int i = 0; i < CHUNKS && i * V < k; i++) {
-            sums[i].add_lanes(1, 1 << slice.team_bits);
+            sums[i].add_lanes(1, 1 << slice.lane_bits);
             const bool whole =
                 slice.header != HSP_ROWS_PIECE || join_chunk(a, slice, i * V, sums[i]);
             if (whole && leads) {
@@ -105,8 +105,8 @@ struct few_columns {
         }
 #pragma unroll
         for (int c = 0; c < V - 1; c++) {
-            sum.at[c] =
-                T(team_sum(sum_strided(sums_of(c), threadIdx.x % HSP_WARP, HSP_WARP, piece.count)));
+            sum.at[c] = T(subwarp_sum(
+                sum_strided(sums_of(c), threadIdx.x % HSP_WARP, HSP_WARP, piece.count)));
         }
         return true;
     }
@@ -117,11 +117,11 @@ __device__ inline double multiply_slice(const hsp_packed &a, const hsp_product &
                                         const opened_slice<T> &slice) {
     // Lanes past the slice's rows repeat the last one, and store nothing.
     const unsigned lane = threadIdx.x % HSP_WARP;
-    const int index = min(lane >> slice.team_bits, slice.last_index);
+    const int index = min(lane >> slice.lane_bits, slice.last_index);
     const int row = slice.first_row + (slice.header == HSP_ROWS_LISTED
                                            ? __ldcs(global<uint16_t>(slice.columns) - 1 - index)
                                            : index);
-    const bool leads = lane == unsigned(index) << slice.team_bits;
+    const bool leads = lane == unsigned(index) << slice.lane_bits;
     Sum sum(p, slice.base + (row & slice.row_mask));
     lane_reader<T>(slice).template add_all_steps<BATCH>(sum);
     return sum.finish(a, p, slice, row, leads);

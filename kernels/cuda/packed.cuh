@@ -22,7 +22,7 @@ struct alignas(16) opened_slice {
     int first_row;
     int row_mask; // all ones if columns are relative to the row
     unsigned last_index;
-    unsigned team_bits;
+    unsigned lane_bits;
     unsigned header;
     unsigned value_size; // from one lane's value or code to the next
     int steps;
@@ -47,7 +47,7 @@ struct alignas(16) opened_slice {
             slice.first_row,
             -int(slice.relative),
             slice.rows - 1u,
-            slice.team_bits,
+            slice.lane_bits,
             slice.header,
             slice.values == HSP_VALUES_FULL    ? unsigned(sizeof(T))
             : slice.values == HSP_VALUES_CODED ? 1u

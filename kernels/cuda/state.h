@@ -8,6 +8,7 @@
 typedef struct hsp_cuda {
     int ordinal;
     int architecture; /* of the GPU, such as 90 */
+    size_t memory_bytes;
     hsp_cuda_queue queues[HSP_QUEUES];
     cudaStream_t own_stream;
     cudaStream_t recording_stream; /* the caller's may be one that cannot be recorded */
@@ -20,7 +21,7 @@ typedef struct hsp_cuda {
     struct hsp_nccl *nccl; /* each NULL until its library is opened */
     struct hsp_cusparse *cusparse;
     struct hsp_cusparselt *cusparselt;
-    struct hsp_nvrtc *nvrtc;
+    struct hsp_generated *generated;
     uint64_t ranges[HSP_RANGES]; /* NVTX's, while they are open */
 } hsp_cuda;
 
@@ -34,6 +35,13 @@ bool hsp_cuda_is_recording(const hsp_cuda *cuda);
 
 /* Fails the device unless the call succeeded, which it returns. */
 bool hsp_cuda_check(hsp_device *device, cudaError_t error, const char *doing);
+
+/* The device's memory: three of its operations, and its cache, which is NULL if it has none. */
+void *hsp_cuda_allocate(hsp_device *device, hsp_memory kind, size_t bytes);
+void hsp_cuda_release(hsp_device *device, hsp_memory kind, void *memory);
+bool hsp_cuda_holds(hsp_device *device, const void *memory);
+cudaMemPool_t hsp_cuda_open_cache(hsp_device *device);
+void hsp_cuda_close_cache(hsp_cuda *cuda);
 
 typedef struct hsp_symbol {
     const char *name;
@@ -54,7 +62,7 @@ extern const hsp_cusparse_ops hsp_cusparse_binding;
 void hsp_nccl_add_version(const hsp_cuda *cuda, cJSON *versions);
 void hsp_cusparse_add_version(const hsp_cuda *cuda, cJSON *versions);
 void hsp_nvrtc_add_version(const hsp_cuda *cuda, cJSON *versions);
-void hsp_nvrtc_close(hsp_cuda *cuda);
+void hsp_generated_close(hsp_cuda *cuda);
 void hsp_cusparse_multiply(const hsp_product *product);
 void hsp_cusparse_close(hsp_cuda *cuda);
 void hsp_cusparselt_add_version(const hsp_cuda *cuda, cJSON *versions);

@@ -87,7 +87,7 @@ __device__ inline void sum_by_column(double (&sum)[SUMS], int k) {
     }
 #pragma unroll
     for (int j = 0; j < SUMS; j++) {
-        const double share = k == 1 ? team_sum(sum[j]) : sum[j];
+        const double share = k == 1 ? subwarp_sum(sum[j]) : sum[j];
         if (place < count) {
             shares[j][place] = share;
         }

@@ -49,6 +49,7 @@ typedef struct hsp_crsd {
     int32_t width;
     int32_t segment_bits; /* a segment has 2^bits rows */
     int32_t mask_bytes;   /* per row: 0, 1 or 4 */
+    int32_t stores;       /* 1 unless every diagonal is constant */
     const hsp_segment *segments;
     const hsp_pattern *patterns;
     const hsp_diagonal *diagonals;

@@ -21,7 +21,7 @@ enum {
     HSP_BINNED_CAPACITY = 2048, /* entries in an item, at most */
     HSP_BINNED_ROWS = 512,      /* in an item, at most */
     HSP_BINNED_NODE = 3,
-    HSP_BINNED_SHORT = 32, /* entries per team, at most */
+    HSP_BINNED_SHORT = 32, /* entries per subwarp, at most */
     HSP_BINNED_LONG = 512  /* a longer row is alone in its items */
 };
 

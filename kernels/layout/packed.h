@@ -1,8 +1,8 @@
 /* Packed slices: SELL-C-sigma (Kreutzer and others, 2014) with a lossless encoding per slice.
  *
  * Rows are sorted by length inside windows, and dealt to slices of 32 lanes, one per warp. A row
- * takes a team of 1 to 32 lanes, and a very long one several slices. At each of its steps a slice
- * handles one entry per lane.
+ * takes a subwarp of 1 to 32 lanes, and a very long one several slices. At each of its steps a
+ * slice handles one entry per lane.
  *
  * A slice's part of the stream holds, each aligned to 4 bytes:
  *
@@ -51,7 +51,7 @@ typedef struct hsp_slice {
     uint32_t lists; /* a bit for each lane that begins a list */
     uint32_t steps : 8;
     uint32_t rows : 6;
-    uint32_t team_bits : 3;
+    uint32_t lane_bits : 3;
     uint32_t header : 2;
     uint32_t column_bits : 2; /* a column has 2^bits bytes */
     uint32_t relative : 1;

@@ -50,6 +50,8 @@ typedef enum hsp_kernel {
     HSP_OTHER_KERNELS(HSP_KERNEL_CONSTANT)
 #undef HSP_KERNEL_CONSTANT
         HSP_KERNEL_loop,
+    HSP_KERNEL_scan,
+    HSP_KERNEL_sort,
     HSP_KERNEL_vendor, /* a product by cuSPARSE */
     HSP_KERNEL_tensor  /* and one by cuSPARSELt */
 } hsp_kernel;
@@ -88,18 +90,31 @@ enum {
 typedef struct hsp_refill {
     int64_t count;
     double *entries;
-    const int32_t *sources; /* item i is entries[sources[i]]; NULL for entries[i] */
-    const int32_t *slots;   /* and has slot slots[i]; NULL for slot i */
+    const int32_t *slots; /* per entry; NULL if entry i has slot i */
     void *values;
     bool shared; /* some entries share a slot */
     bool verify; /* compare, in place of storing */
     int *flags;
 } hsp_refill;
 
-/* Only f64 has slots below 0, so two of them make an element. */
-static inline int32_t hsp_slot_element(int32_t slot) {
-    return slot >= 0 ? slot : ~slot / 2;
-}
+/* Turns `count` sizes into count + 1 starts, in place. The last start is their total. */
+typedef struct hsp_scan {
+    void *items;
+    int64_t count;
+    bool wide; /* the items are int64_t, and not int32_t */
+} hsp_scan;
+
+/* Sorts keys, which are not negative. They already ascend in their bits below first_bit, which can
+ * therefore carry each key's original place. */
+typedef struct hsp_sort {
+    int64_t *keys;
+    int64_t *spare; /* as long as the keys */
+    int32_t count;
+    int first_bit;
+    int end_bit;            /* all bits from here on are 0 */
+    const int32_t *offsets; /* unless NULL, each of `rows` ranges is sorted by itself */
+    int32_t rows;
+} hsp_sort;
 
 typedef struct hsp_task {
     hsp_kernel kernel;
@@ -110,6 +125,8 @@ typedef struct hsp_task {
         hsp_gather gather;
         hsp_refill refill;
         hsp_loop_call loop;
+        hsp_scan scan;
+        hsp_sort sort;
     };
 } hsp_task;
 

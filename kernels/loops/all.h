@@ -2,7 +2,20 @@
 #ifndef HSP_LOOPS_ALL_H
 #define HSP_LOOPS_ALL_H
 
+#include "kernels/loops/arrays.h"
+#include "kernels/loops/assembly.h"
+#include "kernels/loops/crsd.h"
+#include "kernels/loops/cuts.h"
 #include "kernels/loops/diagonal.h"
+#include "kernels/loops/offsets.h"
+#include "kernels/loops/packed_encode.h"
+#include "kernels/loops/packed_prepare.h"
+#include "kernels/loops/packed_slices.h"
+#include "kernels/loops/packed_write.h"
+#include "kernels/loops/range.h"
 #include "kernels/loops/rows.h"
+#include "kernels/loops/structure.h"
+#include "kernels/loops/subset.h"
+#include "kernels/loops/transpose.h"
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef HSP_LOOPS_COMMON_H
 #define HSP_LOOPS_COMMON_H
 
+#include "base/arithmetic.h"
 #include "kernels/loops/loop.h"
 
 #include <math.h>
@@ -12,11 +13,32 @@
 #ifndef HSP_LOOP_FUNCTION
 #define HSP_LOOP_FUNCTION static inline
 
+/* What other items have left in a word so far. It may only decide whether work can be saved. */
+static inline uint64_t atomic_peek(const uint64_t *word) {
+    return __atomic_load_n(word, __ATOMIC_RELAXED);
+}
+
 static inline void atomic_raise(uint64_t *peak, uint64_t value) {
-    uint64_t seen = __atomic_load_n(peak, __ATOMIC_RELAXED);
+    uint64_t seen = atomic_peek(peak);
     while (value > seen && !__atomic_compare_exchange_n(peak, &seen, value, true, __ATOMIC_RELAXED,
                                                         __ATOMIC_RELAXED)) {
     }
+}
+
+static inline void atomic_set_bits(uint64_t *word, uint64_t bits) {
+    if ((bits & ~atomic_peek(word)) != 0) {
+        __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+    }
+}
+
+static inline void atomic_add(uint64_t *total, uint64_t value) {
+    if (value != 0) {
+        __atomic_fetch_add(total, value, __ATOMIC_RELAXED);
+    }
+}
+
+static inline int count_bits(uint64_t word) {
+    return __builtin_popcountll(word);
 }
 #endif
 
@@ -36,6 +58,10 @@ HSP_LOOP_FUNCTION void hsp_range_add(hsp_range *range, uint64_t key) {
 
 HSP_LOOP_FUNCTION bool hsp_range_is_empty(hsp_range range) {
     return range.greatest == 0 && range.complement_of_least == 0;
+}
+
+HSP_LOOP_FUNCTION uint64_t hsp_range_least(hsp_range range) {
+    return ~range.complement_of_least;
 }
 
 /* The bits of a double as a key. Those of positive numbers are in the order of the numbers. */

@@ -2,7 +2,7 @@
 #ifndef HSP_LOOPS_DIAGONAL_H
 #define HSP_LOOPS_DIAGONAL_H
 
-#include "kernels/loops/common.h"
+#include "kernels/loops/csr.h"
 
 enum {
     HSP_LARGEST_BLOCK = 16
@@ -66,6 +66,24 @@ HSP_LOOP_FUNCTION hsp_row_span hsp_block_of_row(hsp_diagonal_blocks blocks, int3
     const int32_t end = start + blocks.size < blocks.rows ? start + blocks.size : blocks.rows;
     const hsp_row_span span = {first, end - first};
     return span;
+}
+
+typedef struct find_blocks_arguments {
+    hsp_csr a;
+    const int32_t *slots; /* of its entries; NULL if entry i has slot i */
+    hsp_diagonal_blocks blocks;
+    int32_t *found;
+} find_blocks_arguments;
+
+HSP_LOOP(find_blocks) {
+    const hsp_row_span span = hsp_block_of_row(p->blocks, (int32_t)item);
+    for (int j = 0; j < p->blocks.size; j++) {
+        const int32_t entry =
+            j < span.count ? hsp_csr_find(&p->a, (int32_t)item, span.first + j) : -1;
+        p->found[item * p->blocks.size + j] = entry < 0  ? HSP_NO_SLOT
+                                              : p->slots ? p->slots[entry]
+                                                         : entry;
+    }
 }
 
 HSP_LOOP_FUNCTION void swap_elements(double *a, double *b, int count, int stride) {

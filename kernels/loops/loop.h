@@ -15,13 +15,87 @@
 #include <stdint.h>
 
 #define HSP_LOOPS(X)                                                                               \
+    /* arrays.h */                                                                                 \
+    X(fill_reals)                                                                                  \
+    X(gather_indices)                                                                              \
+    X(expand_rows)                                                                                 \
+    /* assembly.h */                                                                               \
+    X(read_offsets)                                                                                \
+    X(read_columns)                                                                                \
+    X(list_remote_columns)                                                                         \
+    X(mark_distinct_keys)                                                                          \
+    X(list_distinct_keys)                                                                          \
+    X(number_ghosts)                                                                               \
+    X(key_columns)                                                                                 \
+    X(mark_duplicates)                                                                             \
+    X(merge_duplicates)                                                                            \
+    X(assemble_values)                                                                             \
+    /* crsd.h */                                                                                   \
+    X(read_probes)                                                                                 \
+    X(survey_offsets)                                                                              \
+    X(choose_offsets)                                                                              \
+    X(mark_scatter_points)                                                                         \
+    X(mark_segment_runs)                                                                           \
+    X(list_run_offsets)                                                                            \
+    X(place_diagonals)                                                                             \
+    /* cuts.h */                                                                                   \
+    X(cut_spans)                                                                                   \
+    X(find_first_pieces)                                                                           \
+    /* diagonal.h */                                                                               \
+    X(survey_diagonal)                                                                             \
+    X(invert_diagonal)                                                                             \
+    X(find_blocks)                                                                                 \
+    X(invert_blocks)                                                                               \
+    X(apply_blocks)                                                                                \
+    /* offsets.h */                                                                                \
+    X(propose_offsets)                                                                             \
+    X(count_offsets)                                                                               \
+    /* packed_encode.h */                                                                          \
+    X(encode_slices)                                                                               \
+    X(size_slices)                                                                                 \
+    /* packed_prepare.h */                                                                         \
+    X(size_panels)                                                                                 \
+    X(place_panels)                                                                                \
+    X(sample_uses)                                                                                 \
+    X(mark_used_columns)                                                                           \
+    X(key_uses)                                                                                    \
+    X(order_columns)                                                                               \
+    /* packed_slices.h */                                                                          \
+    X(try_window_widths)                                                                           \
+    X(arrange_windows)                                                                             \
+    X(draft_slices)                                                                                \
+    /* packed_write.h */                                                                           \
+    X(write_slices)                                                                                \
+    /* range.h */                                                                                  \
+    X(find_peaks)                                                                                  \
+    X(raise_peaks)                                                                                 \
+    X(find_unfit_values)                                                                           \
+    /* rows.h */                                                                                   \
     X(row_sizes)                                                                                   \
     X(row_weights)                                                                                 \
     X(exact_residual)                                                                              \
-    X(survey_diagonal)                                                                             \
-    X(invert_diagonal)                                                                             \
-    X(invert_blocks)                                                                               \
-    X(apply_blocks)
+    /* structure.h */                                                                              \
+    X(measure_rows)                                                                                \
+    X(sample_nodes)                                                                                \
+    X(sample_gathers)                                                                              \
+    X(check_symmetry)                                                                              \
+    X(mark_new_patterns)                                                                           \
+    X(count_repeats)                                                                               \
+    X(mark_nodes)                                                                                  \
+    /* subset.h */                                                                                 \
+    X(count_members)                                                                               \
+    X(list_members)                                                                                \
+    X(mark_rows_with_members)                                                                      \
+    X(offsets_of_members)                                                                          \
+    X(offsets_of_others)                                                                           \
+    X(split_columns)                                                                               \
+    X(split_values)                                                                                \
+    /* transpose.h */                                                                              \
+    X(list_local_entries)                                                                          \
+    X(list_received_entries)                                                                       \
+    X(offsets_from_keys)                                                                           \
+    X(transpose_columns)                                                                           \
+    X(transpose_values)
 
 typedef enum hsp_loop {
 #define HSP_LOOP_CONSTANT(name) HSP_LOOP_##name,
@@ -31,9 +105,10 @@ typedef enum hsp_loop {
 
 typedef struct hsp_loop_call {
     hsp_loop loop;
+    bool large;    /* each item takes hundreds of steps */
     bool shuffled; /* on the CPU: run the items one by one, in a scattered order */
     int64_t items;
-    uint64_t arguments[20]; /* the bytes of the loop's struct */
+    uint64_t arguments[28]; /* the bytes of the loop's struct */
 } hsp_loop_call;
 
 #endif

@@ -3,23 +3,29 @@
 #ifndef HSP_LOOPS_ROWS_H
 #define HSP_LOOPS_ROWS_H
 
-#include "kernels/loops/common.h"
+#include "kernels/loops/subset.h"
 
-/* A block as CSR over all of the rank's rows. */
 typedef struct hsp_slotted_csr {
-    const int32_t *offsets; /* NULL if the block has no entries */
+    const int32_t *offsets;
     const int32_t *columns;
     hsp_slotted_values entries;
 } hsp_slotted_csr;
 
-enum {
-    HSP_BLOCKS = 2 /* of a rank: the local one, and the remote one */
-};
-
 typedef struct hsp_rank_rows {
     bool single;
-    hsp_slotted_csr blocks[HSP_BLOCKS];
+    hsp_slotted_csr blocks[2]; /* the local one, and the remote one */
+    hsp_subset boundary;       /* the rows that the remote one has */
 } hsp_rank_rows;
+
+/* A row has entries in the local block, and some have more in the remote one. */
+HSP_LOOP_FUNCTION int blocks_of_row(const hsp_rank_rows *a, int64_t row) {
+    return a->boundary.count > 0 && subset_has(a->boundary, row) ? 2 : 1;
+}
+
+/* Points at the two offsets of a row in one of its blocks. */
+HSP_LOOP_FUNCTION const int32_t *offsets_in_block(const hsp_rank_rows *a, int64_t row, int block) {
+    return a->blocks[block].offsets + (block == 0 ? row : subset_rank(a->boundary, row));
+}
 
 /* Sums over the entries of a row. */
 typedef struct hsp_row_sums {
@@ -36,8 +42,8 @@ HSP_LOOP_FUNCTION void hsp_add_to_row(hsp_row_sums *sums, double value) {
 
 typedef struct hsp_row_survey {
     hsp_range sizes;
-    uint64_t
-        unbalanced; /* 1 if some row does not sum to zero, within the rounding of its entries */
+    uint64_t longest;    /* row, in entries */
+    uint64_t unbalanced; /* 1 if some row does not sum to zero, within its entries' rounding */
 } hsp_row_survey;
 
 /* Returns the row's size: its 2-norm, or its 1-norm where the squares leave a double's range. */
@@ -58,12 +64,16 @@ typedef struct row_sizes_arguments {
 
 HSP_LOOP(row_sizes) {
     hsp_row_sums sums = {0, 0, 0};
-    for (int part = 0; part < HSP_BLOCKS && p->a.blocks[part].offsets != NULL; part++) {
+    uint64_t length = 0;
+    for (int part = 0; part < blocks_of_row(&p->a, item); part++) {
         const hsp_slotted_csr *block = &p->a.blocks[part];
-        for (int32_t entry = block->offsets[item]; entry < block->offsets[item + 1]; entry++) {
+        const int32_t *offsets = offsets_in_block(&p->a, item, part);
+        length += offsets[1] - offsets[0];
+        for (int32_t entry = offsets[0]; entry < offsets[1]; entry++) {
             hsp_add_to_row(&sums, load_entry(block->entries, entry, p->a.single));
         }
     }
+    atomic_raise(&p->survey->longest, length);
     p->sizes[item] = hsp_survey_row(sums, p->a.single, p->survey);
 }
 
@@ -87,7 +97,7 @@ HSP_LOOP(row_weights) {
 typedef struct exact_residual_arguments {
     hsp_rank_rows a;
     int k;                     /* packed columns */
-    const void *x[HSP_BLOCKS]; /* this rank's elements, and its ghosts */
+    const void *x[2]; /* this rank's elements, and its ghosts */
     const void *b;
     void *r;
     void *rounding;
@@ -106,9 +116,10 @@ HSP_LOOP(exact_residual) {
     double errors = 0;
     double rounding = roundoff * fabs(sum);
     double tiny_entries = 0; /* the x of entries so small that they have lost digits */
-    for (int part = 0; part < HSP_BLOCKS && p->a.blocks[part].offsets != NULL; part++) {
+    for (int part = 0; part < blocks_of_row(&p->a, row); part++) {
         const hsp_slotted_csr *block = &p->a.blocks[part];
-        for (int32_t entry = block->offsets[row]; entry < block->offsets[row + 1]; entry++) {
+        const int32_t *offsets = offsets_in_block(&p->a, row, part);
+        for (int32_t entry = offsets[0]; entry < offsets[1]; entry++) {
             const double a = -load_entry(block->entries, entry, single);
             const double x =
                 load_element(p->x[part], (int64_t)block->columns[entry] * p->k + column, single);

@@ -26,9 +26,13 @@ typedef struct hsp_option {
     const char *help;
 } hsp_option;
 
-extern const hsp_option hsp_option_table[];
-extern const int hsp_option_count;
+/* The table itself lies above all the layers whose choices it lists. */
+typedef struct hsp_option_table {
+    const hsp_option *options;
+    int count;
+} hsp_option_table;
 
 bool hsp_option_takes_auto(const hsp_option *option);
+const char *hsp_scope_name(hsp_scope scope);
 
 #endif

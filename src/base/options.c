@@ -13,14 +13,24 @@ enum {
     KEY_SIZE = 64
 };
 
-static hsp_status find_option(const char *key, const hsp_option **option) {
+bool hsp_option_takes_auto(const hsp_option *option) {
+    return strcmp(option->fallback, "auto") == 0;
+}
+
+const char *hsp_scope_name(hsp_scope scope) {
+    static const char *const names[] = {"context", "partition", "matrix", "solver", "csr"};
+    return names[scope];
+}
+
+static hsp_status find_option(const hsp_option_table *table, const char *key,
+                              const hsp_option **option) {
     int nearest = INT32_MAX;
-    *option = hsp_option_table;
-    for (int i = 0; i < hsp_option_count; i++) {
-        const int distance = hsp_measure_edits(key, hsp_option_table[i].name).to_word;
+    *option = table->options;
+    for (int i = 0; i < table->count; i++) {
+        const int distance = hsp_measure_edits(key, table->options[i].name).to_word;
         if (distance < nearest) {
             nearest = distance;
-            *option = &hsp_option_table[i];
+            *option = &table->options[i];
         }
     }
     if (nearest > 0) {
@@ -111,6 +121,11 @@ static hsp_status read_pair(const char **text, char *key, char *value, bool *pin
     return HSP_OK;
 }
 
+static bool takes(hsp_scope scope, const hsp_option *option) {
+    return scope == option->scope || scope == HSP_SCOPE_CONTEXT ||
+           (scope == HSP_SCOPE_CSR && option->scope == HSP_SCOPE_MATRIX);
+}
+
 static hsp_status apply(hsp_options *options, hsp_scope scope, const char *text, bool environment) {
     while (text != NULL && *(text += strspn(text, BLANKS)) != '\0') {
         char key[KEY_SIZE];
@@ -118,8 +133,8 @@ static hsp_status apply(hsp_options *options, hsp_scope scope, const char *text,
         const hsp_option *option;
         bool pins = false;
         HSP_TRY(read_pair(&text, key, value, &pins));
-        HSP_TRY(find_option(key, &option));
-        const uint64_t bit = UINT64_C(1) << (option - hsp_option_table);
+        HSP_TRY(find_option(options->table, key, &option));
+        const uint64_t bit = UINT64_C(1) << (option - options->table->options);
         if (environment && (option->pinned || (options->pinned & bit))) {
             continue;
         }
@@ -129,20 +144,19 @@ static hsp_status apply(hsp_options *options, hsp_scope scope, const char *text,
                             "%s would change the program's vectors, so only the program may set it",
                             key);
         }
-        if (scope != HSP_SCOPE_CONTEXT && scope != option->scope) {
-            return hsp_fail(
-                HSP_ERROR_INPUT, "%s is a %s option, and this call does not take it", key,
-                hsp_option_describe((int)(option - hsp_option_table), HSP_OPTION_SCOPE));
+        if (!takes(scope, option)) {
+            return hsp_fail(HSP_ERROR_INPUT, "%s is a %s option, and this call does not take it",
+                            key, hsp_scope_name(option->scope));
         }
         HSP_TRY(assign(options, option, value));
     }
     return HSP_OK;
 }
 
-void hsp_options_default(hsp_options *options) {
-    *options = (hsp_options){0};
-    for (int i = 0; i < hsp_option_count; i++) {
-        assign(options, &hsp_option_table[i], hsp_option_table[i].fallback);
+void hsp_options_default(hsp_options *options, const hsp_option_table *table) {
+    *options = (hsp_options){.table = table};
+    for (int i = 0; i < table->count; i++) {
+        assign(options, &table->options[i], table->options[i].fallback);
     }
 }
 
@@ -152,15 +166,10 @@ hsp_status hsp_options_parse(hsp_options *options, hsp_scope scope, const char *
     return status == HSP_OK ? HSP_OK : hsp_fail(status, "in HSP_OPTIONS: %s", hsp_last_error());
 }
 
-hsp_status hsp_options_check(const char *options) {
-    hsp_options parsed = {0};
-    return hsp_options_parse(&parsed, HSP_SCOPE_CONTEXT, options);
-}
-
 uint64_t hsp_options_digest(const hsp_options *options) {
     uint64_t digest = 0;
-    for (int i = 0; i < hsp_option_count; i++) {
-        const hsp_option *option = &hsp_option_table[i];
+    for (int i = 0; i < options->table->count; i++) {
+        const hsp_option *option = &options->table->options[i];
         const char *field = (const char *)options + option->offset;
         const size_t size = option->type == HSP_TYPE_PATH   ? strlen(field) + 1
                             : option->type == HSP_TYPE_REAL ? sizeof(double)

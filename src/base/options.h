@@ -1,4 +1,4 @@
-/* Options: "key=value" text, parsed into one plain struct by the table in option_table.c. */
+/* Options: "key=value" text, parsed into one plain struct by the table in api/options.c. */
 #ifndef HSP_BASE_OPTIONS_H
 #define HSP_BASE_OPTIONS_H
 
@@ -20,15 +20,28 @@ enum {
     HSP_KEEP_LAST
 };
 
+enum {
+    HSP_COMPILE_IN_BACKGROUND,
+    HSP_COMPILE_AND_WAIT
+};
+
+enum {
+    HSP_32_BITS,
+    HSP_64_BITS
+};
+
 typedef enum hsp_scope {
     HSP_SCOPE_CONTEXT, /* takes every option, as a default for its handles */
     HSP_SCOPE_PARTITION,
     HSP_SCOPE_MATRIX,
-    HSP_SCOPE_SOLVER
+    HSP_SCOPE_SOLVER,
+    HSP_SCOPE_CSR /* takes those of a matrix too */
 } hsp_scope;
 
 /* A choice is held as its index in the list that it comes from. */
 typedef struct hsp_options {
+    const struct hsp_option_table *table;
+
     int device;
     int transport;
     int gpu;
@@ -51,12 +64,17 @@ typedef struct hsp_options {
     int hyb_rows;
     int crsd_segment;
     int crsd_codelets;
+    int crsd_compile;
     char crsd_dump[HSP_PATH_SIZE];
     int packed_window;
     int packed_steps;
     int packed_batch;
     int packed_mirror;
     int packed_reorder;
+
+    int index_bits;
+    int index_base;
+    int value_bits;
 
     int method;
     int precond;
@@ -79,7 +97,7 @@ typedef struct hsp_options {
     uint64_t pinned; /* a bit per option, in the table's order, that HSP_OPTIONS leaves alone */
 } hsp_options;
 
-void hsp_options_default(hsp_options *options);
+void hsp_options_default(hsp_options *options, const struct hsp_option_table *table);
 
 /* Applies text (which may be NULL) and then HSP_OPTIONS on top of what options holds. */
 hsp_status hsp_options_parse(hsp_options *options, hsp_scope scope, const char *text);

@@ -30,7 +30,7 @@ static void sort_by_digit(const int64_t *from, int64_t *to, int64_t count, int s
     }
 }
 
-void hsp_sort_keys(int64_t *keys, int64_t *spare, int64_t count) {
+void hsp_sort_keys_from_bit(int64_t *keys, int64_t *spare, int64_t count, int first_bit) {
     if (count <= FEW_KEYS) {
         insertion_sort(keys, count);
         return;
@@ -40,7 +40,7 @@ void hsp_sort_keys(int64_t *keys, int64_t *spare, int64_t count) {
         varying |= keys[i] ^ keys[0];
     }
     int64_t *from = keys;
-    for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
+    for (int shift = first_bit; shift < 64; shift += DIGIT_BITS) {
         if ((varying >> shift & (DIGITS - 1)) != 0) {
             int64_t *to = from == keys ? spare : keys;
             sort_by_digit(from, to, count, shift);
@@ -50,6 +50,10 @@ void hsp_sort_keys(int64_t *keys, int64_t *spare, int64_t count) {
     if (from != keys) {
         memcpy(keys, from, count * sizeof *keys);
     }
+}
+
+void hsp_sort_keys(int64_t *keys, int64_t *spare, int64_t count) {
+    hsp_sort_keys_from_bit(keys, spare, count, 0);
 }
 
 int64_t hsp_sort_distinct(int64_t *keys, int64_t *spare, int64_t count) {

@@ -8,7 +8,7 @@ add_library(hsp_command_objects OBJECT
     commands/convert.c commands/info.c commands/multiply.c commands/outcome.c commands/partition.c
     commands/solve.c
     commands/bench/bench.c commands/bench/check.c commands/bench/iteration.c commands/bench/plan.c
-    commands/bench/probe.c commands/bench/product.c commands/bench/syntax.c commands/bench/table.c
+    commands/bench/probe.c commands/bench/product.c commands/bench/setup.c commands/bench/syntax.c commands/bench/table.c
     commands/bench/timing.c commands/bench/trial.c commands/bench/update.c
     commands/doctor/doctor.c commands/doctor/inventory.c commands/doctor/self_test.c
     output/display.c output/failure.c output/json.c output/progress.c

@@ -46,7 +46,6 @@ static hsp_status choose_device(hsp_context *context, MPI_Comm node) {
 
 static hsp_status open_context(hsp_context *context, const char *options, MPI_Comm node) {
     const hsp_team *team = &context->team;
-    hsp_options_default(&context->options);
     HSP_TRY(hsp_agree_options(team, &context->options, HSP_SCOPE_CONTEXT, options));
     team->health->timeout = context->options.timeout;
     HSP_TRY(choose_device(context, node));
@@ -74,8 +73,8 @@ static hsp_status open_on_nodes(hsp_context *context, const char *options) {
     return status;
 }
 
-hsp_status hsp_context_create(MPI_Comm comm, const char *options, hsp_context **context) {
-    HSP_ENTER(context);
+hsp_status hsp_context_open(MPI_Comm comm, const struct hsp_option_table *table,
+                            const char *options, hsp_context **context) {
     *context = NULL;
     int started;
     int ended;
@@ -98,6 +97,7 @@ hsp_status hsp_context_create(MPI_Comm comm, const char *options, hsp_context **
     }
     *made = (hsp_context){
         .arena = arena, .references = 1, .team = team, .device = device, .transport = transport};
+    hsp_options_default(&made->options, table);
     status = open_on_nodes(made, options);
     if (status != HSP_OK) {
         hsp_context_destroy(made);

@@ -22,6 +22,10 @@ struct hsp_context {
     hsp_report report;
 };
 
+/* Collective. Does the work of hsp_context_create. */
+hsp_status hsp_context_open(MPI_Comm comm, const struct hsp_option_table *table,
+                            const char *options, hsp_context **context);
+
 /* hsp_context_destroy gives a reference back. */
 static inline hsp_context *hsp_context_retain(hsp_context *context) {
     context->references++;

@@ -39,9 +39,9 @@ hsp_status hsp_device_status(const hsp_device *device) {
     return device->status == HSP_OK ? HSP_OK : hsp_fail(device->status, "%s", device->message);
 }
 
-void hsp_launch_loop(hsp_device *device, hsp_loop loop, int64_t items, const void *arguments,
+void hsp_launch_loop(hsp_device *device, hsp_loop loop, int64_t items, bool large, const void *arguments,
                      size_t bytes) {
-    hsp_task task = {HSP_KERNEL_loop, .loop = {loop, .items = items}};
+    hsp_task task = {HSP_KERNEL_loop, .loop = {loop, .large = large, .items = items}};
     memcpy(task.loop.arguments, arguments, bytes);
     hsp_launch(device, &task);
 }
@@ -89,8 +89,8 @@ void hsp_device_drain(hsp_device *device) {
 }
 
 hsp_status hsp_device_transfer(hsp_device *device, void *to, const void *from, size_t bytes) {
-    /* A copy of ordinary host memory blocks, out of reach of the watch: so wait first. */
-    HSP_TRY(hsp_device_finish(device));
+    /* A GPU's copy of ordinary host memory blocks, out of reach of the watch: so wait first. */
+    HSP_TRY(device->ops->gpu ? hsp_device_finish(device) : hsp_device_status(device));
     if (bytes > 0) {
         device->ops->copy(device, HSP_MAIN, to, from, bytes);
     }

@@ -30,8 +30,12 @@ typedef enum hsp_event {
 } hsp_event;
 
 typedef enum hsp_memory {
-    HSP_RESIDENT,
-    HSP_PINNED /* host memory that a queued copy may use */
+    HSP_RESIDENT, /* on the device, where other libraries and processes can use it too */
+    HSP_PINNED,   /* on the host, where a queued copy may use it */
+    /* On the device, from a cache of freed memory that makes taking it cheap. Only later work on
+     * the main queue may use it, until the host has waited for that queue. */
+    HSP_CACHED,
+    HSP_SCRATCH /* the same, and freed in the order of the main queue: so the host need not wait */
 } hsp_memory;
 
 typedef struct hsp_device hsp_device;
@@ -108,12 +112,21 @@ static inline void hsp_launch(hsp_device *device, const hsp_task *task) {
     device->ops->launch(device, HSP_MAIN, task);
 }
 
-/* Queues a loop (kernels/loops/loop.h) on the main queue, with the members of its arguments. */
-#define HSP_FOR(device, name, items, ...)                                                          \
-    hsp_launch_loop(device, HSP_LOOP_##name, items, &(name##_arguments){__VA_ARGS__},              \
+/* Queues a loop (kernels/loops/loop.h) on the main queue, with the members of its arguments. The
+ * second form is for items that each take hundreds of steps, and so are worth a thread's turn. */
+#define HSP_FOR(device, name, items, ...) HSP_QUEUE_LOOP(device, name, items, false, __VA_ARGS__)
+#define HSP_FOR_LARGE(device, name, items, ...)                                                    \
+    HSP_QUEUE_LOOP(device, name, items, true, __VA_ARGS__)
+#define HSP_QUEUE_LOOP(device, name, items, large, ...)                                            \
+    hsp_launch_loop(device, HSP_LOOP_##name, items, large, &(name##_arguments){__VA_ARGS__},       \
                     sizeof(name##_arguments))
-void hsp_launch_loop(hsp_device *device, hsp_loop loop, int64_t items, const void *arguments,
-                     size_t bytes);
+void hsp_launch_loop(hsp_device *device, hsp_loop loop, int64_t items, bool large,
+                     const void *arguments, size_t bytes);
+
+/* Queues an hsp_scan of an array of int32_t or int64_t. */
+#define HSP_SCAN(device, array, count)                                                             \
+    hsp_launch(device, &(hsp_task){HSP_KERNEL_scan,                                                \
+                                   .scan = {array, count, sizeof *(array) == sizeof(int64_t)}})
 
 /* Queues a gather, unless it would copy an operand onto itself. */
 void hsp_launch_gather(hsp_device *device, hsp_precision precision, hsp_gather gather);
@@ -131,6 +144,9 @@ void hsp_device_drain(hsp_device *device);
 
 /* Copies between any two memories after the main queue's work, and waits. */
 hsp_status hsp_device_transfer(hsp_device *device, void *to, const void *from, size_t bytes);
+
+/* Reads one object from the device. */
+#define HSP_READ(device, to, from) hsp_device_transfer(device, to, from, sizeof *(to))
 
 double hsp_clock(void);
 

@@ -112,12 +112,20 @@ typedef struct hsp_tensor_ops {
 
 typedef struct hsp_compiled hsp_compiled;
 
+/* While a kernel is neither ready nor has failed, it is on its way. */
+typedef struct hsp_compile_outcome {
+    bool ready;
+    const char *failure; /* the reason, or NULL */
+    double seconds;      /* that the compiler took */
+} hsp_compile_outcome;
+
 typedef struct hsp_compiler_ops {
-    hsp_status (*load)(hsp_device *device);
-    /* Compiles CUDA source with one extern "C" kernel, until the result is released. */
-    hsp_status (*compile)(hsp_device *device, const char *source, const char *name,
-                          const hsp_compiled **compiled);
-    void (*release)(const hsp_compiled *compiled);
+    /* Asks for CUDA source with one extern "C" kernel to be compiled, and does not wait. */
+    hsp_status (*request)(hsp_device *device, const char *source, const char *name,
+                          hsp_compiled **compiled);
+    /* Moves the request on, or with `wait` to its end. Fails only if the device does. */
+    hsp_status (*poll)(hsp_compiled *compiled, bool wait, hsp_compile_outcome *outcome);
+    void (*release)(hsp_compiled *compiled);
 } hsp_compiler_ops;
 
 typedef struct hsp_gpu_libraries {

@@ -3,11 +3,13 @@
 #include "base/arithmetic.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct hsp_holding {
     struct hsp_holding *older;
     hsp_memory kind;
     void *memory;
+    int64_t bytes; /* on the device */
 } holding;
 
 hsp_status hsp_device_allocate(hsp_device *device, hsp_memory kind, size_t bytes, void **memory) {
@@ -19,7 +21,7 @@ hsp_status hsp_device_allocate(hsp_device *device, hsp_memory kind, size_t bytes
     if (*memory == NULL) {
         HSP_TRY(hsp_device_status(device));
         return hsp_fail(HSP_ERROR_MEMORY, "out of %s memory: %zu more bytes needed",
-                        kind == HSP_RESIDENT && device->ops->gpu ? "GPU" : "host", bytes);
+                        kind != HSP_PINNED && device->ops->gpu ? "GPU" : "host", bytes);
     }
     return HSP_OK;
 }
@@ -41,12 +43,13 @@ static void *take(hsp_pool *pool, hsp_memory kind, int64_t count, size_t size) {
     held->kind = kind;
     held->older = pool->newest;
     pool->newest = held;
-    pool->bytes += kind == HSP_RESIDENT ? count * (int64_t)size : 0;
+    held->bytes = kind != HSP_PINNED ? count * (int64_t)size : 0;
+    pool->bytes += held->bytes;
     return held->memory;
 }
 
 void *hsp_pool_take(hsp_pool *pool, int64_t count, size_t size) {
-    return take(pool, HSP_RESIDENT, count, size);
+    return take(pool, pool->kind, count, size);
 }
 
 void *hsp_pool_take_pinned(hsp_pool *pool, int64_t count, size_t size) {
@@ -69,16 +72,55 @@ void *hsp_pool_upload(hsp_pool *pool, const void *host, int64_t count, size_t si
     return pool->status == HSP_OK ? memory : NULL;
 }
 
-void hsp_pool_release(hsp_pool *pool) {
+const void *hsp_pool_reach(hsp_pool *pool, const void *array, int64_t count, size_t size) {
     hsp_device *device = pool->device;
-    if (pool->newest != NULL) {
-        hsp_device_drain(device);
+    return count == 0 || device->ops->holds(device, array)
+               ? array
+               : hsp_pool_upload(pool, array, count, size);
+}
+
+hsp_status hsp_device_fetch(hsp_device *device, hsp_arena *arena, const void *array, int64_t count,
+                            size_t size, const void **fetched) {
+    void *copy = device->ops->immediate ? NULL : hsp_arena_take(arena, count, size);
+    HSP_TRY(arena->status);
+    const void *result = copy ? copy : array;
+    memcpy(fetched, &result, sizeof result); /* the caller's pointer may be of any type */
+    return copy ? hsp_device_transfer(device, copy, array, count * size) : HSP_OK;
+}
+
+static void give_back(hsp_pool *pool, holding **link, hsp_memory kind) {
+    holding *held = *link;
+    *link = held->older;
+    pool->device->ops->release(pool->device, kind, held->memory);
+    pool->bytes -= held->bytes;
+    free(held);
+}
+
+void hsp_pool_drop(hsp_pool *pool, const void *array) {
+    holding **link = &pool->newest;
+    while (*link != NULL && (*link)->memory != array) {
+        link = &(*link)->older;
+    }
+    if (*link != NULL) {
+        give_back(pool, link, HSP_SCRATCH);
+    }
+}
+
+void hsp_pool_release(hsp_pool *pool) {
+    if (pool->newest != NULL && pool->kind != HSP_SCRATCH) {
+        hsp_device_drain(pool->device);
     }
     while (pool->newest != NULL) {
-        holding *held = pool->newest;
-        pool->newest = held->older;
-        device->ops->release(device, held->kind, held->memory);
-        free(held);
+        give_back(pool, &pool->newest, pool->newest->kind);
     }
-    *pool = (hsp_pool){.device = device};
+    pool->status = HSP_OK;
+}
+
+hsp_status hsp_sort_on_device(hsp_device *device, hsp_sort sort) {
+    HSP_SCRATCH_POOL(scratch, device);
+    sort.spare = HSP_TAKE(&scratch, int64_t, sort.count);
+    if (sort.spare != NULL && sort.count > 1 && sort.end_bit > sort.first_bit) {
+        hsp_launch(device, &(hsp_task){HSP_KERNEL_sort, .sort = sort});
+    }
+    return scratch.status;
 }

@@ -23,7 +23,8 @@ typedef struct command {
         LAUNCH,
         CALL,
         MARK,
-        FOLLOW
+        FOLLOW,
+        FREE
     } kind;
     hsp_queue queue;
     hsp_event event;
@@ -96,6 +97,20 @@ static void set_open(strict *state, bool open) {
     state->open = open;
 }
 
+static region *find_region(const strict *state, const void *memory) {
+    for (int i = 0; i < state->region_count; i++) {
+        if ((uintptr_t)memory - (uintptr_t)state->regions[i].pages < state->regions[i].bytes) {
+            return &state->regions[i];
+        }
+    }
+    return NULL;
+}
+
+static void unmap(strict *state, region *found) {
+    munmap(found->pages, found->bytes + sysconf(_SC_PAGESIZE));
+    *found = state->regions[--state->region_count];
+}
+
 /* Returns false if a call is not done yet. */
 static bool run_to(strict *state, position goal) {
     const hsp_queue queue = goal.queue;
@@ -114,6 +129,8 @@ static bool run_to(strict *state, position goal) {
             }
         } else if (next->kind == MARK) {
             state->times[next->event] = hsp_clock();
+        } else if (next->kind == FREE) {
+            unmap(state, find_region(state, next->to));
         } else if (next->kind == LAUNCH) {
             hsp_cpu_run(&next->task);
         } else if (next->from != NULL) {
@@ -184,15 +201,6 @@ static void *allocate(hsp_device *device, hsp_memory kind, size_t bytes) {
     return pages + length - bytes;
 }
 
-static region *find_region(const strict *state, const void *memory) {
-    for (int i = 0; i < state->region_count; i++) {
-        if ((uintptr_t)memory - (uintptr_t)state->regions[i].pages < state->regions[i].bytes) {
-            return &state->regions[i];
-        }
-    }
-    return NULL;
-}
-
 static bool is_registered(const strict *state, const region *found) {
     for (const hsp_graph *graph = state->graphs; graph != NULL; graph = graph->older) {
         for (const command *c = graph->commands; c < graph->commands + graph->count; c++) {
@@ -210,13 +218,16 @@ static void release(hsp_device *device, hsp_memory kind, void *memory) {
         hsp_cpu_device.release(device, kind, memory);
         return;
     }
+    if (kind == HSP_SCRATCH) {
+        enqueue(device, (command){FREE, HSP_MAIN, .to = memory});
+        return;
+    }
     region *found = find_region(state, memory);
     if (is_registered(state, found)) {
         hsp_device_fail(
             device, hsp_fail(HSP_ERROR_SYSTEM, "a transport's buffer was freed before its graph"));
     }
-    munmap(found->pages, found->bytes + sysconf(_SC_PAGESIZE));
-    *found = state->regions[--state->region_count];
+    unmap(state, found);
 }
 
 static bool holds(hsp_device *device, const void *memory) {
@@ -293,6 +304,10 @@ static hsp_status open_strict(hsp_device *device) {
 }
 
 static void close_strict(hsp_device *device) {
+    strict *state = device->state;
+    while (state != NULL && state->region_count > 0) { /* scratch whose turn never came */
+        unmap(state, state->regions);
+    }
     hsp_arena_release(&device->arena);
 }
 

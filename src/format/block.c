@@ -8,8 +8,14 @@ static hsp_status assemble(const hsp_source *source, hsp_plan *plan, hsp_block *
     block->values = hsp_pool_take(&block->pool, plan->slots, hsp_element_size(block->precision));
     block->flags = hsp_pool_take(&block->pool, HSP_REFILL_FLAGS, sizeof(int));
     HSP_TRY(block->pool.status);
-    HSP_TRY(plan->format->build(source, plan, block));
-    hsp_arena_release(&plan->arena); /* the indices are uploaded: make room for the values */
+    hsp_source given = *source;
+    given.csr = plan->csr;
+    HSP_TRY(plan->format->build(&given, plan, block));
+    if (plan->host_slots != NULL) {
+        block->slots = HSP_UPLOAD(&block->pool, plan->host_slots, block->entries);
+        HSP_TRY(block->pool.status);
+    }
+    /* This waits for the build's loops, whose arrays a product reads before it waits itself. */
     HSP_TRY(hsp_block_fill(block, source->csr.values, plan->slots));
 
     int64_t items = 0;
@@ -30,10 +36,10 @@ hsp_status hsp_block_create(const hsp_source *source, hsp_plan *plan, hsp_block 
     **block = (hsp_block){
         .format = plan->format,
         .arena = arena,
-        .pool = {.device = source->device},
+        .pool = {source->device, .kind = HSP_CACHED},
         .precision = source->precision,
         .encodings = plan->encodings,
-        .entries = hsp_csr_entries(&source->csr),
+        .entries = source->csr.entries,
     };
     memcpy((*block)->variant, plan->variant, sizeof plan->variant);
     const hsp_status status = assemble(source, plan, *block);
@@ -52,6 +58,11 @@ void hsp_block_destroy(hsp_block *block) {
         }
         hsp_arena_release(&block->arena);
     }
+}
+
+int64_t hsp_block_product_bytes(const hsp_block *block) {
+    const int64_t slot_map = block->slots ? 4 * (int64_t)block->entries : 0;
+    return block->pool.bytes - slot_map + block->borrowed_bytes;
 }
 
 hsp_status hsp_block_prepare(hsp_block *block, int k, bool column_major) {

@@ -8,24 +8,23 @@
 hsp_status hsp_block_create(const hsp_source *source, hsp_plan *plan, hsp_block **block);
 void hsp_block_destroy(hsp_block *block);
 
+/* The device memory that products use. */
+int64_t hsp_block_product_bytes(const hsp_block *block);
+
 /* Must precede the first product of each shape. */
 hsp_status hsp_block_prepare(hsp_block *block, int k, bool column_major);
 
 /* Queues a product. The block supplies layout, items and the dot product's scratch. */
 void hsp_block_multiply(const hsp_block *block, hsp_product product);
 
-/* Stores a new block's entries, which are on the host, and marks the rest of its slots as gaps. */
+/* The rest move values between the block's slots and an array on the device, with a double for
+ * each entry. The first also marks the slots that have no entry as gaps. */
 hsp_status hsp_block_fill(hsp_block *block, const double *entries, int64_t slots);
 
-/* Sets device_slots, unless that is done or not needed. */
-hsp_status hsp_block_upload_slots(hsp_block *block);
+/* If an encoding no longer holds, the block's values are left undefined and *holds is false. */
+hsp_status hsp_block_refill(hsp_block *block, const double *entries, bool *holds);
 
-/* Stores entry i as entries[sources[i]], or entries[i] with no sources; both are on the device.
- * If an encoding no longer holds, the values are left undefined and *holds is false. */
-hsp_status hsp_block_refill(hsp_block *block, const double *entries, const int32_t *sources,
-                            bool *holds);
-
-/* Reads all entries back to the host. */
-hsp_status hsp_block_recall(const hsp_block *block, double *values);
+/* Queues the way back. Returns NULL if the pool fails. */
+const double *hsp_block_recall(const hsp_block *block, hsp_pool *pool);
 
 #endif

@@ -48,7 +48,7 @@ static int64_t count_slots(const hsp_csr *csr, const hsp_cmrs *shape, int32_t *s
 
 /* A strip should fill the kernel's eight batches in flight, without spilling far into a ninth. */
 static int choose_height(const hsp_csr *csr) {
-    const double mean = (double)hsp_csr_entries(csr) / HSP_MAX(csr->rows, 1);
+    const double mean = (double)csr->entries / HSP_MAX(csr->rows, 1);
     const double height = 250 / HSP_MAX(mean, 1);
     return (int)HSP_MAX(HSP_MIN(height, HSP_CMRS_TALLEST), 1);
 }
@@ -72,13 +72,13 @@ static hsp_status plan_cmrs(const hsp_source *source, hsp_plan *plan) {
                    options->cmrs_buffer == 0 ? HSP_CMRS_FULL : HSP_CMRS_REDUCED, .starts = starts};
     plan->slots = count_slots(csr, shape, starts);
     if (options->cmrs_buffer == HSP_AUTO &&
-        (options->cmrs_sort || (double)plan->slots > 1.08 * hsp_csr_entries(csr))) {
+        (options->cmrs_sort || (double)plan->slots > 1.08 * csr->entries)) {
         shape->slots =
             HSP_CMRS_FULL; /* the reduced buffer would lose more by padding than it gains */
         plan->slots = count_slots(csr, shape, starts);
     }
     hsp_sizes_to_starts(starts, strips);
-    plan->padding = plan->slots - hsp_csr_entries(csr);
+    plan->padding = plan->slots - csr->entries;
     plan->bytes =
         plan->slots * (4 + (int64_t)hsp_element_size(source->precision)) + 4 * (int64_t)strips;
     snprintf(plan->variant, sizeof plan->variant, "height %d, %s", height,
@@ -138,11 +138,11 @@ static hsp_status build_cmrs(const hsp_source *source, hsp_plan *plan, hsp_block
     const bool sorted = source->options->cmrs_sort && shape->slots == HSP_CMRS_FULL;
     uint32_t *words = HSP_ARRAY(&plan->arena, uint32_t, plan->slots);
     hsp_cmrs *layout = hsp_arena_copy(&block->arena, shape, sizeof *shape);
-    block->slots = HSP_ARRAY(&block->arena, int32_t, block->entries);
+    plan->host_slots = HSP_ARRAY(&plan->arena, int32_t, block->entries);
     HSP_TRY(hsp_build_status(plan, block));
 #pragma omp parallel for schedule(dynamic, 1024)
     for (int32_t number = 0; number < shape->strips; number++) {
-        arrange_strip(&source->csr, shape, number, sorted, words, block->slots);
+        arrange_strip(&source->csr, shape, number, sorted, words, plan->host_slots);
     }
     layout->starts = HSP_UPLOAD(&block->pool, shape->starts, shape->strips + 1);
     layout->words = HSP_UPLOAD(&block->pool, words, plan->slots);
@@ -172,4 +172,4 @@ void hsp_cmrs_to_csr(const hsp_cmrs *cmrs, int32_t *offsets, int32_t *columns, i
 }
 
 const hsp_format hsp_cmrs_format = {
-    .name = "cmrs", .fuses_dot = true, .plan = plan_cmrs, .build = build_cmrs};
+    .name = "cmrs", .builds_on_host = true, .fuses_dot = true, .plan = plan_cmrs, .build = build_cmrs};

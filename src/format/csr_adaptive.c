@@ -6,7 +6,7 @@
 
 /* A thread block that takes more entries has more loads in flight, until blocks get too few. */
 static int32_t choose_capacity(const hsp_source *source) {
-    const int64_t entries = hsp_csr_entries(&source->csr);
+    const int64_t entries = source->csr.entries;
     return entries > (int64_t)source->device->multiprocessors * 8 * 2048 ? 2048 : 1024;
 }
 
@@ -15,11 +15,16 @@ hsp_status hsp_add_csr_pass(const hsp_source *source, int64_t first_slot, hsp_pl
     const int32_t capacity = choose_capacity(source);
     const hsp_cut_rule rule = {capacity, HSP_ADAPTIVE_ROWS, capacity, HSP_ADAPTIVE_PIECE};
     hsp_cuts made;
-    HSP_TRY(hsp_cut_rows(&source->csr, rule, &plan->arena, &made));
-    hsp_csr_adaptive layout = hsp_upload_csr(source, first_slot, block);
-    layout.capacity = capacity;
-    layout.cuts = HSP_UPLOAD(&block->pool, made.cuts, made.items + 1);
-    if (made.has_pieces) {
+    HSP_TRY(hsp_cut_rows(&source->csr, rule, plan, block, &made));
+    hsp_csr_adaptive layout = {
+        .capacity = capacity,
+        .cuts = made.cuts,
+        .offsets = source->csr.offsets,
+        .columns = source->csr.columns,
+        .values = (char *)block->values + first_slot * hsp_element_size(source->precision),
+        .row_map = source->row_map,
+    };
+    if (made.pieces.count > 0) {
         layout.piece_sums = hsp_pool_take(&block->pool, made.items, sizeof(double));
         layout.piece_counts = hsp_pool_take_zeros(&block->pool, made.items, sizeof(uint32_t));
     }
@@ -35,6 +40,7 @@ static hsp_status plan_csr(const hsp_source *source, hsp_plan *plan) {
 }
 
 static hsp_status build_csr(const hsp_source *source, hsp_plan *plan, hsp_block *block) {
+    block->borrowed_bytes = hsp_pattern_bytes(source);
     return hsp_add_csr_pass(source, 0, plan, block);
 }
 

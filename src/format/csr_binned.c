@@ -1,27 +1,21 @@
 #include "kernels/layout/csr_binned.h"
 
 #include "base/arithmetic.h"
-#include "format/attributes.h"
 #include "format/cuts.h"
+#include "kernels/loops/arrays.h"
+#include "sparse/nodes.h"
 
 #include <stdio.h>
 
 /* The rows of a large item share more rows of X in the L1 cache, until items get too few. */
 static int32_t choose_capacity(const hsp_source *source) {
-    const int64_t share = hsp_csr_entries(&source->csr) / (8 * source->device->multiprocessors);
+    const int64_t share = source->csr.entries / (8 * source->device->multiprocessors);
     return (int32_t)HSP_MAX(HSP_MIN(hsp_round_up(share, 256), HSP_BINNED_CAPACITY), 256);
 }
 
 static hsp_status plan_binned(const hsp_source *source, hsp_plan *plan) {
-    const hsp_csr *csr = &source->csr;
-    int64_t short_entries = 0;
-    int64_t long_entries = 0;
-#pragma omp parallel for reduction(+ : short_entries, long_entries)
-    for (int32_t row = 0; row < csr->rows; row++) {
-        const int32_t length = hsp_csr_length(csr, row);
-        short_entries += length <= HSP_BINNED_SHORT ? length : 0;
-        long_entries += length > HSP_BINNED_LONG ? length : 0;
-    }
+    const int64_t short_entries = source->attributes.in_short_rows;
+    const int64_t long_entries = source->attributes.in_long_rows;
     hsp_plan_plain_csr(source, plan);
     const double percent = 100.0 / (double)HSP_MAX(plan->slots, 1);
     snprintf(plan->variant, sizeof plan->variant,
@@ -32,64 +26,38 @@ static hsp_status plan_binned(const hsp_source *source, hsp_plan *plan) {
     return HSP_OK;
 }
 
-/* Also raises `pieces` to the number of items that belong to rows with several. */
-static hsp_status bin_rows(const hsp_csr *csr, int32_t capacity, hsp_plan *plan, hsp_block *block,
-                           hsp_binning *binning, int32_t *pieces) {
+/* Also raises layout->pieces to the number of items that belong to rows with several. */
+static hsp_status bin_rows(const hsp_source *source, int32_t capacity, hsp_plan *plan,
+                           hsp_block *block, hsp_csr_binned *layout, hsp_binning *binning) {
+    const bool any_long = source->attributes.in_long_rows > 0; /* or no search is needed for one */
+    const hsp_cut_rule rule = {capacity, HSP_BINNED_ROWS, any_long ? HSP_BINNED_LONG : capacity,
+                               capacity};
     hsp_cuts made;
-    HSP_TRY(hsp_cut_rows(csr, (hsp_cut_rule){capacity, HSP_BINNED_ROWS, HSP_BINNED_LONG, capacity},
-                         &plan->arena, &made));
-    int32_t *first_pieces = HSP_ARRAY(&plan->arena, int32_t, made.items);
-    HSP_TRY(plan->arena.status);
-    int32_t count = 0;
-    for (int64_t item = 0; item < made.items; item++) {
-        const bool follows = item > 0 && made.cuts[item - 1].row == made.cuts[item].row;
-        first_pieces[item] = follows ? first_pieces[item - 1] : count;
-        count += follows || made.cuts[item + 1].row == made.cuts[item].row;
+    HSP_TRY(hsp_cut_rows(&source->csr, rule, plan, block, &made));
+    *binning = (hsp_binning){capacity, made.items, made.cuts, NULL};
+    layout->pieces = HSP_MAX(layout->pieces, made.pieces.count);
+    if (made.pieces.count > 0) {
+        int32_t *first_pieces = HSP_TAKE(&block->pool, int32_t, made.items);
+        HSP_TRY(block->pool.status);
+        HSP_FOR(source->builder, find_first_pieces, made.items, .offsets = source->csr.offsets,
+                .cuts = made.cuts, .piece_size = capacity, .pieces = made.pieces,
+                .first_pieces = first_pieces);
+        binning->first_pieces = first_pieces;
     }
-    *pieces = HSP_MAX(*pieces, count);
-    *binning = (hsp_binning){
-        capacity, (int32_t)made.items, HSP_UPLOAD(&block->pool, made.cuts, made.items + 1),
-        made.has_pieces ? HSP_UPLOAD(&block->pool, first_pieces, made.items) : NULL};
-    return block->pool.status;
+    return HSP_OK;
 }
 
-/* Lists the first row of each node, and its first entry. Returns how many nodes there are. */
-static int32_t list_nodes(const hsp_csr *csr, int32_t most_entries, int32_t *first_rows,
-                          int32_t *offsets) {
-#pragma omp parallel for schedule(dynamic, 4096)
-    for (int32_t row = 0; row < csr->rows; row++) {
-        first_rows[row] = row > 0 && hsp_csr_rows_match(csr, row, row - 1, 0);
-    }
-    int32_t nodes = 0;
-    for (int32_t row = 0, size = 0; row < csr->rows; row++) {
-        const bool joins = first_rows[row] && size < HSP_BINNED_NODE &&
-                           hsp_csr_length(csr, row) <= most_entries / (size + 1);
-        size = joins ? size + 1 : 1;
-        if (!joins) {
-            first_rows[nodes] = row;
-            offsets[nodes++] = csr->offsets[row];
-        }
-    }
-    first_rows[nodes] = csr->rows;
-    offsets[nodes] = hsp_csr_entries(csr);
-    return nodes;
-}
-
-/* Turns the rows of a source into nodes, if those save more loads of X than their idle rows cost.
- */
-static hsp_status find_nodes(hsp_source *source, int32_t most_entries, hsp_arena *arena,
-                             const int32_t **first_rows) {
-    *first_rows = NULL;
-    if (source->row_map != NULL || hsp_csr_entries(&source->csr) == 0 ||
-        hsp_mean_node_size(&source->csr) < 1.8) {
-        return HSP_OK;
-    }
-    int32_t *rows = HSP_ARRAY(arena, int32_t, source->csr.rows + 1);
-    int32_t *offsets = HSP_ARRAY(arena, int32_t, source->csr.rows + 1);
-    HSP_TRY(arena->status);
-    source->csr.rows = list_nodes(&source->csr, most_entries, rows, offsets);
+/* Makes each row of the source a node, and its row map the first row of each. */
+static hsp_status join_rows(hsp_source *source, int32_t most_entries, hsp_block *block) {
+    hsp_nodes nodes;
+    HSP_TRY(hsp_find_nodes(&block->pool, &source->csr, HSP_BINNED_NODE, most_entries, &nodes));
+    int32_t *offsets = HSP_TAKE(&block->pool, int32_t, nodes.count + 1);
+    HSP_TRY(block->pool.status);
+    HSP_FOR(source->builder, gather_indices, nodes.count + 1, .from = source->csr.offsets,
+            .places = nodes.first_rows, .to = offsets);
+    source->csr.rows = nodes.count;
     source->csr.offsets = offsets;
-    *first_rows = rows;
+    source->row_map = nodes.first_rows;
     return HSP_OK;
 }
 
@@ -98,29 +66,33 @@ static hsp_status build_binned(const hsp_source *source, hsp_plan *plan, hsp_blo
         FINE = 512
     };
     const int32_t capacity = choose_capacity(source);
-    const hsp_attributes attributes = hsp_measure_attributes(&source->csr);
+    const hsp_attributes attributes = source->attributes;
+    /* Nodes must save more loads of X than their idle rows cost. */
+    const bool has_nodes = source->row_map == NULL && attributes.node_size >= 1.8;
     hsp_source nodes = *source;
-    const int32_t *first_rows;
-    HSP_TRY(find_nodes(&nodes, HSP_MIN(capacity, HSP_BINNED_LONG), &plan->arena, &first_rows));
+    if (has_nodes) {
+        HSP_TRY(join_rows(&nodes, HSP_MIN(capacity, HSP_BINNED_LONG), block));
+    }
+    block->borrowed_bytes = has_nodes ? 4 * (int64_t)block->entries : hsp_pattern_bytes(source);
     const bool square = source->row_map == NULL && source->csr.rows == source->csr.width;
     hsp_csr_binned layout = {
-        .csr = hsp_upload_csr(&nodes, 0, block),
-        .entries = hsp_csr_entries(&source->csr),
+        .csr = {.offsets = nodes.csr.offsets,
+                .columns = nodes.csr.columns,
+                .values = block->values,
+                .row_map = nodes.row_map},
+        .entries = source->csr.entries,
         .nodes = nodes.csr.rows,
         .square_rows = square ? source->csr.rows : 0,
         .mean_span = (int32_t)attributes.mean_span,
-        .has_nodes = first_rows != NULL,
+        .has_nodes = has_nodes,
         .short_rows = attributes.mean_row < 8,
         .scattered = hsp_is_scattered(attributes, source->device->cache_bytes),
     };
-    if (layout.has_nodes) {
-        layout.csr.row_map = HSP_UPLOAD(&block->pool, first_rows, nodes.csr.rows + 1);
-    }
-    HSP_TRY(bin_rows(&nodes.csr, capacity, plan, block, &layout.coarse, &layout.pieces));
+    HSP_TRY(bin_rows(&nodes, capacity, plan, block, &layout, &layout.coarse));
     layout.fine = layout.coarse;
-    const bool many_rows_per_item = attributes.mean_row < 24 && !layout.has_nodes;
+    const bool many_rows_per_item = attributes.mean_row < 24 && !has_nodes;
     if (capacity > FINE && many_rows_per_item && source->device->ops->gpu != NULL) {
-        HSP_TRY(bin_rows(&nodes.csr, FINE, plan, block, &layout.fine, &layout.pieces));
+        HSP_TRY(bin_rows(&nodes, FINE, plan, block, &layout, &layout.fine));
     }
     hsp_block_add_pass(block, HSP_KERNEL_csr_binned,
                        hsp_arena_copy(&block->arena, &layout, sizeof layout), layout.coarse.items);
@@ -149,6 +121,7 @@ static hsp_status prepare(hsp_block *block, int k, bool column_major) {
 const hsp_format hsp_csr_binned_format = {
     .name = "csr-binned",
     .half = true,
+    .any_shape = true,
     .plan = plan_binned,
     .build = build_binned,
     .prepare = prepare,

@@ -3,28 +3,21 @@
 #define HSP_FORMAT_CUTS_H
 
 #include "format/format.h"
-#include "kernels/layout/csr_adaptive.h"
-
-typedef struct hsp_cut_rule {
-    int32_t capacity; /* the most entries in an item of several rows */
-    int32_t rows;     /* and the most rows */
-    int32_t alone;    /* a longer row shares its item with none */
-    int32_t piece;    /* a longer one is cut into pieces of this size */
-} hsp_cut_rule;
+#include "kernels/loops/cuts.h"
 
 typedef struct hsp_cuts {
-    const hsp_cut *cuts; /* on the host; items + 1 */
-    int64_t items;
-    bool has_pieces;
+    int32_t items;
+    const hsp_cut *cuts; /* in the block's pool; items + 1 */
+    hsp_subset pieces;   /* in the plan's scratch: the items that belong to a row with several */
 } hsp_cuts;
 
-hsp_status hsp_cut_rows(const hsp_csr *csr, hsp_cut_rule rule, hsp_arena *arena, hsp_cuts *made);
-
-/* Uploads the source's CSR, whose entry i has slot first_slot + i. The rest of the layout is left
- * as zeros, and a failure in the block's pool. */
-hsp_csr_adaptive hsp_upload_csr(const hsp_source *source, int64_t first_slot, hsp_block *block);
+hsp_status hsp_cut_rows(const hsp_csr *csr, hsp_cut_rule rule, hsp_plan *plan, hsp_block *block,
+                        hsp_cuts *made);
 
 /* The plan of a format that stores plain CSR. */
 void hsp_plan_plain_csr(const hsp_source *source, hsp_plan *plan);
+
+/* The bytes of the source's pattern and row map. */
+int64_t hsp_pattern_bytes(const hsp_source *source);
 
 #endif

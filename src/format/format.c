@@ -20,17 +20,33 @@ const char *hsp_format_name(int index) {
                                          : NULL;
 }
 
+static hsp_status fetch_pattern(hsp_device *device, hsp_arena *arena, hsp_csr *csr) {
+    csr->values = NULL;
+    HSP_TRY(HSP_FETCH(device, arena, csr->offsets, csr->rows + 1, &csr->offsets));
+    return HSP_FETCH(device, arena, csr->columns, csr->entries, &csr->columns);
+}
+
 hsp_status hsp_format_plan(const hsp_format *format, const hsp_source *source, hsp_plan *plan) {
-    *plan = (hsp_plan){.format = format};
+    *plan = (hsp_plan){.format = format, .scratch = {source->builder, .kind = HSP_SCRATCH}, .csr = source->csr};
     if (source->precision == HSP_F16 && !format->half) {
         return hsp_fail(HSP_ERROR_DECLINED, "%s has no f16 kernel; csr-binned has", format->name);
     }
-    return format->plan(source, plan);
+    if (format->builds_on_host) {
+        HSP_TRY(fetch_pattern(source->builder, &plan->arena, &plan->csr));
+    }
+    hsp_source given = *source;
+    given.csr = plan->csr;
+    return format->plan(&given, plan);
+}
+
+void hsp_plan_release(hsp_plan *plan) {
+    hsp_pool_release(&plan->scratch);
+    hsp_arena_release(&plan->arena);
 }
 
 hsp_status hsp_check_padding(const hsp_source *source, const hsp_plan *plan, double limit) {
     const double harmless = 1 << 20; /* any padding is, in a small matrix */
-    const double entries = hsp_csr_entries(&source->csr);
+    const double entries = source->csr.entries;
     if ((double)plan->slots > HSP_MAX(limit * entries, harmless) || plan->slots > HSP_LOCAL_LIMIT) {
         return hsp_fail(HSP_ERROR_DECLINED,
                         "%s would pad %.0f entries to %.0f; csr-adaptive needs no padding",

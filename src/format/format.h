@@ -1,12 +1,12 @@
 /* A format turns one rank's CSR into a block on the device, in two stages. A plan says whether the
- * format fits and what it would cost, in host memory proportional to the input. A build uploads
- * the index arrays and says which value slot each entry reads; shared code does the rest. */
+ * format fits and what it would cost, in memory proportional to the input. A build makes the index
+ * arrays and says which value slot each entry reads; shared code does the rest. */
 #ifndef HSP_FORMAT_FORMAT_H
 #define HSP_FORMAT_FORMAT_H
 
 #include "base/csr.h"
 #include "base/options.h"
-#include "device/pool.h"
+#include "sparse/attributes.h"
 
 /* Encodings that hold only for some values. */
 enum {
@@ -14,16 +14,20 @@ enum {
     HSP_REPEATED = 2  /* equal entries share a slot, or a slot is narrower than the precision */
 };
 
-/* What a block is made from. Only our two CSR formats get one with no entries. */
+/* What a block is made from. Only our two CSR formats get one with no entries. The block may use
+ * the pattern and the row map for as long as it lives. */
 typedef struct hsp_source {
     hsp_csr csr;
     const int32_t *row_map; /* the row of y for each row; NULL if the same. CSR formats only. */
-    int64_t first_row;      /* global */
+    hsp_attributes attributes;
+    int64_t first_row; /* global */
     int64_t first_column;
     unsigned encodings; /* those allowed */
     hsp_precision precision;
-    hsp_device *device;
+    hsp_device *device;  /* that the block is to be fast on */
+    hsp_device *builder; /* that has the arrays and runs the loops: the same, but for a survey */
     const hsp_options *options;
+    bool may_estimate; /* the plan is wanted for its cost, which a sample may tell */
 } hsp_source;
 
 enum {
@@ -33,10 +37,14 @@ enum {
 typedef struct hsp_plan {
     const struct hsp_format *format;
     hsp_arena arena;
-    void *analysis;     /* the format's own, for its build */
-    int64_t bytes;      /* on the device */
-    int64_t padding;    /* positions that the kernel visits and that hold no entry */
-    int64_t slots;      /* the size of the values, in elements */
+    hsp_pool scratch;
+    hsp_csr csr; /* the source's, or its pattern on the host for a format that builds there */
+    int32_t *host_slots; /* from the build of such a format; shared code uploads them */
+    bool estimated;      /* from a sample, and so not fit to build */
+    void *analysis;      /* the format's own, for its build */
+    int64_t bytes;       /* on the device */
+    int64_t padding;     /* positions that the kernel visits and that hold no entry */
+    int64_t slots;       /* the size of the values, in elements */
     int64_t detours;    /* entries on a slower path: scatter points, or values that are looked up */
     int64_t fetches;    /* rows of X that it reads, if that is fewer than one per entry */
     int extra_launches; /* per product, beyond the first */
@@ -53,12 +61,15 @@ typedef struct hsp_pass {
 
 typedef struct hsp_block {
     const struct hsp_format *format;
-    hsp_arena arena; /* holds the block, its layouts and `slots` */
+    hsp_arena arena; /* holds the block and its layouts */
     hsp_pool pool;
+    int64_t borrowed_bytes; /* of the source's arrays that products read */
     hsp_precision precision;
     unsigned encodings;
     char variant[HSP_VARIANT_SIZE];
+    void *state; /* the format's own, if it needs more than its layouts */
     double compile_seconds;
+    int kernel_changes; /* to faster ones, which a recorded graph does not get by itself */
 
     hsp_pass passes[3];
     int pass_count;
@@ -71,9 +82,9 @@ typedef struct hsp_block {
     void *x_copy;
 
     int32_t entries;
-    void *values;          /* on the device, ready for the build to point at */
-    int32_t *slots;        /* per entry, as hsp_refill defines them; NULL if entry i has slot i */
-    int32_t *device_slots; /* uploaded when first needed */
+    void *values; /* on the device, ready for the build to point at */
+    int32_t
+        *slots; /* there too: per entry, as hsp_refill defines them; NULL if entry i has slot i */
     int *flags;
     bool rounded; /* the last values' flags of these names */
     bool out_of_range;
@@ -83,12 +94,17 @@ typedef struct hsp_format {
     const char *name;
     bool vendor; /* a library's kernel, which multiplies its padding and ignores the stop flag */
     bool fuses_dot;
-    bool half; /* stores f16 too */
+    bool half;             /* stores f16 too */
+    bool any_shape;        /* its kernel takes any number of columns, with any strides */
+    bool writes_rows_only; /* and not a column-major Y */
+    bool compiles;         /* its fastest kernel is generated for the matrix */
+    bool builds_on_host;   /* so its source has the pattern there, and no values */
     /* Declines with HSP_ERROR_DECLINED and a reason that names a format that fits. */
     hsp_status (*plan)(const hsp_source *source, hsp_plan *plan);
-    /* Scratch memory comes from the plan's arena. */
+    /* Scratch memory comes from the plan. */
     hsp_status (*build)(const hsp_source *source, hsp_plan *plan, hsp_block *block);
-    /* Optional. Readies a filled block for products of one shape. */
+    /* Optional. Readies a filled block for products of one shape. It precedes each product of
+     * the caller's and each solve, so it must cost nothing the second time. */
     hsp_status (*prepare)(hsp_block *block, int k, bool column_major);
     /* Optional. Follows an update of the values. */
     hsp_status (*refresh)(hsp_block *block);
@@ -114,8 +130,9 @@ extern const hsp_format hsp_cusparse_bsr_format;
  */
 const hsp_format *hsp_format_at(int index);
 
-/* Starts a plan and runs the format's. The caller releases plan->arena, also on failure. */
+/* Starts a plan and runs the format's. The caller releases the plan, also on failure. */
 hsp_status hsp_format_plan(const hsp_format *format, const hsp_source *source, hsp_plan *plan);
+void hsp_plan_release(hsp_plan *plan);
 
 /* Declines a plan whose value slots cannot be indexed, or are over `limit` times the entries. */
 hsp_status hsp_check_padding(const hsp_source *source, const hsp_plan *plan, double limit);
@@ -125,11 +142,12 @@ static inline void hsp_block_add_pass(hsp_block *block, hsp_kernel kernel, const
     block->passes[block->pass_count++] = (hsp_pass){kernel, layout, items};
 }
 
-/* The first failure among the three places that a build takes memory from. */
+/* The first failure among the places that a build takes memory from. */
 static inline hsp_status hsp_build_status(const hsp_plan *plan, const hsp_block *block) {
-    return plan->arena.status    ? plan->arena.status
-           : block->arena.status ? block->arena.status
-                                 : block->pool.status;
+    return plan->arena.status     ? plan->arena.status
+           : plan->scratch.status ? plan->scratch.status
+           : block->arena.status  ? block->arena.status
+                                  : block->pool.status;
 }
 
 #endif

@@ -23,7 +23,7 @@ static int64_t rows_longer_than(const hsp_csr *csr, int32_t length) {
 static int32_t choose_depth(const hsp_csr *csr, const hsp_options *options) {
     const double enough = HSP_MAX(csr->rows * options->hyb_fraction, options->hyb_rows);
     int32_t low = 0;
-    int32_t high = (int32_t)(hsp_csr_entries(csr) / enough) + 1;
+    int32_t high = (int32_t)(csr->entries / enough) + 1;
     while (low < high) {
         const int32_t middle = low + (high - low) / 2;
         if ((double)rows_longer_than(csr, middle) < enough) {
@@ -51,10 +51,10 @@ static hsp_status plan_hyb(const hsp_source *source, hsp_plan *plan) {
     const int64_t coo = hsp_sizes_to_starts(starts, csr->rows);
     plan->slots = (int64_t)analysis->ell.pitch * depth + coo;
     plan->extra_launches = coo > 0 ? 2 : 0;
-    plan->padding = plan->slots - hsp_csr_entries(csr);
+    plan->padding = plan->slots - csr->entries;
     plan->bytes = plan->slots * (4 + (int64_t)hsp_element_size(source->precision)) + 4 * coo;
     snprintf(plan->variant, sizeof plan->variant, "ELL depth %d, %.0f%% of the entries in COO",
-             depth, 100.0 * (double)coo / HSP_MAX(hsp_csr_entries(csr), 1));
+             depth, 100.0 * (double)coo / HSP_MAX(csr->entries, 1));
     return hsp_check_padding(source, plan, 4);
 }
 
@@ -111,11 +111,11 @@ static hsp_status build_hyb(const hsp_source *source, hsp_plan *plan, hsp_block 
     int32_t *columns = HSP_ARRAY(&plan->arena, int32_t, plan->slots);
     int32_t *coo_rows = HSP_ARRAY(&plan->arena, int32_t, coo_entries);
     hsp_ell *ell = hsp_arena_copy(&block->arena, &analysis->ell, sizeof *ell);
-    block->slots = HSP_ARRAY(&block->arena, int32_t, block->entries);
+    plan->host_slots = HSP_ARRAY(&plan->arena, int32_t, block->entries);
     HSP_TRY(hsp_build_status(plan, block));
 #pragma omp parallel for schedule(dynamic, 16384)
     for (int32_t row = 0; row < ell->pitch; row++) {
-        deal_row(&source->csr, analysis, row, columns, coo_rows, block->slots);
+        deal_row(&source->csr, analysis, row, columns, coo_rows, plan->host_slots);
     }
     ell->columns = HSP_UPLOAD(&block->pool, columns, plan->slots);
     ell->values = block->values;
@@ -130,4 +130,4 @@ static hsp_status build_hyb(const hsp_source *source, hsp_plan *plan, hsp_block 
 }
 
 const hsp_format hsp_hyb_format = {
-    .name = "hyb", .fuses_dot = true, .plan = plan_hyb, .build = build_hyb};
+    .name = "hyb", .builds_on_host = true, .fuses_dot = true, .plan = plan_hyb, .build = build_hyb};

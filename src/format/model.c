@@ -1,7 +1,6 @@
 #include "format/model.h"
 
 #include "base/arithmetic.h"
-#include "format/attributes.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -30,7 +29,8 @@ static const hsp_model cpu_model = {
      {&hsp_csr_adaptive_format, "", {1, 4e-5, 4e-4, 1e-3, 0, 0}}},
 };
 
-static hsp_status read_variant(const cJSON *object, hsp_variant *variant) {
+static hsp_status read_variant(const cJSON *object, const hsp_options *defaults,
+                               hsp_variant *variant) {
     const char *format = cJSON_GetStringValue(cJSON_GetObjectItem(object, "format"));
     const char *options = cJSON_GetStringValue(cJSON_GetObjectItem(object, "options"));
     variant->format = NULL;
@@ -52,10 +52,11 @@ static hsp_status read_variant(const cJSON *object, hsp_variant *variant) {
                             names[i]);
         }
     }
-    return hsp_options_check(options);
+    hsp_options parsed = *defaults;
+    return hsp_options_parse(&parsed, HSP_SCOPE_CONTEXT, options);
 }
 
-static hsp_status read_model(const cJSON *root, hsp_model *model) {
+static hsp_status read_model(const cJSON *root, const hsp_options *defaults, hsp_model *model) {
     const cJSON *variants = cJSON_GetObjectItem(root, "variants");
     model->count = cJSON_GetArraySize(variants);
     if (cJSON_GetNumberValue(cJSON_GetObjectItem(root, "version")) != MODEL_VERSION) {
@@ -67,7 +68,7 @@ static hsp_status read_model(const cJSON *root, hsp_model *model) {
                         HSP_COUNT(model->variants));
     }
     for (int i = 0; i < model->count; i++) {
-        HSP_TRY(read_variant(cJSON_GetArrayItem(variants, i), &model->variants[i]));
+        HSP_TRY(read_variant(cJSON_GetArrayItem(variants, i), defaults, &model->variants[i]));
     }
     return HSP_OK;
 }
@@ -86,7 +87,7 @@ hsp_status hsp_load_model(const hsp_source *source, hsp_model *model) {
     char text[LARGEST_FILE];
     cJSON *root = cJSON_ParseWithLength(text, fread(text, 1, sizeof text, file));
     fclose(file);
-    const hsp_status status = read_model(root, model);
+    const hsp_status status = read_model(root, source->options, model);
     cJSON_Delete(root);
     return status == HSP_OK ? HSP_OK
                             : hsp_fail(status, "the model %s is wrong: %s", path, hsp_last_error());
@@ -99,9 +100,9 @@ hsp_features hsp_plan_features(const hsp_source *source, const hsp_plan *plan) {
     return (hsp_features){{
         [HSP_FEATURE_LAUNCHES] = 1 + plan->extra_launches,
         [HSP_FEATURE_BYTES] = 2 * bytes > (double)source->device->cache_bytes ? bytes : 0,
-        [HSP_FEATURE_POSITIONS] = (double)plan->padding + hsp_csr_entries(csr),
+        [HSP_FEATURE_POSITIONS] = (double)plan->padding + csr->entries,
         [HSP_FEATURE_ROWS] = csr->rows,
-        [HSP_FEATURE_GATHERS] = hsp_gather_share(csr, size) * hsp_csr_entries(csr),
+        [HSP_FEATURE_GATHERS] = source->attributes.gather_share * csr->entries,
         [HSP_FEATURE_DETOURS] = (double)plan->detours,
     }};
 }

@@ -28,6 +28,8 @@ static hsp_status enter(contest *c, const hsp_variant *variant, hsp_choice *entr
     hsp_source source = *c->source;
     entry->options = *source.options;
     source.options = &entry->options;
+    entry->options.crsd_compile = c->timed ? HSP_COMPILE_AND_WAIT : entry->options.crsd_compile;
+    source.may_estimate = !c->timed && c->winner->plan.format != NULL; /* it may well lose */
     HSP_TRY(hsp_options_parse(&entry->options, HSP_SCOPE_MATRIX, variant->options));
     const hsp_status status = hsp_format_plan(variant->format, &source, &entry->plan);
     if (status != HSP_OK) {
@@ -35,7 +37,7 @@ static hsp_status enter(contest *c, const hsp_variant *variant, hsp_choice *entr
     }
     /* Diagonals with so many gaps are the model's weak spot, and packed does as well on them. */
     if (variant->format == &hsp_crsd_format && !c->timed &&
-        2 * entry->plan.padding > hsp_csr_entries(&source.csr)) {
+        2 * entry->plan.padding > source.csr.entries) {
         return HSP_OK;
     }
     double time = hsp_predict(variant, hsp_plan_features(&source, &entry->plan));
@@ -56,14 +58,14 @@ static hsp_status enter(contest *c, const hsp_variant *variant, hsp_choice *entr
 static hsp_status hold_contest(const hsp_source *source, const hsp_model *model, bool timed,
                                hsp_choice *choice) {
     contest c = {source, choice, timed, INFINITY, ""};
-    const bool slight = source->device->ops->gpu && hsp_csr_entries(&source->csr) < WORTH_COMPILING;
+    const bool slight = source->device->ops->gpu && source->csr.entries < WORTH_COMPILING;
     for (int i = 0; i < model->count; i++) {
-        if (model->variants[i].format == &hsp_crsd_format && slight && !timed) {
+        if (model->variants[i].format->compiles && slight && !timed) {
             continue;
         }
         hsp_choice entry = {0};
         const hsp_status status = enter(&c, &model->variants[i], &entry);
-        hsp_arena_release(&entry.plan.arena);
+        hsp_plan_release(&entry.plan);
         HSP_TRY(status);
     }
     if (choice->plan.format == NULL) {
@@ -72,7 +74,19 @@ static hsp_status hold_contest(const hsp_source *source, const hsp_model *model,
     }
     snprintf(choice->reason, sizeof choice->reason, "the least %s microseconds per product: %s",
              timed ? "measured" : "predicted", c.field);
-    return HSP_OK;
+    if (!choice->plan.estimated) {
+        return HSP_OK;
+    }
+    hsp_source whole = *source;
+    whole.options = &choice->options;
+    hsp_plan_release(&choice->plan);
+    const hsp_status status = hsp_format_plan(choice->plan.format, &whole, &choice->plan);
+    if (status != HSP_ERROR_DECLINED) {
+        return status;
+    }
+    snprintf(choice->reason, sizeof choice->reason, "%.400s", hsp_last_error());
+    hsp_plan_release(&choice->plan);
+    return hsp_format_plan(hsp_plain_format(source), source, &choice->plan);
 }
 
 /* The cost model is for one column, so tune times those formats that have a kernel for several. */
@@ -95,7 +109,7 @@ static hsp_status choose(const hsp_source *source, bool timed, hsp_choice *choic
 hsp_status hsp_select_format(const hsp_source *source, hsp_choice *choice) {
     *choice = (hsp_choice){.options = *source->options};
     const int asked = source->options->format;
-    if (hsp_csr_entries(&source->csr) == 0) {
+    if (source->csr.entries == 0) {
         snprintf(choice->reason, sizeof choice->reason, "the block has no entries to store");
         return hsp_format_plan(hsp_plain_format(source), source, &choice->plan);
     }

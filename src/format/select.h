@@ -15,7 +15,7 @@ typedef struct hsp_choice {
 } hsp_choice;
 
 /* Plans the format that the source's options name, or the best one for auto and tune. The caller
- * releases choice->plan.arena, also on failure. */
+ * releases choice->plan, also on failure. */
 hsp_status hsp_select_format(const hsp_source *source, hsp_choice *choice);
 
 /* The CSR format for a block that is too slight to choose for. */

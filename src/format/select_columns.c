@@ -1,6 +1,5 @@
 /* format=auto for several columns, by rules that the SpMM benchmarks and the sparsity study gave.
  * With many columns the traffic of X decides, not that of A. */
-#include "format/attributes.h"
 #include "format/select.h"
 
 #include <stdio.h>
@@ -15,16 +14,16 @@ static hsp_status settle(hsp_status planned, bool wanted, const char *reason, hs
         snprintf(choice->reason, sizeof choice->reason, "%s", reason);
         return HSP_OK;
     }
-    hsp_arena_release(&choice->plan.arena);
+    hsp_plan_release(&choice->plan);
     choice->plan.format = NULL;
     return planned == HSP_ERROR_DECLINED || planned == HSP_ERROR_UNAVAILABLE ? HSP_OK : planned;
 }
 
 /* For a block that comes from the GPU's memory, not from its cache. */
 static hsp_status choose_for_large(const hsp_source *source, hsp_choice *choice) {
-    const hsp_attributes attributes = hsp_measure_attributes(&source->csr);
+    const hsp_attributes attributes = source->attributes;
     const size_t row_bytes = source->options->expected_k * hsp_element_size(source->precision);
-    const bool nodes = hsp_mean_node_size(&source->csr) >= 2.5;
+    const bool nodes = source->attributes.node_size >= 2.5;
     hsp_plan *plan = &choice->plan;
     if (!nodes && (row_bytes == 16 || (row_bytes <= 32 && attributes.mean_row < 16))) {
         const hsp_status status = hsp_format_plan(&hsp_crsd_format, source, plan);
@@ -39,7 +38,7 @@ static hsp_status choose_for_large(const hsp_source *source, hsp_choice *choice)
         return HSP_OK;
     }
     const hsp_status status = hsp_format_plan(&hsp_clustered_format, source, plan);
-    return settle(status, hsp_csr_entries(&source->csr) >= (wide ? 3 : 2) * plan->fetches,
+    return settle(status, source->csr.entries >= (wide ? 3 : 2) * plan->fetches,
                   "its rows form clusters that share rows of X", choice);
 }
 
@@ -47,7 +46,7 @@ hsp_status hsp_choose_for_columns(const hsp_source *source, hsp_choice *choice) 
     const hsp_csr *csr = &source->csr;
     const int k = source->options->expected_k;
     hsp_plan *plan = &choice->plan;
-    const double density = hsp_csr_entries(csr) / ((double)csr->rows * csr->width);
+    const double density = csr->entries / ((double)csr->rows * csr->width);
     if (source->precision == HSP_F16 && k >= 32 && density >= 0.1) {
         HSP_TRY(settle(hsp_format_plan(&hsp_two_four_format, source, plan), true,
                        "the pattern is 2:4 and dense enough for the tensor cores", choice));

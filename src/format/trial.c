@@ -38,12 +38,13 @@ static hsp_status time_block(const hsp_source *source, hsp_block *block, hsp_poo
 }
 
 hsp_status hsp_time_plan(const hsp_source *source, hsp_plan *plan, double *seconds) {
-    hsp_plan borrowed = *plan; /* with an arena of its own for the build's scratch */
+    hsp_plan borrowed = *plan; /* with memory of its own for the build's scratch */
     borrowed.arena = (hsp_arena){0};
+    borrowed.scratch = (hsp_pool){source->builder, .kind = HSP_SCRATCH};
     hsp_block *block;
-    hsp_pool operands = {.device = source->device};
+    hsp_pool operands = {source->device, .kind = HSP_CACHED};
     hsp_status status = hsp_block_create(source, &borrowed, &block);
-    hsp_arena_release(&borrowed.arena);
+    hsp_plan_release(&borrowed);
     if (status == HSP_OK) {
         status = time_block(source, block, &operands, seconds);
     }

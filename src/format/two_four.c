@@ -52,7 +52,7 @@ static hsp_status plan_two_four(const hsp_source *source, hsp_plan *plan) {
     const hsp_dense_arrays shape = shape_of(source);
     HSP_TRY(check_pattern(source, shape.lead));
     plan->slots = (int64_t)shape.padded_rows * shape.padded_width;
-    plan->padding = plan->slots / 2 - hsp_csr_entries(&source->csr);
+    plan->padding = plan->slots / 2 - source->csr.entries;
     plan->bytes =
         plan->slots * 2 + plan->slots * 9 / 8; /* dense, and compressed with its indices */
     snprintf(plan->variant, sizeof plan->variant, "padded to %d x %d", shape.padded_rows,
@@ -70,12 +70,12 @@ static hsp_status build_two_four(const hsp_source *source, hsp_plan *plan, hsp_b
     const hsp_csr *csr = &source->csr;
     hsp_dense_arrays arrays = shape_of(source);
     arrays.values = block->values;
-    block->slots = HSP_ARRAY(&block->arena, int32_t, block->entries);
+    plan->host_slots = HSP_ARRAY(&plan->arena, int32_t, block->entries);
     HSP_TRY(hsp_build_status(plan, block));
 #pragma omp parallel for
     for (int32_t row = 0; row < csr->rows; row++) {
         for (int32_t entry = csr->offsets[row]; entry < csr->offsets[row + 1]; entry++) {
-            block->slots[entry] = row * arrays.padded_width + arrays.lead + csr->columns[entry];
+            plan->host_slots[entry] = row * arrays.padded_width + arrays.lead + csr->columns[entry];
         }
     }
     hsp_tensor_matrix *matrix;
@@ -104,7 +104,7 @@ static void release(hsp_block *block) {
 }
 
 const hsp_format hsp_two_four_format = {
-    .name = "two-four",
+    .name = "two-four", .builds_on_host = true,
     .vendor = true,
     .half = true,
     .plan = plan_two_four,

@@ -1,6 +1,7 @@
 #include "petsc/csr.h"
 
 #include "petsc/changes.h"
+#include "petsc/options.h"
 
 #include <petsc/private/petscimpl.h>
 
@@ -131,6 +132,38 @@ static PetscErrorCode merge(blocks *self, int64_t *offsets, int64_t *columns, do
     }
     PetscCall(close_block(&self->remote));
     return close_block(&self->local);
+}
+
+/* On one rank the library reads PETSc's own arrays. On several, the two blocks are merged first. */
+PetscErrorCode csr_to_matrix(Mat mat, hsp_context *context, const char *options,
+                             hsp_matrix **matrix) {
+    blocks self;
+    int ranks;
+    PetscCall(find_blocks(mat, &self));
+    PetscCallMPI(MPI_Comm_size(COMM_OF(mat), &ranks));
+    char all[OPTIONS_SIZE + 64];
+    PetscCall(PetscSNPrintf(all, sizeof all, "%s index-bits=%d index-base=0 value-bits=64", options,
+                            ranks == 1 ? 8 * (int)sizeof(PetscInt) : 64));
+    hsp_status status;
+    if (ranks == 1) {
+        PetscCall(open_block(&self.local));
+        status = hsp_matrix_from_csr(context, self.rows, self.width, self.local.offsets,
+                                     self.local.columns, self.local.values, all, matrix);
+        PetscCall(close_block(&self.local));
+    } else {
+        int64_t *offsets;
+        int64_t *columns;
+        double *values;
+        PetscCall(
+            PetscMalloc3(self.rows + 1, &offsets, self.entries, &columns, self.entries, &values));
+        offsets[0] = 0;
+        PetscCall(merge(&self, offsets, columns, values));
+        status = hsp_matrix_from_csr(context, self.rows, self.width, offsets, columns, values, all,
+                                     matrix);
+        PetscCall(PetscFree3(offsets, columns, values));
+    }
+    LIBRARY_CALL(COMM_OF(mat), status);
+    return PETSC_SUCCESS;
 }
 
 PetscErrorCode csr_to_rows(Mat mat, bool transposed, hsp_context *context, hsp_rows **rows) {

@@ -16,7 +16,9 @@ PetscErrorCode csr_stamp(Mat mat, stamp *now);
 /* From now on, every call of PETSc's that changes the matrix or its present blocks moves the stamp.
  */
 PetscErrorCode csr_watch(Mat mat);
-/* Both are collective. */
+/* All are collective. */
+PetscErrorCode csr_to_matrix(Mat mat, hsp_context *context, const char *options,
+                             hsp_matrix **matrix);
 PetscErrorCode csr_to_rows(Mat mat, bool transposed, hsp_context *context, hsp_rows **rows);
 PetscErrorCode csr_to_values(Mat mat, hsp_matrix *matrix);
 

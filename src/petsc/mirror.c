@@ -54,11 +54,14 @@ PetscErrorCode mirror_drop_all(Mat mat) {
 
 static PetscErrorCode build(mirror *self, Mat mat) {
     release_matrix(self);
+    const bool partition = self->partition_options[0] != '\0';
+    if (!partition && !self->transposed) {
+        return csr_to_matrix(mat, self->shared->context, self->matrix_options, &self->matrix);
+    }
     hsp_rows *rows;
     int ranks;
     PetscCallMPI(MPI_Comm_size(COMM_OF(mat), &ranks));
     PetscCall(csr_to_rows(mat, self->transposed, self->shared->context, &rows));
-    const bool partition = self->partition_options[0] != '\0';
     hsp_status status = partition ? hsp_rows_partition(rows, self->partition_options) : HSP_OK;
     if (status == HSP_OK) {
         status = hsp_matrix_create(rows, self->matrix_options, &self->matrix);

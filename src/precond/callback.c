@@ -2,7 +2,7 @@
 #include "precond/precond.h"
 
 static size_t bytes_of(const hsp_precond *precond) {
-    return hsp_matrix_element_size(precond->matrix) * precond->matrix->split.local.rows *
+    return hsp_operator_element_size(precond->matrix) * precond->matrix->split.local.rows *
            precond->k;
 }
 

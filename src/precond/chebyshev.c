@@ -19,28 +19,29 @@ typedef struct chebyshev {
 } chebyshev;
 
 static void multiply(const hsp_precond *precond, int k, const void *x, void *y, const int *stop) {
-    hsp_matrix_apply(
+    hsp_operator_apply(
         precond->matrix,
         (hsp_product){
             .alpha = 1, .x = x, .y = y, .stop = stop, .k = k, .x_stride = k, .y_stride = k});
 }
 
 static hsp_status analyse(hsp_precond *precond) {
-    hsp_matrix *matrix = precond->matrix;
+    hsp_operator *matrix = precond->matrix;
     chebyshev *state = precond->state;
     hsp_pool *pool = &precond->pool;
     state->sum = hsp_pool_take(pool, 1, sizeof *state->sum);
     state->coefficients =
         hsp_pool_take(pool, precond->options->chebyshev_degree + 1, sizeof *state->coefficients);
-    const hsp_status status = hsp_matrix_upload_noise(matrix, pool, &state->noise);
+    const hsp_status status = hsp_operator_upload_noise(matrix, pool, &state->noise);
     const hsp_product vector = {.k = 1, .x_stride = 1, .y_stride = 1};
-    return hsp_agree(&matrix->context->team, status ? status : hsp_matrix_reserve(matrix, &vector));
+    return hsp_agree(&matrix->context->team,
+                     status ? status : hsp_operator_reserve(matrix, &vector));
 }
 
 static void reserve(hsp_precond *precond) {
     chebyshev *state = precond->state;
     const int32_t rows = precond->matrix->split.local.rows;
-    const size_t row_bytes = precond->k * hsp_matrix_element_size(precond->matrix);
+    const size_t row_bytes = precond->k * hsp_operator_element_size(precond->matrix);
     state->direction = hsp_pool_take(&precond->vectors, rows, row_bytes);
     state->product = hsp_pool_take(&precond->vectors, rows, row_bytes);
 }
@@ -48,7 +49,7 @@ static void reserve(hsp_precond *precond) {
 /* Collective. The power method, from a vector that depends only on the caller's numbering. Every
  * rank divides by the same sums, and so finds the same value. */
 static double largest_eigenvalue(const hsp_precond *precond) {
-    const hsp_matrix *matrix = precond->matrix;
+    const hsp_operator *matrix = precond->matrix;
     const chebyshev *state = precond->state;
     void *v = state->noise;
     double length = 1;
@@ -56,13 +57,13 @@ static double largest_eigenvalue(const hsp_precond *precond) {
         if (step > 0) {
             multiply(precond, 1, v, state->product, NULL);
             v = state->direction;
-            hsp_matrix_queue_step(matrix,
-                                  (hsp_step_call){HSP_STEP_scale, 1,
-                                                  .vectors = {v, state->product, precond->diagonal},
-                                                  .constants = {precond->factor / length}});
+            hsp_operator_queue_step(
+                matrix, (hsp_step_call){HSP_STEP_scale, 1,
+                                        .vectors = {v, state->product, precond->diagonal},
+                                        .constants = {precond->factor / length}});
         }
         double square = 0;
-        hsp_matrix_queue_step(
+        hsp_operator_queue_step(
             matrix, (hsp_step_call){HSP_STEP_square, 1, .vectors = {v}, .new_sums = state->sum});
         hsp_device_transfer(precond->pool.device, &square, state->sum, sizeof square);
         length = sqrt(hsp_team_sum_real(&matrix->context->team, square));
@@ -107,19 +108,19 @@ static hsp_status update(hsp_precond *precond, const hsp_diagonal_survey *survey
 
 static void apply(hsp_precond *precond, const void *r, void *z, const int *stop) {
     const chebyshev *state = precond->state;
-    hsp_matrix_queue_step(
+    hsp_operator_queue_step(
         precond->matrix,
         (hsp_step_call){HSP_STEP_chebyshev_first, precond->k,
                         .vectors = {z, state->direction, (void *)r, precond->diagonal},
                         .stored_constants = state->coefficients[0], .stop = (int *)stop});
     for (int step = 1; step <= precond->options->chebyshev_degree; step++) {
         multiply(precond, precond->k, z, state->product, stop);
-        hsp_matrix_queue_step(precond->matrix,
-                              (hsp_step_call){HSP_STEP_chebyshev_next, precond->k,
-                                              .vectors = {z, state->direction, (void *)r,
-                                                          state->product, precond->diagonal},
-                                              .stored_constants = state->coefficients[step],
-                                              .stop = (int *)stop});
+        hsp_operator_queue_step(precond->matrix,
+                                (hsp_step_call){HSP_STEP_chebyshev_next, precond->k,
+                                                .vectors = {z, state->direction, (void *)r,
+                                                            state->product, precond->diagonal},
+                                                .stored_constants = state->coefficients[step],
+                                                .stop = (int *)stop});
     }
 }
 

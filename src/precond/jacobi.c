@@ -2,7 +2,7 @@
 #include "precond/precond.h"
 
 hsp_status hsp_jacobi_update(hsp_precond *precond, const hsp_diagonal_survey *survey) {
-    const hsp_matrix *matrix = precond->matrix;
+    const hsp_operator *matrix = precond->matrix;
     const int32_t rows = matrix->split.local.rows;
     HSP_TRY(
         hsp_precond_refuse_rows(precond, survey->singular, "has a zero or missing diagonal entry"));
@@ -14,7 +14,7 @@ hsp_status hsp_jacobi_update(hsp_precond *precond, const hsp_diagonal_survey *su
     } else if (survey->varies) {
         if (precond->inverse_diagonal == NULL) {
             precond->inverse_diagonal =
-                hsp_pool_take(&precond->pool, rows, hsp_matrix_element_size(matrix));
+                hsp_pool_take(&precond->pool, rows, hsp_operator_element_size(matrix));
         }
         precond->diagonal = precond->inverse_diagonal;
         HSP_FOR(precond->pool.device, invert_diagonal, precond->diagonal ? rows : 0,

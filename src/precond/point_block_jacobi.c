@@ -2,10 +2,7 @@
  * two ranks share is cut in two. */
 #include "base/arithmetic.h"
 #include "precond/precond.h"
-
-enum {
-    LARGEST_FOUND = 8
-};
+#include "sparse/nodes.h"
 
 typedef struct point_blocks {
     hsp_diagonal_blocks blocks;
@@ -18,40 +15,36 @@ typedef struct point_blocks {
 
 /* Collective. The largest size at which nine rows in ten repeat the pattern of their block's first.
  */
-static int find_block_size(const hsp_matrix *matrix) {
-    const hsp_csr *csr = &matrix->split.local;
-    int64_t repeats[LARGEST_FOUND + 1] = {0};
-#pragma omp parallel for reduction(+ : repeats[:LARGEST_FOUND + 1])
-    for (int32_t row = 0; row < csr->rows; row++) {
-        const bool repeated = row == 0 || hsp_csr_rows_match(csr, row, row - 1, 0);
-        for (int size = 2; repeated && size <= LARGEST_FOUND; size++) {
-            repeats[size] += (matrix->first_row + row) % size != 0;
-        }
+static hsp_status find_block_size(const hsp_operator *matrix, int *best) {
+    const hsp_team *team = &matrix->context->team;
+    const hsp_split *split = &matrix->split;
+    uint64_t repeats[HSP_LARGEST_NODE + 1] = {0};
+    HSP_TRY(hsp_agree(team, hsp_count_repeats(matrix->context->device, &split->local,
+                                              split->first_row, repeats)));
+    *best = 1;
+    for (int size = 2; size <= HSP_LARGEST_NODE; size++) {
+        const int64_t found = hsp_team_sum(team, (int64_t)repeats[size]);
+        const bool fits = split->global_rows % size == 0 &&
+                          10 * found >= 9 * (split->global_rows / size * (size - 1));
+        *best = fits ? size : *best;
     }
-    int best = 1;
-    for (int size = 2; size <= LARGEST_FOUND; size++) {
-        const int64_t found = hsp_team_sum(&matrix->context->team, repeats[size]);
-        const bool fits = matrix->global_rows % size == 0 &&
-                          10 * found >= 9 * (matrix->global_rows / size * (size - 1));
-        best = fits ? size : best;
-    }
-    return best;
+    return HSP_OK;
 }
 
 static hsp_status analyse(hsp_precond *precond) {
-    const hsp_matrix *matrix = precond->matrix;
+    const hsp_operator *matrix = precond->matrix;
     point_blocks *state = precond->state;
     hsp_pool *pool = &precond->pool;
-    const int asked = precond->options->block_size;
-    const int size = asked == HSP_AUTO ? find_block_size(matrix) : asked;
+    int size = precond->options->block_size;
+    HSP_TRY(size == HSP_AUTO ? find_block_size(matrix, &size) : HSP_OK);
     const int32_t rows = matrix->split.local.rows;
-    state->blocks = (hsp_diagonal_blocks){rows, size, (int)(matrix->first_row % size)};
+    state->blocks = (hsp_diagonal_blocks){rows, size, (int)(matrix->split.first_row % size)};
     state->work = hsp_pool_take(pool, rows, size * sizeof(double));
     state->inverses =
         hsp_is_single(matrix) ? hsp_pool_take(pool, rows, size * sizeof(float)) : state->work;
     state->singular = hsp_pool_take(pool, 1, sizeof *state->singular);
     return hsp_agree(&matrix->context->team,
-                     hsp_matrix_find_blocks(matrix, size, pool, &state->entries));
+                     hsp_operator_find_blocks(matrix, size, pool, &state->entries));
 }
 
 static hsp_status update(hsp_precond *precond, const hsp_diagonal_survey *survey) {

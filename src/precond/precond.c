@@ -22,10 +22,10 @@ static hsp_status find_diagonal(hsp_precond *precond) {
     precond->state = hsp_arena_take_zeros(&precond->arena, 1, precond->ops->state_size);
     HSP_TRY(precond->arena.status);
     precond->survey = hsp_pool_take(&precond->pool, 1, sizeof *precond->survey);
-    return hsp_matrix_find_blocks(precond->matrix, 1, &precond->pool, &precond->matrix_diagonal);
+    return hsp_operator_find_blocks(precond->matrix, 1, &precond->pool, &precond->matrix_diagonal);
 }
 
-static hsp_status analyse(hsp_precond *precond, hsp_matrix *matrix, const hsp_options *options,
+static hsp_status analyse(hsp_precond *precond, hsp_operator *matrix, const hsp_options *options,
                           hsp_callback callback) {
     hsp_precond_release(precond);
     *precond = (hsp_precond){
@@ -54,18 +54,18 @@ static hsp_status reserve(hsp_precond *precond, int k) {
 }
 
 /* Collective. The middle of the diagonal's range of exponents, unless that is harmless. */
-static int extreme_exponent(const hsp_matrix *matrix, hsp_range sizes) {
+static int extreme_exponent(const hsp_operator *matrix, hsp_range sizes) {
     hsp_team_max_unsigned(&matrix->context->team, &sizes, sizeof sizes / sizeof(uint64_t));
     if (hsp_range_is_empty(sizes)) {
         return 0;
     }
     const int exponent =
-        (ilogb(hsp_value_of(sizes.greatest)) + ilogb(hsp_value_of(~sizes.complement_of_least))) / 2;
+        (ilogb(hsp_value_of(sizes.greatest)) + ilogb(hsp_value_of(hsp_range_least(sizes)))) / 2;
     return abs(exponent) > 16 ? HSP_MAX(exponent, -1000) : 0;
 }
 
 static hsp_status update(hsp_precond *precond) {
-    const hsp_matrix *matrix = precond->matrix;
+    const hsp_operator *matrix = precond->matrix;
     hsp_device *device = precond->pool.device;
     hsp_diagonal_survey survey = {0};
     device->ops->clear(device, precond->survey, sizeof survey);
@@ -79,12 +79,12 @@ static hsp_status update(hsp_precond *precond) {
     return HSP_OK;
 }
 
-bool hsp_precond_is_analysed(const hsp_precond *precond, const hsp_matrix *matrix) {
+bool hsp_precond_is_analysed(const hsp_precond *precond, const hsp_operator *matrix) {
     return precond->ops != NULL && precond->rebuilds == matrix->rebuilds;
 }
 
-hsp_status hsp_precond_prepare(hsp_precond *precond, hsp_matrix *matrix, const hsp_options *options,
-                               hsp_callback callback, int k) {
+hsp_status hsp_precond_prepare(hsp_precond *precond, hsp_operator *matrix,
+                               const hsp_options *options, hsp_callback callback, int k) {
     hsp_status status = hsp_precond_is_analysed(precond, matrix)
                             ? HSP_OK
                             : analyse(precond, matrix, options, callback);
@@ -116,18 +116,18 @@ void hsp_precond_apply(hsp_precond *precond, const void *r, void *z, const int *
 }
 
 void hsp_precond_scale(const hsp_precond *precond, const void *r, void *z, const int *stop) {
-    hsp_matrix_queue_step(precond->matrix,
-                          (hsp_step_call){HSP_STEP_scale, precond->k,
-                                          .vectors = {z, (void *)r, precond->diagonal},
-                                          .constants = {precond->factor}, .stop = (int *)stop});
+    hsp_operator_queue_step(precond->matrix,
+                            (hsp_step_call){HSP_STEP_scale, precond->k,
+                                            .vectors = {z, (void *)r, precond->diagonal},
+                                            .constants = {precond->factor}, .stop = (int *)stop});
 }
 
 /* A rank's rows are in the order of the caller's numbers. */
 hsp_status hsp_precond_refuse_rows(const hsp_precond *precond, hsp_range rows, const char *fault) {
-    const hsp_matrix *matrix = precond->matrix;
+    const hsp_operator *matrix = precond->matrix;
     const int64_t own = hsp_range_is_empty(rows)
                             ? INT64_MAX
-                            : hsp_matrix_original_row(matrix, (int32_t)~rows.complement_of_least);
+                            : hsp_operator_original_row(matrix, (int32_t)hsp_range_least(rows));
     const int64_t lowest = -hsp_team_max(&matrix->context->team, -own);
     if (lowest == INT64_MAX) {
         return HSP_OK;

@@ -7,7 +7,7 @@
 #define HSP_PRECOND_PRECOND_H
 
 #include "kernels/loops/diagonal.h"
-#include "matrix/matrix.h"
+#include "operator/operator.h"
 
 typedef struct hsp_precond hsp_precond;
 
@@ -33,7 +33,7 @@ typedef struct hsp_callback {
 
 struct hsp_precond {
     const hsp_precond_ops *ops; /* NULL until the pattern is analysed */
-    hsp_matrix *matrix;
+    hsp_operator *matrix;
     const hsp_options *options;
     hsp_callback callback;
     hsp_arena arena;
@@ -63,12 +63,12 @@ extern const hsp_precond_ops hsp_chebyshev_precond;
 extern const hsp_precond_ops hsp_callback_precond;
 
 /* If not, the next function moves every array that a graph may name. A new k moves some too. */
-bool hsp_precond_is_analysed(const hsp_precond *precond, const hsp_matrix *matrix);
+bool hsp_precond_is_analysed(const hsp_precond *precond, const hsp_operator *matrix);
 
 /* Collective, and agreed. Does the stages that are out of date, for the callback or else the
  * options' choice. To change either, release it first. A zeroed one holds nothing. */
-hsp_status hsp_precond_prepare(hsp_precond *precond, hsp_matrix *matrix, const hsp_options *options,
-                               hsp_callback callback, int k);
+hsp_status hsp_precond_prepare(hsp_precond *precond, hsp_operator *matrix,
+                               const hsp_options *options, hsp_callback callback, int k);
 void hsp_precond_release(hsp_precond *precond);
 
 /* Whether two sets of options give the same preconditioner. */

@@ -1,55 +1,21 @@
 #include "rows/rows.h"
 
-#include "base/arithmetic.h"
 #include "comm/entry.h"
-
-#include <inttypes.h>
-
-hsp_status hsp_check_capacity(int64_t count, int ranks, const char *things) {
-    const int64_t needed = (count - 1) / HSP_LOCAL_LIMIT + 1;
-    if (needed > ranks) {
-        return hsp_fail(HSP_ERROR_INPUT,
-                        "%" PRId64 " %s need at least %" PRId64 " ranks: one holds up to %" PRId64,
-                        count, things, needed, HSP_LOCAL_LIMIT);
-    }
-    return HSP_OK;
-}
-
-/* Collective. */
-static hsp_status check_share(const hsp_team *team, int64_t count, const char *things) {
-    const int64_t summable = count < 0 ? 0 : HSP_MIN(count, INT64_MAX / team->size);
-    HSP_TRY(hsp_check_capacity(hsp_team_sum(team, summable), team->size, things));
-    if (count < 0 || count > HSP_LOCAL_LIMIT) {
-        return hsp_fail(
-            HSP_ERROR_INPUT, "rank %d has %" PRId64 " %s, and a rank holds from 0 to %" PRId64 "%s",
-            team->rank, count, things, HSP_LOCAL_LIMIT, count < 0 ? "" : "; deal them more evenly");
-    }
-    return HSP_OK;
-}
-
-static hsp_status gather_starts(const hsp_team *team, int64_t count, int64_t *starts) {
-    starts[0] = 0;
-    HSP_TRY(hsp_team_gather(team, &count, sizeof count, starts + 1));
-    for (int rank = 0; rank < team->size; rank++) {
-        starts[rank + 1] += starts[rank];
-    }
-    return HSP_OK;
-}
 
 hsp_status hsp_rows_create(hsp_context *context, int64_t local_rows, int64_t local_columns,
                            hsp_rows **rows) {
     const hsp_team *team = &context->team;
     *rows = NULL;
-    HSP_TRY(hsp_agree(team, check_share(team, local_rows, "rows")));
-    HSP_TRY(hsp_agree(team, check_share(team, local_columns, "columns")));
+    HSP_TRY(hsp_agree(team, hsp_check_share(team, local_rows, "rows")));
+    HSP_TRY(hsp_agree(team, hsp_check_share(team, local_columns, "columns")));
 
     hsp_arena arena = {0};
     hsp_rows *made = HSP_ARRAY(&arena, hsp_rows, 1);
     int64_t *row_starts = HSP_ARRAY(&arena, int64_t, team->size + 1);
     int64_t *column_starts = HSP_ARRAY(&arena, int64_t, team->size + 1);
     hsp_status status = hsp_agree(team, arena.status);
-    status = status ? status : gather_starts(team, local_rows, row_starts);
-    status = status ? status : gather_starts(team, local_columns, column_starts);
+    status = status ? status : hsp_gather_starts(team, local_rows, row_starts);
+    status = status ? status : hsp_gather_starts(team, local_columns, column_starts);
     if (status != HSP_OK) {
         hsp_arena_release(&arena);
         return status;
@@ -71,7 +37,7 @@ hsp_status hsp_rows_seal(hsp_rows *rows) {
     const hsp_team *team = &rows->context->team;
     const int64_t entries = rows->slab.offsets[rows->slab.rows];
     rows->global_entries = hsp_team_sum(team, entries);
-    return hsp_agree(team, check_share(team, entries, "entries"));
+    return hsp_agree(team, hsp_check_share(team, entries, "entries"));
 }
 
 void hsp_rows_destroy(hsp_rows *rows) {

@@ -10,6 +10,7 @@
 
 #include "base/csr.h"
 #include "comm/context.h"
+#include "distributed/ranges.h"
 #include "rows/route.h"
 
 /* How the rows, or the columns, are dealt to the ranks. */
@@ -42,8 +43,5 @@ hsp_status hsp_rows_create(hsp_context *context, int64_t local_rows, int64_t loc
 
 /* Collective, and agreed. Counts the entries, and refuses a rank with more than it can index. */
 hsp_status hsp_rows_seal(hsp_rows *rows);
-
-/* Refuses `count` things in all where `ranks` ranks cannot index them, and says how many can. */
-hsp_status hsp_check_capacity(int64_t count, int ranks, const char *things);
 
 #endif

@@ -1,4 +1,3 @@
 target_sources(hsp_objects PRIVATE
-    check.c chunks.c cycles.c explain.c method.c null_space.c probes.c results.c scaling.c solve.c
-    solver.c verdict.c workspace.c
+    check.c chunks.c cycles.c explain.c method.c null_space.c probes.c results.c scaling.c solve.c verdict.c workspace.c
     bicgstab.c cg.c gmres.c minres.c pipecg.c)

@@ -68,7 +68,8 @@ static hsp_norms least_doubt(const hsp_solver *solver, const hsp_column *column)
     const hsp_scaling *scaling = &solver->scaling;
     const bool single = hsp_is_single(solver->matrix);
     const double underflow = (scaling->longest_row + 2) *
-                             sqrt((double)solver->matrix->global_rows) * hsp_least_number(single);
+                             sqrt((double)solver->matrix->split.global_rows) *
+                             hsp_least_number(single);
     return add_multiple(
         error_norms(solver, column, underflow, underflow * (scaling->middle / scaling->smallest)),
         single ? hsp_unit_roundoff(single) : 0, column->rhs);
@@ -81,7 +82,8 @@ static hsp_norms rounding_bound(const hsp_solver *solver, const hsp_column *colu
                                 double eighth_powers) {
     const hsp_scaling *scaling = &solver->scaling;
     const double peak = pow(eighth_powers + 0x1p-1000, 0.125);
-    const double reach = sqrt(scaling->longest_row * (double)solver->matrix->global_rows) * peak;
+    const double reach =
+        sqrt(scaling->longest_row * (double)solver->matrix->split.global_rows) * peak;
     const hsp_norms terms =
         add_multiple(error_norms(solver, column, reach * scaling->largest, reach * scaling->middle),
                      1, column->rhs);
@@ -117,7 +119,7 @@ static void check_exactly(hsp_solver *solver, const void *b, const void *x, hsp_
     const double terms = solver->scaling.longest_row + 2;
     const double share = solver->scaling.rounded + terms * terms * 0x1p-53;
     void *rounding = hsp_vector(solver, 0);
-    hsp_matrix_queue_exact_residual(solver->matrix, work->k, b, x, work->r, rounding);
+    hsp_operator_queue_exact_residual(solver->matrix, work->k, b, x, work->r, rounding);
     queue_lengths(solver, rounding);
     const double *sums = hsp_read_sums(solver);
     for (hsp_column *c = columns; c < columns + work->k; c++, sums += HSP_STEP_SUMS) {
@@ -179,4 +181,9 @@ void hsp_check_zero(hsp_solver *solver, const void *b, hsp_column *columns) {
         HSP_QUEUE_PLAIN_STEP(solver, copy, 0, solver->work.r, (void *)b);
         set_stray_part_aside(solver, columns);
     }
+}
+
+double hsp_solver_rtol(const hsp_solver *solver) {
+    const double usual = solver->matrix->precision == HSP_F64 ? 1e-8 : 1e-5;
+    return solver->options.rtol == HSP_AUTO ? usual : solver->options.rtol;
 }

@@ -45,7 +45,8 @@ static void queue_chunk(hsp_solver *solver, int first, int count) {
         device->ops->record(device);
         queue_iterations(solver, 0, count);
         return_to_first_copy(solver);
-        hsp_matrix_add_recording(solver->matrix, &work->chunk, device->ops->end_recording(device));
+        hsp_operator_add_recording(solver->matrix, &work->chunk,
+                                   device->ops->end_recording(device));
     }
     if (work->chunk.graph != NULL) {
         device->ops->replay(device, work->chunk.graph);
@@ -110,7 +111,7 @@ const hsp_scalars *hsp_solver_iterate(hsp_solver *solver, int32_t budget) {
     solver->method->start(solver);
     const hsp_scalars *last = run_chunks(solver, 0, budget);
     if (last != NULL && last->reason == HSP_PAUSED) {
-        hsp_matrix_discard_recording(solver->matrix, &work->chunk);
+        hsp_operator_discard_recording(solver->matrix, &work->chunk);
         work->warm = false;
         budget = last->limit - last->iteration;
         last = run_chunks(solver, solver->method->resume(solver, last), budget);

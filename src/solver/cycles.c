@@ -32,7 +32,7 @@ static double symmetry_noise(const hsp_solver *solver) {
  * the number of rows while its error falls, but only if the matrix is symmetric. GMRES judges by
  * its restarts. */
 static int32_t stall_limit(const hsp_solver *solver, const hsp_column *c) {
-    const double rows = (double)solver->matrix->global_rows;
+    const double rows = (double)solver->matrix->split.global_rows;
     double iterations = solver->method->minimal ? INT32_MAX : 500 + fmin(2 * rows, 10000);
     if (solver->method->symmetric) {
         const bool symmetric = solver->asymmetry <= symmetry_noise(solver);

@@ -54,7 +54,7 @@ static void explain_singular(const hsp_solver *solver, const hsp_outcome *outcom
 }
 
 static void explain_stall(const hsp_solver *solver) {
-    if (solver->method->minimal && solver->options.restart < solver->matrix->global_rows) {
+    if (solver->method->minimal && solver->options.restart < solver->matrix->split.global_rows) {
         hsp_set_message("the residual stagnated, and further restarts would gain nothing; raise "
                         "restart above %d, or try another preconditioner",
                         solver->options.restart);

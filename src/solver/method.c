@@ -18,7 +18,7 @@ const char *hsp_method_name(int index) {
 void hsp_queue_plain_step(const hsp_solver *solver, int slot, hsp_step_call call) {
     call.k = solver->work.k;
     call.new_sums = call.new_sums ? call.new_sums : solver->work.local_sums + slot;
-    hsp_matrix_queue_step(solver->matrix, call);
+    hsp_operator_queue_step(solver->matrix, call);
 }
 
 void hsp_queue_step(hsp_solver *solver, int slot, hsp_step_call call) {
@@ -53,7 +53,7 @@ void hsp_queue_product(hsp_solver *solver, const void *x, void *y, const void *w
     hsp_product product = product_of(solver, x, y);
     product.w = w;
     product.dot.sums = solver->work.local_sums + slot;
-    hsp_matrix_apply(solver->matrix, product);
+    hsp_operator_apply(solver->matrix, product);
 }
 
 void hsp_queue_residual(hsp_solver *solver, const void *b, const void *x, void *r) {
@@ -61,7 +61,7 @@ void hsp_queue_residual(hsp_solver *solver, const void *b, const void *x, void *
     product.alpha = -1;
     product.beta = 1;
     product.z = b;
-    hsp_matrix_apply(solver->matrix, product);
+    hsp_operator_apply(solver->matrix, product);
 }
 
 void hsp_queue_scaled_product(hsp_solver *solver, const void *x, void *y, const void *w, int slot) {

@@ -7,7 +7,8 @@
 
 static void *basis_vector(const hsp_solver *solver, int number) {
     const hsp_null_space *space = &solver->null_space;
-    const size_t bytes = solver->matrix->split.local.rows * hsp_matrix_element_size(solver->matrix);
+    const size_t bytes =
+        solver->matrix->split.local.rows * hsp_operator_element_size(solver->matrix);
     return space->basis ? space->basis + number * bytes : NULL;
 }
 
@@ -70,23 +71,23 @@ static bool annuls_transpose(hsp_solver *solver, void *noise, double nullity) {
     hsp_queue_product(solver, work->e, work->r, NULL, 0);
     HSP_QUEUE_PLAIN_STEP(solver, norm, 0, work->r, work->r);
     const double typical =
-        hsp_norm_from_sums(hsp_read_sums(solver)) / sqrt((double)solver->matrix->global_rows);
+        hsp_norm_from_sums(hsp_read_sums(solver)) / sqrt((double)solver->matrix->split.global_rows);
     double stray[HSP_STEP_COLUMNS] = {0};
     hsp_remove_null_space(solver, work->r, stray);
     return stray[0] <= fmax(256 * hsp_epsilon(solver), 16 * nullity) * typical;
 }
 
 static hsp_status upload(hsp_solver *solver, hsp_arena *arena, hsp_pool *scratch, void **noise) {
-    const hsp_matrix *matrix = solver->matrix;
+    const hsp_operator *matrix = solver->matrix;
     hsp_null_space *space = &solver->null_space;
     if (matrix->null_count > 0) {
         const int64_t count = (int64_t)matrix->split.local.rows * space->count;
         double *staged = hsp_arena_copy(arena, matrix->null_basis, count * sizeof(double));
         HSP_TRY(arena->status);
-        space->basis = hsp_matrix_upload(matrix, &space->pool, staged, count);
+        space->basis = hsp_operator_upload(matrix, &space->pool, staged, count);
         HSP_TRY(space->pool.status);
     }
-    return hsp_matrix_upload_noise(matrix, scratch, noise);
+    return hsp_operator_upload_noise(matrix, scratch, noise);
 }
 
 static hsp_status examine(hsp_solver *solver, hsp_arena *arena, hsp_pool *scratch) {
@@ -100,15 +101,15 @@ static hsp_status examine(hsp_solver *solver, hsp_arena *arena, hsp_pool *scratc
 }
 
 hsp_status hsp_null_space_set_up(hsp_solver *solver) {
-    const hsp_matrix *matrix = solver->matrix;
+    const hsp_operator *matrix = solver->matrix;
     hsp_null_space *space = &solver->null_space;
     hsp_pool_release(&space->pool);
     *space = (hsp_null_space){
         .pool = {.device = solver->device}, .count = matrix->null_count, .factor = 1};
-    if (space->count == 0 && solver->options.find_null_space && matrix->global_rows > 0 &&
+    if (space->count == 0 && solver->options.find_null_space && matrix->split.global_rows > 0 &&
         solver->scaling.balanced) {
         space->count = 1;
-        space->factor = 1 / sqrt((double)matrix->global_rows);
+        space->factor = 1 / sqrt((double)matrix->split.global_rows);
     }
     hsp_arena arena = {0};
     hsp_pool scratch = {.device = solver->device};

@@ -11,20 +11,17 @@
 #define MODEST_ALLOWANCE 1.5
 
 /* Collective. */
-static void summarize_rows(const hsp_matrix *matrix, hsp_scaling *scaling) {
-    const hsp_block *remote = matrix->remote.block;
+static void summarize_rows(const hsp_operator *matrix, hsp_scaling *scaling) {
     struct {
         hsp_row_survey survey;
-        uint64_t longest;
         uint64_t rounded;
-    } all = {matrix->row_sizes.survey, matrix->row_sizes.longest,
-             matrix->local.block->rounded || (remote && remote->rounded)};
+    } all = {matrix->row_sizes.survey, hsp_operator_is_rounded(matrix)};
     hsp_team_max_unsigned(&matrix->context->team, &all, sizeof all / sizeof(uint64_t));
     const hsp_range sizes = all.survey.sizes;
     scaling->largest = hsp_range_is_empty(sizes) ? 1 : hsp_value_of(sizes.greatest);
-    scaling->smallest = hsp_range_is_empty(sizes) ? 1 : hsp_value_of(~sizes.complement_of_least);
+    scaling->smallest = hsp_range_is_empty(sizes) ? 1 : hsp_value_of(hsp_range_least(sizes));
     scaling->middle = ldexp(1, (ilogb(scaling->largest) + ilogb(scaling->smallest)) / 2);
-    scaling->longest_row = (double)all.longest;
+    scaling->longest_row = (double)all.survey.longest;
     scaling->rounded = all.rounded;
     scaling->balanced = !all.survey.unbalanced;
 }
@@ -33,7 +30,7 @@ static void summarize_rows(const hsp_matrix *matrix, hsp_scaling *scaling) {
 static void *array(hsp_solver *solver, void **kept) {
     if (*kept == NULL) {
         *kept = hsp_pool_take(&solver->scaling.pool, solver->matrix->split.local.rows,
-                              hsp_matrix_element_size(solver->matrix));
+                              hsp_operator_element_size(solver->matrix));
     }
     return *kept;
 }
@@ -50,7 +47,7 @@ static void adapt_preconditioner(hsp_solver *solver) {
         scaling->factor = 1;
         scaling->diagonal = array(solver, &scaling->kept.diagonal);
         if (scaling->diagonal != NULL) {
-            hsp_matrix_queue_step(
+            hsp_operator_queue_step(
                 solver->matrix,
                 (hsp_step_call){
                     HSP_STEP_scale, 1,
@@ -61,7 +58,7 @@ static void adapt_preconditioner(hsp_solver *solver) {
 }
 
 static hsp_status make_weights(hsp_solver *solver, double spread) {
-    hsp_matrix *matrix = solver->matrix;
+    hsp_operator *matrix = solver->matrix;
     hsp_scaling *scaling = &solver->scaling;
     scaling->steers = spread > MODEST_SPREAD;
     scaling->allowance = scaling->steers ? 1 : MODEST_ALLOWANCE;
@@ -69,7 +66,6 @@ static hsp_status make_weights(hsp_solver *solver, double spread) {
     scaling->inverse_weights =
         hsp_scales_rows(solver) ? array(solver, &scaling->kept.inverse_weights) : NULL;
     HSP_TRY(scaling->pool.status);
-    HSP_TRY(hsp_matrix_upload_row_sizes(matrix));
     HSP_FOR(solver->device, row_weights, matrix->split.local.rows, .single = hsp_is_single(matrix),
             .sizes = matrix->row_sizes.on_device, .common = scaling->middle,
             .fallback = scaling->largest, .weights = scaling->weights,
@@ -104,7 +100,7 @@ hsp_status hsp_scaling_update(hsp_solver *solver) {
                              .allowance = 1};
     scaling->pool.device = solver->device;
     scaling->pool.status = HSP_OK; /* an earlier try may have run out of memory */
-    HSP_TRY(hsp_agree(team, hsp_matrix_survey_rows(solver->matrix)));
+    HSP_TRY(hsp_agree(team, hsp_operator_survey_rows(solver->matrix)));
     summarize_rows(solver->matrix, scaling);
     return hsp_agree(team, scale(solver));
 }

@@ -32,7 +32,7 @@ typedef struct view {
 static view view_of(const hsp_solver *solver, const hsp_operand *operand, int first, int k) {
     const hsp_strides strides = hsp_strides_of(operand->column_major, operand->stride);
     const int64_t skipped =
-        first * strides.by_column * (int64_t)hsp_matrix_element_size(solver->matrix);
+        first * strides.by_column * (int64_t)hsp_operator_element_size(solver->matrix);
     if (operand->rows == 0) {
         return (view){solver->work.e, strides, .packed = true}; /* any address will do */
     }
@@ -63,7 +63,7 @@ static view packed_on_host(const hsp_workspace *work, view given) {
 }
 
 static void transfer(const hsp_solver *solver, view to, view from) {
-    const size_t row_bytes = solver->work.k * hsp_matrix_element_size(solver->matrix);
+    const size_t row_bytes = solver->work.k * hsp_operator_element_size(solver->matrix);
     hsp_device_transfer(solver->device, to.memory, from.memory,
                         solver->matrix->split.local.rows * row_bytes);
 }
@@ -123,7 +123,7 @@ static hsp_status solve_batch(hsp_solver *solver, const hsp_operand *all_b,
 hsp_status hsp_solve_many(hsp_solver *solver, hsp_layout layout, int k, const void *b, int64_t ldb,
                           void *x, int64_t ldx) {
     HSP_ENTER(solver);
-    hsp_matrix *matrix = solver->matrix;
+    hsp_operator *matrix = solver->matrix;
     const int32_t rows = matrix->split.local.rows;
     const hsp_operand all_b = {
         "b", b, rows, k, layout == HSP_COLUMN_MAJOR, ldb, .may_be_on_host = true};

@@ -43,6 +43,7 @@ typedef struct hsp_workspace {
     hsp_scalars *snapshots; /* pinned: k for each of two chunks in flight, and k to upload */
     double *host_sums;      /* pinned */
     hsp_recording chunk;    /* of iterations */
+    int kernel_changes;     /* of the matrix's local block, as the last solve found them */
     bool warm;              /* a chunk has run, so the transport has made its connections */
 } hsp_workspace;
 
@@ -102,8 +103,9 @@ typedef struct hsp_null_space {
 } hsp_null_space;
 
 struct hsp_solver {
-    hsp_arena arena; /* holds the solver */
-    hsp_matrix *matrix;
+    hsp_arena arena;    /* holds the solver */
+    hsp_matrix *handle; /* that owns the operator */
+    hsp_operator *matrix;
     hsp_device *device;
     hsp_options options;
     const struct hsp_method *method;

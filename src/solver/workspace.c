@@ -3,7 +3,7 @@
 #include "solver/method.h"
 
 static void discard_graph(hsp_solver *solver) {
-    hsp_matrix_discard_recording(solver->matrix, &solver->work.chunk);
+    hsp_operator_discard_recording(solver->matrix, &solver->work.chunk);
 }
 
 void hsp_solver_release_workspace(hsp_solver *solver) {
@@ -15,7 +15,7 @@ void hsp_solver_release_workspace(hsp_solver *solver) {
 static hsp_status make_workspace(hsp_solver *solver, int k) {
     hsp_workspace *work = &solver->work;
     hsp_pool *pool = &work->pool;
-    const int64_t row_bytes = k * (int64_t)hsp_matrix_element_size(solver->matrix);
+    const int64_t row_bytes = k * (int64_t)hsp_operator_element_size(solver->matrix);
     const int sums = k * HSP_STEP_SUMS;
     const hsp_needs needs = solver->method->needs(solver);
     const bool alone = solver->matrix->context->team.size == 1;
@@ -54,7 +54,7 @@ static wiring wiring_of(const hsp_solver *solver) {
 
 /* A graph outlasts new values unless they change the wiring on some rank. */
 static hsp_status follow_values(hsp_solver *solver, wiring before) {
-    hsp_matrix *matrix = solver->matrix;
+    hsp_operator *matrix = solver->matrix;
     solver->asymmetry = -1;
     HSP_TRY(hsp_scaling_update(solver));
     const wiring now = wiring_of(solver);
@@ -77,16 +77,27 @@ static hsp_status reserve_unscaled(hsp_solver *solver) {
     return hsp_agree(&solver->matrix->context->team, work->pool.status);
 }
 
+/* NCCL needs all ranks to record anew together. */
+static void follow_kernels(hsp_solver *solver) {
+    const hsp_operator *matrix = solver->matrix;
+    const int changes = matrix->local.block->kernel_changes;
+    if (!hsp_team_all(&matrix->context->team, changes == solver->work.kernel_changes)) {
+        discard_graph(solver);
+    }
+    solver->work.kernel_changes = changes;
+}
+
 static hsp_status prepare(hsp_solver *solver, int k) {
-    hsp_matrix *matrix = solver->matrix;
+    hsp_operator *matrix = solver->matrix;
     const wiring before = wiring_of(solver);
     HSP_TRY(hsp_agree(
         &matrix->context->team,
-        hsp_matrix_reserve(matrix, &(hsp_product){.k = k, .x_stride = k, .y_stride = k})));
+        hsp_operator_reserve(matrix, &(hsp_product){.k = k, .x_stride = k, .y_stride = k})));
     if (solver->work.k != k) {
         hsp_solver_release_workspace(solver);
         HSP_TRY(hsp_agree(&matrix->context->team, make_workspace(solver, k)));
     }
+    follow_kernels(solver);
     if (!hsp_precond_is_analysed(&solver->precond, matrix)) {
         discard_graph(solver);
         solver->version = -1;
@@ -97,7 +108,7 @@ static hsp_status prepare(hsp_solver *solver, int k) {
 }
 
 hsp_status hsp_solver_prepare(hsp_solver *solver, int k) {
-    HSP_TRY(hsp_matrix_check_values(solver->matrix));
+    HSP_TRY(hsp_operator_check_values(solver->matrix));
     const hsp_status status = prepare(solver, k);
     if (status != HSP_OK) {
         hsp_solver_release_workspace(solver);

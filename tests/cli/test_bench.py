@@ -12,7 +12,7 @@ MORE_KEYS = {"chosen", "variant", "rows", "nnz", "compile_ms", "first_product_ms
 class Measurements(CommandTest):
     def test_every_combination_appears_once_and_on_standard_error_too(self):
         sources = ["diffusion7:10", "cloud:8"]
-        ops = ["spmv", "cg", "update"]
+        ops = ["spmv", "cg", "setup", "update"]
         formats = ["auto", "csr-adaptive:graphs=off"]
         lists = ["--op", ",".join(ops), "--formats", ", ".join(formats), "--precision", "f64,f32"]
         others = ["--seconds", "0.001", "--device", SETTINGS.device, "--json"]
@@ -30,7 +30,7 @@ class Measurements(CommandTest):
             self.assertGreater(result["time_us"], 0)
             low, high = (0, 1e-14) if result["precision"] == "f64" else (1e-9, 1e-5)
             self.assertTrue(low <= result["error"] < high, result)
-        self.assertEqual(process.stderr.count(b" us  set-up "), 24)
+        self.assertEqual(process.stderr.count(b" us  set-up "), 32)
 
     def test_the_default_is_every_format_but_tune(self):
         page = self.call("help", "options").stdout.decode()

@@ -2,7 +2,7 @@
  * kernel that runs before its data is there reads a NaN, or the last product's x. */
 #include "support/oracle.h"
 
-#include "matrix/matrix.h"
+#include "api/matrix.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -87,7 +87,7 @@ static void multiply_in_turns(const subject *s, int k) {
     assert_ok(hsp_spmm(s->matrix, HSP_ROW_MAJOR, k, 1, x, k, 0, every_y, k)); /* sizes the halo */
 
     for (int turn = 0; turn < TURNS; turn++) {
-        poison(device, &s->matrix->halo.exchange, k, nans);
+        poison(device, &s->matrix->op.halo.exchange, k, nans);
         hold_up(device, turn, to, from);
         device->ops->copy(device, HSP_MAIN, x, every_x + turn * count, count * sizeof *x);
         assert_ok(hsp_spmm(s->matrix, HSP_ROW_MAJOR, k, 1, x, k, 0, every_y + turn * count, k));
@@ -110,7 +110,7 @@ TEST(late_and_poisoned_halos_give_exact_products) {
     sample a = integer_sample();
     subject s;
     assert_ok(make_subject(&a, NULL, &s));
-    assert_true(hsp_peers_total(&s.matrix->halo.plan.receive) > 0);
+    assert_true(hsp_peers_total(&s.matrix->op.halo.plan.receive) > 0);
     multiply_in_turns(&s, 1);
     multiply_in_turns(&s, MOST_K);
     hsp_matrix_destroy(s.matrix);

@@ -142,7 +142,60 @@ TEST(arrays_peak_under_four_shares) {
     hsp_rows_destroy(given);
 }
 
-TEST_MAIN(cmocka_unit_test(generators_peak_under_four_shares),
+/* The peak while a matrix is made from arrays on the context's device, over their size as CSR. */
+static double peak_from_arrays(const char *device, const char *source, const char *options) {
+    hsp_context *context;
+    hsp_rows *rows;
+    assert_ok(hsp_context_create(MPI_COMM_WORLD, device, &context));
+    assert_ok(hsp_rows_load(context, source, &rows));
+    const int64_t size = hsp_rows_local_size(rows, HSP_AXIS_ROWS);
+    const int64_t *offsets;
+    const int64_t *columns;
+    const double *values;
+    hsp_rows_view(rows, &offsets, &columns, &values);
+    const void *given[] = {offsets, columns, values};
+    void *arrays[3];
+    for (int i = 0; i < 3; i++) {
+        const size_t bytes = 8 * (i == 0 ? size + 1 : offsets[size]);
+        assert_ok(hsp_alloc(context, bytes, &arrays[i]));
+        assert_ok(hsp_copy(context, arrays[i], given[i], bytes));
+    }
+    double csr = 12.0 * (double)offsets[size] + 4.0 * (double)size;
+    MPI_Allreduce(MPI_IN_PLACE, &csr, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    const long before = start_watching();
+    hsp_matrix *matrix;
+    assert_ok(hsp_matrix_from_csr(context, size, size, arrays[0], arrays[1], arrays[2],
+                                  text("index-bits=64 %s", options), &matrix));
+    const double peak = (double)take_peak(before) / csr;
+    hsp_matrix_destroy(matrix);
+    for (int i = 0; i < 3; i++) {
+        hsp_free(context, arrays[i]);
+    }
+    hsp_rows_destroy(rows);
+    hsp_context_destroy(context);
+    return peak;
+}
+
+/* The CPU device's memory is the heap, so there the peak is the device's. */
+TEST(device_arrays_stay_off_the_host_and_peak_under_two_and_a_half_shares) {
+    static const char *const cases[][2] = {{"diffusion7:96", "format=crsd"},
+                                           {"cloud:64", "format=packed"},
+                                           {"cloud:64", "format=csr-adaptive"},
+                                           {"elasticity:32", "format=csr-binned"}};
+    for (int i = 0; i < HSP_COUNT(cases); i++) {
+        const double on_host = peak_from_arrays("device=strict", cases[i][0], cases[i][1]);
+        const double on_device = peak_from_arrays("device=cpu", cases[i][0], cases[i][1]);
+        if (world.rank == 0) {
+            print_message("%s, %s: host %.2f, device %.2f\n", cases[i][0], cases[i][1], on_host,
+                          on_device);
+        }
+        assert_true(on_host < 0.25);
+        assert_true(on_device > 0.5 && on_device < 2.5);
+    }
+}
+
+TEST_MAIN(cmocka_unit_test(device_arrays_stay_off_the_host_and_peak_under_two_and_a_half_shares),
+          cmocka_unit_test(generators_peak_under_four_shares),
           cmocka_unit_test(a_scattered_matrix_peaks_under_four_shares),
           cmocka_unit_test(files_peak_under_four_shares),
           cmocka_unit_test(a_file_of_uneven_lines_peaks_under_four_shares),

@@ -1,5 +1,5 @@
 /* Options, communicators, streams, lifetimes and lost ranks. */
-#include "matrix/matrix.h"
+#include "api/matrix.h"
 #include "support/problem.h"
 
 #include <dirent.h>
@@ -219,14 +219,39 @@ TEST(compiled_modules_do_not_pile_up) {
     for (int i = 0; i < 16; i++) { /* each has diagonals of its own */
         sample a = generated_sample(text("poisson2d:%d", 64 + i));
         subject s;
-        assert_ok(make_subject(&a, "format=crsd", &s));
-        assert_non_null(strstr(s.matrix->local.block->variant, "codelet"));
+        assert_ok(make_subject(&a, "format=crsd crsd-compile=wait", &s));
+        assert_non_null(strstr(s.matrix->op.local.block->variant, "codelet"));
         check_spmv(&s, 1, 0, i);
         hsp_matrix_destroy(s.matrix);
         free_sample(&a);
         held[i >= 10] = count_arrays(&world.context->device->arena);
     }
     assert_int_equal(held[0], held[1]);
+}
+
+TEST(solves_keep_their_bits_while_codelets_arrive) {
+    if (!open_driver()) {
+        skip();
+    }
+    problem p;
+    open_problem(&p, generated_sample("diffusion7:23,21,19"), "format=crsd", NULL);
+    const hsp_block *block = p.subject.matrix->op.local.block;
+    const bool compiles = block->format->compiles; /* not on a rank with no rows */
+    const size_t bytes = p.sample.rows * sizeof(double);
+    double *first = checked_array(p.sample.rows, sizeof(double));
+    const double start = MPI_Wtime();
+    bool arrived = false;
+    for (int round = 0; !arrived; round++) {
+        assert_ok(solve(&p));
+        if (round == 0) {
+            memcpy(first, p.x, bytes);
+        }
+        assert_memory_equal(first, p.x, bytes);
+        assert_true(MPI_Wtime() < start + 300);
+        arrived = hsp_team_all(&world.context->team, !compiles || block->kernel_changes > 0);
+    }
+    free(first);
+    close_problem(&p);
 }
 
 static int open_descriptors(void) {
@@ -274,4 +299,5 @@ TEST_MAIN(cmocka_unit_test(mistyped_options_are_explained),
           cmocka_unit_test(a_product_follows_slow_work_on_the_callers_stream),
           cmocka_unit_test(the_callers_stream_may_go_before_the_handles),
           cmocka_unit_test(compiled_modules_do_not_pile_up),
+          cmocka_unit_test(solves_keep_their_bits_while_codelets_arrive),
           cmocka_unit_test(a_thousand_rounds_leave_nothing_behind))

@@ -1,6 +1,6 @@
 /* What each format makes of a matrix, and how one is chosen. */
+#include "api/matrix.h"
 #include "format/cmrs.h"
-#include "matrix/matrix.h"
 #include "support/samples.h"
 
 #include <stdio.h>
@@ -42,7 +42,7 @@ TEST(cmrs_converts_back_to_csr) {
                                     1 + index % 16, index % 2 ? "full" : "reduced",
                                     index % 4 == 1 ? "on" : "off"),
                                &s));
-        const hsp_cmrs *cmrs = s.matrix->local.block->passes[0].layout;
+        const hsp_cmrs *cmrs = s.matrix->op.local.block->passes[0].layout;
         int32_t *offsets = checked_array(a.rows + 1, sizeof *offsets);
         int32_t *columns = checked_array(a.count, sizeof *columns);
         int32_t *slots = checked_array(a.count, sizeof *slots);
@@ -66,7 +66,7 @@ TEST(no_batch_of_the_reduced_buffer_uses_a_slot_twice) {
     sample a = generated_sample("rmat:9");
     subject s;
     assert_ok(make_subject(&a, "format=cmrs cmrs-buffer=reduced", &s));
-    const hsp_cmrs *cmrs = s.matrix->local.block->passes[0].layout;
+    const hsp_cmrs *cmrs = s.matrix->op.local.block->passes[0].layout;
     for (int first = 0; first < cmrs->starts[cmrs->strips]; first += 32) {
         int uses[HSP_CMRS_TALLEST][HSP_CMRS_REDUCED] = {{0}};
         for (int lane = 0; lane < 32; lane++) {

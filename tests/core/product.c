@@ -1,5 +1,5 @@
 /* Every format, precision and awkward matrix, against the oracle. */
-#include "matrix/matrix.h"
+#include "api/matrix.h"
 #include "support/samples.h"
 
 #include <math.h>
@@ -15,7 +15,8 @@ static const char *const variants[] = {
     "cmrs cmrs-buffer=full cmrs-height=3 cmrs-sort=on",
     "hyb hyb-rows=1",
     "crsd crsd-codelets=0 crsd-segment=32",
-    "crsd crsd-codelets=1 crsd-segment=512",
+    "crsd crsd-codelets=0 crsd-segment=1024",
+    "crsd crsd-codelets=1 crsd-segment=512 crsd-compile=wait",
     "packed packed-steps=128 packed-mirror=on packed-batch=6",
     "packed packed-steps=128 packed-window=4096",
     "packed packed-steps=2 packed-window=32 packed-reorder=on",
@@ -34,7 +35,7 @@ static const char *configuration(int index) {
 }
 
 static bool is_vendors(const subject *s) {
-    return !hsp_team_all(&world.context->team, !s->matrix->local.block->format->vendor);
+    return !hsp_team_all(&world.context->team, !s->matrix->op.local.block->format->vendor);
 }
 
 static void check_misaligned(const subject *s) {
@@ -68,11 +69,13 @@ static void check_infinities_stay_in_their_rows(const subject *s) {
     free(y);
 }
 
-/* The fused dot product is right, and a second product has the same bits as the first. */
-static void check_dot_and_bits(const subject *s) {
+/* The fused dot product is right, and a second product, by `twin`, has the bits of the first. */
+static void check_dot_and_bits(const subject *s, hsp_matrix *twin) {
     double *x = random_array(s->sample->width, 9);
     double *w = random_array(s->rows, 10);
     hsp_product product = {.alpha = 1,
+                           .beta = s->matrix == twin ? 0 : 0.3, /* only a fused dot allows that */
+                           .z = to_device(s, w, s->rows),
                            .x = to_device(s, x + s->first_column, s->width),
                            .y = to_device(s, NULL, s->rows),
                            .w = to_device(s, w, s->rows),
@@ -83,7 +86,7 @@ static void check_dot_and_bits(const subject *s) {
     double *y[2];
     double dot[2];
     for (int run = 0; run < 2; run++) {
-        hsp_matrix_apply(s->matrix, product);
+        hsp_operator_apply(run == 0 ? &s->matrix->op : &twin->op, product);
         y[run] = from_device(s, product.y, s->rows);
         assert_ok(hsp_copy(world.context, &dot[run], product.dot.sums, sizeof(double)));
     }
@@ -101,8 +104,8 @@ static void check_dot_and_bits(const subject *s) {
         assert_memory_equal(y[0], y[1], s->rows * sizeof(double));
         assert_memory_equal(&dot[0], &dot[1], sizeof(double));
     }
-    const void *arrays[] = {product.x, product.y, product.w, product.dot.sums};
-    for (int i = 0; i < 4; i++) {
+    const void *arrays[] = {product.x, product.y, product.z, product.w, product.dot.sums};
+    for (int i = 0; i < 5; i++) {
         hsp_free(world.context, (void *)arrays[i]);
     }
     free(x);
@@ -148,7 +151,7 @@ static void check_subject(subject *s, const char *format, bool updates) {
     check_spmv(s, 1, 0, 1);
     check_spmv(s, -0.75, 1.5, 2);
     check_misaligned(s);
-    check_dot_and_bits(s);
+    check_dot_and_bits(s, s->matrix);
     if (strcmp(format, "cusparse-bsr") != 0) {
         check_infinities_stay_in_their_rows(s);
     }
@@ -170,6 +173,33 @@ TEST(every_format_multiplies_every_sample) {
                 }
             }
         }
+        free_sample(&a);
+    }
+}
+
+/* Rows and then the diagonal get values of their own, so the diagonals are constant, mixed, and
+ * stored. Each segment size has a kernel of its own. */
+TEST(compiled_codelets_give_the_bits_of_the_shipped_kernel) {
+    if (!strstr(world.options, "cuda") || world.ranks > 1) {
+        skip();
+    }
+    static const char *const sources[] = {"poisson3d:24", "poisson3d:24", "diffusion7:24"};
+    for (int i = 0; i < 6; i++) {
+        sample a = generated_sample(sources[i % 3]);
+        for (int entry = 0; i % 3 == 1 && entry < a.count; entry++) {
+            a.value[entry] += a.row[entry] == a.column[entry] ? noise(entry, 0) : 0;
+        }
+        const char *options =
+            text("format=crsd precision=%s crsd-segment=%d", i % 2 ? "f32" : "f64", 64 << i);
+        subject shipped;
+        subject compiled;
+        assert_ok(make_subject(&a, text("%s crsd-codelets=0", options), &shipped));
+        assert_ok(make_subject(&a, text("%s crsd-compile=wait", options), &compiled));
+        assert_non_null(strstr(compiled.matrix->op.local.block->variant, "codelet"));
+        check_spmv(&shipped, -0.75, 1.5, i);
+        check_dot_and_bits(&shipped, compiled.matrix);
+        hsp_matrix_destroy(shipped.matrix);
+        hsp_matrix_destroy(compiled.matrix);
         free_sample(&a);
     }
 }
@@ -204,7 +234,7 @@ TEST(a_huge_arrow_takes_memory_like_its_entries) {
             assert_ok(hsp_matrix_report(s.matrix, &json));
             assert_true(json_number(json, "bytes") < 30.0 * a.count);
             check_spmv(&s, 1, 0, 1);
-            check_dot_and_bits(&s);
+            check_dot_and_bits(&s, s.matrix);
             hsp_matrix_destroy(s.matrix);
         }
     }
@@ -235,6 +265,7 @@ TEST(bad_operands_are_refused_and_strand_nobody) {
 }
 
 TEST_MAIN(cmocka_unit_test(every_format_multiplies_every_sample),
+          cmocka_unit_test(compiled_codelets_give_the_bits_of_the_shipped_kernel),
           cmocka_unit_test(two_matrices_take_turns),
           cmocka_unit_test(a_huge_arrow_takes_memory_like_its_entries),
           cmocka_unit_test(bad_operands_are_refused_and_strand_nobody))

@@ -1,4 +1,5 @@
 /* What every method must do, and what each says when it cannot. */
+#include "api/matrix.h"
 #include "solver/solver.h"
 #include "support/problem.h"
 
@@ -280,7 +281,7 @@ TEST(repeated_solves_give_the_same_bits_with_or_without_graphs) {
 TEST(new_tolerances_and_values_need_no_new_analysis) {
     problem p;
     open_with(&p, generated_sample("poisson3d:16"), "cg", "rtol=1e-3");
-    const hsp_block *block = p.subject.matrix->local.block;
+    const hsp_block *block = p.subject.matrix->op.local.block;
     assert_ok(solve(&p));
     assert_ok(hsp_solver_set_options(p.solver, "rtol=1e-11"));
     assert_ok(solve(&p));
@@ -292,7 +293,7 @@ TEST(new_tolerances_and_values_need_no_new_analysis) {
     assert_ok(hsp_matrix_set_values(p.subject.matrix, p.sample.value + p.subject.first_entry));
     assert_ok(solve(&p));
     assert_true(p.x[100] == before / 2);
-    assert_ptr_equal(block, p.subject.matrix->local.block);
+    assert_ptr_equal(block, p.subject.matrix->op.local.block);
 
     for (int i = 0; i < p.sample.count; i++) { /* no longer constant: block and graph are remade */
         p.sample.value[i] += p.sample.row[i] == p.sample.column[i] ? noise(i, 0) / 100 : 0;

@@ -1,6 +1,6 @@
 /* Products with several columns, in every format, precision and layout. */
+#include "api/matrix.h"
 #include "common/half.h"
-#include "matrix/matrix.h"
 #include "support/samples.h"
 
 #include <math.h>
@@ -134,7 +134,7 @@ TEST(clusters_share_the_rows_of_x_across_windows) {
     assert_ok(make_subject(&a, "format=clustered precision=f32", &s));
     check_spmm(&s, 4, HSP_ROW_MAJOR, 0, 0);
     /* Runs of consecutive rows would have three columns each, and need a cluster per 85. */
-    assert_true(s.matrix->local.block->passes[0].items < s.rows / 150);
+    assert_true(s.matrix->op.local.block->passes[0].items < s.rows / 150);
     hsp_matrix_destroy(s.matrix);
     free_sample(&a);
 }
@@ -146,7 +146,7 @@ TEST(auto_clusters_a_large_mesh) {
     sample a = generated_sample("cloud:80");
     subject s;
     assert_ok(make_subject(&a, "precision=f32 expected-k=8", &s));
-    assert_string_equal(s.matrix->local.block->format->name, "clustered");
+    assert_string_equal(s.matrix->op.local.block->format->name, "clustered");
     check_spmm(&s, 8, HSP_COLUMN_MAJOR, 3, 2);
     hsp_matrix_destroy(s.matrix);
     free_sample(&a);

@@ -56,7 +56,7 @@ foreach(name layers benchmark studies toolchain)
              COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
     hsp_test_properties(project.${name} LABELS project)
 endforeach()
-set_property(TEST project.benchmark project.studies APPEND PROPERTY
+set_property(TEST project.benchmark project.layers project.studies APPEND PROPERTY
              ENVIRONMENT HSP_BINARY_DIR=${PROJECT_BINARY_DIR})
 set_property(TEST project.toolchain APPEND PROPERTY ENVIRONMENT HSP_CMAKE=${CMAKE_COMMAND}
              HSP_NVCC=$<$<BOOL:${HSP_HAVE_CUDA}>:${CMAKE_CUDA_COMPILER}>)

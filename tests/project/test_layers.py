@@ -1,7 +1,8 @@
-"""Includes point one way, and CUDA stays in its own folders."""
+"""Includes and symbols point one way, and CUDA stays in its own folders."""
 
 import os
 import re
+import subprocess
 import unittest
 from pathlib import Path
 
@@ -12,16 +13,19 @@ LAYERS = [
     ["include", "src/common"],
     ["src/base"],
     ["src/device", "kernels"],
-    ["src/format", "src/comm", "src/io", "partition"],
-    ["src/matrix", "src/rows"],
+    ["src/sparse", "src/comm"],
+    ["src/distributed", "src/io", "partition"],
+    ["src/format", "src/rows"],
+    ["src/operator"],
     ["src/precond"],
     ["src/solver"],
+    ["src/api"],
     ["src/cli", "src/petsc", "examples", "bench"],
     ["tests"],
 ]
 LEVEL = {folder: level for level, layer in enumerate(LAYERS) for folder in layer}
 PUBLIC_HEADER_ONLY = LAYERS[-2]
-WITHOUT_MPI = ["src/format", "kernels"]
+WITHOUT_MPI = ["src/sparse", "src/format", "kernels"]
 WITH_CUDA = ("kernels/cuda/", "bench/")
 
 SUFFIXES = {".c", ".h", ".inc", ".cpp", ".cu", ".cuh"}
@@ -63,6 +67,22 @@ def faults(sources):
                 yield f"{path} includes {header}, which is not public"
 
 
+def upward_references(symbols):
+    """Yields a line for each symbol in {path: (defined, used)} that a higher layer defines."""
+    homes = {name: path for path, (defined, _) in symbols.items() for name in defined}
+    for path, (_, used) in symbols.items():
+        for name in sorted(used & homes.keys()):
+            if LEVEL[folder_of(homes[name])] > LEVEL[folder_of(path)]:
+                yield f"{path} uses {name}, which {homes[name]} defines"
+
+
+def read_symbols(object_file):
+    listing = subprocess.check_output(["nm", "--extern-only", "-P", object_file], text=True)
+    kinds = dict(line.split()[:2] for line in listing.splitlines())
+    used = {name for name, kind in kinds.items() if kind == "U"}
+    return {name for name, kind in kinds.items() if kind in "TDRB"}, used
+
+
 class Layers(unittest.TestCase):
     def test_the_project_keeps_the_rules(self):
         sources = {
@@ -73,6 +93,26 @@ class Layers(unittest.TestCase):
         }
         self.assertIn("include/halosparse.h", sources)
         self.assertEqual("\n".join(faults(sources)), "")
+
+    def test_the_library_s_objects_use_no_symbol_from_above(self):
+        if "HSP_BINARY_DIR" not in os.environ:
+            self.skipTest("HSP_BINARY_DIR does not name a build")
+        objects = Path(os.environ["HSP_BINARY_DIR"], "CMakeFiles/hsp_objects.dir")
+        sources = {file: file.relative_to(objects).with_suffix("") for file in objects.rglob("*.o")}
+        symbols = {
+            source.as_posix(): read_symbols(file)
+            for file, source in sources.items()
+            if (ROOT / source).exists()  # the build may hold objects of files that have moved
+        }
+        self.assertIn("hsp_matrix_create", symbols["src/api/matrix.c"][0])
+        self.assertEqual("\n".join(upward_references(symbols)), "")
+
+    def test_a_symbol_from_above_is_caught_without_an_include(self):
+        symbols = {"src/base/a.c": ({"low"}, {"high"}), "src/solver/b.c": ({"high"}, {"low"})}
+        self.assertEqual(
+            list(upward_references(symbols)),
+            ["src/base/a.c uses high, which src/solver/b.c defines"],
+        )
 
     def test_each_rule_catches_a_breach(self):
         headers = {"src/solver/driver.h": "", "src/base/arena.h": ""}

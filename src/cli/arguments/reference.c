@@ -18,9 +18,8 @@ static const struct section {
     const char *title;
     const char *call;
 } sections[] = {
-    {"context", "Context", "hsp_context_create"},
-    {"partition", "Partition", "hsp_rows_partition"},
-    {"matrix", "Matrix", "hsp_matrix_create"},
+    {"context", "Context", "hsp_context_create"}, {"partition", "Partition", "hsp_rows_partition"},
+    {"matrix", "Matrix", "hsp_matrix_create"},    {"csr", "CSR arrays", "hsp_matrix_from_csr"},
     {"solver", "Solver", "hsp_solver_create"},
 };
 

@@ -1,5 +1,4 @@
 #include "base/arithmetic.h"
-#include "format/attributes.h"
 #include "format/clustered/clusterer.h"
 
 #include <math.h>
@@ -50,7 +49,7 @@ static hsp_status cut_long_rows(const hsp_csr *csr, int32_t longest, hsp_arena *
             targets[strand] = i == 0 ? row : ~a->pieces++;
         }
     }
-    offsets[count] = hsp_csr_entries(csr);
+    offsets[count] = csr->entries;
     a->clustering.strands.rows = (int32_t)count;
     a->clustering.strands.offsets = offsets;
     a->clustering.targets = targets;
@@ -96,7 +95,7 @@ static int choose_height(const hsp_source *source, double mean_row) {
     if (source->options->clustered_height != HSP_AUTO) {
         return source->options->clustered_height;
     }
-    const long node = lround(hsp_mean_node_size(&source->csr));
+    const long node = lround(source->attributes.node_size);
     const size_t row_bytes = source->options->expected_k * hsp_element_size(source->precision);
     const double work = mean_row * (double)row_bytes;
     return node == 3 || node >= 5 ? 3 : node > 1 || (mean_row >= 10 && work >= 3000) ? 2 : 1;
@@ -105,7 +104,7 @@ static int choose_height(const hsp_source *source, double mean_row) {
 static hsp_status plan_clustered(const hsp_source *source, hsp_plan *plan) {
     analysis *a = plan->analysis = HSP_ZEROS(&plan->arena, analysis, 1);
     HSP_TRY(plan->arena.status);
-    const hsp_attributes attributes = hsp_measure_attributes(&source->csr);
+    const hsp_attributes attributes = source->attributes;
     hsp_clustering *c = &a->clustering;
     c->element_size = hsp_element_size(source->precision);
     c->height = choose_height(source, attributes.mean_row);
@@ -114,7 +113,7 @@ static hsp_status plan_clustered(const hsp_source *source, hsp_plan *plan) {
     HSP_TRY(cut_long_rows(&source->csr, longest, &plan->arena, a));
     HSP_TRY(cluster(a, attributes.mean_span, &plan->arena));
 
-    const double entries = hsp_csr_entries(&source->csr);
+    const double entries = source->csr.entries;
     plan->slots = a->total.quads * c->height * HSP_QUAD;
     plan->padding = plan->slots - (int64_t)entries;
     plan->bytes = count_bytes(a);
@@ -139,7 +138,7 @@ static hsp_status build_clustered(const hsp_source *source, hsp_plan *plan, hsp_
         .clusters = HSP_ARRAY(&plan->arena, hsp_cluster, a->total.clusters),
         .columns = HSP_ARRAY(&plan->arena, int32_t, columns),
         .words = HSP_ZEROS(&plan->arena, uint32_t, a->total.words),
-        .slots = block->slots = HSP_ARRAY(&block->arena, int32_t, block->entries),
+        .slots = plan->host_slots = HSP_ARRAY(&plan->arena, int32_t, block->entries),
     };
     hsp_clustered *layout = HSP_ARRAY(&block->arena, hsp_clustered, 1);
     HSP_TRY(hsp_build_status(plan, block));
@@ -189,7 +188,8 @@ static hsp_status prepare(hsp_block *block, int k, bool column_major) {
 }
 
 const hsp_format hsp_clustered_format = {
-    .name = "clustered",
+    .name = "clustered", .builds_on_host = true,
+    .writes_rows_only = true,
     .plan = plan_clustered,
     .build = build_clustered,
     .prepare = prepare,

@@ -43,7 +43,7 @@ typedef struct grower {
 static void list_users(grower *g) {
     const hsp_csr *strands = &g->strands;
     memset(g->starts, 0, (g->mask + 1) * sizeof *g->starts);
-    for (int32_t entry = strands->offsets[0]; entry < hsp_csr_entries(strands); entry++) {
+    for (int32_t entry = strands->offsets[0]; entry < strands->offsets[strands->rows]; entry++) {
         g->starts[strands->columns[entry] & g->mask]++;
     }
     for (int32_t list = 0, total = 0; list <= g->mask; list++) {

@@ -145,25 +145,50 @@ static hsp_status dump(const char *path, const char *text) {
     return hsp_output_close(&output, HSP_OK);
 }
 
-/* Without a compiler the tables drive every pattern, and the variant says why. */
-static hsp_status compile(hsp_device *device, const char *text, int count, hsp_block *block,
-                          const hsp_compiled **codelets) {
-    const double start = hsp_clock();
-    const hsp_status status =
-        device->ops->gpu->compiler->compile(device, text, "crsd_codelets", codelets);
-    block->compile_seconds = hsp_clock() - start;
-    char *end = block->variant + strlen(block->variant);
-    const size_t room = block->variant + sizeof block->variant - end;
-    if (status == HSP_OK) {
-        snprintf(end, room, ", %d codelet%s", count, count == 1 ? "" : "s");
-    } else {
-        snprintf(end, room, ", table-driven: %s", hsp_last_error());
+static void note_failure(hsp_block *block, const char *reason) {
+    const size_t used = strlen(block->variant);
+    snprintf(block->variant + used, sizeof block->variant - used, ", table-driven: %s", reason);
+}
+
+hsp_status hsp_adopt_codelets(hsp_block *block, bool wait) {
+    hsp_crsd_state *state = block->state;
+    if (!state->awaited) {
+        return HSP_OK;
     }
-    return status == HSP_ERROR_UNAVAILABLE ? HSP_OK : status;
+    hsp_compile_outcome outcome = {0};
+    HSP_TRY(block->pool.device->ops->gpu->compiler->poll(state->compiled, wait, &outcome));
+    state->awaited = !outcome.ready && outcome.failure == NULL;
+    block->compile_seconds = outcome.seconds;
+    if (outcome.failure != NULL) {
+        note_failure(block, outcome.failure);
+    } else if (outcome.ready) {
+        const size_t used = strlen(block->variant);
+        snprintf(block->variant + used, sizeof block->variant - used, ", %d codelet%s",
+                 state->codelets, state->codelets == 1 ? "" : "s");
+        state->layout.codelets = state->compiled;
+        block->kernel_changes++;
+    }
+    return HSP_OK;
+}
+
+/* Without a compiler the tables drive every pattern, and the variant says why. */
+static hsp_status request(const hsp_source *source, const char *text, int count, hsp_block *block) {
+    hsp_device *device = source->device;
+    hsp_crsd_state *state = block->state;
+    const hsp_status status =
+        device->ops->gpu->compiler->request(device, text, "crsd_codelets", &state->compiled);
+    if (status == HSP_ERROR_UNAVAILABLE) {
+        note_failure(block, hsp_last_error());
+        return HSP_OK;
+    }
+    HSP_TRY(status);
+    state->codelets = count;
+    state->awaited = true;
+    return hsp_adopt_codelets(block, source->options->crsd_compile == HSP_COMPILE_AND_WAIT);
 }
 
 hsp_status hsp_make_codelets(const hsp_source *source, const hsp_crsd_analysis *analysis,
-                             hsp_block *block, const hsp_compiled **codelets) {
+                             hsp_block *block) {
     const char *path = source->options->crsd_dump;
     int32_t chosen[MOST_CODELETS];
     const int count = choose_patterns(analysis, source->options->crsd_codelets, chosen);
@@ -183,7 +208,7 @@ hsp_status hsp_make_codelets(const hsp_source *source, const hsp_crsd_analysis *
         status = dump(path, text);
     }
     if (status == HSP_OK && compiles) {
-        status = compile(source->device, text, count, block, codelets);
+        status = request(source, text, count, block);
     }
     free(text);
     return status;

@@ -12,17 +12,6 @@ typedef struct catalogue {
     int64_t table_size;
 } catalogue;
 
-static int32_t end_of_run(const hsp_crsd_analysis *analysis, int32_t first) {
-    const hsp_segment_plan *plans = analysis->plans;
-    int32_t end = first + 1;
-    while (end < analysis->segment_count && plans[end].count == plans[first].count &&
-           memcmp(plans[end].offsets, plans[first].offsets, plans[first].count * sizeof(int32_t)) ==
-               0) {
-        end++;
-    }
-    return end;
-}
-
 static int find_offset(const int32_t *offsets, int count, int32_t offset) {
     for (int i = 0; i < count; i++) {
         if (offsets[i] == offset) {
@@ -34,17 +23,17 @@ static int find_offset(const int32_t *offsets, int count, int32_t offset) {
 
 /* Writes a run's diagonals, of which those up to `reach` below the main one may be mirrored.
  * Returns how far the farthest mirror lies. */
-static int32_t classify(const hsp_crsd_analysis *analysis, const hsp_segment_plan *plan,
+static int32_t classify(const hsp_crsd_analysis *analysis, const hsp_offset_list *run,
                         int64_t reach, hsp_pattern *pattern, hsp_diagonal *diagonals) {
     int32_t farthest = 0;
-    pattern->count = (int16_t)plan->count;
+    pattern->count = (int16_t)run->count;
     pattern->stored = 0;
-    for (int i = plan->count - 1; i >= 0; i--) { /* downwards: a mirror comes after its source */
-        const int32_t offset = plan->offsets[i];
+    for (int i = run->count - 1; i >= 0; i--) { /* downwards: a mirror comes after its source */
+        const int32_t offset = run->offsets[i];
         const int constant =
             find_offset(analysis->constant_offsets, analysis->constant_count, offset);
         const int twin =
-            offset < 0 && -offset <= reach ? find_offset(plan->offsets, plan->count, -offset) : -1;
+            offset < 0 && -offset <= reach ? find_offset(run->offsets, run->count, -offset) : -1;
         if (constant >= 0) {
             diagonals[i] = (hsp_diagonal){offset, HSP_DIAGONAL_CONSTANT, (int16_t)constant};
         } else if (twin >= 0 && diagonals[twin].kind == HSP_DIAGONAL_STORED) {
@@ -79,16 +68,17 @@ static int32_t intern(catalogue *c) {
     return analysis->pattern_count - 1;
 }
 
-static void place_run(catalogue *c, int32_t first, int32_t end, bool symmetric,
-                      hsp_segment *segments) {
+static void place_run(catalogue *c, int32_t run, bool symmetric, hsp_segment *segments) {
     hsp_crsd_analysis *analysis = c->analysis;
+    const int32_t first = analysis->run_starts[run];
+    const int32_t end = analysis->run_starts[run + 1];
     const int bits = analysis->layout.segment_bits;
     hsp_pattern *pattern = &c->patterns[analysis->pattern_count];
     pattern->first = analysis->diagonal_count;
     /* The lead-in of a mirror must cost less than the mirror saves. */
     const int64_t reach = symmetric ? (int64_t)((end - first) / 3) << bits : 0;
     const int32_t farthest =
-        classify(analysis, &analysis->plans[first], reach, pattern, c->diagonals + pattern->first);
+        classify(analysis, &analysis->run_offsets[run], reach, pattern, c->diagonals + pattern->first);
     const int64_t stride = (int64_t)pattern->stored << bits;
     analysis->positions += (int64_t)pattern->count * (end - first) << bits;
     analysis->mirrors |= farthest > 0;
@@ -106,13 +96,12 @@ hsp_status hsp_find_patterns(const hsp_source *source, hsp_arena *arena,
                              hsp_crsd_analysis *analysis) {
     int64_t diagonals = 0;
     bool any_below = false;
-    for (int32_t first = 0; first < analysis->segment_count; first = end_of_run(analysis, first)) {
-        const hsp_segment_plan *plan = &analysis->plans[first];
-        analysis->runs++;
-        diagonals += plan->count;
-        for (int i = 0; i < plan->count && plan->offsets[i] < 0; i++) {
+    for (int32_t number = 0; number < analysis->runs; number++) {
+        const hsp_offset_list *run = &analysis->run_offsets[number];
+        diagonals += run->count;
+        for (int i = 0; i < run->count && run->offsets[i] < 0; i++) {
             any_below |= find_offset(analysis->constant_offsets, analysis->constant_count,
-                                     plan->offsets[i]) < 0;
+                                     run->offsets[i]) < 0;
         }
     }
     catalogue c = {
@@ -126,13 +115,15 @@ hsp_status hsp_find_patterns(const hsp_source *source, hsp_arena *arena,
     analysis->pattern_uses = HSP_ZEROS(arena, int32_t, analysis->runs);
     HSP_TRY(arena->status);
 
-    const bool symmetric =
-        any_below && (source->encodings & HSP_MIRRORED) && hsp_csr_is_symmetric(&source->csr);
-    analysis->slots = HSP_CRSD_CONSTANTS;
-    for (int32_t first = 0, end; first < analysis->segment_count; first = end) {
-        end = end_of_run(analysis, first);
-        place_run(&c, first, end, symmetric, segments);
+    bool symmetric = false;
+    if (any_below && (source->encodings & HSP_MIRRORED)) {
+        HSP_TRY(hsp_check_symmetry(source->builder, &source->csr, &symmetric));
     }
+    analysis->slots = HSP_CRSD_CONSTANTS;
+    for (int32_t run = 0; run < analysis->runs; run++) {
+        place_run(&c, run, symmetric, segments);
+    }
+    analysis->layout.stores = analysis->slots > HSP_CRSD_CONSTANTS;
     analysis->layout.segments = segments;
     analysis->layout.patterns = c.patterns;
     analysis->layout.diagonals = c.diagonals;

@@ -85,7 +85,7 @@ static hsp_status plan_bsr(const hsp_source *source, hsp_plan *plan) {
     }
     const int64_t blocks = hsp_sizes_to_starts(starts, csr->rows / size);
     plan->slots = blocks * size * size;
-    plan->padding = plan->slots - hsp_csr_entries(csr);
+    plan->padding = plan->slots - csr->entries;
     plan->bytes = plan->slots * (int64_t)element + 4 * (blocks + csr->rows / size);
     snprintf(plan->variant, sizeof plan->variant, "%d x %d blocks", size, size);
     return hsp_check_padding(source, plan, 1.75);
@@ -96,12 +96,12 @@ static hsp_status build_bsr(const hsp_source *source, hsp_plan *plan, hsp_block 
     const int32_t block_rows = source->csr.rows / analysis->size;
     const int32_t blocks = analysis->starts[block_rows];
     int32_t *columns = HSP_ARRAY(&plan->arena, int32_t, blocks);
-    block->slots = HSP_ARRAY(&block->arena, int32_t, block->entries);
+    plan->host_slots = HSP_ARRAY(&plan->arena, int32_t, block->entries);
     HSP_TRY(hsp_build_status(plan, block));
 #pragma omp parallel for schedule(dynamic, 1024)
     for (int32_t row = 0; row < block_rows; row++) {
         merge_block_row(&source->csr, analysis->size, row, analysis->starts[row], columns,
-                        block->slots);
+                        plan->host_slots);
     }
     return hsp_vendor_adopt(
         source, plan, block,
@@ -113,4 +113,4 @@ static hsp_status build_bsr(const hsp_source *source, hsp_plan *plan, hsp_block 
         });
 }
 
-const hsp_format hsp_cusparse_bsr_format = {HSP_VENDOR_FORMAT(bsr)};
+const hsp_format hsp_cusparse_bsr_format = {HSP_VENDOR_FORMAT(bsr), .builds_on_host = true};

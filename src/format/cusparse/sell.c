@@ -25,7 +25,7 @@ static hsp_status plan_sell(const hsp_source *source, hsp_plan *plan) {
     }
     hsp_sizes_to_starts(starts, slices);
     plan->slots = slots;
-    plan->padding = slots - hsp_csr_entries(csr);
+    plan->padding = slots - csr->entries;
     plan->bytes = slots * (4 + (int64_t)hsp_element_size(source->precision)) + 4 * (int64_t)slices;
     snprintf(plan->variant, sizeof plan->variant, "slices of %d rows", SLICE);
     return hsp_check_padding(source, plan, 2);
@@ -36,7 +36,7 @@ static hsp_status build_sell(const hsp_source *source, hsp_plan *plan, hsp_block
     const int32_t slices = (int32_t)hsp_divide_up(csr->rows, SLICE);
     const int32_t *starts = plan->analysis;
     int32_t *columns = HSP_ARRAY(&plan->arena, int32_t, plan->slots);
-    block->slots = HSP_ARRAY(&block->arena, int32_t, block->entries);
+    plan->host_slots = HSP_ARRAY(&plan->arena, int32_t, block->entries);
     HSP_TRY(hsp_build_status(plan, block));
 #pragma omp parallel for
     for (int32_t row = 0; row < slices * SLICE; row++) {
@@ -46,7 +46,7 @@ static hsp_status build_sell(const hsp_source *source, hsp_plan *plan, hsp_block
              slot += SLICE) {
             columns[slot] = entry < end ? csr->columns[entry] : -1;
             if (entry < end) {
-                block->slots[entry++] = slot;
+                plan->host_slots[entry++] = slot;
             }
         }
     }
@@ -58,4 +58,4 @@ static hsp_status build_sell(const hsp_source *source, hsp_plan *plan, hsp_block
                             .indices = HSP_UPLOAD(&block->pool, columns, plan->slots)});
 }
 
-const hsp_format hsp_cusparse_sell_format = {HSP_VENDOR_FORMAT(sell)};
+const hsp_format hsp_cusparse_sell_format = {HSP_VENDOR_FORMAT(sell), .builds_on_host = true};

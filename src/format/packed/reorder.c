@@ -1,93 +1,75 @@
 /* Where rows reach all over a large x, its gathers are the limit: each brings a 32-byte sector for
  * one element. If a few columns take most of them, as in a power-law graph, then copying x so that
  * those lie together lets the L1 cache hold them. */
-#include "base/arithmetic.h"
-#include "format/attributes.h"
 #include "format/packed/packer.h"
+#include "kernels/loops/arrays.h"
+#include "kernels/loops/packed_prepare.h"
+#include "sparse/subset.h"
 
 enum {
-    CLASSES = 33, /* of use: unused, and then by the bits of the sampled count */
-    SAMPLED = 1 << 22,
+    SAMPLED = 1 << 22, /* entries, which are enough to find the hot columns */
     CACHED_COLUMNS = 1 << 15
 };
 
-/* The sample cannot tell the rarely used apart, and each class costs the copy a sweep over x. */
-static int class_of(uint32_t uses) {
-    return uses == 0 ? CLASSES - 1 : __builtin_clz(uses | 4);
+typedef struct column_order {
+    int32_t used;
+    int32_t *order;
+    int32_t *places;  /* of each column in that order */
+    double hot_share; /* of the entries, in the columns that the cache can hold */
+} column_order;
+
+/* Within a class of use the columns keep their order, so the copy reads x in a few sweeps. */
+static hsp_status sort_by_use(hsp_device *device, const hsp_csr *csr, column_order *made) {
+    HSP_SCRATCH_POOL(scratch, device);
+    const int32_t stride = csr->entries / SAMPLED | 1;
+    uint64_t *uses = HSP_TAKE_ZEROS(&scratch, uint64_t, csr->width);
+    uint64_t *hot_uses = HSP_TAKE_ZEROS(&scratch, uint64_t, 1);
+    int64_t *keys = HSP_TAKE(&scratch, int64_t, csr->width);
+    hsp_subset used;
+    HSP_TRY(hsp_subset_start(&scratch, csr->width, &used));
+    HSP_FOR(device, sample_uses, hsp_divide_up(csr->entries, stride), .columns = csr->columns,
+            .stride = stride, .uses = uses);
+    HSP_FOR(device, mark_used_columns, csr->entries, .columns = csr->columns, .used = used);
+    HSP_FOR(device, key_uses, csr->width, .uses = uses, .used = used, .keys = keys);
+    HSP_TRY(hsp_sort_on_device(
+        device, (hsp_sort){.keys = keys,
+                           .count = csr->width,
+                           .first_bit = HSP_PLACE_BITS,
+                           .end_bit = HSP_PLACE_BITS + hsp_bit_length(HSP_UNUSED_CLASS)}));
+    HSP_FOR(device, order_columns, csr->width, .keys = keys, .uses = uses, .hot = CACHED_COLUMNS,
+            .order = made->order, .places = made->places, .hot_uses = hot_uses);
+    uint64_t hot = 0;
+    HSP_TRY(hsp_subset_finish(device, &used));
+    HSP_TRY(HSP_READ(device, &hot, hot_uses));
+    made->used = used.count;
+    made->hot_share = (double)hot * stride / csr->entries;
+    return HSP_OK;
 }
 
-/* A sample is enough to find the hot columns. Returns their share of the entries. */
-static double sample_uses(const hsp_csr *csr, uint32_t *uses) {
-    const int32_t stride = hsp_csr_entries(csr) / SAMPLED | 1;
-    int64_t columns[CLASSES] = {0};
-    int64_t entries[CLASSES] = {0};
-    for (int32_t entry = 0; entry < hsp_csr_entries(csr); entry += stride) {
-        uses[csr->columns[entry]]++;
-    }
-    for (int32_t column = 0; column < csr->width; column++) {
-        columns[class_of(uses[column])]++;
-        entries[class_of(uses[column])] += uses[column];
-    }
-    double hot = 0;
-    for (int64_t i = 0, room = CACHED_COLUMNS; i < CLASSES && room > 0; room -= columns[i++]) {
-        hot += columns[i] > room ? (double)entries[i] * (double)room / (double)columns[i]
-                                 : (double)entries[i];
-    }
-    return hot * stride / hsp_csr_entries(csr);
-}
-
-/* Counts every used column once more, so that only the unused are left at 0. */
-static void mark_used(const hsp_csr *csr, uint32_t *uses) {
-    for (int32_t column = 0; column < csr->width; column++) {
-        uses[column] *= 2;
-    }
-#pragma omp parallel for
-    for (int32_t entry = 0; entry < hsp_csr_entries(csr); entry++) {
-        uint32_t known;
-#pragma omp atomic read
-        known = uses[csr->columns[entry]];
-        if (known == 0) {
-#pragma omp atomic write
-            uses[csr->columns[entry]] = 1;
-        }
-    }
-}
-
-hsp_status hsp_order_columns(const hsp_source *source, hsp_arena *arena, hsp_column_order *made) {
+hsp_status hsp_order_columns(const hsp_source *source, hsp_pool *scratch,
+                             hsp_packed_analysis *analysis) {
     const hsp_csr *csr = &source->csr;
     const int asked = source->options->packed_reorder;
-    *made = (hsp_column_order){0};
     const bool scattered = asked == HSP_AUTO && source->device->ops->gpu != NULL &&
-                           hsp_csr_entries(csr) > HSP_MAX(8 * (int64_t)csr->width, SAMPLED) &&
-                           hsp_measure_attributes(csr).mean_span > 4 * CACHED_COLUMNS;
+                           csr->entries > HSP_MAX(8 * (int64_t)csr->width, SAMPLED) &&
+                           source->attributes.mean_span > 4 * CACHED_COLUMNS;
     if (!scattered && asked != 1) {
         return HSP_OK;
     }
-    uint32_t *uses = HSP_ZEROS(arena, uint32_t, csr->width);
-    HSP_TRY(arena->status);
-    if (sample_uses(csr, uses) < 0.25 && asked != 1) {
+    column_order made = {.order = HSP_TAKE(scratch, int32_t, csr->width),
+                         .places = HSP_TAKE(scratch, int32_t, csr->width)};
+    HSP_TRY(scratch->status);
+    HSP_TRY(sort_by_use(source->builder, csr, &made));
+    if (made.hot_share < 0.25 && asked != 1) {
         return HSP_OK;
     }
-    made->order = HSP_ARRAY(arena, int32_t, csr->width);
-    made->columns = HSP_ARRAY(arena, int32_t, hsp_csr_entries(csr));
-    HSP_TRY(arena->status);
-    mark_used(csr, uses);
-
-    /* Within a class the columns keep their order, so the copy reads x in a few sweeps. */
-    int32_t starts[CLASSES + 1] = {0};
-    for (int32_t column = 0; column < csr->width; column++) {
-        starts[class_of(uses[column])]++;
-    }
-    hsp_sizes_to_starts(starts, CLASSES);
-    made->count = starts[CLASSES - 1];
-    uint32_t *places = uses;
-    for (int32_t column = 0; column < csr->width; column++) {
-        places[column] = starts[class_of(uses[column])]++;
-        made->order[places[column]] = column;
-    }
-#pragma omp parallel for
-    for (int32_t entry = 0; entry < hsp_csr_entries(csr); entry++) {
-        made->columns[entry] = (int32_t)places[csr->columns[entry]];
-    }
+    int32_t *columns = HSP_TAKE(scratch, int32_t, csr->entries);
+    HSP_TRY(scratch->status);
+    HSP_FOR(source->builder, gather_indices, csr->entries, .from = made.places,
+            .places = csr->columns, .to = columns);
+    analysis->packer.csr.columns = columns;
+    analysis->packer.reordered = true;
+    analysis->used_columns = made.used;
+    analysis->column_order = made.order;
     return HSP_OK;
 }

@@ -1,174 +1,79 @@
-/* Sorting a window's rows, and dealing them to slices. */
-#include "base/arithmetic.h"
+/* From rows to drafts of slices. */
 #include "format/packed/packer.h"
+#include "sparse/subset.h"
 
-#include <string.h>
-
-enum {
-    LENGTH_CLASSES = 512,
-    FEW_STEPS = 4,   /* a slice this short is not worth splitting for its padding */
-    PIECE_STEPS = 16 /* at least, so that few pieces have to be joined */
-};
-
-typedef struct window {
-    int count;
-    int32_t rows[HSP_WIDEST_WINDOW];
-    int32_t lengths[HSP_WIDEST_WINDOW];
-} window;
-
-/* The next rows of a window that go together: one slice, or the pieces of one long row. */
-typedef struct group {
-    int rows;
-    int team_bits;
-    int32_t steps;
-} group;
-
-/* The smallest team that keeps the slice short enough and at least three quarters full. */
-static group next_group(const hsp_packer *packer, const window *w, int first) {
-    for (int team_bits = 0;; team_bits++) {
-        const int rows = HSP_MIN(HSP_WARP >> team_bits, w->count - first);
-        int64_t entries = 0;
-        int32_t longest = 0;
-        for (int i = first; i < first + rows; i++) {
-            entries += w->lengths[i];
-            longest = HSP_MAX(longest, w->lengths[i]);
-        }
-        const int64_t steps = hsp_divide_up(longest, 1 << team_bits);
-        const bool full = steps <= FEW_STEPS || 4 * entries >= 3 * steps * HSP_WARP;
-        if ((steps <= packer->steps && full) || 1 << team_bits == HSP_WARP) {
-            return (group){rows, team_bits, (int32_t)steps};
-        }
-    }
-}
-
-/* In positions, where a slice's descriptor counts as two. */
-static int64_t window_cost(const hsp_packer *packer, const window *w) {
-    int64_t cost = 0;
-    for (int first = 0; first < w->count;) {
-        const group next = next_group(packer, w, first);
-        cost += (int64_t)next.steps * HSP_WARP + 2;
-        first += next.rows;
-    }
-    return cost;
-}
-
-static void list_in_order(const hsp_csr *csr, int32_t first, int32_t end, window *w) {
-    w->count = end - first;
-    for (int i = 0; i < w->count; i++) {
-        w->rows[i] = first + i;
-        w->lengths[i] = hsp_csr_length(csr, first + i);
-    }
-}
-
-static int length_class(int32_t length) {
-    return HSP_MAX(LENGTH_CLASSES - 1 - length, 0);
-}
-
-/* Longest first, and stable, so that the rows of a node or a stencil stay neighbours. The rows
- * stay as they are where sorting would not save its list of rows and its scattered reads of x. */
-static int64_t arrange(const hsp_packer *packer, int32_t first, int32_t end, window *w) {
-    const hsp_csr *csr = &packer->csr;
-    list_in_order(csr, first, end, w);
-    const int64_t in_order = window_cost(packer, w);
-    int32_t starts[LENGTH_CLASSES + 1] = {0};
-    for (int i = 0; i < w->count; i++) {
-        starts[length_class(w->lengths[i])]++;
-    }
-    hsp_sizes_to_starts(starts, LENGTH_CLASSES);
-    for (int32_t row = first; row < end; row++) {
-        const int place = starts[length_class(hsp_csr_length(csr, row))]++;
-        w->rows[place] = row;
-        w->lengths[place] = hsp_csr_length(csr, row);
-    }
-    const int64_t sorted = window_cost(packer, w) + w->count / 4;
-    if (in_order <= sorted + sorted / 50) {
-        list_in_order(csr, first, end, w);
-        return in_order;
-    }
-    return sorted;
-}
-
-int64_t hsp_count_positions(const hsp_packer *packer, int32_t first, int32_t end) {
-    window w;
-    int64_t positions = 0;
-    for (; first < end; first += packer->window) {
-        positions += arrange(packer, first, HSP_MIN(first + packer->window, end), &w);
-    }
-    return positions;
-}
-
-/* Steps [skipped, skipped + steps) of a group. */
-static hsp_draft draft_slice(const hsp_csr *csr, const int32_t *rows, group g, int32_t skipped,
-                             int steps) {
-    hsp_draft draft = {
-        .slice = {.first_row = rows[0], .steps = steps, .rows = g.rows, .team_bits = g.team_bits},
-        .lanes = g.rows << g.team_bits,
+/* The narrowest window whose padding, on a sample, is close to the widest's: a narrow one keeps a
+ * slice's reads of x together. */
+hsp_status hsp_choose_window(hsp_device *device, hsp_packer *packer) {
+    enum {
+        MOST_SAMPLES = 64
     };
-    for (int lane = 0; lane < draft.lanes; lane++) {
-        const int32_t row = draft.rows[lane] = rows[lane >> g.team_bits];
-        const int32_t before = (skipped << g.team_bits) + lane % (1 << g.team_bits);
-        const int32_t left = HSP_MAX(hsp_csr_length(csr, row) - before, 0);
-        draft.firsts[lane] = csr->offsets[row] + before;
-        draft.counts[lane] = (int32_t)HSP_MIN(hsp_divide_up(left, 1 << g.team_bits), steps);
-        draft.entries += draft.counts[lane];
-        draft.slice.first_row = HSP_MIN(draft.slice.first_row, row);
-        if (row != rows[0] + (lane >> g.team_bits)) {
-            draft.slice.header = HSP_ROWS_LISTED;
-        }
+    const int samples =
+        (int)HSP_MIN(hsp_divide_up(packer->csr.rows, HSP_WIDEST_WINDOW), MOST_SAMPLES);
+    const int64_t room = (int64_t)samples * HSP_WINDOW_WIDTHS * HSP_WIDEST_WINDOW;
+    HSP_SCRATCH_POOL(scratch, device);
+    hsp_packer trial = *packer;
+    trial.order = HSP_TAKE(&scratch, int32_t, room);
+    trial.lengths = HSP_TAKE(&scratch, int32_t, room);
+    uint64_t *on_device = HSP_TAKE_ZEROS(&scratch, uint64_t, HSP_WINDOW_WIDTHS);
+    HSP_TRY(scratch.status);
+    HSP_FOR_LARGE(device, try_window_widths, (int64_t)samples * ((1 << HSP_WINDOW_WIDTHS) - 1),
+                  .packer = trial, .samples = samples, .costs = on_device);
+    uint64_t costs[HSP_WINDOW_WIDTHS] = {0};
+    HSP_TRY(hsp_device_transfer(device, costs, on_device, sizeof costs));
+    int halvings = HSP_WINDOW_WIDTHS - 1;
+    while (halvings > 0 && costs[halvings] > costs[0] + costs[0] / 32) {
+        halvings--;
     }
-    return draft;
+    packer->window = HSP_WIDEST_WINDOW >> halvings;
+    return HSP_OK;
 }
 
-static int header_words(hsp_slice slice) {
-    return slice.header == HSP_ROWS_LISTED  ? (slice.rows + 1) / 2
-           : slice.header == HSP_ROWS_PIECE ? (int)sizeof(hsp_piece) / 4
-                                            : 0;
+static hsp_status deal_rows(hsp_pool *scratch, hsp_packed_analysis *analysis) {
+    hsp_device *device = scratch->device;
+    hsp_packer *packer = &analysis->packer;
+    const int64_t windows = hsp_divide_up(packer->csr.rows, packer->window) / packer->stride;
+    packer->order = HSP_TAKE(scratch, int32_t, windows * packer->window);
+    packer->lengths = HSP_TAKE(scratch, int32_t, windows * packer->window);
+    int32_t *slices = HSP_TAKE(scratch, int32_t, windows + 1);
+    int32_t *pieces = HSP_TAKE(scratch, int32_t, windows + 1);
+    HSP_TRY(scratch->status);
+    HSP_FOR_LARGE(device, arrange_windows, windows, .packer = *packer, .slices = slices,
+                  .pieces = pieces);
+    HSP_SCAN(device, slices, windows);
+    HSP_SCAN(device, pieces, windows);
+    HSP_TRY(HSP_READ(device, &analysis->slices, slices + windows));
+    HSP_TRY(HSP_READ(device, &analysis->pieces, pieces + windows));
+
+    analysis->drafts = HSP_TAKE_ZEROS(scratch, hsp_slice_draft, analysis->slices);
+    HSP_TRY(scratch->status);
+    HSP_FOR_LARGE(device, draft_slices, windows, .packer = *packer, .first_slices = slices,
+                  .first_pieces = pieces, .drafts = analysis->drafts);
+    return HSP_OK;
 }
 
-/* The header ends where the columns start. */
-static void write_header(const hsp_draft *draft, hsp_piece piece, uint32_t *columns) {
-    const int words = header_words(draft->slice);
-    uint16_t distances[HSP_WARP] = {0};
-    for (int i = 0; draft->slice.header == HSP_ROWS_LISTED && i < draft->slice.rows; i++) {
-        distances[2 * words - 1 - i] =
-            (uint16_t)(draft->rows[i << draft->slice.team_bits] - draft->slice.first_row);
+hsp_status hsp_draft_slices(hsp_pool *scratch, hsp_packed_analysis *analysis) {
+    HSP_TRY(deal_rows(scratch, analysis));
+    hsp_device *device = scratch->device;
+    const hsp_packer *packer = &analysis->packer;
+    const int32_t slices = analysis->slices;
+    const int64_t tables = hsp_divide_up(slices, HSP_TABLE_SLICES);
+    if (packer->repeats && packer->stride == 1) {
+        analysis->codes = HSP_TAKE(scratch, uint8_t, packer->csr.entries);
     }
-    memcpy(columns - words, draft->slice.header == HSP_ROWS_PIECE ? (void *)&piece : distances,
-           words * sizeof *columns);
-}
-
-static void pack_group(const hsp_packer *packer, const int32_t *rows, group g,
-                       hsp_value_table *table, hsp_packed_sizes *at, const hsp_packed_arrays *out) {
-    const int most = HSP_MAX(packer->steps, PIECE_STEPS);
-    hsp_piece piece = {(int32_t)at->pieces, 0, (int32_t)HSP_MAX(hsp_divide_up(g.steps, most), 1)};
-    at->pieces += piece.count > 1 ? piece.count : 0;
-    for (; piece.number < piece.count; piece.number++) {
-        const int32_t skipped = piece.number * most;
-        hsp_draft draft =
-            draft_slice(&packer->csr, rows, g, skipped, HSP_MIN(g.steps - skipped, most));
-        draft.slice.header = piece.count > 1 ? HSP_ROWS_PIECE : draft.slice.header;
-        at->words += header_words(draft.slice);
-        draft.slice.start = (uint32_t)at->words;
-        at->positions += (int64_t)draft.slice.steps * HSP_WARP;
-        hsp_encode_columns(packer, &draft, at, out);
-        hsp_encode_values(packer, &draft, table, at, out);
-        if (out != NULL) {
-            write_header(&draft, piece, out->stream + draft.slice.start);
-            out->slices[at->slices] = draft.slice;
-        }
-        at->slices++;
-    }
-}
-
-void hsp_pack_window(const hsp_packer *packer, int32_t number, hsp_packed_sizes *at,
-                     const hsp_packed_arrays *out) {
-    const int32_t first_row = number * packer->window;
-    window w;
-    arrange(packer, first_row, HSP_MIN(first_row + packer->window, packer->csr.rows), &w);
-    hsp_value_table table = {.first_slot = at->table_slots, .count = 1};
-    for (int first = 0; first < w.count;) {
-        const group next = next_group(packer, &w, first);
-        pack_group(packer, w.rows + first, next, &table, at, out);
-        first += next.rows;
-    }
+    analysis->first_words = HSP_TAKE(scratch, int64_t, slices + 1);
+    analysis->first_slots = HSP_TAKE(scratch, int64_t, slices + tables + 1);
+    hsp_packed_counts *counts = HSP_TAKE_ZEROS(scratch, hsp_packed_counts, 1);
+    HSP_TRY(hsp_subset_start(scratch, slices, &analysis->early));
+    HSP_FOR_LARGE(device, encode_slices, slices, .packer = *packer, .drafts = analysis->drafts,
+                  .early = analysis->early);
+    HSP_FOR_LARGE(device, size_slices, tables, .packer = *packer, .drafts = analysis->drafts,
+                  .slices = slices, .codes = analysis->codes, .words = analysis->first_words,
+                  .slots = analysis->first_slots, .counts = counts);
+    HSP_SCAN(device, analysis->first_words, slices);
+    HSP_SCAN(device, analysis->first_slots, slices + tables);
+    HSP_TRY(hsp_subset_finish(device, &analysis->early));
+    HSP_TRY(HSP_READ(device, &analysis->words, analysis->first_words + slices));
+    HSP_TRY(HSP_READ(device, &analysis->slots, analysis->first_slots + slices + tables));
+    return HSP_READ(device, &analysis->counts, counts);
 }

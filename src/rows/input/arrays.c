@@ -4,23 +4,6 @@
 
 #include <inttypes.h>
 
-hsp_status hsp_check_given(const hsp_team *team, int64_t count, bool has_arrays) {
-    if (count < 0) {
-        return hsp_fail(HSP_ERROR_INPUT, "rank %d gives %" PRId64 " entries", team->rank, count);
-    }
-    if (count > HSP_LOCAL_LIMIT) {
-        return hsp_fail(HSP_ERROR_INPUT,
-                        "the %" PRId64 " entries that rank %d gives need at least %" PRId64
-                        " ranks: one takes up to %" PRId64,
-                        count, team->rank, (count - 1) / HSP_LOCAL_LIMIT + 1, HSP_LOCAL_LIMIT);
-    }
-    if (count > 0 && !has_arrays) {
-        return hsp_fail(HSP_ERROR_INPUT, "rank %d gives %" PRId64 " entries and a NULL array",
-                        team->rank, count);
-    }
-    return HSP_OK;
-}
-
 hsp_status hsp_refuse_entry(const hsp_slab *slab, int64_t row, int64_t column) {
     return hsp_fail(HSP_ERROR_INPUT,
                     "entry (%" PRId64 ", %" PRId64 ") lies outside the %" PRId64 " x %" PRId64

@@ -4,7 +4,6 @@
 
 #include "rows/common.h"
 
-hsp_status hsp_check_given(const hsp_team *team, int64_t count, bool has_arrays);
 hsp_status hsp_refuse_entry(const hsp_slab *slab, int64_t row, int64_t column);
 
 /* Collective, and agreed. Completes rows that are made from the caller's arrays. On entry, the

@@ -29,8 +29,8 @@ static void add_file(file_list *list, hsp_file_use use, const char *path, const 
 /* Every option that takes a path reads it, unless it is named like crsd-dump. Paths that `listed`
  * has too are left out. */
 static void add_options(file_list *list, const hsp_options *options, const hsp_options *listed) {
-    for (int i = 0; i < hsp_option_count; i++) {
-        const hsp_option *option = &hsp_option_table[i];
+    for (int i = 0; i < options->table->count; i++) {
+        const hsp_option *option = &options->table->options[i];
         const char *path = (const char *)options + option->offset;
         if (option->type == HSP_TYPE_PATH && *path != '\0' &&
             (listed == NULL || strcmp(path, (const char *)listed + option->offset) != 0)) {
@@ -91,7 +91,7 @@ static hsp_status check_all(const hsp_options *defaults, int count, const hsp_fi
     if (count < 0 || (count > 0 && files == NULL)) {
         return hsp_fail(HSP_ERROR_INPUT, "the list of files is NULL, or its count is negative");
     }
-    list->files = HSP_ARRAY(&list->arena, hsp_file, ((int64_t)count + 1) * hsp_option_count);
+    list->files = HSP_ARRAY(&list->arena, hsp_file, ((int64_t)count + 1) * defaults->table->count);
     HSP_TRY(list->files ? HSP_OK : HSP_ERROR_MEMORY);
     for (int i = 0; i < count; i++) {
         HSP_TRY(files[i].path ? add_entry(list, defaults, &files[i]) : HSP_OK);

@@ -106,13 +106,13 @@ const command bench_command = {
     .operands = "SOURCE...",
     .least_operands = 1,
     .most_operands = INT_MAX,
-    .summary = "Check and time products, iterations and updates in each format",
+    .summary = "Check and time products, iterations, set-up and updates in each format",
     .example = "diffusion27:64 cloud:48 --op spmv,cg --precision f64,f32",
     .scopes = "context partition matrix solver",
     .flags =
         {[BENCH_OP] = {"op", 0, "A,B",
-                       "Any of spmv, spmm, cg (an iteration of --method) and update (new "
-                       "values). [spmv, or spmm with --k]"},
+                       "Any of spmv, spmm, cg (an iteration of --method), setup (from CSR "
+                       "arrays) and update (new values). [spmv, or spmm with --k]"},
          [BENCH_K] = {"k", 'k', "N,N", "The columns for spmm [32] and for cg [1]."},
          [BENCH_LAYOUT] = {"layout", 0, "A,B",
                            "How those columns are stored: row-major or column-major. [row-major]"},

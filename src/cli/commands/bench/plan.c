@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const operation_names[OP_COUNT] = {"spmv", "spmm", "cg", "update"};
+const char *const operation_names[OP_COUNT] = {"spmv", "spmm", "cg", "setup", "update"};
 const char *const layout_names[2] = {
     [HSP_ROW_MAJOR] = "row-major", [HSP_COLUMN_MAJOR] = "column-major"};
 

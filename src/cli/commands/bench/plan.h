@@ -20,6 +20,7 @@ typedef enum operation {
     OP_SPMV,
     OP_SPMM,
     OP_CG,
+    OP_SETUP,
     OP_UPDATE,
     OP_COUNT
 } operation;

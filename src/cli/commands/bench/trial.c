@@ -6,18 +6,18 @@
 #include <stdlib.h>
 
 static hsp_status (*const measures[OP_COUNT])(trial *) = {
-    [OP_SPMV] = measure_product,
-    [OP_SPMM] = measure_product,
-    [OP_CG] = measure_iteration,
-    [OP_UPDATE] = measure_update,
+    [OP_SPMV] = measure_product, [OP_SPMM] = measure_product,  [OP_CG] = measure_iteration,
+    [OP_SETUP] = measure_setup,  [OP_UPDATE] = measure_update,
 };
 
-/* Makes the matrix and its vectors. */
+/* Makes the matrix and its vectors. Timings are to be of its final kernels, so it waits for them.
+ */
 static hsp_status set_up(trial *current, const char *precision, const operation_group *operations,
                          cJSON *shared) {
     session *run = current->run;
     char *options;
-    if (asprintf(&options, "precision=%s %s", precision, current->entry->matrix_options) < 0) {
+    if (asprintf(&options, "precision=%s crsd-compile=wait %s", precision,
+                 current->entry->matrix_options) < 0) {
         options = NULL;
     }
     hsp_status status = agree(options ? HSP_OK : out_of_memory("options"));

@@ -29,6 +29,7 @@ hsp_status run_contender(trial *current, const cJSON *source, const char *precis
 /* Each checks its operation, times it, and adds its figures to the result. */
 hsp_status measure_product(trial *current);
 hsp_status measure_iteration(trial *current);
+hsp_status measure_setup(trial *current);
 hsp_status measure_update(trial *current);
 
 /* Before the rows are partitioned. The session's pool owns the arrays. */

@@ -89,7 +89,7 @@ hsp_status measure_update(trial *current) {
     cJSON_AddNumberToObject(current->result, "first_update_ms", 1e3 * seconds);
     TRY(time_calls(current, negate));
     double bytes;
-    TRY(read_figure(current, "bytes", &bytes));
+    TRY(read_figure(current, "held_bytes", &bytes));
     cJSON_AddNumberToObject(current->result, "bytes_with_map", bytes);
 
     double before;

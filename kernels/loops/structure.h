@@ -1,0 +1,182 @@
+/* Loops that find out what a matrix is like: its rows' lengths, its symmetry and its nodes. */
+#ifndef HSP_LOOPS_STRUCTURE_H
+#define HSP_LOOPS_STRUCTURE_H
+
+#include "kernels/layout/csr_binned.h"
+#include "kernels/loops/subset.h"
+
+enum {
+    HSP_NODE_SAMPLES = 4096,
+    HSP_GATHER_PROBES = 32,
+    HSP_GATHER_LENGTH = 2048, /* entries in a probe */
+    HSP_GATHER_CACHE = 1024   /* sectors of x in the cache that a probe simulates */
+};
+
+typedef struct hsp_pattern_counts {
+    uint64_t longest_row;
+    uint64_t empty_rows;
+    uint64_t squared_lengths;
+    uint64_t spans;
+    uint64_t in_short_rows; /* entries, by the bins of csr-binned */
+    uint64_t in_long_rows;
+    uint64_t sampled_entries;
+    uint64_t sampled_node_entries; /* of those, the ones in the first row of a node */
+    uint64_t sampled_misses;
+} hsp_pattern_counts;
+
+typedef struct measure_rows_arguments {
+    hsp_csr a;
+    int64_t ranges;
+    hsp_pattern_counts *counts; /* zeroed */
+} measure_rows_arguments;
+
+/* An item is a range of rows, so that few items add to the totals. */
+HSP_LOOP(measure_rows) {
+    const int32_t end = (int32_t)hsp_even_start(p->a.rows, p->ranges, item + 1);
+    hsp_pattern_counts mine = {0, 0, 0, 0, 0, 0, 0, 0, 0};
+    for (int32_t row = (int32_t)hsp_even_start(p->a.rows, p->ranges, item); row < end; row++) {
+        const uint64_t length = hsp_csr_length(&p->a, row);
+        const int32_t *columns = p->a.columns + p->a.offsets[row];
+        mine.longest_row = HSP_MAX(mine.longest_row, length);
+        mine.empty_rows += length == 0;
+        mine.squared_lengths += length * length;
+        mine.spans += length > 0 ? columns[length - 1] - columns[0] : 0;
+        mine.in_short_rows += length <= HSP_BINNED_SHORT ? length : 0;
+        mine.in_long_rows += length > HSP_BINNED_LONG ? length : 0;
+    }
+    atomic_raise(&p->counts->longest_row, mine.longest_row);
+    atomic_add(&p->counts->empty_rows, mine.empty_rows);
+    atomic_add(&p->counts->squared_lengths, mine.squared_lengths);
+    atomic_add(&p->counts->spans, mine.spans);
+    atomic_add(&p->counts->in_short_rows, mine.in_short_rows);
+    atomic_add(&p->counts->in_long_rows, mine.in_long_rows);
+}
+
+typedef struct sample_nodes_arguments {
+    hsp_csr a;
+    hsp_pattern_counts *counts;
+} sample_nodes_arguments;
+
+HSP_LOOP(sample_nodes) {
+    const int32_t row = (int32_t)(hsp_mix(item + 1) % p->a.rows);
+    const int32_t length = hsp_csr_length(&p->a, row);
+    atomic_add(&p->counts->sampled_entries, length);
+    atomic_add(&p->counts->sampled_node_entries, hsp_csr_row_repeats(&p->a, row) ? 0 : length);
+}
+
+typedef struct sample_gathers_arguments {
+    hsp_csr a;
+    size_t element_size;
+    uint32_t *caches; /* zeroed */
+    hsp_pattern_counts *counts;
+} sample_gathers_arguments;
+
+/* Reads x for some consecutive entries through a directly mapped cache, and counts the misses. */
+HSP_LOOP(sample_gathers) {
+    const int32_t length = HSP_MIN(p->a.entries, (int32_t)HSP_GATHER_LENGTH);
+    const int32_t *columns = p->a.columns + hsp_mix(item + 1) % (p->a.entries - length + 1);
+    uint32_t *cache = p->caches + item * HSP_GATHER_CACHE;
+    int misses = 0;
+    for (int32_t i = 0; i < length; i++) {
+        const uint32_t sector = (uint32_t)(columns[i] * p->element_size / 32) + 1;
+        uint32_t *line = &cache[hsp_mix(sector) % HSP_GATHER_CACHE];
+        misses += *line != sector;
+        *line = sector;
+    }
+    atomic_add(&p->counts->sampled_misses, misses);
+}
+
+/* If every entry below the diagonal has its mirror, and the two triangles have equally many
+ * entries, then every entry above it has one too. */
+enum {
+    HSP_SURPLUS_PARTS = 32
+};
+
+typedef struct hsp_symmetry_check {
+    uint64_t failed;
+    /* Entries above less those below, in parts that lie a cache line apart, since all items add. */
+    struct {
+        uint64_t padding[7];
+        uint64_t entries;
+    } surplus[HSP_SURPLUS_PARTS];
+} hsp_symmetry_check;
+
+typedef struct check_symmetry_arguments {
+    hsp_csr a;
+    hsp_symmetry_check *check; /* zeroed */
+} check_symmetry_arguments;
+
+HSP_LOOP(check_symmetry) {
+    const hsp_csr *a = &p->a;
+    if (atomic_peek(&p->check->failed)) {
+        return;
+    }
+    int64_t surplus = 0;
+    for (hsp_cursor at = enter_stretch(a, item); at.entry < at.end; next_entry(a, &at)) {
+        const int32_t column = a->columns[at.entry];
+        surplus += (column > at.row) - (column < at.row);
+        if (column < at.row) {
+            const int32_t mirror = hsp_csr_find(a, column, at.row);
+            if (mirror < 0 || hsp_key_of(a->values[mirror]) != hsp_key_of(a->values[at.entry])) {
+                atomic_raise(&p->check->failed, 1);
+                return;
+            }
+        }
+    }
+    atomic_add(&p->check->surplus[item / 1024 % HSP_SURPLUS_PARTS].entries, surplus);
+}
+
+typedef struct mark_new_patterns_arguments {
+    hsp_csr a;
+    hsp_subset rows;
+} mark_new_patterns_arguments;
+
+HSP_LOOP(mark_new_patterns) {
+    if (!hsp_csr_row_repeats(&p->a, (int32_t)item)) {
+        subset_add(p->rows, item);
+    }
+}
+
+enum {
+    HSP_LARGEST_NODE = 8,
+    HSP_COUNTED_ROWS = 2048 /* by an item */
+};
+
+typedef struct count_repeats_arguments {
+    hsp_subset runs; /* the first row of each run of rows with one pattern */
+    int64_t first_row;
+    uint64_t *repeats; /* by size; zeroed */
+} count_repeats_arguments;
+
+/* For nodes of each size, aligned to the global rows: counts the rows after a node's first that
+ * repeat the pattern. A rank's first row is taken to. An item is a size and a range of rows. */
+HSP_LOOP(count_repeats) {
+    const int size = (int)(item % HSP_LARGEST_NODE) + 1;
+    const int64_t first = item / HSP_LARGEST_NODE * HSP_COUNTED_ROWS;
+    const int64_t end = HSP_MIN(first + HSP_COUNTED_ROWS, (int64_t)p->runs.universe);
+    int place = (int)((p->first_row + first) % size);
+    int repeats = 0;
+    for (int64_t row = first; row < end; row++, place = place + 1 < size ? place + 1 : 0) {
+        repeats += place != 0 && (row == 0 || !subset_has(p->runs, row));
+    }
+    atomic_add(&p->repeats[size], repeats);
+}
+
+typedef struct mark_nodes_arguments {
+    hsp_csr a;
+    hsp_subset runs;
+    const int32_t *run_starts;
+    int32_t most_rows;
+    int32_t most_entries;
+    hsp_subset nodes;
+} mark_nodes_arguments;
+
+HSP_LOOP(mark_nodes) {
+    const int32_t length = HSP_MAX(hsp_csr_length(&p->a, (int32_t)item), 1);
+    const int32_t size = HSP_MAX(HSP_MIN(p->most_entries / length, p->most_rows), 1);
+    if ((item - p->run_starts[subset_rank(p->runs, item + 1) - 1]) % size == 0) {
+        subset_add(p->nodes, item);
+    }
+}
+
+#endif

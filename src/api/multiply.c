@@ -1,0 +1,73 @@
+/* The public products: their arguments, and what becomes of the neighbours when those are wrong. */
+#include "api/matrix.h"
+#include "comm/entry.h"
+
+static hsp_status check_product(hsp_operator *matrix, const hsp_product *p) {
+    const hsp_csr *local = &matrix->split.local;
+    const hsp_operand x = {"x", p->x, local->width, p->k, p->column_major, p->x_stride, false};
+    const hsp_operand y = {"y", p->y, local->rows, p->k, p->column_major, p->y_stride, false};
+    return hsp_check_operands(matrix, &x, &y);
+}
+
+/* The neighbours are not stranded, but get NaN for a halo. The next wait tells them why. */
+static hsp_status stand_aside(hsp_operator *matrix, int k, hsp_status status) {
+    hsp_context *context = matrix->context;
+    if (context->team.size == 1 || k > matrix->halo_columns) { /* every rank knows already */
+        return status;
+    }
+    hsp_context_postpone(context, status);
+    hsp_halo_begin(&matrix->halo, k, NULL, (hsp_strides){k, 1});
+    hsp_halo_end(&matrix->halo);
+    return status;
+}
+
+static hsp_status multiply(hsp_operator *matrix, hsp_layout layout, int k, double alpha,
+                           const void *x, int64_t ldx, double beta, void *y, int64_t ldy) {
+    hsp_context *context = matrix->context;
+    HSP_TRY(hsp_team_check(&context->team, 0));
+    HSP_TRY(hsp_operator_check_values(matrix));
+    const bool valid = hsp_check_columns(layout, k) == HSP_OK;
+    hsp_team_note_product(&context->team, valid ? k : 0);
+    if (!valid || k > matrix->halo_columns) {
+        HSP_TRY(hsp_halo_check_step(&matrix->halo));
+        HSP_TRY(hsp_check_columns(layout, k));
+    }
+    if (context->transport->ops->queued && !matrix->multiplied) {
+        /* The first exchange blocks, and so must not wait for a rank that is out of step. */
+        HSP_TRY(hsp_agree(&context->team, HSP_OK));
+        matrix->multiplied = true;
+    }
+    hsp_product product = {.alpha = alpha,
+                           .beta = beta,
+                           .x = x,
+                           .z = y,
+                           .y = y,
+                           .k = k,
+                           .column_major = layout == HSP_COLUMN_MAJOR,
+                           .x_stride = ldx,
+                           .y_stride = ldy};
+    if (k == 1 && product.column_major) {
+        product.column_major = false;
+        product.x_stride = product.y_stride = 1;
+    }
+    hsp_status status = hsp_operator_reserve(matrix, &product);
+    if (status == HSP_OK) {
+        status = check_product(matrix, &product);
+    }
+    if (status != HSP_OK) {
+        return stand_aside(matrix, k, status);
+    }
+    hsp_operator_apply(matrix, product);
+    return hsp_device_status(context->device);
+}
+
+hsp_status hsp_spmm(hsp_matrix *matrix, hsp_layout layout, int k, double alpha, const void *x,
+                    int64_t ldx, double beta, void *y, int64_t ldy) {
+    HSP_ENTER(matrix);
+    return multiply(&matrix->op, layout, k, alpha, x, ldx, beta, y, ldy);
+}
+
+hsp_status hsp_spmv(hsp_matrix *matrix, double alpha, const void *x, double beta, void *y) {
+    HSP_REQUIRE(matrix);
+    return hsp_spmm(matrix, HSP_ROW_MAJOR, 1, alpha, x, 1, beta, y, 1);
+}

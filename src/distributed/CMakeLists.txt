@@ -1,0 +1,1 @@
+target_sources(hsp_objects PRIVATE arrays.c ranges.c split.c transpose.c)

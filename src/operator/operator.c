@@ -1,0 +1,123 @@
+/* Making an operator. */
+#include "operator/operator.h"
+
+#include <stdio.h>
+
+/* Consumes the plan. */
+static hsp_status build(const hsp_source *source, hsp_status planned, hsp_plan *plan,
+                        hsp_block **block) {
+    const hsp_status status = planned == HSP_OK ? hsp_block_create(source, plan, block) : planned;
+    hsp_plan_release(plan);
+    return status;
+}
+
+hsp_status hsp_part_build(hsp_operator *matrix, hsp_part *part, const double *values) {
+    hsp_source source = part->source;
+    source.csr.values = values;
+    hsp_choice choice;
+    hsp_status status;
+    if (part == &matrix->local) {
+        status = hsp_select_format(&source, &choice);
+        source.options = &choice.options;
+        snprintf(matrix->reason, sizeof matrix->reason, "%s", choice.reason);
+        matrix->features = hsp_plan_features(&source, &choice.plan);
+    } else {
+        status = hsp_format_plan(hsp_plain_format(&source), &source, &choice.plan);
+    }
+    hsp_block *block;
+    HSP_TRY(build(&source, status, &choice.plan, &block));
+    hsp_operator_discard_recordings(matrix);
+    hsp_block_destroy(part->block);
+    hsp_block_destroy(part->wide);
+    part->block = block;
+    part->wide = NULL;
+    return HSP_OK;
+}
+
+hsp_status hsp_part_widen(hsp_part *part) {
+    hsp_source source = part->source;
+    HSP_SCRATCH_POOL(scratch, source.device);
+    source.csr.values = hsp_block_recall(part->block, &scratch);
+    HSP_TRY(scratch.status);
+    hsp_plan plan;
+    return build(&source, hsp_format_plan(&hsp_csr_binned_format, &source, &plan), &plan,
+                 &part->wide);
+}
+
+static hsp_status measure(hsp_source *source) {
+    return hsp_measure_attributes(source->builder, &source->csr,
+                                  hsp_element_size(source->precision), &source->attributes);
+}
+
+hsp_status hsp_local_source(const hsp_split *split, hsp_device *device, const hsp_options *options,
+                            hsp_source *source) {
+    *source = (hsp_source){
+        .csr = split->local,
+        .first_row = split->first_row,
+        .first_column = split->first_column,
+        .encodings = HSP_MIRRORED | HSP_REPEATED,
+        .precision = (hsp_precision)options->precision,
+        .device = device,
+        .builder = split->pool.device,
+        .options = options,
+    };
+    return measure(source);
+}
+
+static hsp_status build_blocks(hsp_operator *matrix, const hsp_csr_arrays *arrays,
+                               hsp_pool *scratch, hsp_split_values *values) {
+    const hsp_split *split = &matrix->split;
+    HSP_TRY(hsp_split_take_values(split, arrays->values, arrays->single, scratch, values));
+    HSP_TRY(hsp_local_source(split, scratch->device, &matrix->options, &matrix->local.source));
+    HSP_TRY(hsp_part_build(matrix, &matrix->local, values->local));
+    if (split->remote.csr.entries == 0) {
+        return HSP_OK;
+    }
+    hsp_source *remote = &matrix->remote.source;
+    *remote = matrix->local.source;
+    remote->csr = split->remote.csr;
+    remote->row_map = split->remote.row_map;
+    HSP_TRY(measure(remote));
+    return hsp_part_build(matrix, &matrix->remote, values->remote);
+}
+
+hsp_status hsp_operator_create(hsp_operator *matrix, int64_t local_rows, int64_t local_columns,
+                               const hsp_csr_arrays *arrays) {
+    hsp_context *context = matrix->context;
+    hsp_device *device = context->device;
+    const hsp_team *team = &context->team;
+    hsp_split *split = &matrix->split;
+    matrix->pool = matrix->transposed = (hsp_pool){device, .kind = HSP_CACHED};
+    matrix->phases.device = context->options.phases ? device : NULL;
+    matrix->precision = (hsp_precision)matrix->options.precision;
+    if (team->rank > 0) {
+        matrix->options.crsd_dump[0] = '\0';
+    }
+    HSP_TRY(hsp_split_create(split, team, device, local_rows, local_columns, arrays));
+
+    HSP_SCRATCH_POOL(scratch, device);
+    hsp_split_values values = {0};
+    HSP_TRY(hsp_agree(team, build_blocks(matrix, arrays, &scratch, &values)));
+    matrix->square = hsp_team_all(team, local_rows == local_columns);
+    HSP_TRY(hsp_halo_plan(&matrix->halo, context->transport, matrix->precision,
+                          split->column_starts, split->ghosts, split->remote.csr.width));
+    matrix->halo.phases = &matrix->phases;
+    HSP_TRY(hsp_operator_check_range(matrix, values));
+    hsp_pool_release(&scratch);
+
+    const int k = matrix->options.expected_k;
+    const hsp_product expected = {.k = k, .x_stride = k, .y_stride = k};
+    return hsp_agree(team, hsp_operator_reserve(matrix, &expected));
+}
+
+void hsp_operator_release(hsp_operator *matrix) {
+    hsp_block_destroy(matrix->local.block);
+    hsp_block_destroy(matrix->local.wide);
+    hsp_block_destroy(matrix->remote.block);
+    hsp_block_destroy(matrix->remote.wide);
+    hsp_split_release(&matrix->split);
+    hsp_pool_release(&matrix->transposed);
+    hsp_halo_release(&matrix->halo);
+    hsp_pool_release(&matrix->pool);
+    hsp_arena_release(&matrix->arena);
+}

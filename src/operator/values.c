@@ -1,0 +1,55 @@
+/* New values on the same pattern. */
+#include "operator/operator.h"
+
+hsp_status hsp_operator_check_values(const hsp_operator *matrix) {
+    if (matrix->spoilt) {
+        return hsp_fail(HSP_ERROR_INPUT, "the matrix has no values: its last update failed");
+    }
+    return HSP_OK;
+}
+
+/* Gives up, for good, the encoding that the new values broke. */
+static hsp_status rebuild_local(hsp_operator *matrix, const double *values) {
+    hsp_part *part = &matrix->local;
+    hsp_csr csr = part->source.csr;
+    csr.values = values;
+    bool symmetric = true;
+    if (part->block->encodings & HSP_MIRRORED) {
+        HSP_TRY(hsp_check_symmetry(part->source.builder, &csr, &symmetric));
+    }
+    part->source.encodings &= symmetric ? ~HSP_REPEATED : ~HSP_MIRRORED;
+    return hsp_part_build(matrix, part, values);
+}
+
+/* Only the part's own block can have an encoding that no longer holds. */
+static hsp_status refill(const hsp_part *part, const double *values, bool *holds) {
+    HSP_TRY(part->wide ? hsp_block_refill(part->wide, values, holds) : HSP_OK);
+    return part->block ? hsp_block_refill(part->block, values, holds) : HSP_OK;
+}
+
+static hsp_status store(hsp_operator *matrix, hsp_split_values values, bool *holds) {
+    HSP_TRY(refill(&matrix->remote, values.remote, holds));
+    HSP_TRY(refill(&matrix->local, values.local, holds));
+    return *holds ? HSP_OK : rebuild_local(matrix, values.local);
+}
+
+hsp_status hsp_operator_set_values(hsp_operator *matrix, hsp_split_values values) {
+    const hsp_team *team = &matrix->context->team;
+    bool holds = true;
+    hsp_status status = hsp_agree(team, store(matrix, values, &holds));
+    status = status ? status : hsp_operator_check_range(matrix, values);
+    matrix->row_sizes.current = false;
+    matrix->rounded = false;
+    matrix->spoilt = status != HSP_OK;
+    matrix->version++;
+    matrix->rebuilds += !hsp_team_all(team, holds);
+    return status ? status : hsp_team_check(team, 0);
+}
+
+hsp_status hsp_operator_recall(const hsp_operator *matrix, hsp_pool *scratch,
+                               hsp_split_values *values) {
+    HSP_TRY(hsp_operator_check_values(matrix));
+    values->local = hsp_block_recall(matrix->local.block, scratch);
+    values->remote = matrix->remote.block ? hsp_block_recall(matrix->remote.block, scratch) : NULL;
+    return scratch->status;
+}
