@@ -4,7 +4,7 @@
 #include "kernels/loops/all.h"
 
 enum {
-    RANGE = 512, /* items that a thread takes at a time, unless they are large */
+    RANGE = 512,   /* items that a thread takes at a time, unless they are large */
     FEW_LARGE = 32 /* are not worth waking other threads */
 };
 

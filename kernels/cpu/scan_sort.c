@@ -1,6 +1,6 @@
 /* Scan and sort: the two steps of set-up that no loop over independent items can do. */
-#include "base/sort.h"
 #include "base/csr.h"
+#include "base/sort.h"
 #include "kernels/cpu/cpu.h"
 
 void hsp_cpu_scan(const hsp_scan *scan) {

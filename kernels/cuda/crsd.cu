@@ -66,8 +66,7 @@ __global__ void HSP_LAUNCH_BOUNDS(HSP_CRSD_THREADS, BLOCKS) crsd(hsp_crsd a, hsp
     __shared__ diagonal_access diagonals[HSP_CRSD_DIAGONALS + BATCH];
     const hsp_segment segment = a.segments[blockIdx.x];
     const hsp_pattern pattern = a.patterns[segment.pattern];
-    for (int i = threadIdx.x; pattern.count > 0 && i < pattern.count + BATCH;
-         i += blockDim.x) {
+    for (int i = threadIdx.x; pattern.count > 0 && i < pattern.count + BATCH; i += blockDim.x) {
         const hsp_diagonal d = a.diagonals[pattern.first + min(i, pattern.count - 1)];
         const bool constant = d.kind == HSP_DIAGONAL_CONSTANT;
         diagonals[i] = {d.offset, d.kind == HSP_DIAGONAL_MIRRORED ? d.offset : 0,
@@ -171,7 +170,15 @@ void hsp_cuda_crsd(const hsp_cuda_queue *queue, const hsp_task *task) {
         if (product.k == 1) {
             const char *chosen = getenv("CRSD_VARIANT"); // EXP
             const int v = chosen ? atoi(chosen) : 0;
-            launch_product(queue, v == 0 ? kernel_for<T, 16, 4>(a) : v == 1 ? kernel_for<T, 8, 6>(a) : v == 2 ? kernel_for<T, 28, 2>(a) : v == 3 ? kernel_for<T, 14, 4>(a) : v == 4 ? kernel_for<T, 18, 3>(a) : v == 5 ? kernel_for<T, 8, 5>(a) : crsd_old<T>, product, threads);
+            launch_product(queue,
+                           v == 0   ? kernel_for<T, 16, 4>(a)
+                           : v == 1 ? kernel_for<T, 8, 6>(a)
+                           : v == 2 ? kernel_for<T, 28, 2>(a)
+                           : v == 3 ? kernel_for<T, 14, 4>(a)
+                           : v == 4 ? kernel_for<T, 18, 3>(a)
+                           : v == 5 ? kernel_for<T, 8, 5>(a)
+                                    : crsd_old<T>,
+                           product, threads);
             return;
         }
         with_chunk<T>(product, [&](auto width) {

@@ -145,7 +145,7 @@ HSP_LOOP(key_columns) {
 
 typedef struct mark_duplicates_arguments {
     hsp_csr a;
-    const int64_t *keys; /* sorted in each row */
+    const int64_t *keys;   /* sorted in each row */
     hsp_subset duplicates; /* the keys that have the column of the one before */
 } mark_duplicates_arguments;
 

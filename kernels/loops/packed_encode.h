@@ -206,7 +206,7 @@ HSP_LOOP_FUNCTION void encode_values(const hsp_packer *packer, hsp_slice_draft *
         draft->slice.values = draft->constant ? HSP_VALUES_CONSTANT : HSP_VALUES_CODED;
         draft->slice.slot = table->first_slot + (draft->constant ? code : 0);
     } else {
-        draft->slice.values = packer->panels ? HSP_VALUES_MIRRORED
+        draft->slice.values = packer->panels  ? HSP_VALUES_MIRRORED
                               : draft->narrow ? HSP_VALUES_NARROW
                                               : HSP_VALUES_FULL;
     }
@@ -222,9 +222,9 @@ typedef struct size_slices_arguments {
     hsp_packer packer;
     hsp_slice_draft *drafts;
     int32_t slices;
-    uint8_t *codes; /* per entry; NULL for an estimate */
-    int64_t *words; /* per slice */
-    int64_t *slots; /* per slice, and then for the tables of each item */
+    uint8_t *codes;            /* per entry; NULL for an estimate */
+    int64_t *words;            /* per slice */
+    int64_t *slots;            /* per slice, and then for the tables of each item */
     hsp_packed_counts *counts; /* zeroed */
 } size_slices_arguments;
 

@@ -132,7 +132,8 @@ HSP_LOOP(write_slices) {
     const slice_lane idle = {0, 0, 0, 0};
     const slice_lane lane =
         number < lanes_in_use(draft) ? lane_at(&p->packer, draft, number) : idle;
-    const int list = slice.lists >> number & 1 ? count_bits(slice.lists & (bit_of(number) - 1)) : -1;
+    const int list =
+        slice.lists >> number & 1 ? count_bits(slice.lists & (bit_of(number) - 1)) : -1;
     if (number == 0) {
         write_frame(p, item / HSP_WARP, slice);
     }

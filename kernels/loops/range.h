@@ -39,9 +39,9 @@ HSP_LOOP(raise_peaks) {
 
 typedef struct find_unfit_values_arguments {
     hsp_peaked_block block;
-    double overflow; /* the least size that does */
-    double step;     /* between the precision's smallest numbers */
-    double harmless; /* the share of a peak that a value may change by */
+    double overflow;  /* the least size that does */
+    double step;      /* between the precision's smallest numbers */
+    double harmless;  /* the share of a peak that a value may change by */
     hsp_range *unfit; /* zeroed; each as its row << 32 | its entry */
 } find_unfit_values_arguments;
 
@@ -51,8 +51,8 @@ HSP_LOOP(find_unfit_values) {
     for (hsp_cursor at = enter_stretch(a, item); at.entry < at.end; next_entry(a, &at)) {
         const uint64_t row = block->row_map ? block->row_map[at.row] : at.row;
         const double size = fabs(a->values[at.entry]);
-        const double peak = hsp_value_of(
-            HSP_MIN(block->row_peaks[row], block->column_peaks[a->columns[at.entry]]));
+        const double peak =
+            hsp_value_of(HSP_MIN(block->row_peaks[row], block->column_peaks[a->columns[at.entry]]));
         const double change = fabs(size - rint(size / p->step) * p->step);
         if (size < INFINITY && (size >= p->overflow || change > p->harmless * peak)) {
             hsp_range_add(p->unfit, row << 32 | at.entry);

@@ -96,7 +96,7 @@ HSP_LOOP(row_weights) {
 
 typedef struct exact_residual_arguments {
     hsp_rank_rows a;
-    int k;                     /* packed columns */
+    int k;            /* packed columns */
     const void *x[2]; /* this rank's elements, and its ghosts */
     const void *b;
     void *r;

@@ -39,8 +39,8 @@ hsp_status hsp_device_status(const hsp_device *device) {
     return device->status == HSP_OK ? HSP_OK : hsp_fail(device->status, "%s", device->message);
 }
 
-void hsp_launch_loop(hsp_device *device, hsp_loop loop, int64_t items, bool large, const void *arguments,
-                     size_t bytes) {
+void hsp_launch_loop(hsp_device *device, hsp_loop loop, int64_t items, bool large,
+                     const void *arguments, size_t bytes) {
     hsp_task task = {HSP_KERNEL_loop, .loop = {loop, .large = large, .items = items}};
     memcpy(task.loop.arguments, arguments, bytes);
     hsp_launch(device, &task);

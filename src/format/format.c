@@ -27,7 +27,8 @@ static hsp_status fetch_pattern(hsp_device *device, hsp_arena *arena, hsp_csr *c
 }
 
 hsp_status hsp_format_plan(const hsp_format *format, const hsp_source *source, hsp_plan *plan) {
-    *plan = (hsp_plan){.format = format, .scratch = {source->builder, .kind = HSP_SCRATCH}, .csr = source->csr};
+    *plan = (hsp_plan){
+        .format = format, .scratch = {source->builder, .kind = HSP_SCRATCH}, .csr = source->csr};
     if (source->precision == HSP_F16 && !format->half) {
         return hsp_fail(HSP_ERROR_DECLINED, "%s has no f16 kernel; csr-binned has", format->name);
     }

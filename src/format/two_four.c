@@ -104,7 +104,8 @@ static void release(hsp_block *block) {
 }
 
 const hsp_format hsp_two_four_format = {
-    .name = "two-four", .builds_on_host = true,
+    .name = "two-four",
+    .builds_on_host = true,
     .vendor = true,
     .half = true,
     .plan = plan_two_four,

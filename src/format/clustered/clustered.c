@@ -188,7 +188,8 @@ static hsp_status prepare(hsp_block *block, int k, bool column_major) {
 }
 
 const hsp_format hsp_clustered_format = {
-    .name = "clustered", .builds_on_host = true,
+    .name = "clustered",
+    .builds_on_host = true,
     .writes_rows_only = true,
     .plan = plan_clustered,
     .build = build_clustered,

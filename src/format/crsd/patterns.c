@@ -77,8 +77,8 @@ static void place_run(catalogue *c, int32_t run, bool symmetric, hsp_segment *se
     pattern->first = analysis->diagonal_count;
     /* The lead-in of a mirror must cost less than the mirror saves. */
     const int64_t reach = symmetric ? (int64_t)((end - first) / 3) << bits : 0;
-    const int32_t farthest =
-        classify(analysis, &analysis->run_offsets[run], reach, pattern, c->diagonals + pattern->first);
+    const int32_t farthest = classify(analysis, &analysis->run_offsets[run], reach, pattern,
+                                      c->diagonals + pattern->first);
     const int64_t stride = (int64_t)pattern->stored << bits;
     analysis->positions += (int64_t)pattern->count * (end - first) << bits;
     analysis->mirrors |= farthest > 0;

@@ -25,7 +25,9 @@ static hsp_status adopt(const hsp_source *source, const hsp_plan *plan, hsp_bloc
                         hsp_vendor_format format, const int32_t *offsets, const int32_t *indices) {
     block->widest = INT32_MAX;
     return hsp_vendor_adopt(source, plan, block,
-                            (hsp_vendor_arrays){.format = format, .offsets = (void *)offsets, .indices = (void *)indices});
+                            (hsp_vendor_arrays){.format = format,
+                                                .offsets = (void *)offsets,
+                                                .indices = (void *)indices});
 }
 
 static hsp_status build_csr(const hsp_source *source, hsp_plan *plan, hsp_block *block) {
@@ -36,7 +38,8 @@ static hsp_status build_csr(const hsp_source *source, hsp_plan *plan, hsp_block 
 static hsp_status build_coo(const hsp_source *source, hsp_plan *plan, hsp_block *block) {
     int32_t *rows = HSP_TAKE(&block->pool, int32_t, block->entries);
     HSP_TRY(block->pool.status);
-    HSP_FOR(source->builder, expand_rows, hsp_stretches(block->entries), .a = source->csr, .rows = rows);
+    HSP_FOR(source->builder, expand_rows, hsp_stretches(block->entries), .a = source->csr,
+            .rows = rows);
     block->borrowed_bytes = 4 * (int64_t)block->entries;
     return adopt(source, plan, block, HSP_VENDOR_COO, rows, source->csr.columns);
 }
@@ -58,9 +61,12 @@ static hsp_status build_csc(const hsp_source *source, hsp_plan *plan, hsp_block 
             rows[plan->host_slots[entry]] = row;
         }
     }
-    return adopt(source, plan, block, HSP_VENDOR_CSC, HSP_UPLOAD(&block->pool, starts, csr->width + 1), HSP_UPLOAD(&block->pool, rows, block->entries));
+    return adopt(source, plan, block, HSP_VENDOR_CSC,
+                 HSP_UPLOAD(&block->pool, starts, csr->width + 1),
+                 HSP_UPLOAD(&block->pool, rows, block->entries));
 }
 
 const hsp_format hsp_cusparse_csr_format = {HSP_VENDOR_FORMAT(csr), .half = true};
 const hsp_format hsp_cusparse_coo_format = {HSP_VENDOR_FORMAT(coo), .half = true};
-const hsp_format hsp_cusparse_csc_format = {HSP_VENDOR_FORMAT(csc), .builds_on_host = true, .half = true};
+const hsp_format hsp_cusparse_csc_format = {HSP_VENDOR_FORMAT(csc), .builds_on_host = true,
+                                            .half = true};

@@ -100,7 +100,9 @@ static hsp_status build_packed(const hsp_source *source, hsp_plan *plan, hsp_blo
     const int batch = source->options->packed_batch;
     const hsp_packed made = {
         .slice_count = analysis->slices,
-        .batch = batch != HSP_AUTO ? batch : positions <= 6 * count * HSP_WARP ? 6 : 8,
+        .batch = batch != HSP_AUTO                   ? batch
+                 : positions <= 6 * count * HSP_WARP ? 6
+                                                     : 8,
         .item_slices = choose_item_slices(source, count, positions),
         .slices = slices,
         .stream = stream,
