@@ -14,7 +14,7 @@ TIMED = range(16, 48)
 
 
 def passes(*steps: str) -> int:
-    """Over a vector, by steps in the letters of kernels/steps/step.h. An update takes two."""
+    """Over a vector, by steps in the letters of kernels/steps/declare.h. Updates take two."""
     return sum(len(step) + step.count("u") for step in steps)
 
 

@@ -1,5 +1,4 @@
-/* For a program that links the PETSc plug-in. One that loads it with -dll_append needs no header.
- */
+/* For programs that link the PETSc plug-in. One that loads it with -dll_append needs no header. */
 #ifndef HALOSPARSE_PETSC_H
 #define HALOSPARSE_PETSC_H
 

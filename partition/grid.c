@@ -72,8 +72,7 @@ hsp_grid hsp_fit_grid(const hsp_sample *sample, int longest_reach) {
         for (int unknowns = 1; unknowns <= MOST_UNKNOWNS && state.allowance > 0; unknowns++) {
             try_strides(&state, unknowns);
             if (state.best.unknowns > 0) {
-                /* Wider stencils and larger nodes fit more easily, so they must do clearly better.
-                 */
+                /* Wider stencils and larger nodes fit more easily, so must do clearly better. */
                 state.allowance = state.misfits - sample->count / 50;
             }
         }

@@ -9,8 +9,7 @@ enum {
     ISLANDS_PER_PART = 64
 };
 
-/* Union-find with path halving. A vertex points to an earlier one of its component, or to itself.
- */
+/* Union-find with path halving. A vertex points to itself or an earlier one of its set. */
 static int64_t find_leader(int64_t *leaders, int64_t vertex) {
     while (leaders[vertex] != vertex) {
         leaders[vertex] = leaders[leaders[vertex]];

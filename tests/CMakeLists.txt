@@ -5,11 +5,15 @@ if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
     return()
 endif()
 
-# The harness, and the library with its internal functions in reach.
-add_library(hsp_testing STATIC support/arrays.c support/exact.c support/harness.c support/oracle.c support/problem.c support/samples.c $<TARGET_OBJECTS:hsp_objects>)
-target_include_directories(hsp_testing PUBLIC .)
-target_include_directories(hsp_testing SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
-target_link_libraries(hsp_testing PUBLIC hsp_objects ${CMOCKA_LIBRARY})
+add_library(hsp_harness OBJECT support/harness.c)
+target_include_directories(hsp_harness PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(hsp_harness SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
+target_link_libraries(hsp_harness PUBLIC MPI::MPI_C ${CMOCKA_LIBRARY})
+
+# The harness, the oracle, and the library with its internal functions in reach.
+add_library(hsp_testing STATIC support/arrays.c support/exact.c support/oracle.c support/problem.c
+                               support/samples.c $<TARGET_OBJECTS:hsp_objects>)
+target_link_libraries(hsp_testing PUBLIC hsp_harness hsp_objects)
 
 if(mpich IN_LIST MPI_C_LIB_NAMES)
     target_sources(hsp_testing PRIVATE support/mpich_yield.c)
@@ -21,7 +25,7 @@ if(NOT EXISTS ${CMAKE_CURRENT_BINARY_DIR}/comma/LC_NUMERIC)
     execute_process(COMMAND localedef -i de_DE -f ISO-8859-1 ${CMAKE_CURRENT_BINARY_DIR}/comma
                     OUTPUT_QUIET ERROR_QUIET)
 endif()
-target_compile_definitions(hsp_testing PRIVATE LOCALE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_definitions(hsp_harness PRIVATE LOCALE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 
 add_library(hsp_test_heap OBJECT support/heap.c)
 target_link_libraries(hsp_test_heap PUBLIC hsp_testing)
@@ -50,10 +54,15 @@ function(hsp_test_properties name)
                          SKIP_RETURN_CODE 77 LABELS "${test_LABELS}")
 endfunction()
 
-# hsp_test_program(NAME source...): a cmocka program, test_NAME.
+# hsp_test_program(NAME source... [LINKING library]): a cmocka program, test_NAME. By default it
+# links hsp_testing.
 function(hsp_test_program name)
-    add_executable(test_${name} ${ARGN})
-    target_link_libraries(test_${name} PRIVATE hsp_testing)
+    cmake_parse_arguments(PARSE_ARGV 1 program "" LINKING "")
+    add_executable(test_${name} ${program_UNPARSED_ARGUMENTS})
+    if(NOT program_LINKING)
+        set(program_LINKING hsp_testing)
+    endif()
+    target_link_libraries(test_${name} PRIVATE ${program_LINKING})
     set_target_properties(test_${name} PROPERTIES
                           RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 endfunction()

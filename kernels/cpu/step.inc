@@ -53,7 +53,7 @@ HSP_STEP_FUNCTION void run_strip(const hsp_step_call *call, const char *uses,
     double sum[HSP_STEP_SUMS] = {0};
 #pragma GCC unroll 12
     for (int j = 0; j < count; j++) {
-        real *whole = call->vectors[j];
+        real *whole = call->bound.vectors[j];
         vector[j] =
             whole == NULL ? ones : whole + (is_per_row(uses[j]) ? first : first * k + column);
     }
@@ -92,10 +92,10 @@ HSP_STEP_FUNCTION void run_range(const hsp_step_call *call, const char *uses,
 typedef void range_function(const hsp_step_call *call, const column_plan *plans, int64_t first,
                             int64_t last, double (*totals)[HSP_STEP_SUMS]);
 
-#define DEFINE_RANGE(name, uses, sums)                                                             \
+#define DEFINE_RANGE(name)                                                             \
     static void name##_range(const hsp_step_call *call, const column_plan *plans, int64_t first,   \
                              int64_t last, double(*totals)[HSP_STEP_SUMS]) {                       \
-        run_range(call, uses, name##_element, plans, first, last, totals);                         \
+        run_range(call, HSP_LETTERS_OF(name), name##_run, plans, first, last, totals);                         \
     }
 HSP_STEPS(DEFINE_RANGE)
 
@@ -104,14 +104,14 @@ static const struct {
     range_function *range;
     int sums;
 } steps[] = {
-#define LIST_STEP(name, uses, sums) {name##_scalars, name##_range, sums},
+#define LIST_STEP(name) {name##_plan, name##_range, name##_sum_count},
     HSP_STEPS(LIST_STEP)};
 
 /* Returns whether any column is active. */
 static bool plan_columns(const hsp_step_call *call, column_plan *plans) {
     bool active = false;
     bool running = false;
-    const double *constants = call->stored_constants ? call->stored_constants : call->constants;
+    const double *constants = call->stored_constants ? call->stored_constants : call->bound.constants;
     for (int c = 0; c < call->k; c++) {
         plans[c] = (column_plan){.active = call->stop == NULL || !*call->stop,
                                  .factor = {constants[0], constants[1], constants[2]}};
@@ -119,7 +119,7 @@ static bool plan_columns(const hsp_step_call *call, column_plan *plans) {
             hsp_scalars s = call->before[c];
             const double *sums = call->sums + (ptrdiff_t)c * HSP_STEP_SUMS;
             plans[c].active = (s.reason == HSP_RUNNING || call->after_stop) &&
-                              steps[call->step].scalars(&s, sums, plans[c].factor);
+                              steps[call->bound.step].scalars(&s, sums, plans[c].factor);
             keep_scalars(call, c, &s);
             running |= s.reason == HSP_RUNNING;
         }
@@ -142,11 +142,11 @@ void TYPED(step)(const hsp_task *task) {
 #pragma omp parallel for if (ranges > 1)
     for (int range = 0; range < ranges; range++) {
         memset(totals[range], 0, call->k * sizeof totals[range][0]);
-        steps[call->step].range(call, plans, hsp_even_start(call->rows, ranges, range),
+        steps[call->bound.step].range(call, plans, hsp_even_start(call->rows, ranges, range),
                                 hsp_even_start(call->rows, ranges, range + 1), totals[range]);
     }
     for (int c = 0; c < call->k; c++) {
-        for (int j = 0; j < steps[call->step].sums; j++) {
+        for (int j = 0; j < steps[call->bound.step].sums; j++) {
             double sum = 0;
             for (int range = 0; range < ranges; range++) {
                 sum += totals[range][c][j];

@@ -1,24 +1,26 @@
 if(NOT HSP_HAVE_CUDA)
-    target_sources(hsp_objects PRIVATE absent.c)
+    target_sources(hsp_objects PRIVATE runtime/absent.c)
     return()
 endif()
 
 target_sources(hsp_objects PRIVATE
-    cusparse/calls.c cusparse/methods.c cusparse/multiply.c current.c device.c generated.c library.c
-    memory.c nvrtc.c threads.c
-    clustered.cu cmrs.cu crsd.cu csr_adaptive.cu csr_binned.cu hyb.cu launch.cu loops.cu moves.cu packed.cu
-    scan_sort.cu step.cu)
+    launch.cu loops.cu moves.cu scan_sort.cu step.cu
+    products/clustered.cu products/cmrs.cu products/crsd.cu products/csr_adaptive.cu
+    products/csr_binned.cu products/hyb.cu products/packed.cu
+    runtime/current.c runtime/device.c runtime/generated.c runtime/library.c runtime/memory.c
+    runtime/nvrtc.c runtime/threads.c
+    vendor/cusparse/calls.c vendor/cusparse/methods.c vendor/cusparse/multiply.c)
 target_include_directories(hsp_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(hsp_objects PUBLIC CUDA::cudart_static)
 
 find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ENV NCCL_HOME
           PATH_SUFFIXES include)
 if(NCCL_INCLUDE_DIR)
-    target_sources(hsp_objects PRIVATE nccl.c)
+    target_sources(hsp_objects PRIVATE runtime/nccl.c)
     target_include_directories(hsp_objects SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
 else()
     message(STATUS "HaloSparse NCCL transport: left out, nccl.h was not found")
-    target_sources(hsp_objects PRIVATE nccl_absent.c)
+    target_sources(hsp_objects PRIVATE runtime/nccl_absent.c)
 endif()
 
 find_path(CUSPARSELT_INCLUDE_DIR cusparseLt.h HINTS ${CUSPARSELT_ROOT} ENV CUSPARSELT_ROOT
@@ -35,17 +37,18 @@ if(CUSPARSELT_INCLUDE_DIR)
     endif()
 endif()
 if(CUSPARSELT_INCLUDE_DIR)
-    target_sources(hsp_objects PRIVATE cusparselt.cpp)
+    target_sources(hsp_objects PRIVATE vendor/cusparselt.cpp)
     # Ahead of the toolkit's folder, which may hold another version.
     target_include_directories(hsp_objects SYSTEM BEFORE PRIVATE ${CUSPARSELT_INCLUDE_DIR})
 else()
     message(STATUS "HaloSparse two-four format: left out, ${obstacle}; set CUSPARSELT_ROOT")
-    target_sources(hsp_objects PRIVATE cusparselt_absent.c)
+    target_sources(hsp_objects PRIVATE vendor/cusparselt_absent.c)
 endif()
 
 # Generated kernels include these, so the library carries their text.
-set(headers kernels/cuda/common.cuh kernels/cuda/crsd.cuh kernels/cuda/rtc/stdbool.h
-            kernels/cuda/rtc/stdint.h kernels/layout/crsd.h kernels/layout/product.h)
+set(headers kernels/cuda/common.cuh kernels/cuda/products/crsd.cuh
+            kernels/cuda/runtime/rtc/stdbool.h kernels/cuda/runtime/rtc/stdint.h
+            kernels/layout/crsd.h kernels/layout/product.h)
 list(JOIN headers , header_list)
 list(TRANSFORM headers PREPEND ${PROJECT_SOURCE_DIR}/)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})

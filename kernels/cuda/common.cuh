@@ -7,7 +7,8 @@
 constexpr unsigned ALL_LANES = 0xffffffffu;
 
 // From Hopper on, a kernel is launched while the one before it is still running, which hides a
-// microsecond or two. Before this call it may read only what no kernel writes: the index arrays.
+// microsecond or two. Before this call it may read only a block's index arrays, since the host has
+// waited for the kernels that wrote those.
 __device__ inline void await_inputs() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");
@@ -53,8 +54,7 @@ __device__ inline T subwarp_sum(T value, int subwarp = HSP_WARP) {
     return value;
 }
 
-// A subwarp adds terms [begin, end). A range far longer than its subwarp gets the whole warp, in
-// turn.
+// A subwarp adds terms [begin, end). Ranges far longer than that take turns with the whole warp.
 template <typename T>
 __device__ inline T sum_range(const T *terms, int begin, int end, int subwarp) {
     const int lane = threadIdx.x % HSP_WARP;
@@ -179,11 +179,25 @@ __device__ inline double dot_share(const hsp_product &p, int row, T sum) {
     return p.w ? __dmul_rn(static_cast<const T *>(p.w)[row], T(p.alpha) * sum) : 0.0;
 }
 
+// A row's value after the epilogue, from its value in y and its residual.
+template <typename T>
+__device__ inline T run_epilogue(const hsp_epilogue &e, int row, double y, double residual) {
+    if (e.iterate != nullptr) {
+        const double x = static_cast<const T *>(e.iterate)[row];
+        y = fma(e.factors[HSP_MOMENTUM], x - y, x);
+    }
+    const double d = e.diagonal ? static_cast<const T *>(e.diagonal)[row] : 1;
+    return T(fma(e.factors[HSP_WEIGHT] * d, residual, y));
+}
+
 template <typename T>
 __device__ inline void write_row(const hsp_product &p, int row, T sum) {
     T result = T(p.alpha) * sum;
     if (p.beta != 0) {
         result = fma(T(p.beta), static_cast<const T *>(p.z)[row], result);
+    }
+    if (p.epilogue.factors != nullptr) {
+        result = run_epilogue<T>(p.epilogue, row, static_cast<const T *>(p.y)[row], result);
     }
     static_cast<T *>(p.y)[row] = result;
 }

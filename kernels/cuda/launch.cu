@@ -1,5 +1,5 @@
 #include "kernels/cuda/launch.cuh"
-#include "kernels/cuda/overlap.h"
+#include "kernels/cuda/runtime/overlap.h"
 
 namespace {
 

@@ -12,20 +12,20 @@ constexpr bool takes_weights(const char *letters) {
     return *letters != '\0' && (*letters == 'n' || takes_weights(letters + 1));
 }
 
-#define DESCRIBE(name, letters, sum_count)                                                         \
+#define DESCRIBE(name)                                                                             \
     template <bool WEIGHTED>                                                                       \
     struct name##_step {                                                                           \
         static constexpr int vectors =                                                             \
-            sizeof(letters) - 1 - (takes_weights(letters) && !WEIGHTED);                           \
-        static constexpr int sums = sum_count;                                                     \
+            sizeof(HSP_LETTERS_OF(name)) - 1 - (takes_weights(HSP_LETTERS_OF(name)) && !WEIGHTED); \
+        static constexpr int sums = name##_sum_count;                                              \
         __device__ static constexpr char use(int j) {                                              \
-            return (letters)[j];                                                                   \
+            return (HSP_LETTERS_OF(name))[j];                                                      \
         }                                                                                          \
         __device__ static bool scalars(hsp_scalars *s, const double *in, double *factor) {         \
-            return name##_scalars(s, in, factor);                                                  \
+            return name##_plan(s, in, factor);                                                     \
         }                                                                                          \
         __device__ static void element(const double *factor, double *v, double *sum) {             \
-            name##_element(factor, v, sum);                                                        \
+            name##_run(factor, v, sum);                                                            \
         }                                                                                          \
     };
 HSP_STEPS(DESCRIBE)
@@ -44,8 +44,9 @@ template <typename Step>
 __device__ inline bool plan_column(const hsp_step_call &call, int column, hsp_scalars &s,
                                    double *factor) {
 #pragma unroll
-    for (int i = 0; i < HSP_COUNT(call.constants); i++) {
-        factor[i] = call.stored_constants != nullptr ? call.stored_constants[i] : call.constants[i];
+    for (int i = 0; i < HSP_COUNT(call.bound.constants); i++) {
+        factor[i] =
+            call.stored_constants != nullptr ? call.stored_constants[i] : call.bound.constants[i];
     }
     if (call.before == nullptr) {
         return call.stop == nullptr || *call.stop == 0;
@@ -160,7 +161,7 @@ struct batch {
             const int row = first + i * gap;
 #pragma unroll
             for (int j = 0; j < Step::vectors; j++) {
-                const T *vector = static_cast<const T *>(call.vectors[j]);
+                const T *vector = static_cast<const T *>(call.bound.vectors[j]);
                 values[i][j] = 1;
                 if ((Step::use(j) == 'd' || Step::use(j) == 'n') && vector != nullptr &&
                     row < call.rows) {
@@ -187,7 +188,8 @@ struct batch {
 #pragma unroll
                 for (int j = 0; j < Step::vectors; j++) {
                     if (Step::use(j) == 'w' || Step::use(j) == 'u') {
-                        static_cast<T *>(call.vectors[j])[int64_t(row) * k + column] = T(v[j]);
+                        static_cast<T *>(call.bound.vectors[j])[int64_t(row) * k + column] =
+                            T(v[j]);
                     }
                 }
             }
@@ -247,7 +249,7 @@ void launch_step(const hsp_cuda_queue *queue, const hsp_task *task) {
 template <template <bool> class Step, bool TAKES_WEIGHTS>
 void launch_variant(const hsp_cuda_queue *queue, const hsp_task *task) {
     if constexpr (TAKES_WEIGHTS) {
-        if (task->step.vectors[Step<false>::vectors] != nullptr) {
+        if (task->step.bound.vectors[Step<false>::vectors] != nullptr) {
             return launch_step<Step<true>>(queue, task);
         }
     }
@@ -257,7 +259,7 @@ void launch_variant(const hsp_cuda_queue *queue, const hsp_task *task) {
 } // namespace
 
 void hsp_cuda_step(const hsp_cuda_queue *queue, const hsp_task *task) {
-#define LIST(name, letters, sum_count) launch_variant<name##_step, takes_weights(letters)>,
+#define LIST(name) launch_variant<name##_step, takes_weights(HSP_LETTERS_OF(name))>,
     static constexpr hsp_cuda_kernel *steps[] = { HSP_STEPS(LIST) };
-    steps[task->step.step](queue, task);
+    steps[task->step.bound.step](queue, task);
 }

@@ -27,6 +27,23 @@ typedef struct hsp_reduction {
     bool add;        /* to the sums, in place of overwriting them */
 } hsp_reduction;
 
+/* An epilogue makes a product into one sweep of a polynomial iteration, such as a smoother's. With
+ * the residual r = alpha A x + beta z, and y entering as the iterate before x, each row becomes
+ *
+ *     y = x + momentum (x - y) + weight D r
+ *
+ * A kernel that adds to the y of an earlier one does only y += weight D r. */
+typedef struct hsp_epilogue {
+    const double *factors; /* weight and momentum, on the device; NULL for no epilogue */
+    const void *diagonal;  /* D; NULL stands for ones */
+    const void *iterate;   /* x, in the order of the rows; NULL for a kernel that adds */
+} hsp_epilogue;
+
+enum {
+    HSP_WEIGHT,
+    HSP_MOMENTUM
+};
+
 typedef struct hsp_product {
     const void *layout; /* the format's struct of arrays, on the host */
     int64_t items;      /* independent pieces of work: on the GPU, thread blocks */
@@ -37,10 +54,10 @@ typedef struct hsp_product {
     void *y;
     const void *w; /* unless NULL, dot receives w . (alpha A x) */
     hsp_reduction dot;
-    const int *stop; /* unless NULL, the kernel may do nothing when this is set */
+    hsp_epilogue epilogue; /* for one column */
+    const int *stop;       /* unless NULL, the kernel may do nothing when this is set */
 
-    /* For several columns. z is laid out like y, and only a vendor's kernel gets a column-major x.
-     */
+    /* For several columns. z is laid out like y. Only a vendor's kernel gets x column-major. */
     int k;
     bool column_major;
     bool plain_stores; /* beta is 0, and each row of y is contiguous and aligned to 16 bytes */

@@ -11,8 +11,7 @@
 
 enum {
     HSP_CANDIDATES = 2 * HSP_CRSD_DIAGONALS,
-    /* A sample is four runs of six rows, so it sees each of 2, 3 or 6 interleaved unknowns alike.
-     */
+    /* A sample is four runs of six rows, so it sees 2, 3 or 6 interleaved unknowns alike. */
     HSP_SAMPLE_RUNS = 4,
     HSP_SAMPLE_RUN = 6,
     HSP_SAMPLE_ROWS = HSP_SAMPLE_RUNS * HSP_SAMPLE_RUN

@@ -17,30 +17,39 @@ enum {
 };
 
 /* shadow = r;  p = v = 0 */
+#define HSP_VECTORS_bicgstab_start(X)                                                              \
+    X(READ, r)                                                                                     \
+    X(WRITTEN, shadow)                                                                             \
+    X(WRITTEN, p)                                                                                  \
+    X(WRITTEN, v)                                                                                  \
+    X(NORM_WEIGHTS, weight)
+HSP_STEP(bicgstab_start, 2, none);
+
 HSP_SCALARS(bicgstab_start) {
     s->own[BICGSTAB_RHO] = s->own[BICGSTAB_OMEGA] = 1;
-    factor[FACTOR_BALANCE] = s->balance;
+    f->measure = measure_of(s);
     return true;
 }
 
 HSP_ELEMENT(bicgstab_start) {
-    enum {
-        R,
-        SHADOW,
-        P,
-        V,
-        WEIGHT
-    };
-    v[SHADOW] = v[R];
-    v[P] = v[V] = 0;
-    sum[BICGSTAB_RHO] += v[R] * v[R];
-    sum[BICGSTAB_NORM] += norm_term(factor, v[R], v[WEIGHT]);
+    v->shadow = v->r;
+    v->p = v->v = 0;
+    sum[BICGSTAB_RHO] += v->r * v->r;
+    sum[BICGSTAB_NORM] += norm_term(f->measure, v->r, v->weight);
 }
 
 /* The stop test;  p = r + beta (p - omega v)
  *
  * The method breaks down when r becomes orthogonal to the shadow. It does so in one stroke where
  * b lies only on rows that the first iteration solves, and rounding then leaves rho just off 0. */
+#define HSP_VECTORS_bicgstab_direction(X)                                                          \
+    X(UPDATED, p)                                                                                  \
+    X(READ, r)                                                                                     \
+    X(READ, v)                                                                                     \
+    X(WRITTEN, ph)                                                                                 \
+    X(PER_ROW, d)
+HSP_STEP(bicgstab_direction, 0, diagonal, beta, omega);
+
 HSP_SCALARS(bicgstab_direction) {
     judge(s, sqrt(sums[BICGSTAB_NORM]));
     const double omega = s->own[BICGSTAB_OMEGA];
@@ -51,47 +60,51 @@ HSP_SCALARS(bicgstab_direction) {
         return false;
     }
     s->own[BICGSTAB_OVERLAP] = overlap;
-    factor[0] = s->diagonal;
-    factor[1] = sums[BICGSTAB_RHO] / s->own[BICGSTAB_RHO] * (s->own[BICGSTAB_ALPHA] / omega);
-    factor[2] = omega;
+    f->diagonal = s->diagonal;
+    f->beta = sums[BICGSTAB_RHO] / s->own[BICGSTAB_RHO] * (s->own[BICGSTAB_ALPHA] / omega);
+    f->omega = omega;
     s->own[BICGSTAB_RHO] = sums[BICGSTAB_RHO];
     return true;
 }
 
 HSP_ELEMENT(bicgstab_direction) {
-    enum {
-        P,
-        R,
-        V,
-        PH,
-        D
-    };
-    v[P] = v[R] + factor[1] * (v[P] - factor[2] * v[V]);
-    v[PH] = factor[0] * v[D] * v[P];
+    v->p = v->r + f->beta * (v->p - f->omega * v->v);
+    v->ph = f->diagonal * v->d * v->p;
 }
 
 /* s = r - alpha v */
+#define HSP_VECTORS_bicgstab_half(X)                                                               \
+    X(UPDATED, r)                                                                                  \
+    X(READ, v)                                                                                     \
+    X(WRITTEN, sh)                                                                                 \
+    X(PER_ROW, d)
+HSP_STEP(bicgstab_half, 0, diagonal, alpha);
+
 HSP_SCALARS(bicgstab_half) {
     if (!can_divide(s, sums[BICGSTAB_SHADOW_V], HSP_BREAKDOWN)) {
         return false;
     }
-    factor[0] = s->diagonal;
-    factor[1] = s->own[BICGSTAB_ALPHA] = s->own[BICGSTAB_RHO] / sums[BICGSTAB_SHADOW_V];
+    f->diagonal = s->diagonal;
+    f->alpha = s->own[BICGSTAB_ALPHA] = s->own[BICGSTAB_RHO] / sums[BICGSTAB_SHADOW_V];
     return true;
 }
 
 HSP_ELEMENT(bicgstab_half) {
-    enum {
-        R,
-        V,
-        SH,
-        D
-    };
-    v[R] -= factor[1] * v[V];
-    v[SH] = factor[0] * v[D] * v[R];
+    v->r -= f->alpha * v->v;
+    v->sh = f->diagonal * v->d * v->r;
 }
 
 /* x += alpha ph + omega sh;  r = s - omega t. If t is 0, then so is s or else omega breaks down. */
+#define HSP_VECTORS_bicgstab_update(X)                                                             \
+    X(UPDATED, x)                                                                                  \
+    X(UPDATED, r)                                                                                  \
+    X(READ, ph)                                                                                    \
+    X(READ, sh)                                                                                    \
+    X(READ, t)                                                                                     \
+    X(READ, shadow)                                                                                \
+    X(NORM_WEIGHTS, weight)
+HSP_STEP(bicgstab_update, 2, alpha, omega);
+
 HSP_SCALARS(bicgstab_update) {
     const double omega = sums[BICGSTAB_TT] != 0 ? sums[BICGSTAB_TS] / sums[BICGSTAB_TT] : 0;
     if (!isfinite(omega)) {
@@ -99,26 +112,17 @@ HSP_SCALARS(bicgstab_update) {
         return false;
     }
     s->iteration++;
-    factor[0] = s->own[BICGSTAB_ALPHA];
-    factor[1] = s->own[BICGSTAB_OMEGA] = omega;
-    factor[FACTOR_BALANCE] = s->balance;
+    f->alpha = s->own[BICGSTAB_ALPHA];
+    f->omega = s->own[BICGSTAB_OMEGA] = omega;
+    f->measure = measure_of(s);
     return true;
 }
 
 HSP_ELEMENT(bicgstab_update) {
-    enum {
-        X,
-        R,
-        PH,
-        SH,
-        T,
-        SHADOW,
-        WEIGHT
-    };
-    v[X] += factor[0] * v[PH] + factor[1] * v[SH];
-    v[R] -= factor[1] * v[T];
-    sum[BICGSTAB_RHO] += v[SHADOW] * v[R];
-    sum[BICGSTAB_NORM] += norm_term(factor, v[R], v[WEIGHT]);
+    v->x += f->alpha * v->ph + f->omega * v->sh;
+    v->r -= f->omega * v->t;
+    sum[BICGSTAB_RHO] += v->shadow * v->r;
+    sum[BICGSTAB_NORM] += norm_term(f->measure, v->r, v->weight);
 }
 
 #endif

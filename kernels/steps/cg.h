@@ -15,67 +15,79 @@ enum {
     CG_LARGEST
 };
 
-HSP_STEP_FUNCTION void cg_add_sums(const double *factor, double r, double z, double weight,
+HSP_STEP_FUNCTION void cg_add_sums(hsp_measure measure, double r, double z, double weight,
                                    double *sum) {
     sum[CG_RZ] += r * z;
-    sum[CG_NORM] += norm_term(factor, measured(factor, r, z), weight);
+    sum[CG_NORM] += norm_term(measure, measured(measure, r, z), weight);
 }
 
 /* p = 0, with r . z and the norm */
+#define HSP_VECTORS_cg_start(X)                                                                    \
+    X(WRITTEN, p)                                                                                  \
+    X(READ, r)                                                                                     \
+    X(PER_ROW, d)                                                                                  \
+    X(NORM_WEIGHTS, weight)
+HSP_STEP(cg_start, 2, diagonal);
+
 HSP_SCALARS(cg_start) {
-    share_factors(s, factor);
+    f->diagonal = s->diagonal;
+    f->measure = measure_of(s);
     return true;
 }
 
 HSP_ELEMENT(cg_start) {
-    enum {
-        P,
-        R,
-        D,
-        WEIGHT
-    };
-    v[P] = 0;
-    cg_add_sums(factor, v[R], factor[0] * v[D] * v[R], v[WEIGHT], sum);
+    v->p = 0;
+    cg_add_sums(f->measure, v->r, f->diagonal * v->d * v->r, v->weight, sum);
 }
 
 /* The sums alone, for a z that another preconditioner made. */
+#define HSP_VECTORS_cg_sums(X)                                                                     \
+    X(READ, r)                                                                                     \
+    X(READ, z)                                                                                     \
+    X(NORM_WEIGHTS, weight)
+HSP_STEP(cg_sums, 2, none);
+
 HSP_SCALARS(cg_sums) {
-    return cg_start_scalars(s, sums, factor);
+    f->measure = measure_of(s);
+    return true;
 }
 
 HSP_ELEMENT(cg_sums) {
-    enum {
-        R,
-        Z,
-        WEIGHT
-    };
-    cg_add_sums(factor, v[R], v[Z], v[WEIGHT], sum);
+    cg_add_sums(f->measure, v->r, v->z, v->weight, sum);
 }
 
 /* The stop test;  x += alpha p;  p = z + beta p */
+#define HSP_VECTORS_cg_direction(X)                                                                \
+    X(UPDATED, x)                                                                                  \
+    X(UPDATED, p)                                                                                  \
+    X(READ, r)                                                                                     \
+    X(PER_ROW, d)
+HSP_STEP(cg_direction, 0, diagonal, alpha, beta);
+
 HSP_SCALARS(cg_direction) {
     judge(s, sqrt(fabs(sums[s->norm_kind == HSP_NORM_NATURAL ? CG_RZ : CG_NORM])));
     const bool turning = is_definite(s, sums[CG_RZ], s->own[CG_RZ]) && s->own[CG_RZ] != 0;
-    factor[0] = s->diagonal;
-    factor[1] = s->own[CG_ALPHA];
-    factor[2] = turning ? sums[CG_RZ] / s->own[CG_RZ] : 0;
+    f->diagonal = s->diagonal;
+    f->alpha = s->own[CG_ALPHA];
+    f->beta = turning ? sums[CG_RZ] / s->own[CG_RZ] : 0;
     s->own[CG_RZ] = sums[CG_RZ];
-    s->own[CG_PMP] = sums[CG_RZ] + factor[2] * factor[2] * s->own[CG_PMP];
+    s->own[CG_PMP] = sums[CG_RZ] + f->beta * f->beta * s->own[CG_PMP];
     return true;
 }
 
 HSP_ELEMENT(cg_direction) {
-    enum {
-        X,
-        P,
-        R,
-        D
-    };
-    v[X] += factor[1] * v[P];
-    v[P] = factor[0] * v[D] * v[R] + factor[2] * v[P];
+    v->x += f->alpha * v->p;
+    v->p = f->diagonal * v->d * v->r + f->beta * v->p;
 }
 
 /* r -= alpha q, with r . z and the norm */
+#define HSP_VECTORS_cg_residual(X)                                                                 \
+    X(UPDATED, r)                                                                                  \
+    X(READ, q)                                                                                     \
+    X(PER_ROW, d)                                                                                  \
+    X(NORM_WEIGHTS, weight)
+HSP_STEP(cg_residual, 2, diagonal, alpha);
+
 HSP_SCALARS(cg_residual) {
     const double curvature =
         resolved_curvature(s, sums[CG_PQ], s->own[CG_PQ], s->own[CG_PMP], &s->own[CG_LARGEST]);
@@ -85,20 +97,15 @@ HSP_SCALARS(cg_residual) {
     s->iteration++;
     s->own[CG_PQ] = curvature;
     s->own[CG_ALPHA] = s->own[CG_RZ] / curvature;
-    share_factors(s, factor);
-    factor[2] = s->own[CG_ALPHA];
+    f->diagonal = s->diagonal;
+    f->measure = measure_of(s);
+    f->alpha = s->own[CG_ALPHA];
     return true;
 }
 
 HSP_ELEMENT(cg_residual) {
-    enum {
-        R,
-        Q,
-        D,
-        WEIGHT
-    };
-    v[R] -= factor[2] * v[Q];
-    cg_add_sums(factor, v[R], factor[0] * v[D] * v[R], v[WEIGHT], sum);
+    v->r -= f->alpha * v->q;
+    cg_add_sums(f->measure, v->r, f->diagonal * v->d * v->r, v->weight, sum);
 }
 
 #endif

@@ -2,46 +2,23 @@
 #ifndef HSP_STEPS_COMMON_H
 #define HSP_STEPS_COMMON_H
 
-#include "kernels/steps/step.h"
+#include "kernels/steps/declare.h"
 
 #include <math.h>
-#include <stddef.h>
 
-#ifndef HSP_STEP_FUNCTION
-#define HSP_STEP_FUNCTION static inline
-#endif
-
-/* The two signatures, so that a step need not mention the parameters that it has no use for. */
-#define HSP_UNUSED __attribute__((unused))
-#define HSP_SCALARS(name)                                                                          \
-    HSP_STEP_FUNCTION bool name##_scalars(                                                         \
-        hsp_scalars *s HSP_UNUSED, const double *sums HSP_UNUSED, double *factor HSP_UNUSED)
-#define HSP_ELEMENT(name)                                                                          \
-    HSP_STEP_FUNCTION void name##_element(const double *factor HSP_UNUSED, double *v HSP_UNUSED,   \
-                                          double *sum HSP_UNUSED)
-
-/* The places of the factors that the steps of several methods have in common. */
-enum {
-    FACTOR_DIAGONAL,
-    FACTOR_PRECONDITIONED,
-    FACTOR_BALANCE = HSP_STEP_FACTORS - 1
-};
-
-/* The factors of a step that applies the fused preconditioner and measures a residual r. */
-HSP_STEP_FUNCTION void share_factors(const hsp_scalars *s, double *factor) {
-    factor[FACTOR_DIAGONAL] = s->diagonal;
-    factor[FACTOR_PRECONDITIONED] = s->norm_kind == HSP_NORM_PRECONDITIONED;
-    factor[FACTOR_BALANCE] = s->balance;
+HSP_STEP_FUNCTION hsp_measure measure_of(const hsp_scalars *s) {
+    const hsp_measure measure = {(double)(s->norm_kind == HSP_NORM_PRECONDITIONED), s->balance};
+    return measure;
 }
 
-HSP_STEP_FUNCTION double measured(const double *factor, double r, double preconditioned) {
-    return factor[FACTOR_PRECONDITIONED] != 0 ? preconditioned : r;
+HSP_STEP_FUNCTION double measured(hsp_measure measure, double r, double preconditioned) {
+    return measure.preconditioned != 0 ? preconditioned : r;
 }
 
 /* An element's share of |r|^2 + |balance W r|^2, for a diagonal W of weights. That one sum is
  * small only if the residual is small both as it is and with its rows weighted. */
-HSP_STEP_FUNCTION double norm_term(const double *factor, double r, double weight) {
-    const double weighted = factor[FACTOR_BALANCE] * weight * r;
+HSP_STEP_FUNCTION double norm_term(hsp_measure measure, double r, double weight) {
+    const double weighted = measure.balance * weight * r;
     return r * r + weighted * weighted;
 }
 
@@ -73,8 +50,7 @@ HSP_STEP_FUNCTION void suspect_singularity(hsp_scalars *s) {
     s->stall_limit = -1;
 }
 
-/* Whether a column may go on to divide by value. If not, it stops, for that reason if value is 0.
- */
+/* Whether a column may go on to divide by value. If not, it stops, for `reason` if it is 0. */
 HSP_STEP_FUNCTION bool can_divide(hsp_scalars *s, double value, hsp_reason reason) {
     if (s->reason == HSP_RUNNING && (value == 0 || !isfinite(value))) {
         s->reason = value == 0 ? reason : HSP_NOT_FINITE;

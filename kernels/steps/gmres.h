@@ -42,19 +42,22 @@ HSP_STEP_FUNCTION gmres_problem gmres_open(double *memory, int m) {
 
 #define GMRES_MEMORY(m) (5 * ((m) + GMRES_GROUP) + (m) * ((m) + 1) / 2)
 
-/* The steps below are given m as factor[0]. This one starts from a residual whose r . r is the sum.
- * A restart was flat if at its rate a long solve would not even halve the residual. The next one
- * starts from nearly the same vector and does no better, so two of them end the run. */
+/* Starts from a residual whose r . r is the sum. A restart was flat if at its rate a long solve
+ * would not even halve the residual. The next one starts from nearly the same vector and does no
+ * better, so two of them end the run. */
+#define HSP_VECTORS_gmres_begin(X)
+HSP_SCALAR_STEP(gmres_begin, restart);
+
 HSP_SCALARS(gmres_begin) {
     judge(s, sqrt(sums[0]));
-    const double restarts = fmax((double)s->limit, 50000.0) / factor[0];
+    const double restarts = fmax((double)s->limit, 50000.0) / f->restart;
     const bool flat =
         s->own[GMRES_OPENING] > 0 && log2(s->own[GMRES_OPENING] / s->norm) * restarts < 1;
     s->own[GMRES_FLAT] = flat ? s->own[GMRES_FLAT] + 1 : 0;
     if (s->reason == HSP_RUNNING && s->own[GMRES_FLAT] >= 2) {
         s->reason = HSP_STALLED;
     }
-    gmres_open(s->memory, (int)factor[0]).rhs[0] = s->norm;
+    gmres_open(s->memory, (int)f->restart).rhs[0] = s->norm;
     s->own[GMRES_OPENING] = s->norm;
     s->own[GMRES_LENGTH] = 0;
     s->own[GMRES_FRAYED] = 0;
@@ -62,15 +65,15 @@ HSP_SCALARS(gmres_begin) {
     return false;
 }
 
-HSP_ELEMENT(gmres_begin) {
-}
-
 /* Decides on a second pass. The first has turned w into w' = w - V h, and the sum is |w'|^2. The
  * weights are h and then |w|^2. While the basis V is orthogonal, |w|^2 = |h|^2 + |w'|^2. Once that
  * fails by more than rounding, all further vectors need the second pass. So does a single one
  * that the first has nearly cancelled. */
+#define HSP_VECTORS_gmres_assess(X)
+HSP_SCALAR_STEP(gmres_assess, restart);
+
 HSP_SCALARS(gmres_assess) {
-    const gmres_problem p = gmres_open(s->memory, (int)factor[0]);
+    const gmres_problem p = gmres_open(s->memory, (int)f->restart);
     const int count = (int)s->own[GMRES_LENGTH] + 1;
     const double before = p.weights[count];
     double removed = 0;
@@ -87,15 +90,12 @@ HSP_SCALARS(gmres_assess) {
     return false;
 }
 
-HSP_ELEMENT(gmres_assess) {
-}
+#define HSP_VECTORS_gmres_resume(X)
+HSP_SCALAR_STEP(gmres_resume, none);
 
 HSP_SCALARS(gmres_resume) {
     s->reason = HSP_RUNNING;
     return false;
-}
-
-HSP_ELEMENT(gmres_resume) {
 }
 
 /* Completes the first weights to a column of H, and returns its last entry, the length of the new
@@ -111,17 +111,21 @@ HSP_STEP_FUNCTION double gmres_add_second_pass(const hsp_scalars *s, gmres_probl
 
 /* Rotates the new column of H into the triangle. A diagonal entry that is lost in rounding shows
  * that the operator is singular on the basis. That column is left out, or x would have no bound.
- * Unless factor[1] says that second passes are queued, this does the assessment too, and pauses if
+ * Unless second passes are queued, this does the assessment too, and pauses if
  * one is needed. */
+#define HSP_VECTORS_gmres_rotate(X)
+HSP_SCALAR_STEP(gmres_rotate, restart, second_passes);
+
 HSP_SCALARS(gmres_rotate) {
-    if (factor[1] == 0) {
-        gmres_assess_scalars(s, sums, factor);
+    if (f->second_passes == 0) {
+        gmres_assess_factors assess = {f->restart, {0, 0}};
+        gmres_assess_scalars(s, sums, &assess);
         if (s->own[GMRES_TWICE] != 0) {
             s->reason = HSP_PAUSED;
             return false;
         }
     }
-    const gmres_problem p = gmres_open(s->memory, (int)factor[0]);
+    const gmres_problem p = gmres_open(s->memory, (int)f->restart);
     const int j = (int)s->own[GMRES_LENGTH];
     const double length = gmres_add_second_pass(s, p, j + 1);
     double *column = p.triangle + j * (j + 1) / 2;
@@ -146,11 +150,11 @@ HSP_SCALARS(gmres_rotate) {
     return false;
 }
 
-HSP_ELEMENT(gmres_rotate) {
-}
+#define HSP_VECTORS_gmres_solve(X)
+HSP_SCALAR_STEP(gmres_solve, restart);
 
 HSP_SCALARS(gmres_solve) {
-    const gmres_problem p = gmres_open(s->memory, (int)factor[0]);
+    const gmres_problem p = gmres_open(s->memory, (int)f->restart);
     const int length = (int)s->own[GMRES_LENGTH];
     for (int i = length - 1; i >= 0; i--) {
         double rest = p.rhs[i];
@@ -162,64 +166,67 @@ HSP_SCALARS(gmres_solve) {
     return false;
 }
 
-HSP_ELEMENT(gmres_solve) {
-}
-
 /* v = w at length 1;  z = D v */
+#define HSP_VECTORS_gmres_normalize(X)                                                             \
+    X(WRITTEN, v)                                                                                  \
+    X(READ, w)                                                                                     \
+    X(WRITTEN, z)                                                                                  \
+    X(PER_ROW, d)
+HSP_STEP(gmres_normalize, 0, diagonal, scale);
+
 HSP_SCALARS(gmres_normalize) {
-    factor[0] = s->diagonal;
-    factor[1] = s->own[GMRES_SCALE];
+    f->diagonal = s->diagonal;
+    f->scale = s->own[GMRES_SCALE];
     return true;
 }
 
 HSP_ELEMENT(gmres_normalize) {
-    enum {
-        V,
-        W,
-        Z,
-        D
-    };
-    v[V] = factor[1] * v[W];
-    v[Z] = factor[0] * v[D] * v[V];
+    v->v = f->scale * v->w;
+    v->z = f->diagonal * v->d * v->v;
 }
 
-/* The two steps of a pass are told the number of the group's first vector, how many it has, and
- * whether the pass is a second one. */
-enum {
-    GMRES_FIRST,
-    GMRES_COUNT,
-    GMRES_SECOND_PASS
-};
+HSP_STEP_FUNCTION bool gmres_pass_runs(const hsp_scalars *s, double second_pass) {
+    return second_pass == 0 || s->own[GMRES_TWICE] != 0;
+}
 
 /* w . v for a group of the basis */
+#define HSP_VECTORS_gmres_project(X)                                                               \
+    X(READ, w)                                                                                     \
+    X(GROUP, basis[GMRES_GROUP])
+HSP_STEP(gmres_project, GMRES_GROUP, second_pass);
+
 HSP_SCALARS(gmres_project) {
-    return factor[GMRES_SECOND_PASS] == 0 || s->own[GMRES_TWICE] != 0;
+    return gmres_pass_runs(s, f->second_pass);
 }
 
 HSP_ELEMENT(gmres_project) {
     for (int i = 0; i < GMRES_GROUP; i++) {
-        sum[i] += v[0] * v[1 + i];
+        sum[i] += v->w * v->basis[i];
     }
 }
 
-/* w -= the group's vectors times their weights;  w . w */
+/* w -= `count` vectors of the basis from number `first` on, times their weights;  w . w */
+#define HSP_VECTORS_gmres_subtract(X)                                                              \
+    X(UPDATED, w)                                                                                  \
+    X(GROUP, basis[GMRES_GROUP])
+HSP_STEP(gmres_subtract, 1, second_pass, first, count, weights[GMRES_GROUP]);
+
 HSP_SCALARS(gmres_subtract) {
-    if (!gmres_project_scalars(s, sums, factor)) {
+    if (!gmres_pass_runs(s, f->second_pass)) {
         return false;
     }
-    const double *weights = s->memory + (int)factor[GMRES_FIRST];
-    const int count = (int)factor[GMRES_COUNT];
+    const double *weights = s->memory + (int)f->first;
     for (int i = 0; i < GMRES_GROUP; i++) {
-        factor[i] = i < count ? weights[i] : 0;
+        f->weights[i] = i < (int)f->count ? weights[i] : 0;
     }
     return true;
 }
 
 HSP_ELEMENT(gmres_subtract) {
     for (int i = 0; i < GMRES_GROUP; i++) {
-        v[0] -= factor[i] * v[1 + i];
+        v->w -= f->weights[i] * v->basis[i];
     }
-    sum[0] += v[0] * v[0];
+    sum[0] += v->w * v->w;
 }
 
 #endif

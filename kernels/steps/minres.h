@@ -38,7 +38,16 @@ HSP_STEP_FUNCTION double minres_direction_length(double *own, double a, double b
     return sqrt(fabs(square));
 }
 
-/* The rotations start as the identity. */
+/* The rotations start as the identity. r follows the residual, or M^-1 r, only to be measured. */
+#define HSP_VECTORS_minres_start(X)                                                                \
+    X(UPDATED, r)                                                                                  \
+    X(READ, z)                                                                                     \
+    X(WRITTEN, v)                                                                                  \
+    X(WRITTEN, old_v)                                                                              \
+    X(WRITTEN, w)                                                                                  \
+    X(WRITTEN, old_w)
+HSP_STEP(minres_start, 0, none);
+
 HSP_SCALARS(minres_start) {
     if (can_divide(s, sums[MINRES_VZ], HSP_INDEFINITE)) {
         s->own[MINRES_SIGN] = copysign(1.0, sums[MINRES_VZ]);
@@ -46,53 +55,55 @@ HSP_SCALARS(minres_start) {
             sqrt(fabs(sums[MINRES_VZ]));
         s->own[MINRES_COSINE] = s->own[MINRES_OLD_COSINE] = 1;
     }
-    share_factors(s, factor);
+    f->measure = measure_of(s);
     return true;
 }
 
-/* The vector r follows the residual, or M^-1 times it, only to be measured. */
 HSP_ELEMENT(minres_start) {
-    enum {
-        R,
-        Z,
-        V,
-        OLD_V,
-        W,
-        OLD_W
-    };
-    v[V] = v[R];
-    v[R] = measured(factor, v[R], v[Z]);
-    v[OLD_V] = v[W] = v[OLD_W] = 0;
+    v->v = v->r;
+    v->r = measured(f->measure, v->r, v->z);
+    v->old_v = v->w = v->old_w = 0;
 }
 
 /* The next v, in place of the one before the last. */
+#define HSP_VECTORS_minres_lanczos(X)                                                              \
+    X(UPDATED, next_v)                                                                             \
+    X(READ, v)                                                                                     \
+    X(READ, q)                                                                                     \
+    X(WRITTEN, next_z)                                                                             \
+    X(PER_ROW, d)
+HSP_STEP(minres_lanczos, 1, diagonal, of_q, of_v, of_old_v);
+
 HSP_SCALARS(minres_lanczos) {
     const double gamma = s->own[MINRES_GAMMA];
     if (!can_divide(s, gamma, HSP_BREAKDOWN)) {
         return false;
     }
     s->own[MINRES_DELTA] = sums[MINRES_ZQ] / gamma / gamma;
-    factor[0] = s->diagonal;
-    factor[1] = s->own[MINRES_SIGN] / gamma;
-    factor[2] = s->own[MINRES_DELTA] / gamma;
-    factor[3] = gamma / s->own[MINRES_OLD_GAMMA];
+    f->diagonal = s->diagonal;
+    f->of_q = s->own[MINRES_SIGN] / gamma;
+    f->of_v = s->own[MINRES_DELTA] / gamma;
+    f->of_old_v = gamma / s->own[MINRES_OLD_GAMMA];
     return true;
 }
 
 HSP_ELEMENT(minres_lanczos) {
-    enum {
-        NEXT_V,
-        V,
-        Q,
-        NEXT_Z,
-        D
-    };
-    v[NEXT_V] = factor[1] * v[Q] - factor[2] * v[V] - factor[3] * v[NEXT_V];
-    v[NEXT_Z] = factor[0] * v[D] * v[NEXT_V];
-    sum[MINRES_VZ] += v[NEXT_V] * v[NEXT_Z];
+    v->next_v = f->of_q * v->q - f->of_v * v->v - f->of_old_v * v->next_v;
+    v->next_z = f->diagonal * v->d * v->next_v;
+    sum[MINRES_VZ] += v->next_v * v->next_z;
 }
 
 /* One more rotation;  the next w;  x += c eta w;  r = s^2 r - (c eta / rho) v */
+#define HSP_VECTORS_minres_update(X)                                                               \
+    X(UPDATED, x)                                                                                  \
+    X(UPDATED, next_w)                                                                             \
+    X(READ, w)                                                                                     \
+    X(READ, z)                                                                                     \
+    X(UPDATED, r)                                                                                  \
+    X(READ, next)                                                                                  \
+    X(NORM_WEIGHTS, weight)
+HSP_STEP(minres_update, 1, of_z, of_w, of_old_w, step, of_r, of_next);
+
 HSP_SCALARS(minres_update) {
     double *own = s->own;
     const double next_square = own[MINRES_SIGN] * sums[MINRES_VZ];
@@ -107,25 +118,24 @@ HSP_SCALARS(minres_update) {
     const double a = own[MINRES_SINE] * own[MINRES_DELTA] + own[MINRES_COSINE] * turned;
     const double b = own[MINRES_OLD_SINE] * gamma;
     /* |A v| / |v|, for the residual so far and for the next direction. Where either vanishes, x is
-     * a least-squares solution, and further iterations would only let it grow along the null space.
-     */
+     * a least-squares solution, and more iterations would only let it grow along the null space. */
     const double image = fmin(hypot(diagonal, own[MINRES_COSINE] * next_gamma),
                               1 / minres_direction_length(own, a, b, rho));
     own[MINRES_LARGEST] = fmax(own[MINRES_LARGEST], hypot(own[MINRES_DELTA], next_gamma));
     if (!can_divide(s, image <= s->nullity * own[MINRES_LARGEST] ? 0 : rho, HSP_SINGULAR)) {
         return false;
     }
-    factor[FACTOR_BALANCE] = s->balance;
-    factor[0] = own[MINRES_SIGN] / (gamma * rho);
-    factor[1] = a / rho;
-    factor[2] = b / rho;
+    f->measure = measure_of(s);
+    f->of_z = own[MINRES_SIGN] / (gamma * rho);
+    f->of_w = a / rho;
+    f->of_old_w = b / rho;
     own[MINRES_OLD_COSINE] = own[MINRES_COSINE];
     own[MINRES_OLD_SINE] = own[MINRES_SINE];
     own[MINRES_COSINE] = diagonal / rho;
     own[MINRES_SINE] = next_gamma / rho;
-    factor[3] = own[MINRES_COSINE] * own[MINRES_ETA];
-    factor[4] = own[MINRES_SINE] * own[MINRES_SINE];
-    factor[5] = factor[3] / rho;
+    f->step = own[MINRES_COSINE] * own[MINRES_ETA];
+    f->of_r = own[MINRES_SINE] * own[MINRES_SINE];
+    f->of_next = f->step / rho;
     own[MINRES_ETA] *= -own[MINRES_SINE];
     own[MINRES_OLD_GAMMA] = gamma;
     own[MINRES_GAMMA] = next_gamma;
@@ -134,27 +144,18 @@ HSP_SCALARS(minres_update) {
 }
 
 HSP_ELEMENT(minres_update) {
-    enum {
-        X,
-        NEXT_W,
-        W,
-        Z,
-        R,
-        NEXT,
-        WEIGHT
-    };
-    v[NEXT_W] = factor[0] * v[Z] - factor[1] * v[W] - factor[2] * v[NEXT_W];
-    v[X] += factor[3] * v[NEXT_W];
-    v[R] = factor[4] * v[R] - factor[5] * v[NEXT];
-    sum[0] += norm_term(factor, v[R], v[WEIGHT]);
+    v->next_w = f->of_z * v->z - f->of_w * v->w - f->of_old_w * v->next_w;
+    v->x += f->step * v->next_w;
+    v->r = f->of_r * v->r - f->of_next * v->next;
+    sum[0] += norm_term(f->measure, v->r, v->weight);
 }
+
+#define HSP_VECTORS_minres_judge(X)
+HSP_SCALAR_STEP(minres_judge, none);
 
 HSP_SCALARS(minres_judge) {
     judge(s, s->norm_kind == HSP_NORM_NATURAL ? fabs(s->own[MINRES_ETA]) : sqrt(sums[MINRES_NORM]));
     return false;
-}
-
-HSP_ELEMENT(minres_judge) {
 }
 
 #endif

@@ -19,35 +19,50 @@ enum {
     PIPECG_EARLY = 4
 };
 
-HSP_STEP_FUNCTION void pipecg_add_sums(const double *factor, double r, double u, double w,
+HSP_STEP_FUNCTION void pipecg_add_sums(hsp_measure measure, double r, double u, double w,
                                        double weight, double *sum) {
     sum[PIPECG_RU] += r * u;
     sum[PIPECG_WU] += w * u;
-    sum[PIPECG_NORM] += norm_term(factor, measured(factor, r, u), weight);
+    sum[PIPECG_NORM] += norm_term(measure, measured(measure, r, u), weight);
 }
 
+#define HSP_VECTORS_pipecg_sums(X)                                                                 \
+    X(READ, r)                                                                                     \
+    X(READ, u)                                                                                     \
+    X(READ, w)                                                                                     \
+    X(NORM_WEIGHTS, weight)
+HSP_STEP(pipecg_sums, 3, none);
+
 HSP_SCALARS(pipecg_sums) {
-    share_factors(s, factor);
+    f->measure = measure_of(s);
     return true;
 }
 
 HSP_ELEMENT(pipecg_sums) {
-    enum {
-        R,
-        U,
-        W,
-        WEIGHT
-    };
-    pipecg_add_sums(factor, v[R], v[U], v[W], v[WEIGHT], sum);
+    pipecg_add_sums(f->measure, v->r, v->u, v->w, v->weight, sum);
 }
+
+#define HSP_VECTORS_pipecg_judge(X)
+HSP_SCALAR_STEP(pipecg_judge, none);
 
 HSP_SCALARS(pipecg_judge) {
     judge(s, sqrt(fabs(sums[s->norm_kind == HSP_NORM_NATURAL ? PIPECG_RU : PIPECG_NORM])));
     return false;
 }
 
-HSP_ELEMENT(pipecg_judge) {
-}
+#define HSP_VECTORS_pipecg_update(X)                                                               \
+    X(UPDATED, x)                                                                                  \
+    X(UPDATED, r)                                                                                  \
+    X(UPDATED, w)                                                                                  \
+    X(UPDATED, p)                                                                                  \
+    X(UPDATED, s)                                                                                  \
+    X(UPDATED, z)                                                                                  \
+    X(READ, n)                                                                                     \
+    X(READ, m)                                                                                     \
+    X(UPDATED, u)                                                                                  \
+    X(UPDATED, q)                                                                                  \
+    X(NORM_WEIGHTS, weight)
+HSP_STEP(pipecg_update, 3, alpha, beta);
 
 HSP_SCALARS(pipecg_update) {
     const double ru = sums[PIPECG_RU];
@@ -77,68 +92,58 @@ HSP_SCALARS(pipecg_update) {
     s->iteration++;
     s->own[PIPECG_RU] = ru;
     s->own[PIPECG_CURVATURE] = curvature;
-    share_factors(s, factor);
-    factor[2] = ru / curvature;
-    factor[3] = beta;
+    f->measure = measure_of(s);
+    f->alpha = ru / curvature;
+    f->beta = beta;
     return true;
 }
 
 HSP_ELEMENT(pipecg_update) {
-    enum {
-        X,
-        R,
-        W,
-        P,
-        S,
-        Z,
-        N,
-        M,
-        U,
-        Q,
-        WEIGHT
-    };
-    const double alpha = factor[2];
-    const double beta = factor[3];
-    v[P] = v[U] + beta * v[P];
-    v[S] = v[W] + beta * v[S];
-    v[Q] = v[M] + beta * v[Q];
-    v[Z] = v[N] + beta * v[Z];
-    v[X] += alpha * v[P];
-    v[R] -= alpha * v[S];
-    v[U] -= alpha * v[Q];
-    v[W] -= alpha * v[Z];
-    pipecg_add_sums(factor, v[R], v[U], v[W], v[WEIGHT], sum);
+    v->p = v->u + f->beta * v->p;
+    v->s = v->w + f->beta * v->s;
+    v->q = v->m + f->beta * v->q;
+    v->z = v->n + f->beta * v->z;
+    v->x += f->alpha * v->p;
+    v->r -= f->alpha * v->s;
+    v->u -= f->alpha * v->q;
+    v->w -= f->alpha * v->z;
+    pipecg_add_sums(f->measure, v->r, v->u, v->w, v->weight, sum);
 }
 
 /* A diagonal preconditioner needs neither u nor q, and yields the next m on the way. */
+#define HSP_VECTORS_pipecg_fused(X)                                                                \
+    X(UPDATED, x)                                                                                  \
+    X(UPDATED, r)                                                                                  \
+    X(UPDATED, w)                                                                                  \
+    X(UPDATED, p)                                                                                  \
+    X(UPDATED, s)                                                                                  \
+    X(UPDATED, z)                                                                                  \
+    X(READ, n)                                                                                     \
+    X(WRITTEN, m)                                                                                  \
+    X(PER_ROW, d)                                                                                  \
+    X(NORM_WEIGHTS, weight)
+HSP_STEP(pipecg_fused, 3, diagonal, alpha, beta);
+
 HSP_SCALARS(pipecg_fused) {
-    return pipecg_update_scalars(s, sums, factor);
+    pipecg_update_factors update = {0, 0, {0, 0}};
+    const bool runs = pipecg_update_scalars(s, sums, &update);
+    f->diagonal = s->diagonal;
+    f->alpha = update.alpha;
+    f->beta = update.beta;
+    f->measure = update.measure;
+    return runs;
 }
 
 HSP_ELEMENT(pipecg_fused) {
-    enum {
-        X,
-        R,
-        W,
-        P,
-        S,
-        Z,
-        N,
-        M,
-        D,
-        WEIGHT
-    };
-    const double inverse = factor[0] * v[D];
-    const double alpha = factor[2];
-    const double beta = factor[3];
-    v[P] = inverse * v[R] + beta * v[P];
-    v[S] = v[W] + beta * v[S];
-    v[Z] = v[N] + beta * v[Z];
-    v[X] += alpha * v[P];
-    v[R] -= alpha * v[S];
-    v[W] -= alpha * v[Z];
-    v[M] = inverse * v[W];
-    pipecg_add_sums(factor, v[R], inverse * v[R], v[W], v[WEIGHT], sum);
+    const double inverse = f->diagonal * v->d;
+    v->p = inverse * v->r + f->beta * v->p;
+    v->s = v->w + f->beta * v->s;
+    v->z = v->n + f->beta * v->z;
+    v->x += f->alpha * v->p;
+    v->r -= f->alpha * v->s;
+    v->w -= f->alpha * v->z;
+    v->m = inverse * v->w;
+    pipecg_add_sums(f->measure, v->r, inverse * v->r, v->w, v->weight, sum);
 }
 
 #endif

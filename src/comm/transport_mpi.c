@@ -15,8 +15,7 @@ static hsp_status open_mpi(hsp_transport *transport) {
     return hsp_agree(transport->team, transport->pool.status);
 }
 
-/* Open MPI and MPICH can say. Looked up by name, because the MPI at run time may be another build.
- */
+/* Open MPI and MPICH can say. Looked up by name, since the MPI at run time may be another. */
 bool hsp_mpi_is_cuda_aware(const hsp_transport *transport) {
     void *symbol = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
     int (*query)(void);

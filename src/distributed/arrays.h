@@ -5,8 +5,7 @@
 #include "distributed/split.h"
 
 /* Given the sizes of `whole`, makes its pattern in the split's pool. Its columns are the rank's own
- * from 0, and then the ghosts. Also sets the split's ghosts, its assembly and its remote entries.
- */
+ * from 0, and then the ghosts. Also sets the split's ghosts, assembly and remote entries. */
 hsp_status hsp_read_pattern(const hsp_csr_arrays *arrays, hsp_split *split, hsp_csr *whole);
 
 #endif

@@ -7,8 +7,7 @@
 /* Refuses `count` things in all where `ranks` ranks cannot index them, and says how many can. */
 hsp_status hsp_check_capacity(int64_t count, int ranks, const char *things);
 
-/* Collective. Refuses this rank's `count` things if it, or all ranks together, cannot index them.
- */
+/* Collective. Refuses this rank's `count` things if it, or all together, cannot index them. */
 hsp_status hsp_check_share(const hsp_team *team, int64_t count, const char *things);
 
 /* Refuses a caller's `count` entries if they are too many for a rank, or have no arrays. */

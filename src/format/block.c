@@ -69,6 +69,14 @@ hsp_status hsp_block_prepare(hsp_block *block, int k, bool column_major) {
     return block->format->prepare ? block->format->prepare(block, k, column_major) : HSP_OK;
 }
 
+void hsp_make_additive(hsp_product *product) {
+    product->beta = product->epilogue.factors ? 0 : 1;
+    product->z = product->y;
+    product->plain_stores = false;
+    product->dot.add = true;
+    product->epilogue.iterate = NULL;
+}
+
 void hsp_block_multiply(const hsp_block *block, hsp_product product) {
     const uintptr_t misalignment =
         (uintptr_t)product.y | product.y_stride * hsp_element_size(block->precision);
@@ -85,9 +93,6 @@ void hsp_block_multiply(const hsp_block *block, hsp_product product) {
         product.items = pass->items;
         hsp_launch(block->pool.device,
                    &(hsp_task){pass->kernel, block->precision, .product = product});
-        product.beta = 1;
-        product.plain_stores = false;
-        product.z = product.y;
-        product.dot.add = true;
+        hsp_make_additive(&product);
     }
 }

@@ -27,4 +27,7 @@ hsp_status hsp_block_refill(hsp_block *block, const double *entries, bool *holds
 /* Queues the way back. Returns NULL if the pool fails. */
 const double *hsp_block_recall(const hsp_block *block, hsp_pool *pool);
 
+/* Turns a product that has been queued into one that adds other entries' part to its results. */
+void hsp_make_additive(hsp_product *product);
+
 #endif

@@ -171,8 +171,5 @@ void hsp_cmrs_to_csr(const hsp_cmrs *cmrs, int32_t *offsets, int32_t *columns, i
     offsets[cmrs->rows] = count;
 }
 
-const hsp_format hsp_cmrs_format = {.name = "cmrs",
-                                    .builds_on_host = true,
-                                    .fuses_dot = true,
-                                    .plan = plan_cmrs,
-                                    .build = build_cmrs};
+const hsp_format hsp_cmrs_format = {
+    .name = "cmrs", .builds_on_host = true, .fuses = true, .plan = plan_cmrs, .build = build_cmrs};

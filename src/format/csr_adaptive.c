@@ -46,7 +46,7 @@ static hsp_status build_csr(const hsp_source *source, hsp_plan *plan, hsp_block 
 
 const hsp_format hsp_csr_adaptive_format = {
     .name = "csr-adaptive",
-    .fuses_dot = true,
+    .fuses = true,
     .plan = plan_csr,
     .build = build_csr,
 };

@@ -82,9 +82,8 @@ typedef struct hsp_block {
     void *x_copy;
 
     int32_t entries;
-    void *values; /* on the device, ready for the build to point at */
-    int32_t
-        *slots; /* there too: per entry, as hsp_refill defines them; NULL if entry i has slot i */
+    void *values;   /* on the device, ready for the build to point at */
+    int32_t *slots; /* there too, as hsp_refill defines them; NULL if entry i has slot i */
     int *flags;
     bool rounded; /* the last values' flags of these names */
     bool out_of_range;
@@ -92,13 +91,14 @@ typedef struct hsp_block {
 
 typedef struct hsp_format {
     const char *name;
-    bool vendor; /* a library's kernel, which multiplies its padding and ignores the stop flag */
-    bool fuses_dot;
-    bool half;             /* stores f16 too */
-    bool any_shape;        /* its kernel takes any number of columns, with any strides */
+    bool vendor;    /* a library's kernel, which multiplies its padding and ignores the stop flag */
+    bool fuses;     /* its kernels for one column take a dot product and an epilogue */
+    bool half;      /* stores f16 too */
+    bool any_shape; /* its kernel takes any number of columns, with any strides */
     bool writes_rows_only; /* and not a column-major Y */
     bool compiles;         /* its fastest kernel is generated for the matrix */
     bool builds_on_host;   /* so its source has the pattern there, and no values */
+    double most_padding; /* per entry, beyond which the cost model is not trusted; 0 for no limit */
     /* Declines with HSP_ERROR_DECLINED and a reason that names a format that fits. */
     hsp_status (*plan)(const hsp_source *source, hsp_plan *plan);
     /* Scratch memory comes from the plan. */
@@ -126,8 +126,7 @@ extern const hsp_format hsp_cusparse_csc_format;
 extern const hsp_format hsp_cusparse_sell_format;
 extern const hsp_format hsp_cusparse_bsr_format;
 
-/* By the index of the `format` option. The index after the last format is "tune", and gives NULL.
- */
+/* By the index of the `format` option. The one after the last format is "tune", and gives NULL. */
 const hsp_format *hsp_format_at(int index);
 
 /* Starts a plan and runs the format's. The caller releases the plan, also on failure. */

@@ -130,4 +130,4 @@ static hsp_status build_hyb(const hsp_source *source, hsp_plan *plan, hsp_block 
 }
 
 const hsp_format hsp_hyb_format = {
-    .name = "hyb", .builds_on_host = true, .fuses_dot = true, .plan = plan_hyb, .build = build_hyb};
+    .name = "hyb", .builds_on_host = true, .fuses = true, .plan = plan_hyb, .build = build_hyb};

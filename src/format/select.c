@@ -35,9 +35,8 @@ static hsp_status enter(contest *c, const hsp_variant *variant, hsp_choice *entr
     if (status != HSP_OK) {
         return status == HSP_ERROR_DECLINED || status == HSP_ERROR_UNAVAILABLE ? HSP_OK : status;
     }
-    /* Diagonals with so many gaps are the model's weak spot, and packed does as well on them. */
-    if (variant->format == &hsp_crsd_format && !c->timed &&
-        2 * entry->plan.padding > source.csr.entries) {
+    const double most_padding = variant->format->most_padding * source.csr.entries;
+    if (!c->timed && most_padding > 0 && (double)entry->plan.padding > most_padding) {
         return HSP_OK;
     }
     double time = hsp_predict(variant, hsp_plan_features(&source, &entry->plan));

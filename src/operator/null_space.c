@@ -24,8 +24,7 @@ static void divide(double *v, int32_t count, double divisor) {
     }
 }
 
-/* Collective. Makes vector `number` orthonormal to those before it, by two passes of Gram-Schmidt.
- */
+/* Collective. Makes vector `number` orthonormal to those before it, by Gram-Schmidt twice. */
 static hsp_status orthonormalize(const hsp_team *team, double *basis, int32_t count, int number) {
     double *v = basis + (int64_t)number * count;
     double peak = 0;

@@ -109,6 +109,21 @@ hsp_status hsp_operator_reserve(hsp_operator *matrix, const hsp_product *product
 /* Collective. Queues a reserved product, with the exchange hidden behind the local block. */
 void hsp_operator_apply(hsp_operator *matrix, hsp_product product);
 
+/* A sweep on A x = b, as hsp_epilogue defines it. All arrays are on the device. */
+typedef struct hsp_sweep {
+    int k;                 /* packed row-major columns, which must be reserved */
+    const double *factors; /* an hsp_step_constants that begins with the weight and the momentum */
+    const void *diagonal;
+    const void *b;
+    const void *x;
+    void *y;       /* enters as the iterate before x, and leaves as the one after it */
+    void *scratch; /* for the residual, if the product has no epilogue */
+    const int *stop;
+} hsp_sweep;
+
+/* Collective. Queues it, as one pass over the matrix and the vectors where the format allows. */
+void hsp_operator_sweep(hsp_operator *matrix, hsp_sweep sweep);
+
 /* A dense array of the caller's. */
 typedef struct hsp_operand {
     const char *name;

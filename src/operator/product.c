@@ -1,4 +1,6 @@
 /* The distributed product. */
+#include "kernels/steps/driver.h"
+#include "kernels/steps/sweep.h"
 #include "operator/operator.h"
 
 static bool is_vector(const hsp_product *product) {
@@ -21,8 +23,7 @@ static bool transposes(const hsp_operator *matrix, const hsp_product *product) {
     return product->column_major && !block_for(&matrix->local, product)->format->vendor;
 }
 
-/* They can write a column-major Y, but in short runs, which only the cache puts together cheaply.
- */
+/* They can write a column-major Y, but in short runs, which only the cache joins cheaply. */
 static bool transposes_y(const hsp_operator *matrix, const hsp_product *product) {
     const int64_t bytes =
         (int64_t)hsp_element_size(matrix->precision) * matrix->split.local.rows * product->k;
@@ -124,23 +125,27 @@ static void multiply_remote(const hsp_operator *matrix, hsp_product product, con
         const hsp_block *block = block_for(&matrix->remote, &product);
         product.x = ghosts;
         product.x_stride = product.k;
-        product.beta = 1;
-        product.z = product.y;
-        product.dot.add = true;
+        hsp_make_additive(&product);
         hsp_block_multiply(block, product);
     }
 }
 
 /* w . y as a pass of its own, for kernels that cannot fuse it. Those calls have beta = 0. */
 static void queue_dot(const hsp_operator *matrix, const hsp_product *product, const void *w) {
-    hsp_operator_queue_step(
-        matrix, (hsp_step_call){HSP_STEP_dot, product->k, .vectors = {(void *)w, product->y},
-                                .new_sums = product->dot.sums, .stop = (int *)product->stop});
+    hsp_operator_queue_step(matrix,
+                            (hsp_step_call){.bound = HSP_STEP_ON(dot, .x = w, .y = product->y),
+                                            .k = product->k,
+                                            .new_sums = product->dot.sums,
+                                            .stop = (int *)product->stop});
+}
+
+static bool fuses(const hsp_operator *matrix, int k) {
+    return k == 1 && matrix->local.block->format->fuses;
 }
 
 void hsp_operator_apply(hsp_operator *matrix, hsp_product product) {
     const void *w = product.w;
-    if (product.k > 1 || !matrix->local.block->format->fuses_dot) {
+    if (!fuses(matrix, product.k)) {
         product.w = NULL;
     }
     hsp_phases *phases = &matrix->phases;
@@ -162,4 +167,28 @@ void hsp_operator_apply(hsp_operator *matrix, hsp_product product) {
         queue_dot(matrix, &product, w);
     }
     hsp_phases_collect(phases);
+}
+
+void hsp_operator_sweep(hsp_operator *matrix, hsp_sweep sweep) {
+    hsp_product residual = {.alpha = -1,
+                            .beta = 1,
+                            .x = sweep.x,
+                            .z = sweep.b,
+                            .y = sweep.scratch,
+                            .stop = sweep.stop,
+                            .k = sweep.k,
+                            .x_stride = sweep.k,
+                            .y_stride = sweep.k};
+    if (fuses(matrix, sweep.k)) {
+        residual.y = sweep.y;
+        residual.epilogue = (hsp_epilogue){sweep.factors, sweep.diagonal, sweep.x};
+        hsp_operator_apply(matrix, residual);
+        return;
+    }
+    hsp_operator_apply(matrix, residual);
+    hsp_operator_queue_step(matrix,
+                            (hsp_step_call){HSP_STEP_ON(sweep, .y = sweep.y, .x = sweep.x,
+                                                        .r = sweep.scratch, .d = sweep.diagonal),
+                                            sweep.k, .stored_constants = sweep.factors,
+                                            .stop = (int *)sweep.stop});
 }

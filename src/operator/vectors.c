@@ -29,7 +29,7 @@ hsp_status hsp_operator_upload_noise(const hsp_operator *matrix, hsp_pool *pool,
 }
 
 void hsp_operator_queue_step(const hsp_operator *matrix, hsp_step_call call) {
-    call.rows = call.vectors[0] != NULL ? matrix->split.local.rows : 0;
+    call.rows = call.bound.vectors[0] != NULL ? matrix->split.local.rows : 0;
     hsp_launch(matrix->context->device,
                &(hsp_task){HSP_KERNEL_step, matrix->precision, .step = call});
 }

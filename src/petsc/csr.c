@@ -59,8 +59,7 @@ PetscErrorCode csr_stamp(Mat mat, stamp *now) {
         PetscCall(MatGetNonzeroState(parts[i], &pattern));
         PetscCall(PetscObjectStateGet((PetscObject)parts[i], &values));
         now->pattern[i][0] = identity;
-        /* PETSc sees a new pattern whenever it shifts an empty block, and sums that into the whole.
-         */
+        /* PETSc sees a new pattern whenever it shifts an empty block, also in the whole. */
         now->pattern[i][1] = i > 0 && self.entries > 0 ? pattern : 0;
         now->values[i] = values;
     }

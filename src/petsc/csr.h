@@ -13,8 +13,7 @@ typedef struct stamp {
 } stamp;
 
 PetscErrorCode csr_stamp(Mat mat, stamp *now);
-/* From now on, every call of PETSc's that changes the matrix or its present blocks moves the stamp.
- */
+/* From now on, each call of PETSc's that changes the matrix or its blocks moves the stamp. */
 PetscErrorCode csr_watch(Mat mat);
 /* All are collective. */
 PetscErrorCode csr_to_matrix(Mat mat, hsp_context *context, const char *options,

@@ -48,6 +48,7 @@ static PetscErrorCode set_from_options(KSP ksp, option_items PetscOptionsObject)
     PetscCall(options_read_one(object, "precond", self->precond, sizeof self->precond));
     PetscCall(options_read(object, "matrix", self->matrix_options));
     PetscCall(options_read(object, "partition", self->partition_options));
+    PetscCall(options_read(object, "csr", options)); /* only to refuse them */
     PetscCall(options_read(object, "solver", options));
 
     PetscOptionsHeadBegin(PetscOptionsObject, "HaloSparse options");

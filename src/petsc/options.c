@@ -19,6 +19,9 @@ static const char *petsc_counterpart(const char *key) {
         {"keep", "-ksp_max_it, after which x is the last iterate"},
         {"find-null-space", "MatSetNullSpace"},
         {"precision", "the precision that PETSc was built with"},
+        {"index-bits", "the integers that PETSc was built with"},
+        {"index-base", "indices from 0"},
+        {"value-bits", "the precision that PETSc was built with"},
     };
     for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(pairs); i++) {
         if (strcmp(key, pairs[i][0]) == 0) {

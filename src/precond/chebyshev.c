@@ -1,5 +1,6 @@
 /* A Chebyshev polynomial in D^-1 A. It needs products and no sums. With an even number of products
  * it stays positive definite even where the spectrum exceeds its estimated bound. */
+#include "kernels/steps/sweep.h"
 #include "precond/precond.h"
 
 enum {
@@ -13,17 +14,10 @@ typedef struct chebyshev {
     /* On the device. */
     void *noise;
     double *sum;
-    hsp_step_constants *coefficients; /* for each step, so that a graph holds none of them */
-    void *direction;
+    hsp_step_constants *coefficients; /* for each sweep, so that a graph holds none of them */
+    void *iterate;                    /* takes turns with z */
     void *product;
 } chebyshev;
-
-static void multiply(const hsp_precond *precond, int k, const void *x, void *y, const int *stop) {
-    hsp_operator_apply(
-        precond->matrix,
-        (hsp_product){
-            .alpha = 1, .x = x, .y = y, .stop = stop, .k = k, .x_stride = k, .y_stride = k});
-}
 
 static hsp_status analyse(hsp_precond *precond) {
     hsp_operator *matrix = precond->matrix;
@@ -42,29 +36,34 @@ static void reserve(hsp_precond *precond) {
     chebyshev *state = precond->state;
     const int32_t rows = precond->matrix->split.local.rows;
     const size_t row_bytes = precond->k * hsp_operator_element_size(precond->matrix);
-    state->direction = hsp_pool_take(&precond->vectors, rows, row_bytes);
+    state->iterate = hsp_pool_take(&precond->vectors, rows, row_bytes);
     state->product = hsp_pool_take(&precond->vectors, rows, row_bytes);
 }
 
 /* Collective. The power method, from a vector that depends only on the caller's numbering. Every
  * rank divides by the same sums, and so finds the same value. */
 static double largest_eigenvalue(const hsp_precond *precond) {
-    const hsp_operator *matrix = precond->matrix;
+    hsp_operator *matrix = precond->matrix;
     const chebyshev *state = precond->state;
     void *v = state->noise;
     double length = 1;
     for (int step = 0; step <= POWER_STEPS && length > 0; step++) {
         if (step > 0) {
-            multiply(precond, 1, v, state->product, NULL);
-            v = state->direction;
+            hsp_operator_apply(
+                matrix,
+                (hsp_product){
+                    .alpha = 1, .x = v, .y = state->product, .k = 1, .x_stride = 1, .y_stride = 1});
+            v = state->iterate;
             hsp_operator_queue_step(
-                matrix, (hsp_step_call){HSP_STEP_scale, 1,
-                                        .vectors = {v, state->product, precond->diagonal},
-                                        .constants = {precond->factor / length}});
+                matrix, (hsp_step_call){.bound = HSP_STEP_ON(scale, .z = v, .r = state->product,
+                                                             .d = precond->diagonal,
+                                                             .factor = precond->factor / length),
+                                        .k = 1});
         }
         double square = 0;
         hsp_operator_queue_step(
-            matrix, (hsp_step_call){HSP_STEP_square, 1, .vectors = {v}, .new_sums = state->sum});
+            matrix,
+            (hsp_step_call){.bound = HSP_STEP_ON(square, .x = v), .k = 1, .new_sums = state->sum});
         hsp_device_transfer(precond->pool.device, &square, state->sum, sizeof square);
         length = sqrt(hsp_team_sum_real(&matrix->context->team, square));
     }
@@ -81,8 +80,8 @@ static void upload_coefficients(const hsp_precond *precond) {
     double rho = radius / centre;
     for (int step = 1; step <= degree; step++) {
         const double next = 1 / (2 * centre / radius - rho);
-        coefficients[step][0] = precond->factor * 2 * next / radius;
-        coefficients[step][1] = next * rho;
+        coefficients[step][HSP_WEIGHT] = precond->factor * 2 * next / radius;
+        coefficients[step][HSP_MOMENTUM] = next * rho;
         rho = next;
     }
     hsp_device_transfer(precond->pool.device, state->coefficients, coefficients,
@@ -108,19 +107,24 @@ static hsp_status update(hsp_precond *precond, const hsp_diagonal_survey *survey
 
 static void apply(hsp_precond *precond, const void *r, void *z, const int *stop) {
     const chebyshev *state = precond->state;
-    hsp_operator_queue_step(
-        precond->matrix,
-        (hsp_step_call){HSP_STEP_chebyshev_first, precond->k,
-                        .vectors = {z, state->direction, (void *)r, precond->diagonal},
-                        .stored_constants = state->coefficients[0], .stop = (int *)stop});
-    for (int step = 1; step <= precond->options->chebyshev_degree; step++) {
-        multiply(precond, precond->k, z, state->product, stop);
-        hsp_operator_queue_step(precond->matrix,
-                                (hsp_step_call){HSP_STEP_chebyshev_next, precond->k,
-                                                .vectors = {z, state->direction, (void *)r,
-                                                            state->product, precond->diagonal},
-                                                .stored_constants = state->coefficients[step],
-                                                .stop = (int *)stop});
+    const int degree = precond->options->chebyshev_degree;
+    void *const iterates[2] = {z, state->iterate}; /* by the parity of the sweeps that are left */
+    hsp_operator_queue_step(precond->matrix,
+                            (hsp_step_call){HSP_STEP_ON(first_sweep, .y = iterates[degree % 2],
+                                                        .x = iterates[(degree + 1) % 2], .b = r,
+                                                        .d = precond->diagonal),
+                                            precond->k, .stored_constants = state->coefficients[0],
+                                            .stop = (int *)stop});
+    for (int left = degree - 1; left >= 0; left--) {
+        hsp_operator_sweep(precond->matrix,
+                           (hsp_sweep){.k = precond->k,
+                                       .factors = state->coefficients[degree - left],
+                                       .diagonal = precond->diagonal,
+                                       .b = r,
+                                       .x = iterates[(left + 1) % 2],
+                                       .y = iterates[left % 2],
+                                       .scratch = state->product,
+                                       .stop = stop});
     }
 }
 

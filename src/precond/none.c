@@ -7,4 +7,4 @@ static hsp_status update(hsp_precond *precond, const hsp_diagonal_survey *survey
     return HSP_OK;
 }
 
-const hsp_precond_ops hsp_no_precond = {.name = "none", .update = update};
+const hsp_precond_ops hsp_no_precond = {.name = "none", .identity = true, .update = update};

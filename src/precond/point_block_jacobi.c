@@ -13,8 +13,7 @@ typedef struct point_blocks {
     hsp_range *singular;
 } point_blocks;
 
-/* Collective. The largest size at which nine rows in ten repeat the pattern of their block's first.
- */
+/* Collective. The largest size at which nine rows in ten repeat their block's first pattern. */
 static hsp_status find_block_size(const hsp_operator *matrix, int *best) {
     const hsp_team *team = &matrix->context->team;
     const hsp_split *split = &matrix->split;

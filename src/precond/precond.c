@@ -116,10 +116,12 @@ void hsp_precond_apply(hsp_precond *precond, const void *r, void *z, const int *
 }
 
 void hsp_precond_scale(const hsp_precond *precond, const void *r, void *z, const int *stop) {
-    hsp_operator_queue_step(precond->matrix,
-                            (hsp_step_call){HSP_STEP_scale, precond->k,
-                                            .vectors = {z, (void *)r, precond->diagonal},
-                                            .constants = {precond->factor}, .stop = (int *)stop});
+    hsp_operator_queue_step(
+        precond->matrix,
+        (hsp_step_call){.bound = HSP_STEP_ON(scale, .z = z, .r = r, .d = precond->diagonal,
+                                             .factor = precond->factor),
+                        .k = precond->k,
+                        .stop = (int *)stop});
 }
 
 /* A rank's rows are in the order of the caller's numbers. */

@@ -7,6 +7,7 @@
 #define HSP_PRECOND_PRECOND_H
 
 #include "kernels/loops/diagonal.h"
+#include "kernels/steps/driver.h"
 #include "operator/operator.h"
 
 typedef struct hsp_precond hsp_precond;
@@ -15,6 +16,7 @@ typedef struct hsp_precond hsp_precond;
 typedef struct hsp_precond_ops {
     const char *name;
     bool waits; /* makes the host wait, so it cannot be recorded or queued ahead */
+    bool identity;
     size_t state_size;
     hsp_status (*analyse)(hsp_precond *precond);
     /* Not collective. Takes from `vectors`, which is empty, what k columns need. */

@@ -25,7 +25,7 @@ static void apply_operator(hsp_solver *solver, const void *in, void *hat, void *
         void *spare = hsp_vector(solver, VECTORS);
         hsp_queue_product(solver, hat, spare, NULL, 0);
         hsp_queue_precond(solver, spare, out);
-        HSP_QUEUE_STEP(solver, dot, slot, (void *)w, out);
+        HSP_QUEUE_STEP(solver, dot, slot, .x = w, .y = out);
         return;
     }
     if (!hsp_is_fused(solver)) {
@@ -36,18 +36,20 @@ static void apply_operator(hsp_solver *solver, const void *in, void *hat, void *
 
 static void turn(hsp_solver *solver) {
     hsp_queue_sums(solver);
-    HSP_QUEUE_STEP(solver, bicgstab_direction, 0, hsp_vector(solver, P), solver->work.r,
-                   hsp_vector(solver, V), hsp_vector(solver, PH), hsp_fused_diagonal(solver));
+    HSP_QUEUE_STEP(solver, bicgstab_direction, 0, .p = hsp_vector(solver, P), .r = solver->work.r,
+                   .v = hsp_vector(solver, V), .ph = hsp_vector(solver, PH),
+                   .d = hsp_fused_diagonal(solver));
 }
 
 static void start(hsp_solver *solver) {
     void *r = solver->work.r;
     if (hsp_is_left(solver)) {
         hsp_queue_precond(solver, r, hsp_vector(solver, T));
-        HSP_QUEUE_STEP(solver, copy, 0, r, hsp_vector(solver, T));
+        HSP_QUEUE_STEP(solver, copy, 0, .to = r, .from = hsp_vector(solver, T));
     }
-    HSP_QUEUE_STEP(solver, bicgstab_start, 0, r, hsp_vector(solver, SHADOW), hsp_vector(solver, P),
-                   hsp_vector(solver, V), hsp_norm_weights(solver));
+    HSP_QUEUE_STEP(solver, bicgstab_start, 0, .r = r, .shadow = hsp_vector(solver, SHADOW),
+                   .p = hsp_vector(solver, P), .v = hsp_vector(solver, V),
+                   .weight = hsp_norm_weights(solver));
     turn(solver);
 }
 
@@ -60,12 +62,13 @@ static void iterate(hsp_solver *solver, int position) {
     }
     apply_operator(solver, v[P], v[PH], v[V], v[SHADOW], BICGSTAB_SHADOW_V);
     hsp_queue_sums(solver);
-    HSP_QUEUE_STEP(solver, bicgstab_half, 0, r, v[V], v[SH], hsp_fused_diagonal(solver));
+    HSP_QUEUE_STEP(solver, bicgstab_half, 0, .r = r, .v = v[V], .sh = v[SH],
+                   .d = hsp_fused_diagonal(solver));
     apply_operator(solver, r, v[SH], v[T], r, BICGSTAB_TS);
-    HSP_QUEUE_STEP(solver, square, BICGSTAB_TT, v[T]);
+    HSP_QUEUE_STEP(solver, square, BICGSTAB_TT, .x = v[T]);
     hsp_queue_sums(solver);
-    HSP_QUEUE_STEP(solver, bicgstab_update, 0, solver->work.e, r, v[PH], v[SH], v[T], v[SHADOW],
-                   hsp_norm_weights(solver));
+    HSP_QUEUE_STEP(solver, bicgstab_update, 0, .x = solver->work.e, .r = r, .ph = v[PH],
+                   .sh = v[SH], .t = v[T], .shadow = v[SHADOW], .weight = hsp_norm_weights(solver));
     turn(solver);
 }
 

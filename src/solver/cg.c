@@ -1,5 +1,4 @@
-/* Conjugate gradients: two sums per iteration and, with a diagonal preconditioner, three kernels.
- */
+/* Conjugate gradients: two sums per iteration and, with Jacobi, three kernels. */
 #include "kernels/steps/cg.h"
 #include "solver/method.h"
 
@@ -19,16 +18,17 @@ static void turn(hsp_solver *solver) {
     void *z = hsp_is_fused(solver) ? work->r : hsp_vector(solver, Q);
     if (!hsp_is_fused(solver)) {
         hsp_queue_precond(solver, work->r, z);
-        HSP_QUEUE_STEP(solver, cg_sums, CG_RZ, work->r, z, hsp_norm_weights(solver));
+        HSP_QUEUE_STEP(solver, cg_sums, CG_RZ, .r = work->r, .z = z,
+                       .weight = hsp_norm_weights(solver));
     }
     hsp_queue_sums(solver);
-    HSP_QUEUE_STEP(solver, cg_direction, 0, work->e, hsp_vector(solver, P), z,
-                   hsp_fused_diagonal(solver));
+    HSP_QUEUE_STEP(solver, cg_direction, 0, .x = work->e, .p = hsp_vector(solver, P), .r = z,
+                   .d = hsp_fused_diagonal(solver));
 }
 
 static void start(hsp_solver *solver) {
-    HSP_QUEUE_STEP(solver, cg_start, CG_RZ, hsp_vector(solver, P), solver->work.r,
-                   hsp_fused_diagonal(solver), hsp_norm_weights(solver));
+    HSP_QUEUE_STEP(solver, cg_start, CG_RZ, .p = hsp_vector(solver, P), .r = solver->work.r,
+                   .d = hsp_fused_diagonal(solver), .weight = hsp_norm_weights(solver));
     turn(solver);
 }
 
@@ -38,8 +38,8 @@ static void iterate(hsp_solver *solver, int position) {
     void *q = hsp_vector(solver, Q);
     hsp_queue_product(solver, p, q, p, CG_PQ);
     hsp_queue_sums(solver);
-    HSP_QUEUE_STEP(solver, cg_residual, CG_RZ, solver->work.r, q, hsp_fused_diagonal(solver),
-                   hsp_norm_weights(solver));
+    HSP_QUEUE_STEP(solver, cg_residual, CG_RZ, .r = solver->work.r, .q = q,
+                   .d = hsp_fused_diagonal(solver), .weight = hsp_norm_weights(solver));
     turn(solver);
 }
 

@@ -26,9 +26,10 @@ double hsp_working_norm(const hsp_solver *solver, hsp_norms norms) {
 
 /* Queues the norms of v that need no preconditioner. */
 static void queue_lengths(hsp_solver *solver, void *v) {
-    HSP_QUEUE_PLAIN_STEP(solver, norm, PLAIN, v, v);
+    HSP_QUEUE_PLAIN_STEP(solver, norm, PLAIN, .x = v, .y = v);
     if (solver->scaling.weights != NULL) {
-        HSP_QUEUE_PLAIN_STEP(solver, weighted_norm, SECOND, v, solver->scaling.weights);
+        HSP_QUEUE_PLAIN_STEP(solver, weighted_norm, SECOND, .x = v,
+                             .weight = solver->scaling.weights);
     }
 }
 
@@ -38,7 +39,7 @@ static const double *read_norms(hsp_solver *solver, void *r) {
     if (kind != HSP_NORM_TRUE) {
         void *z = hsp_vector(solver, 0);
         hsp_queue_precond(solver, r, z);
-        HSP_QUEUE_PLAIN_STEP(solver, norm, SECOND, kind == HSP_NORM_NATURAL ? r : z, z);
+        HSP_QUEUE_PLAIN_STEP(solver, norm, SECOND, .x = kind == HSP_NORM_NATURAL ? r : z, .y = z);
     }
     return hsp_read_sums(solver);
 }
@@ -102,7 +103,7 @@ static bool is_clear(const hsp_solver *solver, const hsp_column *column) {
 
 static void check_quickly(hsp_solver *solver, const void *b, const void *x, hsp_column *columns) {
     hsp_queue_residual(solver, b, x, solver->work.r);
-    HSP_QUEUE_PLAIN_STEP(solver, eighth_powers, EIGHTH_POWERS, (void *)x);
+    HSP_QUEUE_PLAIN_STEP(solver, eighth_powers, EIGHTH_POWERS, .x = x);
     const double *sums = read_norms(solver, solver->work.r);
     for (hsp_column *c = columns; c < columns + solver->work.k; c++, sums += HSP_STEP_SUMS) {
         if (hsp_is_running(c)) {
@@ -178,7 +179,7 @@ void hsp_check_zero(hsp_solver *solver, const void *b, hsp_column *columns) {
         c->now = (hsp_check){.residual = c->rhs};
     }
     if (!solver->options.guess) {
-        HSP_QUEUE_PLAIN_STEP(solver, copy, 0, solver->work.r, (void *)b);
+        HSP_QUEUE_PLAIN_STEP(solver, copy, 0, .to = solver->work.r, .from = b);
         set_stray_part_aside(solver, columns);
     }
 }

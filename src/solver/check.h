@@ -3,7 +3,6 @@
 #ifndef HSP_SOLVER_CHECK_H
 #define HSP_SOLVER_CHECK_H
 
-#include "kernels/steps/driver.h"
 #include "solver/method.h"
 
 /* A vector in the 2-norm, and in the second norm that the options ask for. With norm=auto that is

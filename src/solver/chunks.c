@@ -21,7 +21,7 @@ static bool runs_ahead(const hsp_solver *solver) {
 /* A recorded chunk names the two copies of the scalars, so it must begin and end on the first. */
 static void return_to_first_copy(hsp_solver *solver) {
     if (solver->work.current != 0) {
-        HSP_QUEUE_STEP(solver, idle, 0, NULL);
+        HSP_QUEUE_SCALAR_STEP(solver, idle);
     }
 }
 

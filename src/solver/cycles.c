@@ -1,5 +1,4 @@
-/* The cycles of a solve. Each lets the method solve for a correction, and is followed by a check.
- */
+/* The cycles of a solve. Each lets the method solve for a correction, and ends with a check. */
 #include "base/arithmetic.h"
 #include "solver/check.h"
 
@@ -121,8 +120,8 @@ static bool run_cycle(hsp_solver *solver, hsp_column *columns, void *x) {
         budget = HSP_MAX(budget, scalars[c].limit - scalars[c].iteration);
     }
     upload_scalars(solver, scalars);
-    HSP_QUEUE_STEP(solver, open_cycle, 0, work->r, work->e,
-                   hsp_scales_rows(solver) ? solver->scaling.weights : NULL);
+    HSP_QUEUE_STEP(solver, open_cycle, 0, .r = work->r, .e = work->e,
+                   .weight = hsp_scales_rows(solver) ? solver->scaling.weights : NULL);
     const hsp_scalars *last = hsp_solver_iterate(solver, budget);
 
     bool puzzling = false;
@@ -142,7 +141,7 @@ static bool run_cycle(hsp_solver *solver, hsp_column *columns, void *x) {
     }
     hsp_remove_null_space(solver, work->e, NULL);
     upload_scalars(solver, scalars);
-    HSP_QUEUE_STEP(solver, close_cycle, 0, x, work->e, work->best);
+    HSP_QUEUE_STEP(solver, close_cycle, 0, .x = x, .e = work->e, .best = work->best);
     return puzzling;
 }
 
@@ -176,10 +175,10 @@ static void check_guess(hsp_solver *solver, const void *b, void *x, hsp_column *
         c->outcome->reason = is_trivial(c) ? HSP_CONVERGED : HSP_RUNNING;
     }
     if (!solver->options.guess) {
-        HSP_QUEUE_PLAIN_STEP(solver, clear, 0, x);
+        HSP_QUEUE_PLAIN_STEP(solver, clear, 0, .x = x);
     } else {
         if (select_columns(solver, columns, is_trivial)) {
-            HSP_QUEUE_STEP(solver, clear, 0, x);
+            HSP_QUEUE_STEP(solver, clear, 0, .x = x);
         }
         hsp_check_solution(solver, b, x, columns);
     }
@@ -242,7 +241,7 @@ void hsp_solver_run(hsp_solver *solver, const void *b, void *x) {
     if (!hsp_transport_halted(transport)) {
         look_for_asymmetry(solver, columns);
         if (select_columns(solver, columns, was_better)) {
-            HSP_QUEUE_STEP(solver, copy, 0, x, solver->work.best);
+            HSP_QUEUE_STEP(solver, copy, 0, .to = x, .from = solver->work.best);
         }
     }
 }

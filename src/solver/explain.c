@@ -83,12 +83,8 @@ static const char *further_cause(const hsp_solver *solver, const hsp_outcome *ou
 
 /* For the reasons that need no figures. It never names the method that has just failed. */
 static const char *advise(const hsp_method *method, hsp_reason reason) {
-    if (method == &hsp_pipecg_method && (reason == HSP_BREAKDOWN || reason == HSP_DIVERGED)) {
-        return "its recurrences drifted, or the matrix is indefinite; try method=cg, which tells "
-               "which";
-    }
-    if (method->minimal && (reason == HSP_BREAKDOWN || reason == HSP_DIVERGED)) {
-        return "the matrix or the preconditioner looks singular; try another preconditioner";
+    if (method->after_breakdown != NULL && (reason == HSP_BREAKDOWN || reason == HSP_DIVERGED)) {
+        return method->after_breakdown;
     }
     switch (reason) {
     case HSP_ITERATION_LIMIT:
@@ -99,8 +95,8 @@ static const char *advise(const hsp_method *method, hsp_reason reason) {
     case HSP_BREAKDOWN:
         return "the method broke down on a division by zero; try method=gmres";
     case HSP_INDEFINITE:
-        return method == &hsp_minres_method
-                   ? "the preconditioner is indefinite; try precond=none, or method=gmres"
+        return method->after_indefinite
+                   ? method->after_indefinite
                    : "the matrix or the preconditioner is indefinite; try method=minres with "
                      "precond=none, or method=gmres";
     default:

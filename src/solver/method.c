@@ -67,14 +67,16 @@ void hsp_queue_residual(hsp_solver *solver, const void *b, const void *x, void *
 void hsp_queue_scaled_product(hsp_solver *solver, const void *x, void *y, const void *w, int slot) {
     hsp_queue_product(solver, x, y, hsp_scales_rows(solver) ? NULL : w, slot);
     if (hsp_scales_rows(solver)) {
-        HSP_QUEUE_STEP(solver, weigh, slot, y, w ? (void *)w : y, solver->scaling.weights);
+        HSP_QUEUE_STEP(solver, weigh, slot, .y = y, .w = w ? w : y,
+                       .weight = solver->scaling.weights);
     }
 }
 
 void hsp_queue_scaled_residual(hsp_solver *solver, const void *b, const void *x, void *r) {
     if (hsp_scales_rows(solver)) {
         hsp_queue_product(solver, x, r, NULL, 0);
-        HSP_QUEUE_STEP(solver, subtract_weighted, 0, r, (void *)b, solver->scaling.weights);
+        HSP_QUEUE_STEP(solver, subtract_weighted, 0, .y = r, .b = b,
+                       .weight = solver->scaling.weights);
     } else {
         hsp_queue_residual(solver, b, x, r);
     }
@@ -86,16 +88,17 @@ void hsp_queue_precond(hsp_solver *solver, const void *r, void *z) {
     if (solver->precond.ops->apply == NULL) {
         hsp_queue_plain_step(
             solver, 0,
-            (hsp_step_call){HSP_STEP_scale, .vectors = {z, (void *)r, scaling->diagonal},
-                            .stored_constants = scaling->kept.factor, .stop = stop});
+            (hsp_step_call){.bound = HSP_STEP_ON(scale, .z = z, .r = r, .d = scaling->diagonal),
+                            .stored_constants = scaling->kept.factor,
+                            .stop = stop});
         return;
     }
     if (hsp_scales_rows(solver)) {
         hsp_queue_plain_step(
             solver, 0,
-            (hsp_step_call){HSP_STEP_scale,
-                            .vectors = {solver->work.unscaled, (void *)r, scaling->inverse_weights},
-                            .constants = {1}, .stop = stop});
+            (hsp_step_call){.bound = HSP_STEP_ON(scale, .z = solver->work.unscaled, .r = r,
+                                                 .d = scaling->inverse_weights, .factor = 1),
+                            .stop = stop});
         r = solver->work.unscaled;
     }
     hsp_precond_apply(&solver->precond, r, z, stop);

@@ -3,6 +3,7 @@
 #ifndef HSP_SOLVER_METHOD_H
 #define HSP_SOLVER_METHOD_H
 
+#include "kernels/steps/driver.h"
 #include "solver/solver.h"
 
 #include <float.h>
@@ -19,6 +20,9 @@ typedef struct hsp_method {
     bool flexible;   /* can only precondition on the right, and so only measure the true norm */
     bool minimal;    /* minimises the 2-norm of its residual, and can watch no other */
     bool one_column; /* takes right-hand sides one after another */
+    /* Optional. The cause and what to try, where the usual advice is wrong for this method. */
+    const char *after_breakdown; /* or divergence */
+    const char *after_indefinite;
     hsp_needs (*needs)(const hsp_solver *solver);
     /* Begins to solve A e = r. e is zero, and r may be overwritten. */
     void (*start)(hsp_solver *solver);
@@ -50,7 +54,7 @@ static inline void *hsp_vector(const hsp_solver *solver, int index) {
 
 /* With no preconditioner the norms are all the same. */
 static inline hsp_norm hsp_norm_kind(const hsp_solver *solver) {
-    const bool plain = solver->precond.ops == &hsp_no_precond || solver->options.norm == HSP_AUTO;
+    const bool plain = solver->precond.ops->identity || solver->options.norm == HSP_AUTO;
     return plain ? HSP_NORM_TRUE : (hsp_norm)solver->options.norm;
 }
 
@@ -88,16 +92,17 @@ static inline void *hsp_fused_diagonal(const hsp_solver *solver) {
     return hsp_is_fused(solver) ? solver->scaling.diagonal : NULL;
 }
 
-/* A step on the scalars. The solver fills in all but the step, its vectors and its constants, and
+/* A step on the scalars. The solver fills in all but the step and its operands, and
  * unless new_sums is set, points that at this rank's sums from `slot` on. */
 void hsp_queue_step(hsp_solver *solver, int slot, hsp_step_call call);
 #define HSP_QUEUE_STEP(solver, name, slot, ...)                                                    \
-    hsp_queue_step(solver, slot, (hsp_step_call){HSP_STEP_##name, .vectors = {__VA_ARGS__}})
+    hsp_queue_step(solver, slot, (hsp_step_call){.bound = HSP_STEP_ON(name, __VA_ARGS__)})
+#define HSP_QUEUE_SCALAR_STEP(solver, name) HSP_QUEUE_STEP(solver, name, 0, .none = 0)
 
 /* A step that needs no scalars, and runs for stopped columns too. */
 void hsp_queue_plain_step(const hsp_solver *solver, int slot, hsp_step_call call);
 #define HSP_QUEUE_PLAIN_STEP(solver, name, slot, ...)                                              \
-    hsp_queue_plain_step(solver, slot, (hsp_step_call){HSP_STEP_##name, .vectors = {__VA_ARGS__}})
+    hsp_queue_plain_step(solver, slot, (hsp_step_call){.bound = HSP_STEP_ON(name, __VA_ARGS__)})
 
 /* y = A x, and unless w is NULL, w . y into this rank's sum `slot`. */
 void hsp_queue_product(hsp_solver *solver, const void *x, void *y, const void *w, int slot);

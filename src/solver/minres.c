@@ -19,11 +19,12 @@ static void start(hsp_solver *solver) {
     void *r = solver->work.r;
     void *z = hsp_vector(solver, Z);
     hsp_queue_precond(solver, r, z);
-    HSP_QUEUE_STEP(solver, dot, MINRES_VZ, r, z);
+    HSP_QUEUE_STEP(solver, dot, MINRES_VZ, .x = r, .y = z);
     hsp_queue_product(solver, z, hsp_vector(solver, Q), z, MINRES_ZQ);
     hsp_queue_sums(solver);
-    HSP_QUEUE_STEP(solver, minres_start, 0, r, z, hsp_vector(solver, V), hsp_vector(solver, V + 1),
-                   hsp_vector(solver, W), hsp_vector(solver, W + 1));
+    HSP_QUEUE_STEP(solver, minres_start, 0, .r = r, .z = z, .v = hsp_vector(solver, V),
+                   .old_v = hsp_vector(solver, V + 1), .w = hsp_vector(solver, W),
+                   .old_w = hsp_vector(solver, W + 1));
 }
 
 /* The residual's norm travels with the next iteration's first sum. */
@@ -32,25 +33,28 @@ static void iterate(hsp_solver *solver, int position) {
     void *next_v = hsp_vector(solver, V + !now);
     void *next_z = hsp_vector(solver, Z + !now);
     void *q = hsp_vector(solver, Q);
-    HSP_QUEUE_STEP(solver, minres_lanczos, MINRES_VZ, next_v, hsp_vector(solver, V + now), q,
-                   next_z, hsp_fused_diagonal(solver));
+    HSP_QUEUE_STEP(solver, minres_lanczos, MINRES_VZ, .next_v = next_v,
+                   .v = hsp_vector(solver, V + now), .q = q, .next_z = next_z,
+                   .d = hsp_fused_diagonal(solver));
     if (!hsp_is_fused(solver)) {
         hsp_queue_precond(solver, next_v, next_z);
-        HSP_QUEUE_STEP(solver, dot, MINRES_VZ, next_v, next_z);
+        HSP_QUEUE_STEP(solver, dot, MINRES_VZ, .x = next_v, .y = next_z);
     }
     hsp_queue_sums(solver);
-    HSP_QUEUE_STEP(solver, minres_update, MINRES_NORM, solver->work.e, hsp_vector(solver, W + !now),
-                   hsp_vector(solver, W + now), hsp_vector(solver, Z + now), solver->work.r,
-                   hsp_norm_kind(solver) == HSP_NORM_PRECONDITIONED ? next_z : next_v,
-                   hsp_norm_weights(solver));
+    HSP_QUEUE_STEP(solver, minres_update, MINRES_NORM, .x = solver->work.e,
+                   .next_w = hsp_vector(solver, W + !now), .w = hsp_vector(solver, W + now),
+                   .z = hsp_vector(solver, Z + now), .r = solver->work.r,
+                   .next = hsp_norm_kind(solver) == HSP_NORM_PRECONDITIONED ? next_z : next_v,
+                   .weight = hsp_norm_weights(solver));
     hsp_queue_product(solver, next_z, q, next_z, MINRES_ZQ);
     hsp_queue_sums(solver);
-    HSP_QUEUE_STEP(solver, minres_judge, 0, NULL);
+    HSP_QUEUE_SCALAR_STEP(solver, minres_judge);
 }
 
 const hsp_method hsp_minres_method = {
     .name = "minres",
     .symmetric = true,
+    .after_indefinite = "the preconditioner is indefinite; try precond=none, or method=gmres",
     .needs = needs,
     .start = start,
     .iterate = iterate,

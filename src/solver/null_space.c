@@ -14,10 +14,8 @@ static void *basis_vector(const hsp_solver *solver, int number) {
 
 /* Collective. v . n for each column of v, on the host and in the sums. */
 static const double *read_component(hsp_solver *solver, void *v, int number) {
-    hsp_queue_plain_step(solver, 0,
-                         (hsp_step_call){HSP_STEP_component,
-                                         .vectors = {v, basis_vector(solver, number)},
-                                         .constants = {solver->null_space.factor}});
+    HSP_QUEUE_PLAIN_STEP(solver, component, 0, .x = v, .direction = basis_vector(solver, number),
+                         .factor = solver->null_space.factor);
     return hsp_read_sums(solver);
 }
 
@@ -29,15 +27,16 @@ void hsp_remove_null_space(hsp_solver *solver, void *v, double *removed) {
         }
         hsp_queue_step(
             solver, 0,
-            (hsp_step_call){HSP_STEP_remove_component, .vectors = {v, basis_vector(solver, number)},
-                            .constants = {solver->null_space.factor}, .after_stop = true});
+            (hsp_step_call){.bound = HSP_STEP_ON(remove_component, .x = v,
+                                                 .direction = basis_vector(solver, number),
+                                                 .factor = solver->null_space.factor),
+                            .after_stop = true});
     }
 }
 
 /* Sets every column of v to `factor` times one vector. */
 static void spread(hsp_solver *solver, void *v, void *vector, double factor) {
-    hsp_queue_plain_step(
-        solver, 0, (hsp_step_call){HSP_STEP_spread, .vectors = {v, vector}, .constants = {factor}});
+    HSP_QUEUE_PLAIN_STEP(solver, spread, 0, .x = v, .vector = vector, .factor = factor);
 }
 
 /* Collective. Refuses a vector that A does not annul, and returns the worst nullity of the rest.
@@ -69,7 +68,7 @@ static bool annuls_transpose(hsp_solver *solver, void *noise, double nullity) {
     const hsp_workspace *work = &solver->work;
     spread(solver, work->e, noise, 1 / solver->scaling.middle);
     hsp_queue_product(solver, work->e, work->r, NULL, 0);
-    HSP_QUEUE_PLAIN_STEP(solver, norm, 0, work->r, work->r);
+    HSP_QUEUE_PLAIN_STEP(solver, norm, 0, .x = work->r, .y = work->r);
     const double typical =
         hsp_norm_from_sums(hsp_read_sums(solver)) / sqrt((double)solver->matrix->split.global_rows);
     double stray[HSP_STEP_COLUMNS] = {0};

@@ -26,7 +26,8 @@ static void renew(hsp_solver *solver) {
     void *w = hsp_vector(solver, W);
     hsp_queue_precond(solver, solver->work.r, u);
     hsp_queue_product(solver, u, w, NULL, 0);
-    HSP_QUEUE_STEP(solver, pipecg_sums, 0, solver->work.r, u, w, hsp_norm_weights(solver));
+    HSP_QUEUE_STEP(solver, pipecg_sums, 0, .r = solver->work.r, .u = u, .w = w,
+                   .weight = hsp_norm_weights(solver));
 }
 
 static void overlap(hsp_solver *solver, bool has_m) {
@@ -36,13 +37,13 @@ static void overlap(hsp_solver *solver, bool has_m) {
     }
     hsp_queue_product(solver, hsp_vector(solver, M), hsp_vector(solver, N), NULL, 0);
     hsp_end_sums(solver);
-    HSP_QUEUE_STEP(solver, pipecg_judge, 0, NULL);
+    HSP_QUEUE_SCALAR_STEP(solver, pipecg_judge);
 }
 
 static void start(hsp_solver *solver) {
-    HSP_QUEUE_STEP(solver, copy, 0, hsp_vector(solver, RHS), solver->work.r);
+    HSP_QUEUE_STEP(solver, copy, 0, .to = hsp_vector(solver, RHS), .from = solver->work.r);
     for (int direction = P; direction <= Z; direction++) {
-        HSP_QUEUE_STEP(solver, clear, 0, hsp_vector(solver, direction));
+        HSP_QUEUE_STEP(solver, clear, 0, .x = hsp_vector(solver, direction));
     }
     renew(solver);
     overlap(solver, false);
@@ -55,11 +56,13 @@ static void iterate(hsp_solver *solver, int position) {
         v[i] = hsp_vector(solver, i);
     }
     if (hsp_is_fused(solver)) {
-        HSP_QUEUE_STEP(solver, pipecg_fused, 0, work->e, work->r, v[W], v[P], v[S], v[Z], v[N],
-                       v[M], hsp_fused_diagonal(solver), hsp_norm_weights(solver));
+        HSP_QUEUE_STEP(solver, pipecg_fused, 0, .x = work->e, .r = work->r, .w = v[W], .p = v[P],
+                       .s = v[S], .z = v[Z], .n = v[N], .m = v[M], .d = hsp_fused_diagonal(solver),
+                       .weight = hsp_norm_weights(solver));
     } else {
-        HSP_QUEUE_STEP(solver, pipecg_update, 0, work->e, work->r, v[W], v[P], v[S], v[Z], v[N],
-                       v[M], v[U], v[Q], hsp_norm_weights(solver));
+        HSP_QUEUE_STEP(solver, pipecg_update, 0, .x = work->e, .r = work->r, .w = v[W], .p = v[P],
+                       .s = v[S], .z = v[Z], .n = v[N], .m = v[M], .u = v[U], .q = v[Q],
+                       .weight = hsp_norm_weights(solver));
     }
     const bool replacing = position == work->period - 1;
     if (replacing) {
@@ -75,6 +78,8 @@ static void iterate(hsp_solver *solver, int position) {
 const hsp_method hsp_pipecg_method = {
     .name = "pipecg",
     .symmetric = true,
+    .after_breakdown =
+        "its recurrences drifted, or the matrix is indefinite; try method=cg, which tells which",
     .needs = needs,
     .start = start,
     .iterate = iterate,

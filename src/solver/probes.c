@@ -9,8 +9,8 @@ void hsp_measure_nullity(hsp_solver *solver, const void *v, double *nullity) {
     const hsp_scaling *scaling = &solver->scaling;
     void *image = hsp_vector(solver, 0);
     hsp_queue_product(solver, v, image, NULL, 0);
-    HSP_QUEUE_PLAIN_STEP(solver, norm, OF_V, (void *)v, (void *)v);
-    HSP_QUEUE_PLAIN_STEP(solver, weighted_norm, OF_IMAGE, image, scaling->weights);
+    HSP_QUEUE_PLAIN_STEP(solver, norm, OF_V, .x = v, .y = v);
+    HSP_QUEUE_PLAIN_STEP(solver, weighted_norm, OF_IMAGE, .x = image, .weight = scaling->weights);
     const double *sums = hsp_read_sums(solver);
     const double row_size = scaling->weights ? scaling->middle : scaling->smallest;
     for (int c = 0; c < solver->work.k; c++, sums += HSP_STEP_SUMS) {
@@ -50,9 +50,9 @@ double hsp_measure_asymmetry(hsp_solver *solver) {
     void *av = hsp_vector(solver, 0);
     hsp_queue_product(solver, work->r, v, NULL, 0);
     hsp_queue_product(solver, v, av, work->r, R_AV);
-    HSP_QUEUE_PLAIN_STEP(solver, square, V_V, v);
-    HSP_QUEUE_PLAIN_STEP(solver, square, R_R, work->r);
-    HSP_QUEUE_PLAIN_STEP(solver, square, AV_AV, av);
+    HSP_QUEUE_PLAIN_STEP(solver, square, V_V, .x = v);
+    HSP_QUEUE_PLAIN_STEP(solver, square, R_R, .x = work->r);
+    HSP_QUEUE_PLAIN_STEP(solver, square, AV_AV, .x = av);
     const double *sums = hsp_read_sums(solver);
     double asymmetry = 0;
     for (int c = 0; c < work->k; c++, sums += HSP_STEP_SUMS) {

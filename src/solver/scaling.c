@@ -40,7 +40,7 @@ static void *array(hsp_solver *solver, void **kept) {
 static void adapt_preconditioner(hsp_solver *solver) {
     const hsp_precond *precond = &solver->precond;
     hsp_scaling *scaling = &solver->scaling;
-    if (precond->ops == &hsp_no_precond) {
+    if (precond->ops->identity) {
         scaling->factor = 1 / scaling->middle;
         scaling->diagonal = solver->method->symmetric ? scaling->weights : NULL;
     } else if (hsp_scales_rows(solver) && precond->ops->apply == NULL) {
@@ -48,11 +48,11 @@ static void adapt_preconditioner(hsp_solver *solver) {
         scaling->diagonal = array(solver, &scaling->kept.diagonal);
         if (scaling->diagonal != NULL) {
             hsp_operator_queue_step(
-                solver->matrix,
-                (hsp_step_call){
-                    HSP_STEP_scale, 1,
-                    .vectors = {scaling->diagonal, scaling->inverse_weights, precond->diagonal},
-                    .constants = {precond->factor}});
+                solver->matrix, (hsp_step_call){.bound = HSP_STEP_ON(scale, .z = scaling->diagonal,
+                                                                     .r = scaling->inverse_weights,
+                                                                     .d = precond->diagonal,
+                                                                     .factor = precond->factor),
+                                                .k = 1});
         }
     }
 }

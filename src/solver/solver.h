@@ -134,8 +134,7 @@ struct hsp_solver {
 hsp_status hsp_solver_prepare(hsp_solver *solver, int k);
 void hsp_solver_release_workspace(hsp_solver *solver);
 
-/* Collective, and agreed. Parts of that, in this order after the preconditioner and the workspace.
- */
+/* Collective, and agreed. Parts of that, in this order after preconditioner and workspace. */
 hsp_status hsp_scaling_update(hsp_solver *solver);
 hsp_status hsp_null_space_set_up(hsp_solver *solver);
 

@@ -158,6 +158,79 @@ TEST(chebyshev_finds_its_bounds_across_a_jump) {
     close_problem(&p);
 }
 
+/* A banded matrix with a few long rows and stray entries, so that formats need several kernels. */
+static sample band_with_spokes(int n) {
+    sample a = {"spokes", n, .width = n};
+    for (int i = 0; i < n; i++) {
+        for (int j = 0; j < n; j++) {
+            const bool spoke = i == 7 || j == 7 || (i + j == n && i % 50 == 0);
+            if (abs(i - j) <= 2 || spoke) {
+                add_entry(&a, i, j, i == j ? 5 + i % 3 + (i == 7) * n : -noise(i + j, abs(i - j)));
+            }
+        }
+    }
+    return a;
+}
+
+/* z = M^-1 r for the eigenvalues from 0.5 to 2.5, by algorithm 12.1 of Saad (2003). */
+static double *apply_chebyshev(const sample *a, int degree, const double *r) {
+    double *z = checked_array(a->rows, sizeof *z);
+    double *direction = checked_array(a->rows, sizeof *direction);
+    double rho = 1 / 1.5;
+    for (int step = 0; step <= degree; step++) {
+        const double next = step == 0 ? rho : 1 / (3 - rho);
+        for (int row = 0, entry = 0; row < a->rows; row++) {
+            double residual = r[row];
+            double diagonal = 1;
+            for (; entry < a->count && a->row[entry] == row; entry++) {
+                residual -= a->value[entry] * z[a->column[entry]];
+                diagonal = a->column[entry] == row ? a->value[entry] : diagonal;
+            }
+            direction[row] = next * (rho * direction[row] + (step ? 2 : 1) * residual / diagonal);
+        }
+        for (int row = 0; row < a->rows; row++) {
+            z[row] += direction[row];
+        }
+        rho = next;
+    }
+    free(direction);
+    return z;
+}
+
+/* The first iterate of CG is a multiple of M^-1 b. */
+static void check_polynomial(problem *p, int degree, double tolerance) {
+    assert_ok(hsp_solver_set_options(p->solver, text("chebyshev-degree=%d", degree)));
+    assert_int_equal(solve(p), HSP_NOT_CONVERGED);
+    double *z = apply_chebyshev(&p->sample, degree, p->b);
+    double xz = 0;
+    double zz = 0;
+    for (int row = 0; row < p->sample.rows; row++) {
+        xz += p->x[row] * z[row];
+        zz += z[row] * z[row];
+    }
+    assert_true(fabs(xz / zz - 1) < 0.1);
+    for (int row = 0; row < p->sample.rows; row++) {
+        assert_true(fabs(p->x[row] - xz / zz * z[row]) < tolerance);
+    }
+    free(z);
+}
+
+TEST(chebyshev_is_the_same_polynomial_with_and_without_an_epilogue) {
+    static const char *const formats[] = {
+        "csr-adaptive",         "cmrs",   "hyb hyb-rows=1",           "crsd crsd-compile=wait",
+        "crsd crsd-codelets=0", "packed", "packed packed-reorder=on", "csr-binned"};
+    for (size_t i = 0; i < 2 * sizeof formats / sizeof *formats; i++) {
+        problem p;
+        open_problem(&p, band_with_spokes(700),
+                     text("format=%s precision=%s", formats[i / 2], i % 2 ? "f32" : "f64"),
+                     "precond=chebyshev chebyshev-lower=0.5 chebyshev-upper=2.5 max-iterations=1 "
+                     "keep=last norm=true rtol=0");
+        check_polynomial(&p, 1, i % 2 ? 1e-6 : 1e-14);
+        check_polynomial(&p, 4, i % 2 ? 1e-6 : 1e-14);
+        close_problem(&p);
+    }
+}
+
 TEST(point_block_jacobi_inverts_the_nodes) {
     sample a = {"blocks", 72, .width = 72};
     for (int i = 0; i < 3 * a.rows; i++) {
@@ -320,6 +393,7 @@ TEST_MAIN(cmocka_unit_test(unsymmetric_and_indefinite_systems_have_their_methods
           cmocka_unit_test(a_growing_residual_has_diverged),
           cmocka_unit_test(each_norm_decides_and_is_told_to_the_monitor_and_the_history),
           cmocka_unit_test(chebyshev_finds_its_bounds_across_a_jump),
+          cmocka_unit_test(chebyshev_is_the_same_polynomial_with_and_without_an_epilogue),
           cmocka_unit_test(point_block_jacobi_inverts_the_nodes),
           cmocka_unit_test(a_callback_does_what_the_built_in_one_does),
           cmocka_unit_test(new_values_keep_the_graph_and_give_the_bits_of_a_fresh_solver),

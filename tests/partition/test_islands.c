@@ -115,8 +115,7 @@ TEST(the_library_gets_the_mesh_alone) {
     }
 }
 
-/* A part that holds the mesh has fewer rows than the others, but none has many more than a share.
- */
+/* A part with the mesh has fewer rows than the others, but none has many more than a share. */
 static void check_rows_are_spread(const char *path) {
     hsp_arena arena = {0};
     const int *part_of = read_numbers(path, SIZE, &arena);

@@ -78,8 +78,7 @@ static void check_sources(const char *partitioner) {
         skip();
     }
     const int count = strcmp(partitioner, "box") == 0 ? grids : HSP_COUNT(sources);
-    /* Many ranks are slow on few cores, so they take a third of the matrices, with the tiny ones.
-     */
+    /* Many ranks are slow on few cores, so they take a third of the matrices, and the tiny. */
     for (int i = 0; i<count; i += world.ranks> 4 ? 3 : 1) {
         hsp_rows *whole = load_whole(sources[i]);
         check_partition(load(sources[i]), whole, partitioner);

@@ -120,6 +120,7 @@ TEST(what_cannot_be_honoured_is_an_error) {
         {"-hsp_method", "needs a value"},
         {"-hsp_rtol 1e-3", "use -ksp_rtol"},
         {"-hsp_precision f32", "PETSc's to decide"},
+        {"-hsp_index_bits 64", "PETSc's to decide"},
         {"-hsp_precond chebyshev", "needs -pc_type none"},
         {"-hsp_format \"auto precision=f32\"", "format cannot be"},
         {"-ksp_pc_side right", "does not support"},

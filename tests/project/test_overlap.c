@@ -1,5 +1,5 @@
 /* Which GPUs, toolkits and drivers get launches that overlap. */
-#include "kernels/cuda/overlap.h"
+#include "kernels/cuda/runtime/overlap.h"
 #include "support/harness.h"
 
 static void hopper_and_later_overlap_from_cuda_12_3(void **state) {

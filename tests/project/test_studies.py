@@ -124,9 +124,12 @@ class Studies(unittest.TestCase):
         self.assertRegex(self.command("check").stdout, r"MISSED +0.700 <= 0.6 ")
 
     def test_the_floor_counts_steps_that_exist(self):
-        steps = set(
-            re.findall(r'X\(\w+, "([rwud]+)n?"', (ROOT / "kernels/steps/step.h").read_text())
-        )
+        letters = {"READ": "r", "WRITTEN": "w", "UPDATED": "u", "PER_ROW": "d"}
+        text = "".join(path.read_text() for path in (ROOT / "kernels/steps").glob("*.h"))
+        steps = {
+            "".join(letters.get(use, "") for use in re.findall(r"X\((\w+),", vectors))
+            for vectors in re.findall(r"#define HSP_VECTORS_.*", text.replace("\\\n", ""))
+        }
         counted = set(re.findall(r'"([rwud]{2,})"', Path(method_tables.__file__).read_text()))
         self.assertEqual(counted - steps, {"rw", "rrw"}, "all but the products")
 

@@ -16,8 +16,7 @@ typedef struct sample {
     double *value;
 } sample;
 
-/* A sample on the device. Rank 0 of several owns nothing if the sample has an odd number of rows.
- */
+/* A sample on the device. Rank 0 of several owns nothing if it has an odd number of rows. */
 typedef struct subject {
     const sample *sample;
     hsp_matrix *matrix;

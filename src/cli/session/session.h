@@ -24,8 +24,7 @@ typedef struct session {
 hsp_status session_start(session *run);
 /* Prints a warning, and adds it to the result's until the context is described again. */
 void session_warn(session *run, const char *text);
-/* Makes the context, checks the run's files, and loads the first operand. The output may be NULL.
- */
+/* Makes the context, checks the files, and loads the first operand. The output may be NULL. */
 hsp_status session_load(session *run, const char *output);
 /* Adds the partitioner, its reason and the imbalance to the description. */
 hsp_status session_partition(session *run, cJSON *description);

@@ -124,8 +124,9 @@ static void release_crsd(hsp_block *block) {
 
 const hsp_format hsp_crsd_format = {
     .name = "crsd",
-    .fuses_dot = true,
+    .fuses = true,
     .compiles = true,
+    .most_padding = 0.5, /* packed does as well on diagonals with more gaps */
     .plan = plan_crsd,
     .build = build_crsd,
     .prepare = prepare_crsd,

@@ -122,4 +122,4 @@ static hsp_status build_packed(const hsp_source *source, hsp_plan *plan, hsp_blo
 }
 
 const hsp_format hsp_packed_format = {
-    .name = "packed", .fuses_dot = true, .plan = plan_packed, .build = build_packed};
+    .name = "packed", .fuses = true, .plan = plan_packed, .build = build_packed};

@@ -1,5 +1,4 @@
-/* Numbers in fixed-width fields, as a Fortran format such as (16I5) or (1P3D24.15) lays them out.
- */
+/* Numbers in fixed fields, as a Fortran format such as (16I5) or (1P3D24.15) lays them out. */
 #ifndef HSP_IO_FORMATS_FORTRAN_H
 #define HSP_IO_FORMATS_FORTRAN_H
 

@@ -21,8 +21,7 @@ hsp_status hsp_read_arguments(const char *text, int most, int sizes, double *num
 hsp_status hsp_read_grid(const char *text, int dimensions, int64_t sizes[3]);
 
 /* Sets the slab's sizes, or refuses a matrix that the ranks cannot index or the client does not
- * admit. The counts are real so that no product overflows; that of the entries may be an estimate.
- */
+ * admit. The counts are real so that no product overflows; the entries may be an estimate. */
 hsp_status hsp_shape_slab(const hsp_generator_request *request, double rows, double columns,
                           double entries);
 

@@ -28,8 +28,7 @@ static hsp_status solve(const trial *current) {
     return status == HSP_NOT_CONVERGED ? HSP_OK : status;
 }
 
-/* The iterations that every column did, less the last if something other than the limit ended it.
- */
+/* The iterations that every column did, less the last unless the limit ended it. */
 static hsp_status count_iterations(const trial *current, int *done) {
     const char *text = NULL;
     cJSON *report;

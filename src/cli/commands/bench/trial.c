@@ -10,8 +10,7 @@ static hsp_status (*const measures[OP_COUNT])(trial *) = {
     [OP_SETUP] = measure_setup,  [OP_UPDATE] = measure_update,
 };
 
-/* Makes the matrix and its vectors. Timings are to be of its final kernels, so it waits for them.
- */
+/* Makes the matrix and its vectors. It waits for the final kernels, which are to be timed. */
 static hsp_status set_up(trial *current, const char *precision, const operation_group *operations,
                          cJSON *shared) {
     session *run = current->run;

@@ -1,6 +1,6 @@
 // From memory: a value and a byte per entry, and each row of X and Y. From L2: a row of X per
 // cluster that uses it. From shared memory: a row of X per column of a group.
-#include "kernels/cuda/clustered.cuh"
+#include "kernels/cuda/products/clustered.cuh"
 
 #include <cuda_pipeline.h>
 

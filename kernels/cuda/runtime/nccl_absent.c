@@ -1,5 +1,5 @@
 /* The binding to NCCL in a build that did not find its header. */
-#include "kernels/cuda/state.h"
+#include "kernels/cuda/runtime/state.h"
 
 static hsp_status refuse(hsp_device *device) {
     (void)device;

@@ -1,7 +1,7 @@
 /* The CUDA device: streams, events and graphs. */
 #include "base/arithmetic.h"
-#include "kernels/cuda/state.h"
-#include "kernels/cuda/threads.h"
+#include "kernels/cuda/runtime/state.h"
+#include "kernels/cuda/runtime/threads.h"
 
 #include <math.h>
 #include <nvtx3/nvToolsExt.h>
@@ -151,8 +151,7 @@ bool hsp_cuda_is_recording(const hsp_cuda *cuda) {
 }
 
 /* The driver blocks a launch once about a thousand are pending, and the host could then not hear of
- * a lost rank. So where kernels wait for other ranks, the host waits under the watch before that.
- */
+ * a lost rank. So where kernels wait for other ranks, the host waits under the watch first. */
 static void limit_backlog(hsp_device *device, hsp_cuda *cuda) {
     enum {
         BATCH = 128

@@ -1,5 +1,5 @@
 /* Libraries are opened late, so that one binary also runs where they are missing. */
-#include "kernels/cuda/state.h"
+#include "kernels/cuda/runtime/state.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* The CUDA device's memory. Its cache is one of CUDA's stream-ordered pools, which takes
  * microseconds where cudaMalloc and cudaFree take up to milliseconds, and wait. */
-#include "kernels/cuda/state.h"
+#include "kernels/cuda/runtime/state.h"
 
 enum {
     KEPT_SHARE = 8 /* the cache gives freed memory back while it holds over 1/8 of the GPU's */

@@ -1,6 +1,6 @@
 /* The thread's current GPU, as the caller has set it. The runtime cannot tell a thread that chose
  * GPU 0 from one that chose nothing, so this asks the driver for the current context. */
-#include "kernels/cuda/state.h"
+#include "kernels/cuda/runtime/state.h"
 
 #include <cuda.h>
 #include <pthread.h>

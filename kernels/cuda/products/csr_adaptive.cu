@@ -119,10 +119,7 @@ void hsp_cuda_csr_adaptive(const hsp_cuda_queue *queue, const hsp_task *task) {
     const auto *a = static_cast<const hsp_csr_adaptive *>(task->product.layout);
     with_type(task->precision, [&](auto zero) {
         using T = decltype(zero);
-        launch_product(queue,
-                       a->capacity == 4 * THREADS ? csr_adaptive<T, 4>
-
-                                                  : csr_adaptive<T, 8>,
+        launch_product(queue, a->capacity == 4 * THREADS ? csr_adaptive<T, 4> : csr_adaptive<T, 8>,
                        task->product, THREADS);
     });
 }

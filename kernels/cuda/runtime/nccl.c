@@ -3,8 +3,8 @@
  * Its kernels spin until their peers come, and only an abort releases them. Its calls return at
  * once, except those that connect or disconnect ranks. A non-blocking communicator would cover
  * these, but then starts a thread for every operation. So just these run as errands. */
-#include "kernels/cuda/state.h"
-#include "kernels/cuda/threads.h"
+#include "kernels/cuda/runtime/state.h"
+#include "kernels/cuda/runtime/threads.h"
 
 #include <math.h>
 #include <nccl.h>

@@ -4,7 +4,7 @@
 #ifndef HSP_CUDA_BINNED_CUH
 #define HSP_CUDA_BINNED_CUH
 
-#include "kernels/cuda/columns.cuh"
+#include "kernels/cuda/products/columns.cuh"
 #include "kernels/layout/csr_binned.h"
 
 constexpr int BINNED_WARPS = HSP_BINNED_THREADS / HSP_WARP;

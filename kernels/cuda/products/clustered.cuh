@@ -2,7 +2,7 @@
 #ifndef HSP_CUDA_CLUSTERED_CUH
 #define HSP_CUDA_CLUSTERED_CUH
 
-#include "kernels/cuda/columns.cuh"
+#include "kernels/cuda/products/columns.cuh"
 #include "kernels/layout/clustered.h"
 
 // The members are 32-bit addresses.

@@ -1,7 +1,7 @@
-#include "kernels/cuda/nvrtc.h"
+#include "kernels/cuda/runtime/nvrtc.h"
 
 #include "base/arithmetic.h"
-#include "kernels/cuda/state.h"
+#include "kernels/cuda/runtime/state.h"
 
 #include <embedded_headers.h>
 #include <nvrtc.h>

@@ -1,7 +1,7 @@
 /* Generated kernels. One at a time is compiled in the background. The caller's thread loads each
  * into the driver, when its user next asks for it. */
-#include "kernels/cuda/nvrtc.h"
-#include "kernels/cuda/state.h"
+#include "kernels/cuda/runtime/nvrtc.h"
+#include "kernels/cuda/runtime/state.h"
 
 #include <cuda.h>
 #include <stdio.h>

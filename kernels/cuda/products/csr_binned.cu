@@ -1,7 +1,7 @@
 // From memory: a value and a column per entry, and each row of X and Y. From the caches: a row of X
 // per entry, which is the limit once k is large.
-#include "kernels/cuda/binned.cuh"
-#include "kernels/cuda/lookahead.cuh"
+#include "kernels/cuda/products/binned.cuh"
+#include "kernels/cuda/products/lookahead.cuh"
 
 namespace {
 

@@ -1,5 +1,5 @@
-#include "kernels/cuda/columns.cuh"
-#include "kernels/cuda/crsd.cuh"
+#include "kernels/cuda/products/columns.cuh"
+#include "kernels/cuda/products/crsd.cuh"
 
 namespace {
 

@@ -1,6 +1,6 @@
 // Moves per entry 0 to 4 bytes of column and 0 to 8 of value, and per row x, y and up to 3 more.
-#include "kernels/cuda/columns.cuh"
-#include "kernels/cuda/packed.cuh"
+#include "kernels/cuda/products/columns.cuh"
+#include "kernels/cuda/products/packed.cuh"
 
 namespace {
 

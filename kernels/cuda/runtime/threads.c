@@ -1,4 +1,4 @@
-#include "kernels/cuda/threads.h"
+#include "kernels/cuda/runtime/threads.h"
 
 #include <cuda_runtime_api.h>
 #include <limits.h>
