@@ -27,6 +27,11 @@ hsp_test_program(overlap test_overlap.c)
 add_test(NAME project.overlap COMMAND test_overlap)
 hsp_test_properties(project.overlap LABELS project)
 
+if(HSP_HAVE_CUDA)
+    hsp_test_program(codelets test_codelets.c)
+    hsp_test(codelets RANKS 1 LABELS project)
+endif()
+
 # Each kind of leak must fail the program that has it, which passes without one.
 function(hsp_leak_tests name)
     hsp_test_program(${name} test_leaks.c)

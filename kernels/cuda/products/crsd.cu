@@ -59,9 +59,12 @@ __device__ inline double run_batches(const hsp_crsd &a, const hsp_product &p, hs
     return finish_rows<ROWS, HSP_CRSD_THREADS, false>(a, p, row, sums);
 }
 
-// One column, for any pattern, with no code generated. Each thread has about LOADS loads in flight.
-template <typename T, int ROWS, bool CONSTANTS, bool STORED, int LOADS, int BLOCKS>
-__global__ void HSP_LAUNCH_BOUNDS(HSP_CRSD_THREADS, BLOCKS) crsd(hsp_crsd a, hsp_product p) {
+// One column, for any pattern, with no code generated. Values that come from memory gain more from
+// many loads in flight than from many resident blocks.
+template <typename T, int ROWS, bool CONSTANTS, bool STORED>
+__global__ void HSP_LAUNCH_BOUNDS(HSP_CRSD_THREADS, STORED ? 2 : 4)
+    crsd(hsp_crsd a, hsp_product p) {
+    constexpr int LOADS = STORED ? 28 : 16; // in flight for each thread
     constexpr int BATCH = HSP_MAX(LOADS / (ROWS * (STORED ? 2 : 1) + (CONSTANTS ? 1 : 0)), 1);
     __shared__ diagonal_access diagonals[HSP_CRSD_DIAGONALS + BATCH];
     const hsp_segment segment = a.segments[blockIdx.x];
@@ -84,28 +87,20 @@ __global__ void HSP_LAUNCH_BOUNDS(HSP_CRSD_THREADS, BLOCKS) crsd(hsp_crsd a, hsp
                           : run_tables<T>(a, p, segment));
 }
 
-template <typename T>
-__global__ void __launch_bounds__(HSP_CRSD_THREADS) crsd_old(hsp_crsd a, hsp_product p) { // EXP
-    const hsp_segment segment = a.segments[blockIdx.x];
-    if (begin_product(p)) {
-        end_product(p, run_tables<T>(a, p, segment));
-    }
-}
-
-template <typename T, int ROWS, int LOADS, int BLOCKS>
+template <typename T, int ROWS>
 auto kernel_for_kinds(const hsp_crsd &a) {
-    return a.mask_bytes == 0 ? crsd<T, ROWS, false, true, LOADS, BLOCKS>
-           : a.stores        ? crsd<T, ROWS, true, true, LOADS, BLOCKS>
-                             : crsd<T, ROWS, true, false, LOADS, BLOCKS>;
+    return a.mask_bytes == 0 ? crsd<T, ROWS, false, true>
+           : a.stores        ? crsd<T, ROWS, true, true>
+                             : crsd<T, ROWS, true, false>;
 }
 
-template <typename T, int LOADS, int BLOCKS>
+template <typename T>
 auto kernel_for(const hsp_crsd &a) {
     const int rows = (1 << a.segment_bits) / HSP_CRSD_THREADS;
-    return rows >= 8   ? kernel_for_kinds<T, 8, LOADS, BLOCKS>(a)
-           : rows == 4 ? kernel_for_kinds<T, 4, LOADS, BLOCKS>(a)
-           : rows == 2 ? kernel_for_kinds<T, 2, LOADS, BLOCKS>(a)
-                       : kernel_for_kinds<T, 1, LOADS, BLOCKS>(a);
+    return rows >= 8   ? kernel_for_kinds<T, 8>(a)
+           : rows == 4 ? kernel_for_kinds<T, 4>(a)
+           : rows == 2 ? kernel_for_kinds<T, 2>(a)
+                       : kernel_for_kinds<T, 1>(a);
 }
 
 // A few columns: a thread per row and chunk. It moves no indices, and X and Y once.
@@ -168,17 +163,7 @@ void hsp_cuda_crsd(const hsp_cuda_queue *queue, const hsp_task *task) {
     with_type(task->precision, [&](auto zero) {
         using T = decltype(zero);
         if (product.k == 1) {
-            const char *chosen = getenv("CRSD_VARIANT"); // EXP
-            const int v = chosen ? atoi(chosen) : 0;
-            launch_product(queue,
-                           v == 0   ? kernel_for<T, 16, 4>(a)
-                           : v == 1 ? kernel_for<T, 8, 6>(a)
-                           : v == 2 ? kernel_for<T, 28, 2>(a)
-                           : v == 3 ? kernel_for<T, 14, 4>(a)
-                           : v == 4 ? kernel_for<T, 18, 3>(a)
-                           : v == 5 ? kernel_for<T, 8, 5>(a)
-                                    : crsd_old<T>,
-                           product, threads);
+            launch_product(queue, kernel_for<T>(a), product, threads);
             return;
         }
         with_chunk<T>(product, [&](auto width) {
