@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 import store
-from suites import CUSPARSE, MANY, ROW_MAJOR, SPMM, SUITES, label
+from suites import CUSPARSE, MANY, ROW_MAJOR, SMALL, SPMM, SUITES, label
 
 
 @dataclass
@@ -47,21 +47,6 @@ class Case:
             return None
         value_bytes = int(self.results[name]["precision"].removeprefix("f")) // 8
         return ratio(self.number(name, "bytes"), entries * (4 + value_bytes) + 4 * (rows + 1))
-
-    def setup_ms(self, name: str) -> float | None:
-        """Without run-time compilation, which the raw figure includes."""
-        whole = self.number(name, "setup_ms")
-        return None if whole is None else whole - (self.number(name, "compile_ms") or 0)
-
-    def products_to_pay_off(self, name: str, rivals: Sequence[str] = CUSPARSE) -> float | None:
-        """Until the lead over the best rival has repaid all of set-up and compilation."""
-        ours, theirs = self.time(name), self.time(self.fastest(rivals))
-        setup_ms = self.number(name, "setup_ms")
-        if ours is None or theirs is None or setup_ms is None:
-            return None
-        if ours >= theirs:
-            return math.inf
-        return math.ceil(1000 * setup_ms / (theirs - ours))
 
 
 class Book:
@@ -109,6 +94,34 @@ class Book:
         product = self.case("large", source)
         update = self.case("update", source).time("auto")
         return ratio(update, product.time(product.fastest(CUSPARSE)))
+
+    def setup_per_entries(self, source: str) -> float | None:
+        """From CSR on the device, in ms per 100 million entries."""
+        case = self.case("setup", source)
+        return ratio(case.time("auto"), ratio(case.size("nnz"), 1e5))
+
+    def upload_in_copies(self, source: str) -> float | None:
+        """What set-up from the host takes beyond that from the device, over a copy of the CSR."""
+        case = self.case("setup", source)
+        from_host, from_device = case.number("auto", "from_host_us"), case.time("auto")
+        if from_host is None or from_device is None:
+            return None
+        return ratio(from_host - from_device, case.number("auto", "copy_us"))
+
+    def products_to_pay_off(self, source: str) -> float | None:
+        """Until auto's lead over the best cuSPARSE has repaid its set-up from the device."""
+        suite = "small" if source in SMALL else "large"
+        product = self.case(suite, source)
+        ours, theirs = product.time("auto"), product.time(product.fastest(CUSPARSE))
+        setup = self.case("setup", source).time("auto")
+        comparable = len(self.on_one_card([suite, "setup"])) == 2
+        if ours is None or theirs is None or setup is None or not comparable:
+            return None
+        return math.ceil(setup / (theirs - ours)) if ours < theirs else math.inf
+
+    def median_to_pay_off(self, sources: Iterable[str]) -> float | None:
+        known = [cost for s in sources if (cost := self.products_to_pay_off(s)) is not None]
+        return median(known) if known else None
 
     def together_over_apart(self, source: str) -> float | None:
         """An iteration on several right-hand sides, over one on each."""

@@ -21,7 +21,15 @@ from suites import (
     SPMM_SMALL_KS,
     SYSTEMS,
 )
-from tables import auto_table, crsd_table, format_table, headline, rival_table, update_table
+from tables import (
+    auto_table,
+    crsd_table,
+    format_table,
+    headline,
+    rival_table,
+    setup_table,
+    update_table,
+)
 
 PAGES = ("performance", "performance-formats", "performance-spmm", "selection", "sparsity")
 SOLVERS = ("auto", "csr-adaptive")
@@ -34,9 +42,9 @@ BLOCKS: dict[str, tuple[str, Callable[[Book], str]]] = {
     "small": ("small", lambda book: auto_table(book, "small", SMALL)),
     "format-time": ("large", lambda book: format_table(book, "large", LARGE, "time")),
     "format-bytes": ("large", lambda book: format_table(book, "large", LARGE, "bytes")),
-    "format-setup": ("large", lambda book: format_table(book, "large", LARGE, "setup")),
     "format-small": ("small", lambda book: format_table(book, "small", SMALL, "time")),
     "crsd": ("large", crsd_table),
+    "setup": ("setup", setup_table),
     "update": ("update", update_table),
     "cg": ("cg", lambda book: rival_table(book, "cg", SYSTEMS, "textbook", *SOLVERS)),
     "cpu-cg": ("cpu", lambda book: rival_table(book, "cpu", [CPU_SYSTEM], "petsc", *SOLVERS)),

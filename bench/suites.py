@@ -119,6 +119,7 @@ SUITES = {
         Job((MANY_SYSTEM,), ("auto",), op="cg", ks=(1, MANY)),
     ],
     "cg": [Job(SYSTEMS, ("auto", "csr-adaptive"), program="cg-vs-textbook")],
+    "setup": [Job((*LARGE, *SMALL), ("auto",), op="setup")],
     "update": [Job(LARGE, ("auto",), op="update")],
     "cpu": [
         Job(

@@ -68,17 +68,14 @@ def auto_row(source: str, case: Case) -> list[str]:
         chosen(case),
         time_cell(case, "auto"),
         times(case.speedup("auto")),
-        number(case.setup_ms("auto")),
-        number(case.number("auto", "compile_ms")),
         number(case.bytes_over_csr("auto")),
-        payoff(case.products_to_pay_off("auto")),
     ]
 
 
 def auto_table(book: Book, suite: str, sources: Sequence[str], beside: Sequence[str] = ()) -> str:
     """The sources beside come below the mean, and do not count in it."""
     head = ["Source", "Entries, M", "Best cuSPARSE", "µs", "`auto` chose", "µs", "Speed-up"]
-    head += ["Set-up, ms", "Compile, ms", "Bytes over CSR", "Pays off after"]
+    head += ["Bytes over CSR"]
     cases = book.cases(suite, sources)
     rows = [auto_row(source, case) for source, case in cases.items()]
     mean = mean_speedup([case.speedup("auto") for case in cases.values()])
@@ -88,11 +85,10 @@ def auto_table(book: Book, suite: str, sources: Sequence[str], beside: Sequence[
 
 
 def format_table(book: Book, suite: str, sources: Sequence[str], key: str) -> str:
-    """Every format's "time", "bytes" or "setup" on each source."""
+    """Every format's "time" or "bytes" on each source."""
     cells: dict[str, Callable[[Case, str], str]] = {
         "time": time_cell,
         "bytes": lambda case, name: number(case.bytes_per_entry(name)),
-        "setup": lambda case, name: number(case.setup_ms(name)),
     }
     names = [*OURS, *CUSPARSE]
     cases = book.cases(suite, sources)
@@ -132,15 +128,28 @@ def crsd_table(book: Book) -> str:
     return table(["Source", *(f"{p}: {title}" for p in ("f64", "f32") for title in head)], rows)
 
 
+def setup_table(book: Book) -> str:
+    def milliseconds(case: Case, key: str) -> str:
+        return number(ratio(case.number("auto", key), 1000))
+
+    rows = []
+    for source in (*LARGE, *SMALL):
+        if (case := book.case("setup", source)).results:
+            row = [label(source), number(ratio(case.size("nnz"), 1e6)), chosen(case)]
+            row += [milliseconds(case, key) for key in ("time_us", "from_host_us", "copy_us")]
+            rows.append([*row, payoff(book.products_to_pay_off(source))])
+    rows.append(["Median of the large ones", *[""] * 5, payoff(book.median_to_pay_off(LARGE))])
+    head = ["Source", "Entries, M", "`auto` chose", "From the device, ms", "From the host, ms"]
+    return table([*head, "Plain copy, ms", "Pays off after"], rows)
+
+
 def update_table(book: Book) -> str:
     rows = []
     for source in LARGE:
         case = book.case("update", source)
-        cost = [number(book.update_in_products(source))]
-        cost += [number(case.number("auto", key)) for key in ("first_update_ms", "rebuild_ms")]
-        rows.append([label(source), chosen(case), time_cell(case, "auto"), *cost])
-    head = ["Source", "`auto` chose", "Update, µs", "In products"]
-    return table([*head, "First update, ms", "Rebuild, ms"], rows)
+        cost = number(book.update_in_products(source))
+        rows.append([label(source), chosen(case), time_cell(case, "auto"), cost])
+    return table(["Source", "`auto` chose", "Update, µs", "In products"], rows)
 
 
 def headline(book: Book) -> str:
@@ -163,10 +172,6 @@ def headline(book: Book) -> str:
             losses = f"{sum(value < 1 for value in speedups.values())} of {len(speedups)}"
             spread = [times(max(speedups.values())), f"{times(speedups[worst])}, {worst}"]
             mean = mean_speedup([speedups.get(source) for source in cases])
-            costs = [case.products_to_pay_off("auto", rivals) for case in cases.values()]
-            known = sorted(cost for cost in costs if cost is not None)
-            median = payoff(known[len(known) // 2] if known else None)
             rival = "cuSPARSE + cuBLAS" if "textbook" in rivals else "best cuSPARSE"
-            rows.append([title, rival, mean, *spread, losses, median])
-    head = ["`auto`", "Against", "Geometric mean", "Best", "Worst", "Losses"]
-    return table([*head, "Products to pay off, median"], rows)
+            rows.append([title, rival, mean, *spread, losses])
+    return table(["`auto`", "Against", "Geometric mean", "Best", "Worst", "Losses"], rows)

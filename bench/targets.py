@@ -48,9 +48,13 @@ def speedup(suite: str, name: str, rivals: Sequence[str] = CUSPARSE) -> Measure:
     )
 
 
-def setup_seconds(book: Book, source: str) -> float | None:
-    case = book.case("large", source)
-    return ratio(case.setup_ms("auto"), ratio(case.size("nnz"), 1e5))
+def setup_ms(book: Book, source: str) -> float | None:
+    return ratio(book.case("setup", source).time("auto"), 1000)
+
+
+def median_payoff(book: Book, _source: str) -> float | None:
+    complete = all(book.products_to_pay_off(source) for source in LARGE)
+    return book.median_to_pay_off(LARGE) if complete else None
 
 
 def memory(book: Book, source: str) -> float | None:
@@ -101,6 +105,8 @@ SPMV_BOUNDS = (4.5, 2.1, 2.4, 1.45, 1.8, 1.35, 1.15)
 # Over 20 entries a row.
 LONG_ROWS = ("diffusion27:160", "elasticity:72", TILES[2], TILES[4], TILES[9])
 
+UNDER_A_MILLION = tuple(source for source in SMALL if source != "{lp1}")  # entries
+
 # The bound holds for "each" source, or for their geometric "mean".
 TARGETS: list[Target] = [
     (speedup("large", "csr-adaptive", CSR), "mean", LARGE, 1.1),
@@ -121,7 +127,10 @@ TARGETS: list[Target] = [
     (speedup("small", "auto", OURS), "each", SMALL, 1 / 1.2),
     (HELD_OUT, "mean", (*LARGE, SHUFFLED, *SMALL), 1.05),
     (HELD_OUT, "each", (*LARGE, SHUFFLED, *SMALL), 1.2),
-    (Measure("large: auto's set-up, s per 100 M entries", setup_seconds, True), "each", LARGE, 1.5),
+    (Measure("setup: median products to pay off", median_payoff, True), "each", ["large"], 150),
+    (Measure("setup: ms per 100 M entries", Book.setup_per_entries, True), "each", LARGE, 60),
+    (Measure("setup: from the host, in copies", Book.upload_in_copies, True), "each", LARGE, 1.3),
+    (Measure("setup: ms", setup_ms, True), "each", UNDER_A_MILLION, 2),
     (Measure("large: auto's bytes over CSR", memory, True), "each", LARGE, 1.1),
     (Measure("update: in cuSPARSE products", Book.update_in_products, True), "each", LARGE, 8),
     *one_each(speedup("cg", "csr-adaptive", ["textbook"]), SYSTEMS[2::3], (1.2, 4)),

@@ -18,30 +18,31 @@ static double parabola(int64_t line) {
 }
 
 /* This rank's rows of the five-point stencil, as CSR with global column numbers. */
-static hsp_rows *assemble(hsp_context *context, int64_t first, int64_t count) {
-    int64_t *offsets = allocate(count + 1, sizeof *offsets);
-    int64_t *columns = allocate(5 * count, sizeof *columns);
+static hsp_matrix *assemble(hsp_context *context, int64_t first, int64_t count) {
+    int32_t *offsets = allocate(count + 1, sizeof *offsets);
+    int32_t *columns = allocate(5 * count, sizeof *columns);
     double *values = allocate(5 * count, sizeof *values);
     static const int steps[5][2] = {{0, 0}, {-1, 0}, {1, 0}, {0, -1}, {0, 1}};
-    int64_t entries = 0;
+    int32_t entries = 0;
     for (int64_t row = 0; row < count; row++) {
         for (int step = 0; step < 5; step++) {
             const int64_t i = (first + row) / SIDE + steps[step][0];
             const int64_t j = (first + row) % SIDE + steps[step][1];
             if (i >= 0 && i < SIDE && j >= 0 && j < SIDE) {
-                columns[entries] = i * SIDE + j;
+                columns[entries] = (int32_t)(i * SIDE + j);
                 values[entries] = (step == 0 ? 4 : -1) / (spacing * spacing);
                 entries++;
             }
         }
         offsets[row + 1] = entries;
     }
-    hsp_rows *rows;
-    check(hsp_rows_from_csr(context, count, count, offsets, columns, values, &rows));
+    hsp_matrix *matrix;
+    check(hsp_matrix_from_csr(context, count, count, offsets, columns, values, "format=auto",
+                              &matrix));
     free(offsets);
     free(columns);
     free(values);
-    return rows;
+    return matrix;
 }
 
 int main(int argc, char **argv) {
@@ -51,12 +52,9 @@ int main(int argc, char **argv) {
     const int64_t count = first_row((int64_t)SIDE * SIDE, rank + 1) - first;
 
     hsp_context *context;
-    hsp_matrix *matrix;
     hsp_solver *solver;
     check(hsp_context_create(MPI_COMM_WORLD, "device=auto", &context));
-    hsp_rows *rows = assemble(context, first, count);
-    check(hsp_matrix_create(rows, "format=auto", &matrix));
-    hsp_rows_destroy(rows);
+    hsp_matrix *matrix = assemble(context, first, count);
     check(hsp_solver_create(matrix, "method=cg precond=jacobi rtol=1e-10", &solver));
 
     /* b and x live on the device, and are distributed like the rows. */

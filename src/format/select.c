@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    /* Below this many entries, compiling codelets would take longer than 100,000 products gain. */
+    /* Below this many entries, codelets would gain less in 100,000 products than they cost. */
     WORTH_COMPILING = 500000
 };
 

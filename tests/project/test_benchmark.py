@@ -38,13 +38,16 @@ def result(source, name, **figures):
 
 def contest(source, time_us):
     return [
-        result(source, "cusparse-csr", time_us=800, setup_ms=10),
-        result(source, "cusparse-sell", time_us=600, setup_ms=500),
+        result(source, "cusparse-csr", time_us=800),
+        result(source, "cusparse-sell", time_us=600),
         result(source, "cusparse-bsr", declined="no blocks"),
-        result(
-            source, "auto", time_us=time_us, setup_ms=100, compile_ms=30, bytes=5e7, chosen="crsd"
-        ),
+        result(source, "auto", time_us=time_us, bytes=5e7, chosen="crsd"),
     ]
+
+
+def set_up(source):
+    times = {"time_us": 4000, "from_host_us": 25000, "copy_us": 20000}
+    return result(source, "auto", op="setup", chosen="crsd", **times)
 
 
 class Benchmark(unittest.TestCase):
@@ -53,8 +56,8 @@ class Benchmark(unittest.TestCase):
         self.addCleanup(temporary.cleanup)
         self.folder = Path(temporary.name)
 
-    def save(self, results, device="Card"):
-        store.add(self.folder, "large", store.Record({"device": device, "cores": 4}, results))
+    def save(self, results, device="Card", suite="large"):
+        store.add(self.folder, suite, store.Record({"device": device, "cores": 4}, results))
 
     def command(self, *words):
         words = [sys.executable, "-B", ROOT / "bench/benchmark.py", *words]
@@ -63,14 +66,21 @@ class Benchmark(unittest.TestCase):
     def test_a_win_a_loss_and_their_mean(self):
         self.save(contest("poisson3d:256", 150) + contest("rmat:22", 2400))
         text = pages.block(Book(self.folder), "large")
-        win = (
-            "| poisson3d:256 | 8.00 | sell | 600 | crsd | 150 | 4.00× | 70.0 | 30.0 | 0.500 | 223 |"
-        )
+        win = "| poisson3d:256 | 8.00 | sell | 600 | crsd | 150 | 4.00× | 0.500 |"
         self.assertIn(win, text)
-        self.assertIn("| 2,400 | **0.25× (slower)** | 70.0 | 30.0 | 0.500 | never |", text)
+        self.assertIn("| 2,400 | **0.25× (slower)** | 0.500 |", text)
         self.assertRegex(text, r"Geometric mean[ |]*1.00× on 2")
         self.assertIn("Card, 4 host cores, 2000-01-01.", text)
         self.assertIn("rmat:22 | 1 of 2 |", pages.block(Book(self.folder), "headline"))
+
+    def test_set_up_pays_off_against_products_on_the_same_card(self):
+        self.save(contest("poisson3d:256", 150) + contest("rmat:22", 2400))
+        self.save([set_up("poisson3d:256"), set_up("rmat:22")], suite="setup")
+        text = pages.block(Book(self.folder), "setup")
+        self.assertIn("| poisson3d:256 | 8.00 | crsd | 4.00 | 25.0 | 20.0 | 9 |", text)
+        self.assertIn("| 20.0 | never |", text)
+        self.save([set_up("poisson3d:256")], device="Another", suite="setup")
+        self.assertIsNone(Book(self.folder).products_to_pay_off("poisson3d:256"))
 
     def test_no_speedup_over_part_of_the_baseline(self):
         self.save([r for r in contest("rmat:22", 100) if r["format"] != "cusparse-sell"])
@@ -93,6 +103,7 @@ class Benchmark(unittest.TestCase):
 
     def test_check_tells_met_from_missed_and_open(self):
         self.save([r for s in LARGE for r in contest(s, 600 if s == TILES[0] else 200)])
+        self.save([set_up(source) for source in LARGE], suite="setup")
         done = self.command("check")
         self.assertEqual(done.returncode, 1)
         for line in [
@@ -100,7 +111,9 @@ class Benchmark(unittest.TestCase):
             r"met +3.000 >= 2.1 +large: auto over best cuSPARSE, diffusion7:256",
             r"met +2.715 >= 1.4 .* mean of 11",
             r"MISSED +1.000 >= 1.05 .* each of 11: tile:403:bcsstk18 1.00\n",
-            r"met +0.875 <= 1.5 .* set-up",
+            r"met +50.000 <= 60 +setup: ms per",
+            r"met +1.050 <= 1.3 +setup: from the host",
+            r"met +10.000 <= 150 +setup: median",
             r"open +>= 1.3 +small",
         ]:
             self.assertRegex(done.stdout, line)
@@ -130,8 +143,11 @@ class Benchmark(unittest.TestCase):
         self.assertEqual(case.size("rows"), 512)
         self.assertIn(case.results["auto"]["chosen"], OURS)
         self.assertAlmostEqual(case.bytes_over_csr("csr-adaptive"), 1, delta=0.5)
-        self.assertGreater(case.setup_ms("auto"), 0)
         self.assertGreater(case.speedup("auto", ["csr-adaptive"]), 0)
+        job = Job(("cloud:8",), ("auto",), op="setup", device="cpu")
+        store.add(self.folder, "setup", runner.measure(setting, job, "cloud:8"))
+        self.assertGreater(Book(self.folder).setup_per_entries("cloud:8"), 0)
+        self.assertIsNotNone(Book(self.folder).upload_in_copies("cloud:8"))
 
     @unittest.skipUnless(importlib.util.find_spec("matplotlib"), "needs Matplotlib")
     def test_render_keeps_the_prose_and_draws_the_chart(self):

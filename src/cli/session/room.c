@@ -5,15 +5,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The pattern, with local indices. */
-hsp_room room_for_matrix(void) {
-    return (hsp_room){.per_row = sizeof(int32_t), .per_entry = sizeof(int32_t)};
+static bool works_on_host(const session *run) {
+    return strcmp(json_text(run->result, "device"), "cuda") != 0;
+}
+
+/* The pattern with local indices, which lies in the device's memory. */
+static hsp_room room_for_matrix(const session *run) {
+    const double index = works_on_host(run) ? sizeof(int32_t) : 0;
+    return (hsp_room){.per_row = index, .per_entry = index};
 }
 
 hsp_room room_for_products(const session *run, int k, size_t size) {
-    const bool on_host = strcmp(json_text(run->result, "device"), "cuda") != 0;
+    const bool on_host = works_on_host(run);
     const double block = (double)k * (double)size;
-    hsp_room room = room_for_matrix();
+    hsp_room room = room_for_matrix(run);
     room.per_row += on_host ? 2 * block : block;
     room.per_column += on_host ? block : 0;
     return room;
@@ -25,7 +30,7 @@ hsp_room room_for_command(const session *run) {
         return (hsp_room){0};
     }
     if (find_flag(given->command, "output") < 0) {
-        return room_for_matrix();
+        return room_for_matrix(run);
     }
     const int index = find_flag(given->command, "k");
     const int k =

@@ -6,9 +6,6 @@
 
 #include "cli/session/session.h"
 
-/* For a matrix, or a survey of one. */
-hsp_room room_for_matrix(void);
-
 /* For a matrix, and for k columns of x and of y in elements of `size` bytes. That is a buffer to
  * download y into, plus x and y themselves if the device works in host memory. */
 hsp_room room_for_products(const session *run, int k, size_t size);

@@ -35,6 +35,11 @@ static void write_figures(FILE *out, const cJSON *result) {
         fprintf(out, "  residual %.2e after %.0f", json_number(result, "residual"),
                 json_number(result, "iterations"));
     }
+    if (json_item(result, "from_host_us") != NULL) {
+        fprintf(out, "  from the host %s, copy %s",
+                as_duration(json_number(result, "from_host_us") / 1e6).text,
+                as_duration(json_number(result, "copy_us") / 1e6).text);
+    }
     if (json_item(result, "first_update_ms") != NULL) {
         fprintf(out, "  first %s", as_duration(json_number(result, "first_update_ms") / 1e3).text);
     }
