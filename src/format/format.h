@@ -27,6 +27,7 @@ typedef struct hsp_source {
     hsp_device *device;  /* that the block is to be fast on */
     hsp_device *builder; /* that has the arrays and runs the loops: the same, but for a survey */
     const hsp_options *options;
+    bool competes; /* the cost model is to judge the plan, which may decline where that would err */
     bool may_estimate; /* the plan is wanted for its cost, which a sample may tell */
 } hsp_source;
 
@@ -98,7 +99,6 @@ typedef struct hsp_format {
     bool writes_rows_only; /* and not a column-major Y */
     bool compiles;         /* its fastest kernel is generated for the matrix */
     bool builds_on_host;   /* so its source has the pattern there, and no values */
-    double most_padding; /* per entry, beyond which the cost model is not trusted; 0 for no limit */
     /* Declines with HSP_ERROR_DECLINED and a reason that names a format that fits. */
     hsp_status (*plan)(const hsp_source *source, hsp_plan *plan);
     /* Scratch memory comes from the plan. */

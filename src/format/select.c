@@ -29,15 +29,12 @@ static hsp_status enter(contest *c, const hsp_variant *variant, hsp_choice *entr
     entry->options = *source.options;
     source.options = &entry->options;
     entry->options.crsd_compile = c->timed ? HSP_COMPILE_AND_WAIT : entry->options.crsd_compile;
+    source.competes = !c->timed;
     source.may_estimate = !c->timed && c->winner->plan.format != NULL; /* it may well lose */
     HSP_TRY(hsp_options_parse(&entry->options, HSP_SCOPE_MATRIX, variant->options));
     const hsp_status status = hsp_format_plan(variant->format, &source, &entry->plan);
     if (status != HSP_OK) {
         return status == HSP_ERROR_DECLINED || status == HSP_ERROR_UNAVAILABLE ? HSP_OK : status;
-    }
-    const double most_padding = variant->format->most_padding * source.csr.entries;
-    if (!c->timed && most_padding > 0 && (double)entry->plan.padding > most_padding) {
-        return HSP_OK;
     }
     double time = hsp_predict(variant, hsp_plan_features(&source, &entry->plan));
     if (c->timed) {

@@ -10,6 +10,7 @@
 typedef struct hsp_census {
     hsp_common_offsets common;
     double coverage; /* the share of the entries that lie on well-filled diagonals */
+    double gaps;     /* on those diagonals, per entry of the matrix */
     int diagonals;   /* the universal ones, */
     int varying;     /* and of them those with more than one value */
 } hsp_census;
@@ -27,7 +28,6 @@ typedef struct hsp_crsd_analysis {
     int constant_count;
     int32_t constant_offsets[HSP_CRSD_CONSTANTS];
     int64_t slots;         /* without the side matrix */
-    int64_t positions;     /* rows times their diagonals */
     hsp_submatrix scatter; /* the side matrix, on the device */
     bool mirrors;
 } hsp_crsd_analysis;

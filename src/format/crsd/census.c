@@ -46,14 +46,18 @@ static void summarize(const hsp_probe *probes, int count, hsp_seen_offset *seen,
     int listed = 0;
     int64_t entries = 0;
     int64_t covered = 0;
+    int64_t gaps = 0;
     for (const hsp_probe *probe = probes; probe < probes + count; probe++) {
+        const bool whole = probe + 1 < probes + count; /* the last may have fewer rows */
         entries += probe->entries;
         for (int i = 0; i < probe->count; i++) {
             covered += probe->well_filled[i].count;
+            gaps += whole ? (1 << PROBE_BITS) - probe->well_filled[i].count : 0;
             seen[listed++] = probe->well_filled[i];
         }
     }
     *census = (hsp_census){.coverage = entries > 0 ? (double)covered / (double)entries : 1};
+    census->gaps = (double)gaps / (double)HSP_MAX(entries, 1);
     hsp_common_offsets *common = &census->common;
     common->count = keep_common(seen, listed, count);
     for (int i = 0; i < common->count; i++) {

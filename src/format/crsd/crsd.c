@@ -27,14 +27,29 @@ static hsp_status decline(double coverage) {
                     100 * coverage);
 }
 
+/* Diagonals with many gaps are the cost model's weak spot, and packed does as well on them. */
+static hsp_status check_gaps(const hsp_source *source, double gaps_per_entry) {
+    if (source->competes && gaps_per_entry > 0.5) {
+        return hsp_fail(HSP_ERROR_DECLINED, "crsd would fill too many gaps; packed needs none");
+    }
+    return HSP_OK;
+}
+
+static int64_t count_gaps(const hsp_source *source, const hsp_crsd_analysis *analysis) {
+    int64_t positions = analysis->scatter.csr.entries;
+    for (int32_t run = 0; run < analysis->runs; run++) {
+        const int64_t segments = analysis->run_starts[run + 1] - analysis->run_starts[run];
+        positions += analysis->run_offsets[run].count * segments << analysis->layout.segment_bits;
+    }
+    return positions - source->csr.entries;
+}
+
 static void add_up(const hsp_source *source, const hsp_crsd_analysis *analysis, hsp_plan *plan) {
     const int64_t size = (int64_t)hsp_element_size(source->precision);
-    const int32_t entries = source->csr.entries;
     const int64_t rows = (int64_t)analysis->segment_count << analysis->layout.segment_bits;
     plan->slots = analysis->slots + analysis->scatter.csr.entries;
     plan->detours = analysis->scatter.csr.entries;
     plan->extra_launches = analysis->scatter.csr.rows > 0;
-    plan->padding = analysis->positions + analysis->scatter.csr.entries - entries;
     plan->bytes = plan->slots * size + rows * analysis->layout.mask_bytes +
                   8 * ((int64_t)analysis->segment_count + analysis->diagonal_count) +
                   4 * (int64_t)analysis->scatter.csr.entries +
@@ -58,6 +73,7 @@ static hsp_status plan_crsd(const hsp_source *source, hsp_plan *plan) {
     if (census->coverage < 0.5 && !tiny) {
         return decline(census->coverage);
     }
+    HSP_TRY(check_gaps(source, 0.8 * census->gaps)); /* a sample may overstate them */
     const int bits = choose_segment_bits(source, census);
     analysis->layout = (hsp_crsd){csr->rows, csr->width, .segment_bits = bits};
     analysis->segment_count = (int32_t)hsp_divide_up(csr->rows, 1 << bits);
@@ -65,6 +81,8 @@ static hsp_status plan_crsd(const hsp_source *source, hsp_plan *plan) {
     if (analysis->scatter.csr.entries > 0.6 * csr->entries && !tiny) {
         return decline(1 - (double)analysis->scatter.csr.entries / csr->entries);
     }
+    plan->padding = count_gaps(source, analysis);
+    HSP_TRY(check_gaps(source, (double)plan->padding / csr->entries));
     analysis->layout.mask_bytes = analysis->constant_count > 8 ? 4 : analysis->constant_count > 0;
     HSP_TRY(hsp_find_patterns(source, &plan->arena, analysis));
     add_up(source, analysis, plan);
@@ -126,7 +144,6 @@ const hsp_format hsp_crsd_format = {
     .name = "crsd",
     .fuses = true,
     .compiles = true,
-    .most_padding = 0.5, /* packed does as well on diagonals with more gaps */
     .plan = plan_crsd,
     .build = build_crsd,
     .prepare = prepare_crsd,

@@ -80,7 +80,6 @@ static void place_run(catalogue *c, int32_t run, bool symmetric, hsp_segment *se
     const int32_t farthest = classify(analysis, &analysis->run_offsets[run], reach, pattern,
                                       c->diagonals + pattern->first);
     const int64_t stride = (int64_t)pattern->stored << bits;
-    analysis->positions += (int64_t)pattern->count * (end - first) << bits;
     analysis->mirrors |= farthest > 0;
     analysis->slots += hsp_divide_up(farthest, 1 << bits) * stride;
 
