@@ -16,7 +16,8 @@ static inline bool is_gap(real value) {
 }
 
 /* A row's value after the epilogue, from its value in y and its residual. */
-static inline real run_epilogue(const hsp_epilogue *epilogue, int64_t row, double y, double residual) {
+static inline real run_epilogue(const hsp_epilogue *epilogue, int64_t row, double y,
+                                double residual) {
     const real *x = epilogue->iterate;
     const real *d = epilogue->diagonal;
     const double start = x ? x[row] + epilogue->factors[HSP_MOMENTUM] * (x[row] - y) : y;
@@ -30,7 +31,8 @@ static inline double store_row(const hsp_product *product, int64_t row, real sum
     real *y = product->y;
     const real scaled = (real)product->alpha * sum;
     const real result = product->beta != 0 ? scaled + (real)product->beta * z[row] : scaled;
-    y[row] = product->epilogue.factors ? run_epilogue(&product->epilogue, row, y[row], result) : result;
+    y[row] =
+        product->epilogue.factors ? run_epilogue(&product->epilogue, row, y[row], result) : result;
     return w != NULL ? (double)w[row] * scaled : 0;
 }
 

@@ -92,10 +92,10 @@ HSP_STEP_FUNCTION void run_range(const hsp_step_call *call, const char *uses,
 typedef void range_function(const hsp_step_call *call, const column_plan *plans, int64_t first,
                             int64_t last, double (*totals)[HSP_STEP_SUMS]);
 
-#define DEFINE_RANGE(name)                                                             \
+#define DEFINE_RANGE(name)                                                                         \
     static void name##_range(const hsp_step_call *call, const column_plan *plans, int64_t first,   \
                              int64_t last, double(*totals)[HSP_STEP_SUMS]) {                       \
-        run_range(call, HSP_LETTERS_OF(name), name##_run, plans, first, last, totals);                         \
+        run_range(call, HSP_LETTERS_OF(name), name##_run, plans, first, last, totals);             \
     }
 HSP_STEPS(DEFINE_RANGE)
 
@@ -111,7 +111,8 @@ static const struct {
 static bool plan_columns(const hsp_step_call *call, column_plan *plans) {
     bool active = false;
     bool running = false;
-    const double *constants = call->stored_constants ? call->stored_constants : call->bound.constants;
+    const double *constants =
+        call->stored_constants ? call->stored_constants : call->bound.constants;
     for (int c = 0; c < call->k; c++) {
         plans[c] = (column_plan){.active = call->stop == NULL || !*call->stop,
                                  .factor = {constants[0], constants[1], constants[2]}};
@@ -143,7 +144,7 @@ void TYPED(step)(const hsp_task *task) {
     for (int range = 0; range < ranges; range++) {
         memset(totals[range], 0, call->k * sizeof totals[range][0]);
         steps[call->bound.step].range(call, plans, hsp_even_start(call->rows, ranges, range),
-                                hsp_even_start(call->rows, ranges, range + 1), totals[range]);
+                                      hsp_even_start(call->rows, ranges, range + 1), totals[range]);
     }
     for (int c = 0; c < call->k; c++) {
         for (int j = 0; j < steps[call->bound.step].sums; j++) {

@@ -155,7 +155,7 @@ typedef struct try_window_widths_arguments {
 HSP_LOOP(try_window_widths) {
     const int64_t sample = item % p->samples;
     const int number = (int)(item / p->samples) + 1;
-    const int halvings = hsp_bit_length(number) - 1;
+    const int halvings = hsp_bit_length(number / 2);
     const int width = HSP_WIDEST_WINDOW >> halvings;
     const int lead = (number - (1 << halvings)) * width;
     const int64_t places = hsp_divide_up(p->packer.csr.rows, HSP_WIDEST_WINDOW);

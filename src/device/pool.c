@@ -117,10 +117,12 @@ void hsp_pool_release(hsp_pool *pool) {
 }
 
 hsp_status hsp_sort_on_device(hsp_device *device, hsp_sort sort) {
-    HSP_SCRATCH_POOL(scratch, device);
+    hsp_pool scratch = {device, .kind = HSP_SCRATCH};
     sort.spare = HSP_TAKE(&scratch, int64_t, sort.count);
     if (sort.spare != NULL && sort.count > 1 && sort.end_bit > sort.first_bit) {
         hsp_launch(device, &(hsp_task){HSP_KERNEL_sort, .sort = sort});
     }
-    return scratch.status;
+    const hsp_status status = scratch.status;
+    hsp_pool_release(&scratch);
+    return status;
 }
