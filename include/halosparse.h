@@ -179,6 +179,8 @@ hsp_status hsp_rows_read_vectors(const hsp_rows *rows, hsp_axis axis, const char
                                  double **values);
 /* The right-hand sides that came with the source, likewise. With none, *k is 0. */
 hsp_status hsp_rows_stored_rhs(const hsp_rows *rows, int *k, double **values);
+/* The initial guess that came with the source, likewise, distributed like the columns. */
+hsp_status hsp_rows_stored_guess(const hsp_rows *rows, int *k, double **values);
 /* Fails as a write to path would, and changes nothing. */
 hsp_status hsp_check_output(hsp_context *context, const char *path);
 

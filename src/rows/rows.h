@@ -28,8 +28,10 @@ struct hsp_rows {
     hsp_distribution axes[2]; /* by hsp_axis */
     hsp_route *route;
 
-    int rhs_count; /* right-hand sides that came with the source */
-    double *rhs;   /* row-major, in the distribution before partitioning */
+    int rhs_count;   /* right-hand sides that came with the source */
+    double *rhs;     /* row-major, in the distribution before partitioning */
+    int guess_count; /* likewise, initial guesses */
+    double *guess;
 
     const char *partitioner; /* NULL until hsp_rows_partition */
     char partitioner_reason[256];

@@ -32,4 +32,5 @@ if(HSP_SCIPY_PYTHON)
     hsp_test_properties(io_with_scipy)
 endif()
 
+add_subdirectory(tools)
 add_subdirectory(fuzz)

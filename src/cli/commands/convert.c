@@ -5,10 +5,24 @@
 #include <string.h>
 #include <sys/stat.h>
 
+/* The dot of the extension that names the format, which that of a compression may follow; or NULL.
+ */
+static const char *find_extension(const char *output) {
+    static const char *const compressions[] = {".gz", ".bz2", ".xz", ".zst"};
+    const char *name = basename(output);
+    const char *dot = strrchr(name, '.');
+    for (size_t i = 0; dot != NULL && i < sizeof compressions / sizeof *compressions; i++) {
+        if (strcasecmp(dot, compressions[i]) == 0) {
+            return memrchr(name, '.', (size_t)(dot - name));
+        }
+    }
+    return dot;
+}
+
 /* NAME_b.mtx beside NAME.mtx, as SuiteSparse names it, or "" beside anything but a regular file. */
 static void name_rhs_file(const session *run, const char *output, char path[PATH_MAX]) {
     struct stat about;
-    const char *dot = strrchr(basename(output), '.');
+    const char *dot = find_extension(output);
     const bool regular = dot != NULL && stat(output, &about) == 0 && S_ISREG(about.st_mode);
     path[0] = '\0';
     if (regular && run->rank == 0) {
@@ -16,11 +30,12 @@ static void name_rhs_file(const session *run, const char *output, char path[PATH
     }
 }
 
-/* A Matrix Market file holds the matrix alone. The user did not name the file beside it, so one
+/* A text file holds the matrix alone. The user did not name the file beside it, so one
  * that is already there is left as it is. Only rank 0 looks at the paths. */
 static hsp_status keep_rhs(session *run, const char *output) {
-    const char *dot = strrchr(basename(output), '.');
-    const bool included = dot != NULL && strncasecmp(dot, ".petsc", strlen(".petsc")) == 0;
+    const char *dot = find_extension(output);
+    const bool included = dot != NULL && (strncasecmp(dot, ".petsc", strlen(".petsc")) == 0 ||
+                                          strcasecmp(dot, ".npz") == 0);
     if (largest_of_ranks(run->rank == 0 && included) > 0) {
         return HSP_OK;
     }
@@ -42,8 +57,20 @@ static hsp_status keep_rhs(session *run, const char *output) {
     char warning[PATH_MAX + 128];
     snprintf(warning, sizeof warning, "the source's right-hand sides were not written: %s%s", path,
              path[0] ? " is already there; remove it, and convert again"
-                     : "name a .mtx or .petsc file to keep them");
+                     : "name a .mtx, .npz or .petsc file to keep them");
     session_warn(run, warning);
+    return HSP_OK;
+}
+
+static hsp_status warn_of_guess(session *run) {
+    int k;
+    double *values;
+    TRY(hsp_rows_stored_guess(run->rows, &k, &values));
+    pool_adopt(&run->memory, values);
+    if (k > 0) {
+        session_warn(run,
+                     "the source's guess was not written; --guess SOURCE:x reads it from there");
+    }
     return HSP_OK;
 }
 
@@ -54,6 +81,7 @@ static hsp_status run_convert(session *run) {
     TRY(hsp_rows_write(run->rows, output));
     cJSON_AddStringToObject(run->result, "output", output);
     TRY(keep_rhs(run, output));
+    TRY(warn_of_guess(run));
     stage_end(run, "run");
     return HSP_OK;
 }
@@ -71,7 +99,7 @@ const command convert_command = {
     .operands = "SOURCE OUTPUT",
     .least_operands = 2,
     .most_operands = 2,
-    .summary = "Write a matrix as Matrix Market (.mtx) or PETSc binary (.petsc)",
+    .summary = "Write a matrix as .mtx, .npz, .petsc, .txt or .csv",
     .example = "poisson2d:100 poisson.petsc",
     .scopes = "",
     .presets = "device=cpu",

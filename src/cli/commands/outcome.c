@@ -74,6 +74,9 @@ void print_solve(const cJSON *result, FILE *out) {
         show(out, "b", "%d right-hand side%s %s", k, plural(k),
              strcmp(origin, "file") == 0 ? "from --rhs" : "that came with the matrix");
     }
+    if (strcmp(json_text(result, "guess"), "source") == 0) {
+        show(out, "guess", "the one that came with the matrix");
+    }
     int number = 0;
     const cJSON *column;
     cJSON_ArrayForEach(column, json_item(result, "columns")) {

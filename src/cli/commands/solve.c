@@ -45,11 +45,18 @@ static hsp_status make_rhs(session *run, dense *b, const char **origin) {
     return b->k > 0 ? HSP_OK : sum_rows(run, b);
 }
 
-static hsp_status make_guess(session *run, int k, dense *x) {
+/* The origin is "file", "source" or "zero". A guess that came with the matrix belongs to the
+ * source's own right-hand side, so it is not used with --rhs. */
+static hsp_status make_guess(session *run, int k, dense *x, const char **origin) {
     const char *path = run->given->values[GUESS];
     if (path == NULL) {
-        return dense_create(run, HSP_AXIS_COLUMNS, k, x);
+        *x = (dense){.axis = HSP_AXIS_COLUMNS};
+        TRY(run->given->values[RHS] ? HSP_OK : hsp_rows_stored_guess(run->rows, &x->k, &x->host));
+        pool_adopt(&run->memory, x->host);
+        *origin = x->k == k ? "source" : "zero";
+        return x->k == k ? HSP_OK : dense_create(run, HSP_AXIS_COLUMNS, k, x);
     }
+    *origin = "file";
     TRY(dense_read(run, HSP_AXIS_COLUMNS, path, x));
     if (x->k != k) {
         return fail(HSP_ERROR_INPUT,
@@ -87,8 +94,7 @@ static hsp_status spare_guess(session *run, const dense *x) {
                      : HSP_OK);
 }
 
-static hsp_status set_up(session *run, dense *b, dense *x) {
-    const bool guessed = run->given->values[GUESS] != NULL;
+static hsp_status set_up(session *run, dense *b, dense *x, bool guessed) {
     TRY(session_set_up(run, b->k));
     stage_begin(run, "setting up");
     TRY(set_null_space(run));
@@ -116,8 +122,10 @@ static hsp_status run_solve(session *run) {
     TRY(make_rhs(run, &b, &origin));
     cJSON_AddStringToObject(run->result, "rhs", origin);
     cJSON_AddNumberToObject(run->result, "k", b.k);
-    TRY(make_guess(run, b.k, &x));
-    TRY(set_up(run, &b, &x));
+    const char *guess_origin;
+    TRY(make_guess(run, b.k, &x, &guess_origin));
+    cJSON_AddStringToObject(run->result, "guess", guess_origin);
+    TRY(set_up(run, &b, &x, strcmp(guess_origin, "zero") != 0));
 
     TRY(follow_progress(run));
     stage_begin(run, "solving");
@@ -155,7 +163,9 @@ const command solve_command = {
     .flags = {[RHS] = {"rhs", 0, "FILE",
                        "One right-hand side or several. Without it, those that came with the "
                        "matrix, or else A times a vector of ones."},
-              [GUESS] = {"guess", 0, "FILE", "Start from this x, and not from zero."},
+              [GUESS] = {"guess", 0, "FILE",
+                         "Start from this x. Without it, from one that came with the matrix, or "
+                         "else from zero."},
               [NULL_SPACE] =
                   {"null-space", 0, "FILE",
                    "Vectors v with A v = 0, if A is singular. The constants are found without it."},

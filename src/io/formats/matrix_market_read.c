@@ -1,5 +1,5 @@
 /* Matrix Market: a banner, comments, a size line, and one entry a line. */
-#include "io/formats/table.h"
+#include "io/formats/market_system.h"
 
 #include "base/arithmetic.h"
 
@@ -18,14 +18,14 @@ static bool take_signature(hsp_span *line) {
 /* Blank lines and comments may come before the banner. */
 static bool recognises(const hsp_reader *reader, hsp_span head) {
     (void)reader;
-    while (head.first < head.last) {
-        const char *newline = memchr(head.first, '\n', (size_t)hsp_span_length(head));
-        hsp_span line = {head.first, newline ? newline : head.last};
+    for (hsp_span line; (line = hsp_take_line(&head)).first != NULL;) {
         const bool has_content = hsp_count_words(hsp_strip_comment(line)) > 0;
         if (take_signature(&line)) {
             return true;
         }
-        head.first = newline && !has_content ? newline + 1 : head.last;
+        if (has_content) {
+            break;
+        }
     }
     return false;
 }
@@ -68,6 +68,7 @@ typedef struct banner {
     int coordinate;
     int values;
     int symmetry;
+    bool contradicts; /* "general symmetric", which AmgX takes as symmetric */
 } banner;
 
 static hsp_status read_banner(hsp_reader *reader, banner *says) {
@@ -80,6 +81,8 @@ static hsp_status read_banner(hsp_reader *reader, banner *says) {
     HSP_TRY(take_keyword(&line, fields, "real, integer or pattern", &says->values));
     HSP_TRY(
         take_keyword(&line, symmetries, "general, symmetric or skew-symmetric", &says->symmetry));
+    says->contradicts =
+        says->symmetry == HSP_GENERAL && hsp_word_is(hsp_take_word(&line), "symmetric");
     if (says->values == COMPLEX) {
         return hsp_fail(HSP_ERROR_INPUT, HSP_COMPLEX_REFUSAL);
     }
@@ -88,8 +91,7 @@ static hsp_status read_banner(hsp_reader *reader, banner *says) {
                                          "cannot be a pattern; correct the banner");
     }
     if (says->dimensions == 1 && reader->length == HSP_ANY_MATRIX) {
-        return hsp_fail(HSP_ERROR_INPUT, "the file holds a vector, not a matrix; give it as a "
-                                         "right-hand side or as x");
+        return hsp_fail(HSP_ERROR_INPUT, HSP_VECTOR_REFUSAL);
     }
     return HSP_OK;
 }
@@ -98,16 +100,28 @@ static hsp_status read_size_line(hsp_reader *reader, const banner *says) {
     static const char *const forms[2][2] = {{"ROWS", "ROWS ENTRIES"},
                                             {"ROWS COLUMNS", "ROWS COLUMNS ENTRIES"}};
     hsp_span line;
-    HSP_TRY(hsp_reader_content_line(reader, &line));
+    hsp_market_system *system = reader->state;
+    do {
+        HSP_TRY(hsp_reader_line(reader, &reader->cursors[0], &line));
+        HSP_TRY(hsp_read_amgx_comment(line, system));
+        line = hsp_strip_comment(line);
+    } while (line.first != NULL && hsp_count_words(line) == 0);
     if (line.first == NULL) {
         return hsp_fail(HSP_ERROR_INPUT, "the file ends before its size line; if it is truncated, "
                                          "copy it again");
     }
     reader->size_line = reader->line;
-    const int count = says->dimensions + says->coordinate;
-    int64_t sizes[3] = {0};
+    int count = says->dimensions + says->coordinate;
+    const int64_t words = hsp_count_words(line);
+    int64_t sizes[6] = {0};
     const char *form = forms[says->dimensions == 2][says->coordinate != 0];
+    /* Lis adds flags to a matrix's sizes, and gives only the length of a vector. */
+    const bool flagged = count == 3 && (words == 5 || words == 6);
+    const bool length_alone = says->dimensions == 1 && words == 1;
+    count = flagged || length_alone ? (int)words : count;
     HSP_TRY(hsp_read_sizes(line, count, count, form, sizes));
+    HSP_TRY(flagged ? hsp_read_lis_flags(sizes + 3, system) : HSP_OK);
+    sizes[1] = length_alone ? sizes[0] : sizes[1];
     const int64_t columns = says->dimensions == 2 ? sizes[1] : 1;
     reader->shape = (hsp_shape){.rows = sizes[0],
                                 .columns = columns,
@@ -122,21 +136,28 @@ static hsp_status read_size_line(hsp_reader *reader, const banner *says) {
 
 static hsp_status open_market(hsp_reader *reader) {
     banner says;
+    HSP_TRY(hsp_reader_make_state(reader, sizeof(hsp_market_system)));
+    hsp_market_system *system = reader->state;
     HSP_TRY(read_banner(reader, &says));
     HSP_TRY(read_size_line(reader, &says));
-    HSP_TRY(hsp_reader_make_state(reader, sizeof(hsp_table)));
-    *(hsp_table *)reader->state = (hsp_table){
-        .indices = says.coordinate ? says.dimensions : 0,
-        .values = says.values,
-        .remedy = "write one entry a line, as the banner describes it or, if the file is "
-                  "truncated, copy it again",
-    };
-    return HSP_OK;
+    if (says.contradicts && system->from_amgx) {
+        return hsp_fail(HSP_ERROR_INPUT,
+                        "the banner says both general and symmetric; keep general if all entries "
+                        "are listed, and symmetric if one triangle is");
+    }
+    system->table.indices = says.coordinate ? says.dimensions : 0;
+    system->table.values = says.values;
+    system->table.remedy = "write one entry a line, as the banner describes it or, if the file is "
+                           "truncated, copy it again";
+    return hsp_open_market_system(reader);
 }
 
 const hsp_file_format hsp_matrix_market = {
+    .has_choices = true,
     .recognises = recognises,
     .open = open_market,
-    .next = hsp_table_next,
+    .next = hsp_market_system_next,
     .split = hsp_table_split,
+    .find_rhs = hsp_market_system_rhs,
+    .find_guess = hsp_market_system_guess,
 };

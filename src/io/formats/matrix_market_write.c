@@ -1,26 +1,10 @@
 #include "io/formats/writers.h"
 
-#include "base/arithmetic.h"
-
 #include <inttypes.h>
 
 enum {
     HEADER_BYTES = 128
 };
-
-static char *encode_entries(const void *data, int64_t first, int64_t last, char *text) {
-    const hsp_slab *slab = data;
-    int64_t row = hsp_owner(slab->offsets, (int)slab->rows, first);
-    for (int64_t entry = first; entry < last; entry++) {
-        while (slab->offsets[row + 1] <= entry) {
-            row++;
-        }
-        text = hsp_print_integer(text, slab->first_row + row + 1, ' ');
-        text = hsp_print_integer(text, slab->columns[entry] + 1, ' ');
-        text = hsp_print_real(text, slab->values[entry], '\n');
-    }
-    return text;
-}
 
 void hsp_write_market_matrix(hsp_writer *writer, const hsp_slab *slab, int64_t global_entries) {
     char header[HEADER_BYTES];
@@ -28,8 +12,8 @@ void hsp_write_market_matrix(hsp_writer *writer, const hsp_slab *slab, int64_t g
                                 "%%%%MatrixMarket matrix coordinate real general\n"
                                 "%" PRId64 " %" PRId64 " %" PRId64 "\n",
                                 slab->global_rows, slab->global_columns, global_entries);
-    hsp_write_header(writer, header, (size_t)length);
-    hsp_write_items(writer, encode_entries, slab, slab->offsets[slab->rows]);
+    hsp_write_once(writer, header, (size_t)length);
+    hsp_write_entries(writer, ' ', slab);
 }
 
 typedef struct vector_column {
@@ -50,7 +34,7 @@ void hsp_write_market_array_header(hsp_writer *writer, int64_t global_rows, int 
     const int length =
         snprintf(header, sizeof header,
                  "%%%%MatrixMarket matrix array real general\n%" PRId64 " %d\n", global_rows, k);
-    hsp_write_header(writer, header, (size_t)length);
+    hsp_write_once(writer, header, (size_t)length);
 }
 
 void hsp_write_market_vectors(hsp_writer *writer, const hsp_vector_slab *vectors) {

@@ -56,27 +56,13 @@ static hsp_status open_petsc(hsp_reader *reader) {
         bool found;
         return vector ? count_vectors(reader) : find_rhs(reader, &found);
     }
-    if (vector) {
-        return hsp_fail(HSP_ERROR_INPUT, "the file holds a vector, not a matrix; give it as a "
-                                         "right-hand side or as x");
-    }
-    return HSP_OK;
-}
-
-static hsp_status take_bytes(hsp_cursor *cursor, int64_t bytes, const char **first) {
-    hsp_span span;
-    HSP_TRY(hsp_cursor_take(cursor, bytes, &span));
-    *first = span.first;
-    if (hsp_span_length(span) < bytes) {
-        return hsp_fail(HSP_ERROR_INPUT, "the file is truncated; copy it again");
-    }
-    return HSP_OK;
+    return vector ? hsp_fail(HSP_ERROR_INPUT, HSP_VECTOR_REFUSAL) : HSP_OK;
 }
 
 static hsp_status take_at(hsp_reader *reader, hsp_cursor *cursor, int64_t position, int64_t bytes,
                           const char **first) {
     HSP_TRY(hsp_reader_place(reader, cursor, position));
-    return take_bytes(cursor, bytes, first);
+    return hsp_cursor_require(cursor, bytes, first);
 }
 
 static hsp_status refuse_lengths(const hsp_reader *reader) {
@@ -90,7 +76,7 @@ static hsp_status refuse_lengths(const hsp_reader *reader) {
 static hsp_status take_length(hsp_reader *reader, int64_t before, int64_t *length) {
     const int width = ((const petsc *)reader->state)->object.index_bytes;
     const char *bytes;
-    HSP_TRY(take_bytes(&reader->cursors[0], width, &bytes));
+    HSP_TRY(hsp_cursor_require(&reader->cursors[0], width, &bytes));
     *length = hsp_get_integer(bytes, width);
     const bool possible = *length >= 0 && *length <= reader->shape.entries - before;
     return possible ? HSP_OK : refuse_lengths(reader);
@@ -184,6 +170,7 @@ static hsp_status next_entries(hsp_reader *reader, hsp_entries *batch) {
 }
 
 const hsp_file_format hsp_petsc_binary = {
+    .binary = true,
     .recognises = recognises,
     .open = open_petsc,
     .next = next_entries,

@@ -41,7 +41,7 @@ static void write_header(hsp_writer *writer, int index_bytes, const int64_t *wor
     char header[4 * sizeof(int64_t)];
     const array integers = {.elements = words, .bytes = index_bytes};
     const char *end = encode_integers(&integers, 0, count, header);
-    hsp_write_header(writer, header, (size_t)(end - header));
+    hsp_write_once(writer, header, (size_t)(end - header));
 }
 
 void hsp_write_petsc_matrix(hsp_writer *writer, hsp_petsc_widths widths, const hsp_slab *slab,

@@ -58,7 +58,8 @@ static int64_t bound_entries(const hsp_table *table, hsp_span text) {
         }
         lines += newlines;
     }
-    return HSP_MIN(lines * HSP_MAX(table->values, 1), length / 2);
+    return table->values == HSP_ANY_COUNT ? length / 2
+                                          : HSP_MIN(lines * HSP_MAX(table->values, 1), length / 2);
 }
 
 static int cut_pieces(hsp_span text, piece *pieces) {
@@ -88,13 +89,30 @@ static hsp_status reserve_slots(const hsp_table *table, piece *pieces, int count
     return hsp_entries_reserve(batch, total);
 }
 
+/* The table ends with a line, so asking for the bytes up to there gives none beyond. */
+static hsp_status take_text(hsp_reader *reader, const hsp_table *table, hsp_span *text) {
+    hsp_cursor *cursor = &reader->cursors[0];
+    const int64_t left = table->end > 0 ? table->end - hsp_cursor_position(cursor) : INT64_MAX;
+    *text = (hsp_span){NULL, NULL};
+    return left > 0 ? hsp_cursor_lines(cursor, HSP_MIN(reader->step, left), text) : HSP_OK;
+}
+
+static void place_on_diagonal(hsp_table *table, hsp_entry *entries, int64_t count) {
+    for (int64_t i = 0; i < count; i++, table->placed++) {
+        const int64_t row = table->placed / table->block;
+        entries[i].row = row;
+        entries[i].column = row - row % table->block + table->placed % table->block;
+    }
+}
+
 hsp_status hsp_table_next(hsp_reader *reader, hsp_entries *batch) {
+    hsp_table *table = reader->state;
     hsp_span text;
-    HSP_TRY(hsp_cursor_lines(&reader->cursors[0], reader->step, &text));
+    HSP_TRY(take_text(reader, table, &text));
     reader->done = hsp_span_length(text) == 0;
     piece pieces[MOST_PIECES];
     const int count = cut_pieces(text, pieces);
-    HSP_TRY(reserve_slots(reader->state, pieces, count, batch));
+    HSP_TRY(reserve_slots(table, pieces, count, batch));
 #pragma omp parallel for if (count > 1) schedule(dynamic)
     for (int i = 0; i < count; i++) {
         (void)parse_piece(reader, &pieces[i], batch);
@@ -109,6 +127,9 @@ hsp_status hsp_table_next(hsp_reader *reader, hsp_entries *batch) {
         if (pieces[i].slot != batch->count) {
             memmove(batch->items + batch->count, batch->items + pieces[i].slot,
                     (size_t)pieces[i].entries * sizeof(hsp_entry));
+        }
+        if (table->block > 0) {
+            place_on_diagonal(table, batch->items + batch->count, pieces[i].entries);
         }
         batch->count += pieces[i].entries;
     }

@@ -19,28 +19,32 @@ static inline const char *skip_blanks(const char *text) {
 }
 
 /* The quick readers return the end of what they read, or NULL for anything unusual. */
-static inline const char *quick_index(const char *text, int64_t size, int64_t *index) {
+static inline const char *quick_index(const char *text, int64_t shift, int64_t size,
+                                      int64_t *index) {
     const char *first = skip_blanks(text);
     uint64_t number = 0;
     for (text = first; hsp_is_digit(*text); text++) {
         number = 10 * number + (uint64_t)(*text - '0');
     }
+    number += (uint64_t)shift;
     *index = (int64_t)(number - 1);
     const bool ends = hsp_is_blank(*text) || *text == '\n';
-    return ends && text - first <= 18 && number - 1 < (uint64_t)size ? text : NULL;
+    return ends && text > first && text - first <= 18 && number - 1 < (uint64_t)size ? text : NULL;
 }
 
 static inline const char *quick_line(const hsp_table *table, const hsp_shape *shape, hsp_span text,
                                      hsp_entry *entry) {
     const char *next = text.first;
     *entry = (hsp_entry){0, 0, 1};
-    if (table->indices > 0 && (next = quick_index(next, shape->rows, &entry->row)) == NULL) {
+    if (table->indices > 0 &&
+        (next = quick_index(next, table->shifts[0], shape->rows, &entry->row)) == NULL) {
         return NULL;
     }
-    if (table->indices > 1 && (next = quick_index(next, shape->columns, &entry->column)) == NULL) {
+    if (table->indices > 1 &&
+        (next = quick_index(next, table->shifts[1], shape->columns, &entry->column)) == NULL) {
         return NULL;
     }
-    if (table->values > 0) {
+    if (table->values != 0) {
         next = hsp_parse_real(skip_blanks(next), text.last, &entry->value);
     }
     if (next == NULL || table->values > 1 || isinf(entry->value) ||
@@ -49,6 +53,24 @@ static inline const char *quick_line(const hsp_table *table, const hsp_shape *sh
     }
     next = skip_blanks(next);
     return *next == '\n' ? next + 1 : NULL;
+}
+
+/* The axis is 0 for a row, and 1 for a column. */
+static inline hsp_status careful_index(const hsp_table *table, int axis, int64_t size,
+                                       hsp_span word, int64_t *index) {
+    const char *noun = axis == 0 ? "row" : "column";
+    if (table->range_remedy == NULL) {
+        return hsp_word_to_index(word, size, noun, index);
+    }
+    const int64_t first = 1 - table->shifts[axis];
+    HSP_TRY(hsp_word_to_integer(word, index));
+    if (*index < first || *index - first >= size) {
+        return hsp_fail(HSP_ERROR_INPUT,
+                        "%s index %" PRId64 " is out of the range %" PRId64 " to %" PRId64 "; %s",
+                        noun, *index, first, first + size - 1, table->range_remedy);
+    }
+    *index -= first;
+    return HSP_OK;
 }
 
 /* Reads or refuses any line, given without its newline, and appends its entries. */
@@ -60,7 +82,8 @@ static inline hsp_status careful_line(const hsp_table *table, const hsp_shape *s
         return HSP_OK;
     }
     hsp_entry entry = {0, 0, 1};
-    if (words != table->indices + table->values) {
+    const int64_t values = table->values == HSP_ANY_COUNT ? words : table->values;
+    if (words != table->indices + values) {
         for (int64_t word = 0; word < words; word++) {
             HSP_TRY(hsp_word_to_real(hsp_take_word(&line), &entry.value));
         }
@@ -69,19 +92,19 @@ static inline hsp_status careful_line(const hsp_table *table, const hsp_shape *s
             words, words == 1 ? "" : "s", table->indices + table->values, table->remedy);
     }
     if (table->indices > 0) {
-        HSP_TRY(hsp_word_to_index(hsp_take_word(&line), shape->rows, "row", &entry.row));
+        HSP_TRY(careful_index(table, 0, shape->rows, hsp_take_word(&line), &entry.row));
     }
     if (table->indices > 1) {
-        HSP_TRY(hsp_word_to_index(hsp_take_word(&line), shape->columns, "column", &entry.column));
+        HSP_TRY(careful_index(table, 1, shape->columns, hsp_take_word(&line), &entry.column));
     }
-    for (int64_t value = 0; value < HSP_MAX(table->values, 1); value++) {
-        if (table->values > 0) {
+    for (int64_t value = 0; value < HSP_MAX(values, 1); value++) {
+        if (values > 0) {
             HSP_TRY(hsp_word_to_real(hsp_take_word(&line), &entry.value));
         }
-        entries[*count + value] = entry;
+        entries[*count + value] = (hsp_entry){entry.row, entry.column + value, entry.value};
     }
     HSP_TRY(table->indices > 1 ? hsp_check_diagonal(shape->symmetry, &entry) : HSP_OK);
-    *count += HSP_MAX(table->values, 1);
+    *count += HSP_MAX(values, 1);
     return HSP_OK;
 }
 

@@ -54,7 +54,7 @@ static int64_t search(const hsp_reader *original, entry_query wanted, int64_t *b
  * Returns 0 if the file cannot be read again, as a pipe cannot. */
 static int64_t find_line(const hsp_reader *reader, entry_query wanted) {
     int64_t batches = INT64_MAX;
-    if (!reader->cursors[0].stream.regular || search(reader, wanted, &batches) == 0) {
+    if (!reader->regular || reader->copy != NULL || search(reader, wanted, &batches) == 0) {
         return 0;
     }
     return search(reader, wanted, &batches);
@@ -65,9 +65,8 @@ hsp_status hsp_refuse_count(const hsp_reader *reader, int64_t entries, int64_t l
     const bool surplus = entries > shape->entries;
     const int64_t line =
         surplus ? find_line(reader, (entry_query){.before = shape->entries}) : lines;
-    if (reader->format == &hsp_plain_vectors) {
+    if (reader->format == &hsp_plain_vectors && shape->order == HSP_BY_ROWS) {
         hsp_shape found = {.rows = entries / shape->columns, .columns = shape->columns};
-        found.columns = found.rows == 1 ? 1 : found.columns; /* a lone line is not transposed */
         return hsp_reader_blame(reader, line, hsp_check_shape(&found, reader->length));
     }
     char cost[64] = "";

@@ -9,76 +9,84 @@
 #include <string.h>
 
 enum {
-    HEAD_BYTES = 1024,
+    HEAD_BYTES = 1 << 14,
+    HEAD_LINES = 3,
+    LONGEST_HEAD = 1 << 28,
     BYTES_PER_THREAD = 1 << 20 /* so that text is still in the cache when it is parsed */
 };
 
-/* The first to recognise a file reads it. */
-static const hsp_file_format *const formats[] = {&hsp_petsc_binary,   &hsp_matrix_market,
-                                                 &hsp_harwell_boeing, &hsp_metis_graph,
-                                                 &hsp_plain_vectors,  NULL};
+/* The first to recognise a file reads it. The binary ones come first, and the last two take any
+ * text between them. */
+static const hsp_file_format *const formats[] = {
+    &hsp_petsc_binary, &hsp_numpy,       &hsp_matlab, &hsp_matrix_market, &hsp_harwell_boeing,
+    &hsp_metis_graph,  &hsp_octave_text, &hsp_hypre,  &hsp_plain_matrix,  &hsp_plain_vectors};
 
-static bool begins_with(hsp_span head, const char *bytes) {
-    const size_t length = strlen(bytes);
-    return hsp_span_length(head) >= (int64_t)length && memcmp(head.first, bytes, length) == 0;
-}
-
-/* Names the kinds of text that no format can read. */
-static hsp_status check_text(hsp_span head) {
-    const size_t length = (size_t)hsp_span_length(head);
-    if (length == 0) {
-        return hsp_fail(HSP_ERROR_INPUT, "the file is empty; check what wrote it");
-    }
-    if (begins_with(head, "\xff\xfe") || begins_with(head, "\xfe\xff")) {
-        return hsp_fail(HSP_ERROR_INPUT, "the text is UTF-16 or UTF-32; save it as UTF-8");
-    }
-    if (begins_with(head, "\x1f\x8b")) {
-        return hsp_fail(HSP_ERROR_INPUT, "the file is packed twice; unpack it once");
-    }
-    if (memchr(head.first, '\0', length) != NULL) {
-        return hsp_fail(HSP_ERROR_INPUT, "the file is neither UTF-8 text nor PETSc binary; save "
-                                         "it as Matrix Market, in UTF-8");
-    }
-    const char *carriage_return = memchr(head.first, '\r', length - 1);
-    if (carriage_return != NULL && carriage_return[1] != '\n' && carriage_return[1] != '\r') {
-        return hsp_fail(HSP_ERROR_INPUT, "lines end in a bare CR; save them with LF or CRLF");
+/* Lengthens the head of a text until it has some whole lines beyond its comments. */
+static hsp_status lengthen_head(hsp_cursor *cursor, hsp_span *head) {
+    for (int64_t bytes = HEAD_BYTES; bytes <= LONGEST_HEAD; bytes *= 4) {
+        HSP_TRY(hsp_cursor_peek(cursor, bytes, head));
+        hsp_span rest = *head;
+        for (int line = 0; line < HEAD_LINES; line++) {
+            hsp_take_content_line(&rest);
+        }
+        if (rest.first < rest.last || hsp_span_length(*head) < bytes) {
+            break;
+        }
     }
     return HSP_OK;
 }
 
-static hsp_status read_header(hsp_reader *reader) {
+static hsp_status recognise(hsp_reader *reader) {
     hsp_cursor *cursor = &reader->cursors[0];
-    memcpy(reader->member, cursor->stream.member, sizeof reader->member);
     hsp_span head;
     HSP_TRY(hsp_cursor_peek(cursor, HEAD_BYTES, &head));
-    if (begins_with(head, "\xef\xbb\xbf")) {
-        head.first += 3;
-        cursor->next += 3;
+    if (hsp_begins_with(head, HSP_BYTE_ORDER_MARK)) {
+        head.first += strlen(HSP_BYTE_ORDER_MARK);
+        cursor->next += strlen(HSP_BYTE_ORDER_MARK);
     }
-    if (!hsp_petsc_binary.recognises(reader, head)) {
-        reader->line = 1;
-        HSP_TRY(check_text(head));
-    }
-    for (int i = 0; formats[i] != NULL; i++) {
-        if (formats[i]->recognises(reader, head)) {
-            reader->format = formats[i];
-            HSP_TRY(reader->format->open(reader));
-            reader->shape.splittable &= cursor->stream.plain;
-            reader->shape.file_bytes = cursor->stream.plain ? cursor->stream.size : 0;
-            return hsp_check_shape(&reader->shape, reader->length);
+    for (int i = 0; reader->format == NULL; i++) {
+        if (!formats[i]->binary && reader->line == 0) {
+            reader->line = 1;
+            HSP_TRY(hsp_check_text(reader, head));
+            HSP_TRY(lengthen_head(cursor, &head));
         }
+        reader->format = formats[i]->recognises(reader, head) ? formats[i] : NULL;
     }
-    return hsp_fail(HSP_ERROR_INPUT,
-                    "the banner is missing, and the file is not Harwell-Boeing or PETSc binary "
-                    "either; begin it with a line like \"%%%%MatrixMarket matrix coordinate real "
-                    "general\", or name a METIS graph NAME.graph");
+    return HSP_OK;
+}
+
+static void close_format(hsp_reader *reader) {
+    if (reader->format != NULL && reader->format->close != NULL && reader->state != NULL) {
+        reader->format->close(reader);
+    }
+    reader->format = NULL;
+    reader->state = NULL;
+}
+
+static hsp_status read_header(hsp_reader *reader) {
+    const hsp_stream *stream = &reader->cursors[0].stream;
+    hsp_shape *shape = &reader->shape;
+    memcpy(reader->member, stream->member, sizeof reader->member);
+    close_format(reader);
+    HSP_TRY(recognise(reader));
+    if (reader->name.choice[0] != '\0' && !reader->format->has_choices) {
+        reader->line = 0;
+        return hsp_fail(HSP_ERROR_INPUT, "this file offers nothing to choose; leave out :%s",
+                        reader->name.choice);
+    }
+    HSP_TRY(reader->format->open(reader));
+    shape->splittable &= stream->plain && reader->copy == NULL;
+    shape->file_bytes = stream->plain && !shape->counted ? stream->size : 0;
+    return hsp_check_shape(shape, reader->length);
 }
 
 hsp_status hsp_reader_open_member(hsp_reader *reader, const char *path, const char *member,
                                   int64_t length) {
     const int64_t step = (int64_t)BYTES_PER_THREAD * omp_get_max_threads();
     *reader = (hsp_reader){.path = path, .length = length, .step = step};
-    HSP_TRY(hsp_cursor_open(&reader->cursors[0], path, member));
+    hsp_resolve_name(path, &reader->name);
+    HSP_TRY(hsp_cursor_open(&reader->cursors[0], reader->name.file, member));
+    reader->regular = reader->cursors[0].stream.regular;
     return read_header(reader);
 }
 
@@ -87,6 +95,11 @@ hsp_status hsp_reader_open(hsp_reader *reader, const char *path, int64_t length)
 }
 
 void hsp_reader_close(hsp_reader *reader) {
+    close_format(reader);
+    if (reader->copy != NULL) {
+        fclose(reader->copy);
+        reader->copy = NULL;
+    }
     for (int i = 0; i < HSP_COUNT(reader->cursors); i++) {
         hsp_cursor_close(&reader->cursors[i]);
     }
@@ -115,10 +128,12 @@ hsp_status hsp_reader_find_rhs(hsp_reader *reader, bool *found) {
     }
     hsp_cursor *cursor = &reader->cursors[0];
     reader->line = 0;
-    if (cursor->stream.member[0] == '\0') {
+    if (cursor->stream.member[0] == '\0' || reader->member[0] == '\0') {
         return HSP_OK;
     }
-    HSP_TRY(hsp_stream_find_rhs(&cursor->stream, reader->path, found));
+    HSP_TRY(hsp_stream_find_rhs(&cursor->stream, reader->name.file, found));
+    reader->name.choice = "";
+    cursor->separator = 0;
     cursor->next = cursor->filled;
     cursor->line = 0;
     cursor->unterminated = false;
@@ -127,15 +142,34 @@ hsp_status hsp_reader_find_rhs(hsp_reader *reader, bool *found) {
     return *found ? read_header(reader) : HSP_OK;
 }
 
-/* The checksum is at the end of a packed file, so some cursor must read on to there. Each unpacks
- * the file for itself, and the one that is furthest has the least left to do. */
-hsp_status hsp_reader_verify(hsp_reader *reader) {
-    hsp_stream *furthest = &reader->cursors[0].stream;
-    for (int i = 1; i < HSP_COUNT(reader->cursors); i++) {
-        hsp_stream *stream = &reader->cursors[i].stream;
-        furthest = stream->position > furthest->position ? stream : furthest;
+hsp_status hsp_reader_find_guess(hsp_reader *reader, bool *found) {
+    reader->shape = (hsp_shape){0};
+    reader->done = false;
+    *found = false;
+    if (reader->format->find_guess != NULL) {
+        HSP_TRY(reader->format->find_guess(reader, found));
     }
-    return hsp_reader_blame(reader, 0, hsp_unpack_verify(furthest));
+    return *found ? hsp_check_shape(&reader->shape, reader->length) : HSP_OK;
+}
+
+/* The checksum is at the end of a packed file or member, so some cursor must read on to there. Each
+ * unpacks it for itself, and the one that is furthest has the least left to do. */
+hsp_status hsp_reader_verify_streams(hsp_reader *reader) {
+    for (int i = 0; i < HSP_COUNT(reader->cursors); i++) {
+        hsp_stream *stream = &reader->cursors[i].stream;
+        bool furthest = true;
+        for (int j = 0; j < HSP_COUNT(reader->cursors); j++) {
+            const hsp_stream *other = &reader->cursors[j].stream;
+            furthest &=
+                strcmp(other->member, stream->member) != 0 || other->position <= stream->position;
+        }
+        HSP_TRY(furthest ? hsp_unpack_verify(stream) : HSP_OK);
+    }
+    return HSP_OK;
+}
+
+hsp_status hsp_reader_verify(hsp_reader *reader) {
+    return hsp_reader_blame(reader, 0, hsp_reader_verify_streams(reader));
 }
 
 hsp_status hsp_reader_blame(const hsp_reader *reader, int64_t line, hsp_status status) {
@@ -156,30 +190,4 @@ hsp_status hsp_reader_blame(const hsp_reader *reader, int64_t line, hsp_status s
 hsp_status hsp_reader_make_state(hsp_reader *reader, size_t bytes) {
     reader->state = hsp_arena_take_zeros(&reader->arena, 1, bytes);
     return reader->state ? HSP_OK : HSP_ERROR_MEMORY;
-}
-
-hsp_status hsp_reader_place(hsp_reader *reader, hsp_cursor *cursor, int64_t position) {
-    if (!reader->cursors[0].stream.regular) {
-        return hsp_fail(HSP_ERROR_INPUT, "this format is read at several places at once, and a "
-                                         "pipe cannot be; save it to a file");
-    }
-    if (!cursor->stream.open || (!cursor->stream.plain && hsp_cursor_position(cursor) > position)) {
-        hsp_cursor_close(cursor);
-        HSP_TRY(hsp_cursor_open(cursor, reader->path, reader->member));
-    }
-    return hsp_cursor_seek(cursor, position);
-}
-
-hsp_status hsp_reader_line(hsp_reader *reader, hsp_cursor *cursor, hsp_span *line) {
-    const hsp_status status = hsp_cursor_line(cursor, line);
-    reader->line = cursor->line;
-    return status;
-}
-
-hsp_status hsp_reader_content_line(hsp_reader *reader, hsp_span *line) {
-    do {
-        HSP_TRY(hsp_reader_line(reader, &reader->cursors[0], line));
-        *line = hsp_strip_comment(*line);
-    } while (line->first != NULL && hsp_count_words(*line) == 0);
-    return HSP_OK;
 }

@@ -8,7 +8,10 @@
 #define HSP_IO_READER_READER_H
 
 #include "io/entries.h"
+#include "io/reader/name.h"
 #include "io/streams/cursor.h"
+
+#include <stdio.h>
 
 /* The length asked for when the file is to be a matrix of any size. */
 #define HSP_ANY_MATRIX INT64_C(-1)
@@ -30,7 +33,9 @@ typedef struct hsp_shape {
     hsp_entry_order order;
     bool transposed; /* one row that is to be read as a column */
     bool splittable;
-    int64_t file_bytes; /* 0 unless the file is plain */
+    bool counted;       /* the entries are known to be there, and not only promised */
+    bool distinct;      /* no position may repeat, since the format would not sum its values */
+    int64_t file_bytes; /* 0 unless the file is plain, and the entries are not counted */
 } hsp_shape;
 
 /* The least entries that the matrix has once it is mirrored: all but the diagonal count twice. */
@@ -45,7 +50,10 @@ static inline bool hsp_is_overstated(const hsp_shape *shape) {
 }
 
 typedef struct hsp_reader {
-    const char *path;
+    const char *path; /* as it was given */
+    hsp_input_name name;
+    bool regular; /* the file can be opened again */
+    FILE *copy;   /* a temporary file that is read in its place, or NULL */
     char member[HSP_MEMBER_SIZE];
     int64_t length; /* of the vectors wanted, or HSP_ANY_MATRIX */
     const struct hsp_file_format *format;
@@ -78,6 +86,9 @@ void hsp_place_entries(const hsp_shape *shape, int64_t before, hsp_entries *batc
 
 /* After the matrix, turns the reader to the right-hand sides that came with it, if any did. */
 hsp_status hsp_reader_find_rhs(hsp_reader *reader, bool *found);
+
+/* After that, turns it to the initial guess that came with the matrix, if one did. */
+hsp_status hsp_reader_find_guess(hsp_reader *reader, bool *found);
 
 /* After all reading: refuses a packed file whose checksum is wrong, and blames it. */
 hsp_status hsp_reader_verify(hsp_reader *reader);

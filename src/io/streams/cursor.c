@@ -1,6 +1,7 @@
 #include "io/streams/cursor.h"
 
 #include "base/arithmetic.h"
+#include "io/text/separator.h"
 
 #include <string.h>
 
@@ -57,6 +58,16 @@ hsp_status hsp_cursor_take(hsp_cursor *cursor, int64_t bytes, hsp_span *span) {
     return HSP_OK;
 }
 
+hsp_status hsp_cursor_require(hsp_cursor *cursor, int64_t bytes, const char **first) {
+    hsp_span span;
+    HSP_TRY(hsp_cursor_take(cursor, bytes, &span));
+    *first = span.first;
+    if (hsp_span_length(span) < bytes) {
+        return hsp_fail(HSP_ERROR_INPUT, "the file is truncated; copy it again");
+    }
+    return HSP_OK;
+}
+
 hsp_status hsp_cursor_seek(hsp_cursor *cursor, int64_t position) {
     if (cursor->stream.plain) {
         cursor->stream.position = HSP_MIN(position, cursor->stream.size);
@@ -80,6 +91,9 @@ hsp_status hsp_cursor_lines(hsp_cursor *cursor, int64_t bytes, hsp_span *lines) 
         const char *newline = memchr(lines->first + passed, '\n', (size_t)(length - passed));
         if (newline != NULL || length < bytes + beyond) {
             lines->last = newline ? newline + 1 : lines->last;
+            if (cursor->separator != 0) {
+                hsp_blank_separators(cursor->buffer + cursor->next, lines->last, cursor->separator);
+            }
             cursor->next += hsp_span_length(*lines);
             if (length > 0 && lines->last[-1] != '\n') {
                 cursor->buffer[cursor->next] = '\n';

@@ -17,6 +17,7 @@ typedef struct hsp_cursor {
     int64_t limit;     /* the position at which the stream counts as ended */
     int64_t line;      /* how many lines hsp_cursor_line has given */
     bool unterminated; /* the last of them had no newline */
+    char separator;    /* unless 0, lines are given with blanks for this and for quotation marks */
 } hsp_cursor;
 
 hsp_status hsp_cursor_open(hsp_cursor *cursor, const char *path, const char *member);
@@ -33,6 +34,9 @@ hsp_status hsp_cursor_seek(hsp_cursor *cursor, int64_t position);
  * where it is, and taking moves it past them. */
 hsp_status hsp_cursor_peek(hsp_cursor *cursor, int64_t bytes, hsp_span *span);
 hsp_status hsp_cursor_take(hsp_cursor *cursor, int64_t bytes, hsp_span *span);
+
+/* Takes exactly `bytes` bytes, or refuses the file as truncated. */
+hsp_status hsp_cursor_require(hsp_cursor *cursor, int64_t bytes, const char **first);
 
 /* Whole lines of about `bytes` in all and at least one, each with a newline; none at the end. */
 hsp_status hsp_cursor_lines(hsp_cursor *cursor, int64_t bytes, hsp_span *lines);

@@ -11,8 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Leaves an archive before its first member. */
-static hsp_status open_file(hsp_stream *stream, const char *path) {
+hsp_status hsp_stream_open_archive(hsp_stream *stream, const char *path) {
     *stream = (hsp_stream){.descriptor = open(path, O_RDONLY | O_CLOEXEC)};
     stream->open = stream->descriptor >= 0;
     struct stat about;
@@ -28,12 +27,16 @@ static hsp_status open_file(hsp_stream *stream, const char *path) {
     return hsp_unpack_open(stream);
 }
 
+bool hsp_has_extension(const char *name, const char *extension) {
+    const char *dot = strrchr(name, '.');
+    return dot != NULL && strcasecmp(dot, extension) == 0;
+}
+
 static bool has_matrix_extension(const char *member) {
     static const char *const extensions[] = {".mtx", ".mm",  ".rb",  ".hb",    ".rua",  ".rsa",
                                              ".rra", ".pua", ".psa", ".graph", ".petsc"};
-    const char *extension = strrchr(member, '.');
-    for (int i = 0; extension != NULL && i < HSP_COUNT(extensions); i++) {
-        if (strcasecmp(extension, extensions[i]) == 0) {
+    for (int i = 0; i < HSP_COUNT(extensions); i++) {
+        if (hsp_has_extension(member, extensions[i])) {
             return true;
         }
     }
@@ -72,13 +75,15 @@ static hsp_status reopen_at(hsp_stream *stream, const char *path, const char *na
                                          "save it to a file");
     }
     hsp_stream_close(stream);
-    HSP_TRY(open_file(stream, path));
+    HSP_TRY(hsp_stream_open_archive(stream, path));
     return find_member(stream, name);
 }
 
 /* The matrix is the member named after its folder, or else the only one that could be it. */
 static hsp_status find_matrix(hsp_stream *stream, const char *path) {
     char candidates[2][HSP_MEMBER_SIZE] = {"", ""};
+    char first_array[HSP_MEMBER_SIZE] = "";
+    bool pickled = false;
     int count = 0;
     while (stream->member[0] != '\0') {
         if (has_matrix_extension(stream->member) && is_named_after_folder(stream->member)) {
@@ -88,8 +93,17 @@ static hsp_status find_matrix(hsp_stream *stream, const char *path) {
             stream->passed_rhs = true;
         } else if (has_matrix_extension(stream->member) && count < 2) {
             memcpy(candidates[count++], stream->member, HSP_MEMBER_SIZE);
+        } else if (hsp_has_extension(stream->member, ".npy") && first_array[0] == '\0') {
+            memcpy(first_array, stream->member, HSP_MEMBER_SIZE);
         }
+        pickled |= hsp_has_extension(stream->member, ".pkl"); /* as PyTorch saves */
         HSP_TRY(hsp_unpack_next_member(stream));
+    }
+    if (count == 0 && first_array[0] != '\0') {
+        return reopen_at(stream, path, first_array);
+    }
+    if (count == 0 && pickled) {
+        return hsp_fail(HSP_ERROR_INPUT, HSP_PICKLE_REFUSAL);
     }
     if (count == 0) {
         return hsp_fail(HSP_ERROR_INPUT, "the archive holds no matrix named like NAME.mtx or "
@@ -105,11 +119,15 @@ static hsp_status find_matrix(hsp_stream *stream, const char *path) {
 }
 
 hsp_status hsp_stream_open(hsp_stream *stream, const char *path, const char *member) {
-    HSP_TRY(open_file(stream, path));
+    HSP_TRY(hsp_stream_open_archive(stream, path));
     if (stream->member[0] == '\0') {
         return HSP_OK;
     }
-    return member[0] == '\0' ? find_matrix(stream, path) : find_member(stream, member);
+    HSP_TRY(member[0] == '\0' ? find_matrix(stream, path) : find_member(stream, member));
+    if (hsp_has_extension(stream->member, ".npy")) {
+        hsp_unpack_expose(stream);
+    }
+    return HSP_OK;
 }
 
 hsp_status hsp_stream_find_rhs(hsp_stream *stream, const char *path, bool *found) {

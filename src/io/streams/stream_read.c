@@ -32,7 +32,7 @@ static hsp_status read_plain(const hsp_stream *stream, char *buffer, int64_t byt
         const int64_t first = piece * BYTES_PER_THREAD;
         const int failure =
             read_range(stream->descriptor, buffer + first, HSP_MIN(BYTES_PER_THREAD, bytes - first),
-                       stream->position + first);
+                       stream->start + stream->position + first);
         error = HSP_MAX(error, failure);
     }
     return error ? hsp_fail(HSP_ERROR_SYSTEM, "cannot read: %s", strerror(error)) : HSP_OK;

@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -81,6 +82,9 @@ static bool take_member(hsp_stream *stream, struct archive_entry *entry) {
     const char *slash = strrchr(name, '/');
     snprintf(stream->member, sizeof stream->member, "%s", name);
     stream->position = 0;
+    if (!alone || stream->unpacker->compression != NULL) {
+        stream->size = archive_entry_size_is_set(entry) ? archive_entry_size(entry) : -1;
+    }
     return name[0] != '\0' && (slash ? slash[1] : name[0]) != '.';
 }
 
@@ -192,6 +196,22 @@ void hsp_unpack_close(hsp_stream *stream) {
         gzclose(stream->unpacker->gzip);
         free(stream->unpacker);
         stream->unpacker = NULL;
+    }
+}
+
+/* Having read a member's header, libarchive stands at its data. Only the name that it gives to the
+ * format tells the member's compression. */
+void hsp_unpack_expose(hsp_stream *stream) {
+    struct archive *archive = stream->unpacker->archive;
+    const char *format = archive_format_name(archive);
+    const int64_t start = archive_filter_bytes(archive, 0);
+    struct stat about;
+    if (stream->unpacker->compression == NULL && archive_format(archive) == ARCHIVE_FORMAT_ZIP &&
+        format != NULL && strstr(format, "uncompressed") != NULL &&
+        archive_read_has_encrypted_entries(archive) <= 0 && stream->size >= 0 &&
+        fstat(stream->descriptor, &about) == 0 && stream->size <= about.st_size - start) {
+        stream->plain = true;
+        stream->start = start;
     }
 }
 

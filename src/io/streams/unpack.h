@@ -8,8 +8,19 @@
 hsp_status hsp_unpack_open(hsp_stream *stream);
 void hsp_unpack_close(hsp_stream *stream);
 
-/* Moves to an archive's next file. After the last, the member is "". */
+/* Moves to an archive's next file. After the last, the member is "". A member of which
+ * some was read has its checksum verified. */
 hsp_status hsp_unpack_next_member(hsp_stream *stream);
+
+/* The same, but without that check. */
+static inline hsp_status hsp_unpack_skip_member(hsp_stream *stream) {
+    stream->position = 0;
+    return hsp_unpack_next_member(stream);
+}
+
+/* Makes an unread member plain, if a zip archive stores it without compression. Its checksum is
+ * still left to hsp_unpack_verify. */
+void hsp_unpack_expose(hsp_stream *stream);
 
 /* Reads some bytes of a stream that is not plain; 0 at its end. */
 hsp_status hsp_unpack_read(hsp_stream *stream, char *buffer, int64_t bytes, int64_t *count);

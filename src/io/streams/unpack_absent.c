@@ -15,6 +15,7 @@ hsp_status hsp_unpack_open(hsp_stream *stream) {
                       {0, "\x28\xb5\x2f\xfd"}, {0, "PK\x03\x04"}, {257, "ustar"}};
     char head[512] = "";
     stream->plain = stream->regular;
+    stream->size = stream->plain ? stream->size : -1;
     if (!stream->plain || pread(stream->descriptor, head, sizeof head, 0) <= 0) {
         return HSP_OK;
     }
@@ -36,6 +37,10 @@ void hsp_unpack_close(hsp_stream *stream) {
 hsp_status hsp_unpack_next_member(hsp_stream *stream) {
     stream->member[0] = '\0';
     return HSP_OK;
+}
+
+void hsp_unpack_expose(hsp_stream *stream) {
+    (void)stream;
 }
 
 hsp_status hsp_unpack_read(hsp_stream *stream, char *buffer, int64_t bytes, int64_t *count) {

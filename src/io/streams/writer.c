@@ -9,13 +9,26 @@ enum {
     PIECE_BYTES = PIECE_ITEMS * HSP_ITEM_BYTES
 };
 
-hsp_status hsp_writer_open(hsp_writer *writer, const hsp_team *team, const char *path) {
+static hsp_status close_file(hsp_writer *writer, hsp_status status) {
+    status = hsp_pack_close(&writer->packer, writer->output.path, status);
+    return hsp_output_close(&writer->output, status);
+}
+
+static hsp_status open_file(hsp_writer *writer, const char *path, hsp_packing packing) {
+    HSP_TRY(hsp_output_open(&writer->output, path));
+    const hsp_status status =
+        packing == HSP_UNPACKED ? HSP_OK : hsp_pack_open(&writer->packer, packing, &writer->output);
+    return status == HSP_OK ? HSP_OK : close_file(writer, status);
+}
+
+hsp_status hsp_writer_open(hsp_writer *writer, const hsp_team *team, const char *path,
+                           hsp_packing packing) {
     *writer = (hsp_writer){.team = team, .pieces = omp_get_max_threads()};
     writer->buffer = hsp_arena_take(&writer->arena, writer->pieces, PIECE_BYTES);
     writer->lengths = HSP_ARRAY(&writer->arena, int, writer->pieces);
     hsp_status status = hsp_agree(team, writer->arena.status);
     if (status == HSP_OK) {
-        status = hsp_agree(team, team->rank == 0 ? hsp_output_open(&writer->output, path) : HSP_OK);
+        status = hsp_agree(team, team->rank == 0 ? open_file(writer, path, packing) : HSP_OK);
     }
     if (status != HSP_OK) {
         hsp_arena_release(&writer->arena);
@@ -27,13 +40,20 @@ hsp_status hsp_writer_close(hsp_writer *writer) {
     hsp_arena_release(&writer->arena);
     const hsp_team *team = writer->team;
     const hsp_status whole = hsp_team_check(team, 0);
-    return hsp_agree(team, team->rank == 0
-                               ? HSP_LONG_WORK(team, hsp_output_close(&writer->output, whole))
-                               : whole);
+    return hsp_agree(team,
+                     team->rank == 0 ? HSP_LONG_WORK(team, close_file(writer, whole)) : whole);
 }
 
-void hsp_write_header(hsp_writer *writer, const char *bytes, size_t count) {
+void hsp_begin_member(hsp_writer *writer, const char *name, int64_t bytes) {
     if (writer->team->rank == 0) {
+        hsp_pack_begin_member(&writer->packer, name, bytes);
+    }
+}
+
+void hsp_write_once(hsp_writer *writer, const char *bytes, size_t count) {
+    if (writer->packer.archive != NULL) {
+        hsp_pack_write(&writer->packer, bytes, count);
+    } else if (writer->team->rank == 0) {
         hsp_output_write(&writer->output, bytes, count);
     }
 }
@@ -47,9 +67,7 @@ static hsp_status pass_piece(hsp_writer *writer, int sender, char *bytes, int *c
     if (sender > 0 && (team->rank == sender || team->rank == 0)) {
         HSP_TRY(hsp_team_pass(team, bytes, (size_t)*count, sender, 0));
     }
-    if (team->rank == 0) {
-        hsp_output_write(&writer->output, bytes, (size_t)*count);
-    }
+    hsp_write_once(writer, bytes, (size_t)*count);
     return HSP_OK;
 }
 

@@ -7,7 +7,7 @@
 
 #include "base/arena.h"
 #include "comm/team.h"
-#include "io/streams/output.h"
+#include "io/streams/pack.h"
 #include "io/text/print.h"
 
 enum {
@@ -21,6 +21,7 @@ typedef struct hsp_writer {
     char *buffer;
     int *lengths;
     hsp_output output; /* on rank 0 */
+    hsp_packer packer; /* likewise, and open only if the file is packed */
 } hsp_writer;
 
 /* Writes the items [first, last), in up to HSP_ITEM_BYTES each, and returns the end. Several
@@ -28,11 +29,15 @@ typedef struct hsp_writer {
 typedef char *(*hsp_encoder)(const void *data, int64_t first, int64_t last, char *bytes);
 
 /* Collective, and agreed. After a success, the writer needs closing, which reports any failure. */
-hsp_status hsp_writer_open(hsp_writer *writer, const hsp_team *team, const char *path);
+hsp_status hsp_writer_open(hsp_writer *writer, const hsp_team *team, const char *path,
+                           hsp_packing packing);
 hsp_status hsp_writer_close(hsp_writer *writer);
 
-/* Writes bytes that every rank has, once. */
-void hsp_write_header(hsp_writer *writer, const char *bytes, size_t count);
+/* In a zip archive, the next `bytes` bytes from all ranks are a member of this name. */
+void hsp_begin_member(hsp_writer *writer, const char *name, int64_t bytes);
+
+/* Writes the bytes that rank 0 gives. */
+void hsp_write_once(hsp_writer *writer, const char *bytes, size_t count);
 
 /* Collective. Writes every rank's items. */
 void hsp_write_items(hsp_writer *writer, hsp_encoder encode, const void *data, int64_t count);

@@ -42,6 +42,29 @@ hsp_span hsp_strip_comment(hsp_span line) {
     return line;
 }
 
+hsp_span hsp_take_line(hsp_span *text) {
+    if (text->first == text->last) {
+        return (hsp_span){NULL, NULL};
+    }
+    const char *newline = memchr(text->first, '\n', (size_t)hsp_span_length(*text));
+    const hsp_span line = {text->first, newline ? newline : text->last};
+    text->first = newline ? newline + 1 : text->last;
+    return line;
+}
+
+hsp_span hsp_take_content_line(hsp_span *text) {
+    hsp_span line;
+    do {
+        line = hsp_strip_comment(hsp_take_line(text));
+    } while (line.first != NULL && hsp_count_words(line) == 0);
+    return line;
+}
+
+bool hsp_begins_with(hsp_span text, const char *start) {
+    const size_t length = strlen(start);
+    return hsp_span_length(text) >= (int64_t)length && memcmp(text.first, start, length) == 0;
+}
+
 bool hsp_word_is(hsp_span word, const char *lower_case) {
     while (word.first < word.last && *lower_case != '\0' && hsp_lower(*word.first) == *lower_case) {
         word.first++;
@@ -79,6 +102,8 @@ static hsp_status refuse_number(hsp_span word) {
         } else if (*letter == '#' && in_number) {
             remedy = "Microsoft C prints NaN and Inf like this, so check what wrote it; a comment "
                      "needs a blank before its #";
+        } else if ((*letter == 'i' || *letter == 'j') && in_number) {
+            remedy = "if it is complex, save the real part";
         } else if ((unsigned char)*letter > '~') {
             remedy = "it holds a character beyond ASCII, such as a typographic minus or a "
                      "no-break space; replace that";
@@ -88,16 +113,31 @@ static hsp_status refuse_number(hsp_span word) {
                     remedy);
 }
 
+/* Whether a word ends like 1.5-120. */
+static bool has_bare_exponent(const char *text, int64_t length) {
+    if (length < 6) {
+        return false;
+    }
+    const char *sign = text + length - 4;
+    return (*sign == '+' || *sign == '-') && hsp_is_digit(sign[-1]) &&
+           memchr(text, '.', (size_t)(sign - text)) != NULL;
+}
+
 hsp_status hsp_word_to_real(hsp_span word, double *value) {
     const bool plus = hsp_span_length(word) > 1 && word.first[0] == '+' && word.first[1] != '-';
-    const int64_t length = hsp_span_length(word) - plus;
+    int64_t length = hsp_span_length(word) - plus;
     if (length == 0 || length > LONGEST_NUMBER) {
         return refuse_number(word);
     }
-    char text[LONGEST_NUMBER];
+    char text[LONGEST_NUMBER + 1];
     for (int64_t i = 0; i < length; i++) {
         const char letter = word.first[plus + i];
         text[i] = (char)(hsp_lower(letter) == 'd' ? 'e' : letter);
+    }
+    if (has_bare_exponent(text, length)) {
+        memmove(text + length - 3, text + length - 4, 4);
+        text[length - 4] = 'e';
+        length++;
     }
     if (hsp_parse_real(text, text + length, value) != text + length) {
         return refuse_number(word);

@@ -6,6 +6,8 @@
 
 #include <stdbool.h>
 
+#define HSP_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 typedef struct hsp_span {
     const char *first;
     const char *last; /* one past the end */
@@ -35,6 +37,13 @@ int64_t hsp_count_words(hsp_span text);
 /* The line up to its first word that begins with % or #. Neither begins a comment inside a word. */
 hsp_span hsp_strip_comment(hsp_span line);
 
+/* Takes the next line off the front of text, without its newline. Past the last, line.first is
+ * NULL. The second passes over blank lines and comments, and strips any comment from the line. */
+hsp_span hsp_take_line(hsp_span *text);
+hsp_span hsp_take_content_line(hsp_span *text);
+
+bool hsp_begins_with(hsp_span text, const char *start);
+
 /* Compares with lower-case text, in any letter case. */
 bool hsp_word_is(hsp_span word, const char *lower_case);
 
@@ -45,7 +54,8 @@ typedef struct hsp_excerpt {
 
 hsp_excerpt hsp_excerpt_of(hsp_span word);
 
-/* These take a leading +, and a D for the exponent's E. An integer may be written as a real. */
+/* These take a leading +, a D for the exponent's E, and no letter before a signed exponent of three
+ * digits, as Fortran prints it. An integer may be written as a real. */
 hsp_status hsp_word_to_real(hsp_span word, double *value);
 hsp_status hsp_word_to_integer(hsp_span word, int64_t *value);
 

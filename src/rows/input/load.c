@@ -69,6 +69,12 @@ static hsp_status load_file(const request *asked, hsp_loader *loader, hsp_rows *
     if (has_rhs) {
         HSP_TRY(hsp_loader_read_dense(loader, starts, &made->arena, &made->rhs_count, &made->rhs));
     }
+    bool has_guess;
+    HSP_TRY(hsp_loader_find_guess(loader, &has_guess));
+    if (has_guess) {
+        HSP_TRY(hsp_loader_read_dense(loader, made->axes[HSP_AXIS_COLUMNS].starts, &made->arena,
+                                      &made->guess_count, &made->guess));
+    }
     return hsp_loader_verify(loader);
 }
 

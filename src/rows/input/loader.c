@@ -30,10 +30,13 @@ static hsp_status share_header(hsp_loader *loader, hsp_status status) {
  * checked. */
 static hsp_status check_names(const hsp_team *team, const char *path) {
     struct stat about = {0};
-    const bool visible = stat(path, &about) == 0;
+    hsp_input_name name;
+    hsp_resolve_name(path, &name);
+    const bool visible = stat(name.file, &about) == 0;
     const bool same_name = hsp_same_as_first(team, hsp_text_digest(path));
     const bool same_file = hsp_same_as_first(team, hsp_file_identity(&about));
-    if (visible && !same_name && !same_file) {
+    const bool same_choice = hsp_same_as_first(team, hsp_text_digest(name.choice));
+    if (visible && !same_name && !(same_file && same_choice)) {
         return hsp_fail(HSP_ERROR_INPUT,
                         "%s: rank %d was given this file, and rank 0 another; give all ranks the "
                         "same one",
@@ -48,7 +51,9 @@ static hsp_status split_file(hsp_loader *loader) {
     const hsp_team *team = loader->team;
     hsp_reader *reader = &loader->reader;
     struct stat about;
-    const bool regular = stat(reader->path, &about) == 0 && S_ISREG(about.st_mode);
+    hsp_input_name name;
+    hsp_resolve_name(reader->path, &name);
+    const bool regular = stat(name.file, &about) == 0 && S_ISREG(about.st_mode);
     const hsp_status status =
         team->rank > 0 && regular ? hsp_reader_open(reader, reader->path, reader->length) : HSP_OK;
     HSP_TRY(hsp_agree(team, status == HSP_ERROR_MEMORY ? status : HSP_OK));
@@ -70,8 +75,10 @@ hsp_status hsp_loader_open(hsp_loader *loader, const hsp_team *team, const char 
     *loader = (hsp_loader){.team = team, .reader = {.path = path, .length = length}};
     HSP_TRY(hsp_agree(team, path ? HSP_OK : hsp_fail(HSP_ERROR_INPUT, "the path is NULL")));
     HSP_TRY(hsp_agree(team, check_names(team, path)));
-    HSP_TRY(share_header(loader, team->rank == 0 ? hsp_reader_open(&loader->reader, path, length)
-                                                 : HSP_OK));
+    HSP_TRY(share_header(loader,
+                         team->rank == 0
+                             ? HSP_LONG_WORK(team, hsp_reader_open(&loader->reader, path, length))
+                             : HSP_OK));
     return loader->shape.splittable && team->size > 1 ? split_file(loader) : HSP_OK;
 }
 
@@ -79,15 +86,23 @@ void hsp_loader_close(hsp_loader *loader) {
     hsp_reader_close(&loader->reader);
 }
 
-hsp_status hsp_loader_find_rhs(hsp_loader *loader, bool *found) {
+static hsp_status turn_to_vectors(hsp_loader *loader, hsp_status (*find)(hsp_reader *, bool *),
+                                  bool *found) {
     const bool root = loader->team->rank == 0;
     *found = false;
     loader->reader.line = 0;
-    HSP_TRY(share_header(
-        loader,
-        root ? HSP_LONG_WORK(loader->team, hsp_reader_find_rhs(&loader->reader, found)) : HSP_OK));
+    HSP_TRY(share_header(loader, root ? HSP_LONG_WORK(loader->team, find(&loader->reader, found))
+                                      : HSP_OK));
     *found = !hsp_team_all(loader->team, !*found);
     return hsp_team_check(loader->team, 0);
+}
+
+hsp_status hsp_loader_find_rhs(hsp_loader *loader, bool *found) {
+    return turn_to_vectors(loader, hsp_reader_find_rhs, found);
+}
+
+hsp_status hsp_loader_find_guess(hsp_loader *loader, bool *found) {
+    return turn_to_vectors(loader, hsp_reader_find_guess, found);
 }
 
 /* A file that is too short for its header is let through. Reading then refuses it as truncated,
@@ -130,9 +145,11 @@ static int64_t batch_size(const hsp_loader *loader) {
 static hsp_status read_batch(hsp_loader *loader, hsp_entries *batch, int64_t *count) {
     hsp_reader *reader = &loader->reader;
     const int64_t wanted = batch_size(loader);
-    if (loader->team->size == 1 && reader->cursors[0].stream.plain) {
+    if (loader->team->size == 1 && (loader->shape.counted || loader->shape.file_bytes > 0)) {
         const int64_t likely =
-            HSP_MIN(loader->shape.entries, loader->shape.file_bytes / LEAST_BYTES_PER_ENTRY);
+            loader->shape.counted
+                ? loader->shape.entries
+                : HSP_MIN(loader->shape.entries, loader->shape.file_bytes / LEAST_BYTES_PER_ENTRY);
         HSP_TRY(hsp_entries_reserve(batch, likely + likely / 8));
     }
     do {
@@ -178,6 +195,19 @@ static hsp_status read_entries(hsp_loader *loader, const int64_t *starts, hsp_en
     return hsp_agree(team, hsp_entries_resize(received, received->count));
 }
 
+static hsp_status check_distinct(const hsp_loader *loader, const hsp_slab *slab) {
+    const hsp_team *team = loader->team;
+    const int64_t repeats = loader->shape.entries - hsp_team_sum(team, slab->offsets[slab->rows]);
+    HSP_TRY(hsp_team_check(team, 0));
+    if (repeats == 0) {
+        return HSP_OK;
+    }
+    return hsp_agree(team, hsp_fail(HSP_ERROR_INPUT,
+                                    "%s: a position is listed twice, and either the last value or "
+                                    "the sum could be meant; list each position once",
+                                    loader->reader.path));
+}
+
 hsp_status hsp_loader_read(hsp_loader *loader, const int64_t *starts, hsp_arena *arena,
                            hsp_slab *slab) {
     const hsp_team *team = loader->team;
@@ -196,7 +226,7 @@ hsp_status hsp_loader_read(hsp_loader *loader, const int64_t *starts, hsp_arena 
         status = hsp_agree(team, hsp_assemble(&received, loader->shape.symmetry, arena, slab));
     }
     hsp_entries_release(&received);
-    return status;
+    return status == HSP_OK && loader->shape.distinct ? check_distinct(loader, slab) : status;
 }
 
 hsp_status hsp_loader_read_dense(hsp_loader *loader, const int64_t *starts, hsp_arena *arena,

@@ -34,6 +34,8 @@ hsp_status hsp_loader_read_dense(hsp_loader *loader, const int64_t *starts, hsp_
 
 /* After the matrix, turns to the right-hand sides that came with it, if any did. */
 hsp_status hsp_loader_find_rhs(hsp_loader *loader, bool *found);
+/* After those, likewise to an initial guess. */
+hsp_status hsp_loader_find_guess(hsp_loader *loader, bool *found);
 
 /* After all reading: refuses a packed file whose checksum is wrong. */
 hsp_status hsp_loader_verify(hsp_loader *loader);

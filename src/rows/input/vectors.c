@@ -53,14 +53,21 @@ hsp_status hsp_rows_read_vectors(const hsp_rows *rows, hsp_axis axis, const char
     return status;
 }
 
-hsp_status hsp_rows_stored_rhs(const hsp_rows *rows, int *k, double **values) {
-    HSP_ENTER(rows);
+static hsp_status hand_over_stored(const hsp_rows *rows, hsp_axis axis, int count,
+                                   const double *stored, int *k, double **values) {
     HSP_REQUIRE(k);
     HSP_REQUIRE(values);
     *k = 0;
     *values = NULL;
-    if (rows->rhs_count == 0) {
-        return HSP_OK;
-    }
-    return hand_over(rows, HSP_AXIS_ROWS, rows->rhs_count, rows->rhs, k, values);
+    return count == 0 ? HSP_OK : hand_over(rows, axis, count, stored, k, values);
+}
+
+hsp_status hsp_rows_stored_rhs(const hsp_rows *rows, int *k, double **values) {
+    HSP_ENTER(rows);
+    return hand_over_stored(rows, HSP_AXIS_ROWS, rows->rhs_count, rows->rhs, k, values);
+}
+
+hsp_status hsp_rows_stored_guess(const hsp_rows *rows, int *k, double **values) {
+    HSP_ENTER(rows);
+    return hand_over_stored(rows, HSP_AXIS_COLUMNS, rows->guess_count, rows->guess, k, values);
 }

@@ -4,7 +4,9 @@
 #include "comm/entry.h"
 #include "io/formats/extension.h"
 #include "io/generators/generator.h"
+#include "io/reader/name.h"
 #include "io/streams/output.h"
+#include "io/streams/stream.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -73,10 +75,33 @@ static bool is_same_file(const char *one, const char *other) {
            strcmp(targets[0].path, targets[1].path) == 0;
 }
 
+/* An input may be a choice within a file, or have several parts. */
+static bool would_replace(const hsp_file *output, const hsp_file *other) {
+    if (is_output(other)) {
+        return is_same_file(output->path, other->path);
+    }
+    hsp_input_name name;
+    hsp_resolve_name(other->path, &name);
+    /* Vectors may replace the guess, but not a file that may hold more than that. */
+    if (other->use == HSP_READ_GUESS && output->use == HSP_WRITE_VECTORS &&
+        strcmp(name.file, other->path) == 0 && !hsp_has_extension(name.file, ".npz") &&
+        is_same_file(output->path, name.file)) {
+        return false;
+    }
+    bool replaces = is_same_file(output->path, name.file);
+    hsp_part_set parts = {0};
+    struct stat about;
+    if (stat(output->path, &about) == 0 && hsp_find_part_set(name.file, &parts)) {
+        for (int part = 0; part < parts.count && !replaces; part++) {
+            replaces = is_same_file(output->path, hsp_path_of_part(&parts, part).text);
+        }
+    }
+    return replaces;
+}
+
 static hsp_status check_output(const file_list *list, const hsp_file *output) {
     for (const hsp_file *other = list->files; other < list->files + list->count; other++) {
-        const bool renews = other->use == HSP_READ_GUESS && output->use == HSP_WRITE_VECTORS;
-        if (other != output && !renews && is_same_file(output->path, other->path)) {
+        if (other != output && would_replace(output, other)) {
             return hsp_fail(HSP_ERROR_INPUT, "%s: %s would replace %s (%s); name another file",
                             output->path, output->role, other->role, other->path);
         }

@@ -78,9 +78,16 @@ static hsp_status write_matrix(const hsp_rows *rows, const char *path, hsp_entri
     HSP_TRY(hsp_agree(team, hsp_check_entries_fit(path, format, &slab)));
     HSP_TRY(hsp_agree(team, hsp_check_vectors_fit(path, format, &rhs)));
     hsp_writer writer;
-    HSP_TRY(hsp_writer_open(&writer, team, path));
+    HSP_TRY(hsp_writer_open(&writer, team, path, format.packing));
     if (format.encoding == HSP_AS_MARKET) {
         hsp_write_market_matrix(&writer, &slab, rows->global_entries);
+    } else if (format.encoding == HSP_AS_PLAIN_TEXT) {
+        hsp_write_triplets(&writer, format.separator, &slab);
+    } else if (format.encoding == HSP_AS_NUMPY) {
+        hsp_write_scipy_matrix(&writer, &slab, rows->global_entries);
+        if (rhs.k > 0) {
+            hsp_write_numpy_vectors(&writer, "b.npy", &rhs);
+        }
     } else {
         hsp_write_petsc_matrix(&writer, format.widths, &slab, rows->global_entries);
         hsp_write_petsc_vectors(&writer, format.widths, &rhs);
@@ -118,11 +125,14 @@ static hsp_status write_vectors(const hsp_rows *rows, hsp_axis axis, const char 
     HSP_TRY(hsp_agree(team, hsp_check_vectors_fit(path, format, &vectors)));
 
     hsp_writer writer;
-    HSP_TRY(hsp_writer_open(&writer, team, path));
+    HSP_TRY(hsp_writer_open(&writer, team, path, format.packing));
     if (format.encoding == HSP_AS_MARKET) {
         hsp_write_market_vectors(&writer, &vectors);
     } else if (format.encoding == HSP_AS_PLAIN_TEXT) {
-        hsp_write_plain_vectors(&writer, &vectors);
+        hsp_write_plain_vectors(&writer, format.separator, &vectors);
+    } else if (format.encoding == HSP_AS_NUMPY) {
+        /* That is the name which numpy.savez gives to an array without one. */
+        hsp_write_numpy_vectors(&writer, format.packing == HSP_ZIP ? "arr_0.npy" : NULL, &vectors);
     } else {
         hsp_write_petsc_vectors(&writer, format.widths, &vectors);
     }

@@ -88,7 +88,7 @@ static hsp_status write_in_callers_order(const hsp_rows *rows, const char *path,
     hsp_output_format format;
     HSP_TRY(hsp_agree_on_format(team, path, HSP_WRITE_PARTITION, 0, &format));
     hsp_writer writer;
-    HSP_TRY(hsp_writer_open(&writer, team, path));
+    HSP_TRY(hsp_writer_open(&writer, team, path, format.packing));
     if (format.encoding == HSP_AS_MARKET) {
         hsp_write_market_array_header(&writer, rows->slab.global_rows, 1);
     }

@@ -1,0 +1,142 @@
+#include "io/formats/plain/survey.h"
+
+#include "base/arithmetic.h"
+#include "io/text/separator.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    SAMPLE_BYTES = 1 << 16,
+    MOST_TITLES = 4
+};
+
+bool hsp_is_chosen(const hsp_reader *reader, const char *choice) {
+    return strcmp(reader->name.choice, choice) == 0;
+}
+
+/* A title begins with a word, other than NaN or Inf. pandas leaves its first column's name empty.
+ */
+static bool is_title(hsp_span line, hsp_span rest) {
+    hsp_span word = hsp_take_word(&line);
+    word.first += *word.first == '"';
+    if (hsp_begins_with(word, ",") || hsp_begins_with(word, "\",")) {
+        return !hsp_begins_with(hsp_take_content_line(&rest), ",");
+    }
+    const char *end = word.first;
+    while (end < word.last && hsp_lower(*end) >= 'a' && hsp_lower(*end) <= 'z') {
+        end++;
+    }
+    word.last = end;
+    return end > word.first && !hsp_word_is(word, "nan") && !hsp_word_is(word, "inf") &&
+           !hsp_word_is(word, "infinity") && !hsp_word_is(word, "na");
+}
+
+hsp_status hsp_prepare_plain_text(hsp_reader *reader) {
+    HSP_TRY(hsp_reader_allow_return(reader));
+    hsp_cursor *cursor = &reader->cursors[0];
+    hsp_span sample;
+    hsp_span line;
+    for (int titles = 0;; titles++) {
+        HSP_TRY(hsp_cursor_peek(cursor, SAMPLE_BYTES, &sample));
+        hsp_span rest = sample;
+        line = hsp_take_content_line(&rest);
+        if (line.first == NULL || titles == MOST_TITLES || !is_title(line, rest)) {
+            break;
+        }
+        HSP_TRY(hsp_reader_content_line(reader, &line));
+    }
+    const char *newline = memrchr(sample.first, '\n', (size_t)hsp_span_length(sample));
+    sample.last = newline && hsp_span_length(sample) == SAMPLE_BYTES ? newline : sample.last;
+    bool doubtful;
+    cursor->separator = hsp_find_separator(sample, &doubtful);
+    if (cursor->separator != 0 || !doubtful || line.first == NULL) {
+        return HSP_OK;
+    }
+    if (reader->name.choice[0] != '\0') {
+        cursor->separator = ',';
+        return HSP_OK;
+    }
+    HSP_TRY(hsp_reader_content_line(reader, &line));
+    return hsp_fail(HSP_ERROR_INPUT,
+                    "\"%s\" could be one number with a comma in it, or several; write decimal "
+                    "points alone, or name the file %s:%s if its commas separate numbers",
+                    hsp_excerpt_of(line).text, reader->path,
+                    reader->length == HSP_ANY_MATRIX ? "dense" : "columns");
+}
+
+static void note_row(hsp_survey *survey, const hsp_surveyed_row *row) {
+    survey->first = survey->rows == 0 ? *row : survey->first;
+    survey->second = survey->rows == 1 ? *row : survey->second;
+    survey->last = *row;
+    const double base = survey->first.numbers[0] == 0 ? 0 : 1;
+    survey->counts &= row->numbers[0] == base + (double)survey->rows;
+    for (int axis = 0; axis < 2; axis++) {
+        const double number = row->numbers[axis];
+        if (row->width > axis && number >= 0 && number < 0x1p53 && number == floor(number)) {
+            survey->has_zero[axis] |= number == 0;
+            survey->largest[axis] = HSP_MAX(survey->largest[axis], (int64_t)number);
+        } else {
+            survey->has_indices = false;
+        }
+    }
+    survey->rows++;
+    survey->numbers += row->width;
+}
+
+hsp_status hsp_survey_rows(hsp_reader *reader,
+                           bool (*goes_on)(const hsp_reader *reader, const hsp_survey *survey),
+                           hsp_survey *survey) {
+    *survey = (hsp_survey){.counts = true, .has_indices = true};
+    while (survey->rows < 2 || goes_on(reader, survey)) {
+        hsp_surveyed_row row = {.start = hsp_reader_mark(reader)};
+        hsp_span line;
+        HSP_TRY(hsp_reader_content_line(reader, &line));
+        if (line.first == NULL) {
+            survey->complete = true;
+            break;
+        }
+        row.line = reader->line;
+        for (hsp_span word; hsp_span_length(word = hsp_take_word(&line)) > 0; row.width++) {
+            if (row.width < HSP_COUNT(row.numbers)) {
+                HSP_TRY(hsp_word_to_real(word, &row.numbers[row.width]));
+            }
+        }
+        note_row(survey, &row);
+    }
+    return HSP_OK;
+}
+
+hsp_status hsp_begin_plain_table(hsp_reader *reader, const hsp_surveyed_row *row, hsp_table table) {
+    HSP_TRY(hsp_reader_make_state(reader, sizeof table));
+    *(hsp_table *)reader->state = table;
+    reader->size_line = row->line;
+    return hsp_reader_go_to(reader, row->start);
+}
+
+/* MATLAB's spconvert takes "ROWS COLUMNS 0" for the sizes of a matrix whose corner is empty. */
+static bool only_gives_sizes(const hsp_survey *survey, const hsp_surveyed_row *row) {
+    return row->width == 3 && row->numbers[0] == (double)survey->largest[0] &&
+           row->numbers[1] == (double)survey->largest[1] && row->numbers[2] == 0;
+}
+
+hsp_status hsp_begin_triplets(hsp_reader *reader, const hsp_survey *survey, bool after_sizes) {
+    const int shift = survey->has_zero[0] || survey->has_zero[1];
+    const bool skips_first =
+        survey->rows > 1 && (after_sizes || only_gives_sizes(survey, &survey->first));
+    const bool skips_last = !after_sizes && only_gives_sizes(survey, &survey->last);
+    const int64_t beyond = after_sizes ? 0 : shift;
+    reader->shape = (hsp_shape){.rows = survey->largest[0] + beyond,
+                                .columns = survey->largest[1] + beyond,
+                                .entries = survey->rows - skips_first - skips_last,
+                                .counted = true};
+    const hsp_table table = {.indices = 2,
+                             .values = 1,
+                             .remedy = "write a row, a column and a value on each line",
+                             .shifts = {shift, shift},
+                             .range_remedy = "correct it",
+                             .end = skips_last ? survey->last.start.position : 0};
+    HSP_TRY(hsp_begin_plain_table(reader, skips_first ? &survey->second : &survey->first, table));
+    /* A table that ends where the file begins cannot say so. */
+    return reader->shape.entries == 0 ? hsp_cursor_seek(&reader->cursors[0], INT64_MAX) : HSP_OK;
+}

@@ -1,0 +1,29 @@
+# Files that other tools wrote, and that they read.
+if(NOT HSP_SCIPY_PYTHON)
+    return()
+endif()
+add_executable(io_copy_files copy_files.c)
+target_link_libraries(io_copy_files PRIVATE halosparse)
+set(arguments --copier $<TARGET_FILE:io_copy_files> --command $<TARGET_FILE:halosparse_command>
+              --mpiexec ${MPIEXEC_EXECUTABLE})
+foreach(part LIBARCHIVE MATIO)
+    if(HSP_HAVE_${part})
+        list(APPEND arguments --have ${part})
+    endif()
+endforeach()
+
+# hypre must have been built with this build's MPI, as Debian's is with Open MPI.
+find_path(HYPRE_INCLUDE_DIR HYPRE_IJ_mv.h PATH_SUFFIXES hypre)
+find_library(HYPRE_LIBRARY HYPRE)
+if(HYPRE_INCLUDE_DIR AND HYPRE_LIBRARY AND NOT mpich IN_LIST MPI_C_LIB_NAMES)
+    add_executable(io_print_with_hypre print_with_hypre.c)
+    target_include_directories(io_print_with_hypre SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
+    target_link_libraries(io_print_with_hypre PRIVATE ${HYPRE_LIBRARY} MPI::MPI_C)
+    list(APPEND arguments --hypre $<TARGET_FILE:io_print_with_hypre>)
+endif()
+
+foreach(script numpy matlab octave hypre systems text writing)
+    add_test(NAME io_tools.${script}
+             COMMAND ${HSP_SCIPY_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${script}.py ${arguments})
+    hsp_test_properties(io_tools.${script})
+endforeach()
