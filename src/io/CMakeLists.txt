@@ -6,7 +6,7 @@ target_sources(hsp_objects PRIVATE
     formats/market_system.c formats/matrix_market_read.c formats/matrix_market_write.c
     formats/metis_graph_read.c formats/petsc_binary_read.c formats/petsc_binary_write.c
     formats/petsc_object.c formats/table.c
-    formats/matlab/octave_read.c formats/matlab/signature.c
+    formats/matlab/octave_read.c formats/matlab/signature.c formats/matlab/version_4_read.c
     formats/numpy/header.c formats/numpy/read.c formats/numpy/sparse_read.c formats/numpy/write.c
     formats/plain/matrix_read.c formats/plain/survey.c formats/plain/vectors_read.c
     formats/plain/write.c
@@ -34,8 +34,8 @@ message(STATUS "HaloSparse compressed input: ${HSP_HAVE_LIBARCHIVE}")
 
 include(Matio)
 if(HSP_HAVE_MATIO)
-    target_sources(hsp_objects PRIVATE formats/matlab/binary_read.c formats/matlab/check_4.c
-                   formats/matlab/check_5.c formats/matlab/matio_library.c)
+    target_sources(hsp_objects PRIVATE formats/matlab/binary_read.c formats/matlab/check.c
+                   formats/matlab/matio_library.c)
     set_property(SOURCE formats/matlab/matio_library.c TARGET_DIRECTORY hsp_objects PROPERTY
                  COMPILE_DEFINITIONS HSP_MATIO_NAME="${matio_name}" HSP_MATIO_FOLDER="${matio_folder}")
     target_include_directories(hsp_objects SYSTEM PRIVATE ${MATIO_INCLUDE_DIR} ${ZLIB_INCLUDE_DIRS})

@@ -89,12 +89,12 @@ class NothingIsReplaced(OutputTest):
 class Names(OutputTest):
     def test_a_format_that_is_not_written_is_refused_before_the_source_is_read(self):
         for ranks in RANKS:
-            for line in ("solve gone -o x.npy", "multiply gone -o x.CSV", "convert gone x.txt"):
+            for line in ("solve gone -o x.mat", "multiply gone -o x.TSV", "convert gone x.npy"):
                 self.assertIn("names no format", self.refused(line, ranks=ranks))
         for line in ("partition gone --parts 2 -o x.petsc", "solve gone -o x.petsc-float16"):
             self.assertIn("names no format", self.refused(line))
-        for line in ("solve gone -o x.mtx.gz", "solve gone --crsd-dump x.cu.xz"):
-            self.assertIn("never compressed", self.refused(line))
+        for line in ("solve gone -o x.mtx.lz4", "solve gone --crsd-dump x.cu.xz"):
+            self.assertIn("is not written", self.refused(line))
 
     def test_txt_is_plain_text(self):
         for ranks in RANKS:

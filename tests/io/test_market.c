@@ -99,7 +99,7 @@ TEST(faults_are_refused_with_line_cause_and_remedy) {
     for (int i = 0; i < HSP_COUNT(cases); i++) {
         check_refused(put(cases[i][0]), cases[i][1]);
     }
-    check_refused(put_bytes("a.mtx", "\x93NUMPY\1\0v\0", 10), "neither UTF-8 text nor PETSc");
+    check_refused(put_bytes("a.mtx", "\x7f\x45LF\2\1\1\0", 8), "neither UTF-8 text nor PETSc");
     check_refused(world.scratch, "this is a folder");
     hsp_rows *rows;
     assert_fails(hsp_rows_load(world.context, scratch_path("absent.mtx"), &rows), HSP_ERROR_INPUT,

@@ -41,9 +41,9 @@ TEST(vector_faults_are_refused) {
         {ARRAY "2 1\n1\n2\n", ":2: the vector has length 2, and the matrix needs 3"},
         {"1\n2\n", ":2: the vector has length 2, and the matrix needs 3"},
         {"1\n2\n3\n\n4\n5\n", ":5: the vector has length 5, and the matrix needs 3"},
-        {"1 2 3\n", ":1: the vector has length 1, and the matrix needs 3"},
+        {"1 2\n", ":1: the vector has length 2, and the matrix needs 3"},
         {"1,5\n2\n3\n", ":1: \"1,5\" is not a number; write a decimal point"},
-        {"b\n1\n2\n3\n", ":1: \"b\" is not a number"},
+        {"1\nb\n2\n3\n", ":2: \"b\" is not a number"},
         {"3 1\n1\n2\n3\n", ":2: the line holds 1 number, and should hold 2"},
         {"# nothing\n", "the file holds no numbers"},
         {ARRAY "3 0\n", ":2: the file holds 0 vectors"},
@@ -125,7 +125,7 @@ TEST(an_unwritable_path_is_found_and_nothing_changes) {
         assert_fails(write_three(bad[i]), HSP_ERROR_INPUT, "cannot write");
     }
     hsp_rows *rows = empty_rows(3);
-    assert_fails(hsp_rows_write(rows, scratch_path("a.npz")), HSP_ERROR_INPUT, "use .mtx or");
+    assert_fails(hsp_rows_write(rows, scratch_path("a.h5")), HSP_ERROR_INPUT, "use .mtx,");
     assert_fails(hsp_rows_write_vectors(rows, HSP_AXIS_ROWS, path, 0, NULL), HSP_ERROR_INPUT, "k ");
     hsp_rows_destroy(rows);
     assert_int_equal(count_hidden_files(), 0);

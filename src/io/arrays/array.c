@@ -95,23 +95,34 @@ hsp_status hsp_decode_values(hsp_number_type type, const char *elements, int64_t
     return HSP_OK;
 }
 
-hsp_status hsp_decode_indices(hsp_number_type type, const char *elements, int64_t count, int axis,
+/* An index may be stored as a real. One that is not whole comes out as -1. */
+static inline int64_t index_at(hsp_number_type type, const char *elements, int64_t place) {
+    if (type.kind != 'f') {
+        return integer_at(type, elements, place);
+    }
+    const double real = real_at(type, elements, place);
+    return fabs(real) < 0x1p53 && real == floor(real) ? (int64_t)real : -1;
+}
+
+hsp_status hsp_decode_indices(const hsp_array *array, const char *elements, int64_t count, int axis,
                               int64_t size, hsp_entry *entries) {
+    const hsp_number_type type = array->type;
+    const int64_t first = array->first_index;
     int64_t stray = count;
 #pragma omp parallel for if (count > HSP_ENTRIES_FOR_THREADS) reduction(min : stray)
     for (int64_t i = 0; i < count; i++) {
-        const int64_t index = integer_at(type, elements, i);
-        *hsp_index_of(&entries[i], axis) = index;
-        if ((uint64_t)index >= (uint64_t)size) {
+        const uint64_t index = (uint64_t)index_at(type, elements, i) - (uint64_t)first;
+        *hsp_index_of(&entries[i], axis) = (int64_t)index;
+        if (index >= (uint64_t)size) {
             stray = HSP_MIN(stray, i);
         }
     }
     if (stray < count) {
         return hsp_fail(HSP_ERROR_INPUT,
-                        "%s index %" PRId64 " is out of the range 0 to %" PRId64
+                        "%s index %.15g is out of the range %" PRId64 " to %" PRId64
                         "; correct it or the matrix's shape, and save it again",
-                        axis == 0 ? "row" : "column", *hsp_index_of(&entries[stray], axis),
-                        size - 1);
+                        axis == 0 ? "row" : "column", real_at(type, elements, stray), first,
+                        first + size - 1);
     }
     return HSP_OK;
 }

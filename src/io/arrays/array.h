@@ -16,6 +16,7 @@ typedef struct hsp_array {
     const void *memory;
     const char *member; /* the part of the file that holds it: "" for the whole, NULL for memory */
     int64_t position;
+    int64_t first_index; /* if it holds indices: that of the first row or column */
 } hsp_array;
 
 /* Gives the elements [first, first + count), which are valid until the cursor's next use. */
@@ -26,10 +27,10 @@ hsp_status hsp_array_fetch(hsp_reader *reader, hsp_cursor *cursor, const hsp_arr
 int64_t hsp_integer_at(hsp_number_type type, const char *elements, int64_t index);
 
 /* These put elements into entries: as their values, or as their rows (axis 0) or columns (axis 1),
- * which must be less than `size`. */
+ * of which the matrix has `size`. */
 hsp_status hsp_decode_values(hsp_number_type type, const char *elements, int64_t count,
                              hsp_entry *entries);
-hsp_status hsp_decode_indices(hsp_number_type type, const char *elements, int64_t count, int axis,
+hsp_status hsp_decode_indices(const hsp_array *array, const char *elements, int64_t count, int axis,
                               int64_t size, hsp_entry *entries);
 
 static inline int64_t *hsp_index_of(hsp_entry *entry, int axis) {

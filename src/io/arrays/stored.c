@@ -3,27 +3,27 @@
 
 #include "base/arithmetic.h"
 
+static const hsp_array *array_of(const hsp_reader *reader, int array) {
+    return &((const hsp_stored_matrix *)reader->state)->arrays[array];
+}
+
 static hsp_status fetch(hsp_reader *reader, int array, int64_t first, int64_t count,
-                        const char **elements, hsp_number_type *type) {
-    const hsp_stored_matrix *stored = reader->state;
-    *type = stored->arrays[array].type;
-    return hsp_array_fetch(reader, &reader->cursors[array], &stored->arrays[array], first, count,
+                        const char **elements) {
+    return hsp_array_fetch(reader, &reader->cursors[array], array_of(reader, array), first, count,
                            elements);
 }
 
 hsp_status hsp_stored_integer(hsp_reader *reader, int array, int64_t index, int64_t *value) {
     const char *element;
-    hsp_number_type type;
-    HSP_TRY(fetch(reader, array, index, 1, &element, &type));
-    *value = hsp_integer_at(type, element, 0);
+    HSP_TRY(fetch(reader, array, index, 1, &element));
+    *value = hsp_integer_at(array_of(reader, array)->type, element, 0);
     return HSP_OK;
 }
 
 hsp_status hsp_stored_values(hsp_reader *reader, int64_t first, int64_t count, hsp_entry *entries) {
     const char *elements;
-    hsp_number_type type;
-    HSP_TRY(fetch(reader, HSP_VALUES, first, count, &elements, &type));
-    return hsp_decode_values(type, elements, count, entries);
+    HSP_TRY(fetch(reader, HSP_VALUES, first, count, &elements));
+    return hsp_decode_values(array_of(reader, HSP_VALUES)->type, elements, count, entries);
 }
 
 /* From the next item of the part on. */
@@ -31,9 +31,8 @@ hsp_status hsp_stored_indices(hsp_reader *reader, int array, int64_t count, int 
                               hsp_entry *entries) {
     const hsp_stored_matrix *stored = reader->state;
     const char *elements;
-    hsp_number_type type;
-    HSP_TRY(fetch(reader, array, stored->taken, count, &elements, &type));
-    return hsp_decode_indices(type, elements, count, axis, size, entries);
+    HSP_TRY(fetch(reader, array, stored->taken, count, &elements));
+    return hsp_decode_indices(array_of(reader, array), elements, count, axis, size, entries);
 }
 
 static hsp_status next_in_order(hsp_reader *reader, hsp_entries *batch) {

@@ -26,6 +26,7 @@ extern const hsp_file_format hsp_petsc_binary;
 extern const hsp_file_format hsp_metis_graph;
 extern const hsp_file_format hsp_numpy;
 extern const hsp_file_format hsp_matlab;
+extern const hsp_file_format hsp_matlab_4;
 extern const hsp_file_format hsp_octave_text;
 extern const hsp_file_format hsp_hypre;
 extern const hsp_file_format hsp_plain_matrix;
@@ -82,6 +83,8 @@ hsp_status hsp_check_shape(hsp_shape *shape, int64_t length);
 
 /* Refuses an entry that a matrix of this symmetry cannot have. */
 hsp_status hsp_check_diagonal(hsp_symmetry symmetry, const hsp_entry *entry);
+
+#define HSP_DAMAGED_MATLAB "the MATLAB file is damaged or cut short (%s); save or copy it again"
 
 #define HSP_VECTOR_REFUSAL                                                                         \
     "the file holds a vector, not a matrix; give it as a right-hand side or as x"

@@ -18,8 +18,9 @@ enum {
 /* The first to recognise a file reads it. The binary ones come first, and the last two take any
  * text between them. */
 static const hsp_file_format *const formats[] = {
-    &hsp_petsc_binary, &hsp_numpy,       &hsp_matlab, &hsp_matrix_market, &hsp_harwell_boeing,
-    &hsp_metis_graph,  &hsp_octave_text, &hsp_hypre,  &hsp_plain_matrix,  &hsp_plain_vectors};
+    &hsp_petsc_binary,  &hsp_numpy,          &hsp_matlab,       &hsp_matlab_4,
+    &hsp_matrix_market, &hsp_harwell_boeing, &hsp_metis_graph,  &hsp_octave_text,
+    &hsp_hypre,         &hsp_plain_matrix,   &hsp_plain_vectors};
 
 /* Lengthens the head of a text until it has some whole lines beyond its comments. */
 static hsp_status lengthen_head(hsp_cursor *cursor, hsp_span *head) {

@@ -43,7 +43,8 @@ static bool holds(hsp_span text, char letter) {
 
 char hsp_find_separator(hsp_span lines, bool *doubtful) {
     bool quotes = false;
-    *doubtful = true;
+    hsp_span rest = lines;
+    *doubtful = hsp_take_content_line(&rest).first != NULL;
     for (hsp_span line; (line = hsp_take_content_line(&lines)).first != NULL;) {
         *doubtful &= holds(line, ',') && hsp_count_words(line) == 1 && !holds(line, '"');
         quotes |= holds(line, '"');

@@ -1,7 +1,7 @@
 # A target's name is the extension of its inputs. Without HSP_FUZZ the source is only compiled.
 option(HSP_FUZZ "Build the libFuzzer targets; tests/io/fuzz/run sets the flags" OFF)
 if(HSP_FUZZ)
-    foreach(target mtx hb petsc graph vectors packed)
+    foreach(target mtx hb petsc graph vectors packed npy npz mat octave 00000 txt)
         add_executable(fuzz_${target} fuzz_reader.c)
         target_compile_definitions(fuzz_${target} PRIVATE FUZZ_TARGET="${target}")
         target_link_libraries(fuzz_${target} PRIVATE hsp_objects -fsanitize=fuzzer)

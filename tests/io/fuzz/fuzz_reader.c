@@ -81,13 +81,26 @@ static hsp_status read_all(hsp_loader *loader, int64_t length, int64_t step, hsp
     HSP_TRY(hsp_loader_read(loader, starts, arena, &slab));
     check_slab(&slab);
     require(!loader->shape.splittable || in_parts == loader->shape.entries);
-    bool has_rhs = false;
-    HSP_TRY(length == HSP_ANY_MATRIX ? hsp_loader_find_rhs(loader, &has_rhs) : HSP_OK);
-    if (has_rhs && is_small(&loader->shape)) {
-        HSP_TRY(hsp_loader_read(loader, starts, arena, &slab));
-        check_slab(&slab);
+    for (int turn = 0; turn < 2 && length == HSP_ANY_MATRIX; turn++) {
+        bool found;
+        HSP_TRY(turn == 0 ? hsp_loader_find_rhs(loader, &found)
+                          : hsp_loader_find_guess(loader, &found));
+        if (found && is_small(&loader->shape)) {
+            HSP_TRY(hsp_loader_read(loader, starts, arena, &slab));
+            check_slab(&slab);
+        }
     }
-    return HSP_OK;
+    return hsp_loader_verify(loader);
+}
+
+static void read_as(int64_t length, int64_t step) {
+    hsp_loader loader;
+    hsp_arena arena = {0};
+    const hsp_status status = read_all(&loader, length, step, &arena);
+    require(status == HSP_OK ||
+            (status == HSP_ERROR_INPUT && strncmp(hsp_last_error(), path, strlen(path)) == 0));
+    hsp_loader_close(&loader);
+    hsp_arena_release(&arena);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -102,13 +115,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     FILE *file = fopen(path, "wb");
     require(file != NULL && fwrite(data, 1, size, file) == size && fclose(file) == 0);
 
-    const int64_t length = strcmp(FUZZ_TARGET, "vectors") == 0 ? VECTOR_LENGTH : HSP_ANY_MATRIX;
-    hsp_loader loader;
-    hsp_arena arena = {0};
-    const hsp_status status = read_all(&loader, length, size % 2 ? 40 : 4096, &arena);
-    require(status == HSP_OK ||
-            (status == HSP_ERROR_INPUT && strncmp(hsp_last_error(), path, strlen(path)) == 0));
-    hsp_loader_close(&loader);
-    hsp_arena_release(&arena);
+    const int64_t step = size % 2 ? 40 : 4096;
+    read_as(VECTOR_LENGTH, step);
+    if (strcmp(FUZZ_TARGET, "vectors") != 0) {
+        read_as(HSP_ANY_MATRIX, step);
+    }
     return 0;
 }

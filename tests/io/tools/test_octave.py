@@ -26,7 +26,6 @@ class Octave(FileTest):
         self.gives_matrix(name, A, b=B)
         self.gives_matrix(f"{name}:A", A, b=B)
         self.gives_matrix(f"{name}:dense", A.toarray(), b=B)
-        self.gives_matrix(f"{name}:pattern", A != 0, b=B)
         self.refuses(f"{name}:z", "complex")
         self.refuses(name, "several arrays could be the vector", length=4)
         for variable in ("b", "row", "thin", "Problem.b"):
@@ -37,6 +36,7 @@ class Octave(FileTest):
     def test_its_text_format(self):
         self.octave("save all.txt; save A.mat A; save b.txt thin; save -z A.gz A b")
         self.check_workspace("all.txt")
+        self.gives_matrix("all.txt:pattern", A != 0, b=B)
         self.gives_matrix("all.txt:unit", sparse.identity(3))
         self.refuses("all.txt:span", "full()", length=4)
         self.gives_matrix("A.mat", A)
@@ -49,7 +49,10 @@ class Octave(FileTest):
 
     @unittest.skipUnless("MATIO" in SETTINGS.have, "no matio")
     def test_matlab_s_formats(self):
-        self.octave("save -v6 six.mat; save -v7 seven.mat; save -v4 four.mat A b")
+        self.octave("""
+            save -v7 logical.mat pattern; clear pattern;
+            save -v6 six.mat; save -v7 seven.mat; save -v4 four.mat A b""")
+        self.refuses("logical.mat", "sparse logical")
         self.gives_matrix("four.mat", A, b=B)
         for name in ("six.mat", "seven.mat"):
             self.check_workspace(name)

@@ -1,4 +1,5 @@
-/* MATLAB's .mat files, through matio. That gives a variable only whole, so rank 0 holds it. */
+/* MATLAB's .mat files since version 5, through matio. That gives a variable only whole, so rank 0
+ * holds it. */
 #include "io/formats/matlab/matio_library.h"
 
 #include "base/arithmetic.h"
@@ -21,7 +22,6 @@ typedef struct matlab {
     hsp_catalog catalog;
     const hsp_matio *matio;
     mat_t *file;
-    hsp_matlab_version version;
     variable_list *variables;
 } matlab;
 
@@ -65,8 +65,6 @@ static hsp_status list_variable(hsp_reader *reader, matvar_t *variable, const ch
     if (name[0] == '\0' || length >= HSP_ITEM_NAME_SIZE || variable->rank < 2 || !variable->dims) {
         return HSP_OK;
     }
-    /* In version 4, the sizes of a sparse matrix are among its data. */
-    HSP_TRY(item.sparse && state->version == HSP_MATLAB_4 ? read_data(state, variable) : HSP_OK);
     item.rows = (int64_t)HSP_MIN(variable->dims[0], UINT64_C(1) << 53);
     item.columns = (int64_t)HSP_MIN(variable->dims[1], UINT64_C(1) << 53);
     item.refusal = variable->isComplex  ? HSP_COMPLEX_REFUSAL
@@ -156,10 +154,8 @@ static hsp_status open_matlab(hsp_reader *reader) {
     hsp_span head;
     bool swapped;
     HSP_TRY(hsp_cursor_peek(&reader->cursors[0], HSP_MATLAB_HEADER_BYTES, &head));
-    state->version = hsp_matlab_version_of(head, &swapped);
-    if (state->version != HSP_MATLAB_7_3) {
-        HSP_TRY(state->version == HSP_MATLAB_5 ? hsp_check_matlab_5(reader, swapped)
-                                               : hsp_check_matlab_4(reader, swapped));
+    if (hsp_matlab_version_of(head, &swapped) == HSP_MATLAB_5) {
+        HSP_TRY(hsp_check_matlab_5(reader, swapped));
     }
     hsp_take_matio_error();
     state->file = state->matio->Mat_Open(reader->name.file, MAT_ACC_RDONLY);

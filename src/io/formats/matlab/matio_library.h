@@ -10,7 +10,8 @@
 #define HSP_MATIO_FUNCTIONS(EACH)                                                                  \
     EACH(Mat_Open)                                                                                 \
     EACH(Mat_Close)                                                                                \
-    EACH(Mat_LogInitFunc) EACH(Mat_VarReadNextInfo) EACH(Mat_VarReadDataAll) EACH(Mat_VarFree)     \
+    EACH(Mat_LogInitFunc)                                                                          \
+    EACH(Mat_VarReadNextInfo) EACH(Mat_VarReadDataAll) EACH(Mat_VarFree)                           \
         EACH(Mat_VarGetNumberOfFields) EACH(Mat_VarGetStructFieldnames)                            \
             EACH(Mat_VarGetStructFieldByIndex)
 

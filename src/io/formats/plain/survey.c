@@ -8,6 +8,7 @@
 
 enum {
     SAMPLE_BYTES = 1 << 16,
+    TITLE_BYTES = 1 << 10,
     MOST_TITLES = 4
 };
 
@@ -32,25 +33,35 @@ static bool is_title(hsp_span line, hsp_span rest) {
            !hsp_word_is(word, "infinity") && !hsp_word_is(word, "na");
 }
 
+/* Passes over the blank lines, comments and titles before the first row. */
+static hsp_status pass_titles(hsp_reader *reader) {
+    hsp_cursor *cursor = &reader->cursors[0];
+    for (int titles = 0;;) {
+        hsp_span rest;
+        HSP_TRY(hsp_cursor_peek(cursor, TITLE_BYTES, &rest));
+        hsp_span line = hsp_take_line(&rest);
+        const bool indented = hsp_count_words(line) == 0 && hsp_span_length(line) == TITLE_BYTES;
+        line = hsp_strip_comment(line);
+        if (line.first == NULL || indented ||
+            (hsp_count_words(line) > 0 && (titles++ == MOST_TITLES || !is_title(line, rest)))) {
+            return HSP_OK;
+        }
+        HSP_TRY(hsp_reader_line(reader, cursor, &line));
+    }
+}
+
 hsp_status hsp_prepare_plain_text(hsp_reader *reader) {
     HSP_TRY(hsp_reader_allow_return(reader));
     hsp_cursor *cursor = &reader->cursors[0];
     hsp_span sample;
     hsp_span line;
-    for (int titles = 0;; titles++) {
-        HSP_TRY(hsp_cursor_peek(cursor, SAMPLE_BYTES, &sample));
-        hsp_span rest = sample;
-        line = hsp_take_content_line(&rest);
-        if (line.first == NULL || titles == MOST_TITLES || !is_title(line, rest)) {
-            break;
-        }
-        HSP_TRY(hsp_reader_content_line(reader, &line));
-    }
+    HSP_TRY(pass_titles(reader));
+    HSP_TRY(hsp_cursor_peek(cursor, SAMPLE_BYTES, &sample));
     const char *newline = memrchr(sample.first, '\n', (size_t)hsp_span_length(sample));
     sample.last = newline && hsp_span_length(sample) == SAMPLE_BYTES ? newline : sample.last;
     bool doubtful;
     cursor->separator = hsp_find_separator(sample, &doubtful);
-    if (cursor->separator != 0 || !doubtful || line.first == NULL) {
+    if (cursor->separator != 0 || !doubtful) {
         return HSP_OK;
     }
     if (reader->name.choice[0] != '\0') {

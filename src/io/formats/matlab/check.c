@@ -151,7 +151,14 @@ static hsp_status take_contents(walk *at, double *members) {
     const bool numeric = class >= MAT_C_DOUBLE && class <= MAT_C_UINT64;
     for (int part = 0; (numeric || class == MAT_C_SPARSE) && part <= !!(flags & MAT_F_COMPLEX);
          part++) {
-        HSP_TRY(take_numbers(at, numeric ? count : 0, numeric ? count : UINT32_MAX, &taken));
+        const hsp_status status =
+            take_numbers(at, numeric ? count : 0, numeric ? count : UINT32_MAX, &taken);
+        if (class == MAT_C_UINT8 && (flags & MAT_F_LOGICAL) != 0 && taken.type == MAT_T_INT32) {
+            return hsp_fail(HSP_ERROR_INPUT,
+                            "the file holds a sparse logical matrix, which Octave writes in a form "
+                            "of its own; save double() of it, or save with -text");
+        }
+        HSP_TRY(status);
     }
     return HSP_OK;
 }
