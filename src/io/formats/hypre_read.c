@@ -104,8 +104,9 @@ static hsp_status add_ranges(hypre *state, const hsp_hypre_header *header) {
 
 /* hypre adds an entry in another part's rows to what is there, and lets one in the part's own rows
  * replace an earlier one. So positions may repeat only if there are entries of the first kind. */
-static hsp_status count_entries(hsp_reader *reader, const hsp_hypre_header *header) {
+static hsp_status count_entries(hsp_reader *reader, hsp_hypre_header *header) {
     int64_t own = 0;
+    bool has_last = false;
     for (;;) {
         hsp_span line;
         HSP_TRY(hsp_reader_line(reader, &reader->cursors[0], &line));
@@ -116,13 +117,16 @@ static hsp_status count_entries(hsp_reader *reader, const hsp_hypre_header *head
         if (hsp_span_length(word) > 0) {
             int64_t row;
             HSP_TRY(hsp_word_to_integer(word, &row));
+            has_last |= row == header->last[0];
             own += row >= header->first[0] && row <= header->last[0];
             reader->shape.distinct &= row >= header->first[0] && row <= header->last[0];
             reader->shape.entries += HSP_MIN(header->values, hsp_span_length(line));
         }
     }
     const int64_t rows = header->last[0] - header->first[0] + 1;
-    if (header->indices == 1 && own < rows && reader->shape.distinct) {
+    if (header->indices == 1 && own == rows - 1 && !has_last) {
+        header->last[0]--; /* some of hypre's own examples give the row after the last */
+    } else if (header->indices == 1 && own < rows && reader->shape.distinct) {
         return hsp_fail(HSP_ERROR_INPUT,
                         "the part has %" PRId64 " of its %" PRId64 " rows; list the zeros too or, "
                         "if it is truncated, copy it again",
@@ -143,8 +147,9 @@ static hsp_status survey_parts(hsp_reader *reader) {
         if (header.indices == 1 && reader->length == HSP_ANY_MATRIX) {
             return hsp_fail(HSP_ERROR_INPUT, HSP_VECTOR_REFUSAL);
         }
-        HSP_TRY(add_ranges(state, &header));
         HSP_TRY(count_entries(reader, &header));
+        reader->line = 0;
+        HSP_TRY(add_ranges(state, &header));
     }
     return HSP_OK;
 }
@@ -164,7 +169,7 @@ static hsp_status open_hypre(hsp_reader *reader) {
     state->table.shifts[0] = 1 - state->first[0];
     state->table.shifts[1] = 1 - state->first[1];
     state->table.remedy = "write one entry a line or, if the file is truncated, copy it again";
-    state->table.range_remedy = "if a last part is missing, put it beside the others";
+    state->table.range_remedy = "if a last part is missing or cut short, copy it again";
     hsp_hypre_header header;
     HSP_TRY(open_part(reader, 0, &header));
     if (reader->length > shape->rows) {

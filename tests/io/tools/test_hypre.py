@@ -52,6 +52,7 @@ class Written(FileTest):
 
     def test_the_headers_of_other_versions(self):
         self.gives_vectors(self.parts("0 \n1 \n0 1.5\n1 2.5\n", "2 \n2 \n2 3.5\n"), [1.5, 2.5, 3.5])
+        self.gives_vectors(self.parts("0 1\n0 1.5\n", "1 2\n1 2.5\n"), [1.5, 2.5])
         self.gives_vectors(self.parts("2\n0 1 2\n0 1.5\n", "2\n0 1 2\n1 2.5\n"), [1.5, 2.5])
         self.gives_vectors(self.parts("0 1\n2 0 2 1\n0 1.0 2.0\n1 3.0 4.0\n"), [[1, 2], [3, 4]])
 
@@ -72,7 +73,8 @@ class Written(FileTest):
     def test_faults(self):
         self.refuses(self.parts(PARTS[0], PARTS[1] + "2 2 x\n", PARTS[2]), ".00001):3: ")
         self.refuses(self.parts(PARTS[0], ""), ".00001)", "empty")
-        self.refuses(self.parts("0 2\n0 1.0\n1 1.0\n"), "2 of its 3 rows", length=3)
+        self.refuses(self.parts("0 2\n0 1.0\n"), "1 of its 3 rows", length=3)
+        self.refuses(self.parts("0 2\n0 1.0\n1 1.0\n"), "length 2", "cut short", length=3)
         self.refuses(self.parts("0 0 0 0\n0 0 1.0 , 2.0\n"), "complex")
         self.refuses(self.parts("0 99999999999 0 3\n0 0 1.0\n"), "too large for 1 entries")
         self.refuses(self.parts("StructMatrix\n\nSymmetric: 0\n"), "hypre's Struct")

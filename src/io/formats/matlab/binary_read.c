@@ -86,6 +86,19 @@ static hsp_status list_variable(hsp_reader *reader, matvar_t *variable, const ch
     return HSP_OK;
 }
 
+/* matio stops at a variable that it does not understand. Only a name can then tell that the right
+ * one was among those before it. */
+static hsp_status check_listing(const hsp_reader *reader, const char *error) {
+    const matlab *state = reader->state;
+    if (error == NULL || hsp_catalog_find(&state->catalog, reader->name.choice) != NULL) {
+        return HSP_OK;
+    }
+    return hsp_fail(HSP_ERROR_INPUT,
+                    "matio cannot list all variables (%s), as happens with objects and damaged "
+                    "files; save the array by itself",
+                    error);
+}
+
 static hsp_status list_variables(hsp_reader *reader) {
     matlab *state = reader->state;
     for (;;) {
@@ -94,8 +107,7 @@ static hsp_status list_variables(hsp_reader *reader) {
         hsp_take_matio_error();
         *link = (variable_list){state->matio->Mat_VarReadNextInfo(state->file), state->variables};
         if (link->variable == NULL) {
-            const char *error = hsp_take_matio_error();
-            return error && state->catalog.count == 0 ? refuse_damaged(error) : HSP_OK;
+            return check_listing(reader, hsp_take_matio_error());
         }
         state->variables = link;
         const char *name = link->variable->name;

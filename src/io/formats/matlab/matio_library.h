@@ -11,9 +11,10 @@
     EACH(Mat_Open)                                                                                 \
     EACH(Mat_Close)                                                                                \
     EACH(Mat_LogInitFunc)                                                                          \
-    EACH(Mat_VarReadNextInfo) EACH(Mat_VarReadDataAll) EACH(Mat_VarFree)                           \
-        EACH(Mat_VarGetNumberOfFields) EACH(Mat_VarGetStructFieldnames)                            \
-            EACH(Mat_VarGetStructFieldByIndex)
+    EACH(Mat_VarReadNextInfo)                                                                      \
+    EACH(Mat_VarReadDataAll)                                                                       \
+    EACH(Mat_VarFree) EACH(Mat_VarGetNumberOfFields) EACH(Mat_VarGetStructFieldnames)              \
+        EACH(Mat_VarGetStructFieldByIndex)
 
 #define HSP_MATIO_POINTER(name) __typeof__(name) *(name);
 

@@ -76,7 +76,7 @@ static hsp_status refuse_unknown(const hsp_reader *reader) {
     return hsp_fail(HSP_ERROR_INPUT,
                     "the banner is missing, and the text is neither triplets nor a square table of "
                     "numbers; begin it with a line like \"%%%%MatrixMarket matrix coordinate real "
-                    "general\", or name a table %s:dense and a METIS graph NAME.graph",
+                    "general\", name a METIS graph NAME.graph, or name a table %s:dense",
                     reader->path);
 }
 
