@@ -93,7 +93,9 @@ static hsp_status refuse_number(hsp_span word) {
     for (const char *letter = word.first; letter < word.last; letter++) {
         const bool in_number =
             letter > word.first && (hsp_is_digit(letter[-1]) || letter[-1] == '.');
-        if (*letter == ',' || *letter == ';') {
+        if (*word.first == ',' || *word.first == ';') {
+            remedy = "the field before it is empty, so fill that in";
+        } else if (*letter == ',' || *letter == ';') {
             remedy = "write a decimal point, not a decimal comma, and put only spaces between "
                      "numbers";
         } else if (*letter == '%' && (in_number || letter == word.first)) {

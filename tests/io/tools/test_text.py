@@ -96,6 +96,9 @@ class Matrices(FileTest):
 
     def test_faults(self):
         self.refuses(self.put(TRIPLETS + "2 1.5 1\n"), ":6: 1.5 stands where a whole number")
+        for first, phrase in (("n/a,1,4.5", "not a number"), (",1,4.5", "is empty"), ("1,1,", "differ")):
+            self.refuses(self.put(f"i,j,v\n{first}\n" + TRIPLETS.replace(" ", ",")), ":2: ", phrase)
+        self.refuses(self.put("col row value\n" + TRIPLETS), ":1: by these titles the rows come second")
         self.refuses(self.put(TRIPLETS + "2 1\n"), ":6: the line holds 2 numbers")
         self.refuses(self.put(TRIPLETS + "1e12 1 1\n"), "too large for 6 entries")
         self.refuses(self.put(TRIPLETS.replace("\n", " 0.5\n")), "complex")

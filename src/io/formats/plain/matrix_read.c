@@ -86,6 +86,12 @@ static hsp_status open_plain(hsp_reader *reader) {
     HSP_TRY(hsp_survey_rows(reader, goes_on, &survey));
     const hsp_surveyed_row *first = &survey.first;
     reader->line = first->line;
+    if (!survey.complete && reader->cursors[0].separator != 0 &&
+        first->width != survey.second.width) {
+        return hsp_fail(
+            HSP_ERROR_INPUT,
+            "this row and the next differ in their count of numbers; fill in the empty fields");
+    }
     if (survey.rows == 0 || !survey.complete) {
         return refuse_unknown(reader);
     }

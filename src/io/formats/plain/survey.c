@@ -16,21 +16,42 @@ bool hsp_is_chosen(const hsp_reader *reader, const char *choice) {
     return strcmp(reader->name.choice, choice) == 0;
 }
 
-/* A title begins with a word, other than NaN or Inf. pandas leaves its first column's name empty.
- */
-static bool is_title(hsp_span line, hsp_span rest) {
-    hsp_span word = hsp_take_word(&line);
-    word.first += *word.first == '"';
-    if (hsp_begins_with(word, ",") || hsp_begins_with(word, "\",")) {
-        return !hsp_begins_with(hsp_take_content_line(&rest), ",");
+/* Takes a word that any separator or quotation mark may end. */
+static hsp_span take_field(hsp_span *line) {
+    static const char ends[] = " \t\r,;\"";
+    while (line->first < line->last && strchr(ends, *line->first) != NULL) {
+        line->first++;
     }
-    const char *end = word.first;
-    while (end < word.last && hsp_lower(*end) >= 'a' && hsp_lower(*end) <= 'z') {
-        end++;
+    const char *first = line->first;
+    while (line->first < line->last && strchr(ends, *line->first) == NULL) {
+        line->first++;
     }
-    word.last = end;
-    return end > word.first && !hsp_word_is(word, "nan") && !hsp_word_is(word, "inf") &&
-           !hsp_word_is(word, "infinity") && !hsp_word_is(word, "na");
+    return (hsp_span){first, line->first};
+}
+
+/* A title begins with a letter and holds no number, so a row with one bad field is not passed over.
+ * pandas leaves the name of its index empty, and numbers the other columns from 0. */
+static bool is_title(hsp_span line) {
+    const bool after_index = hsp_begins_with(line, ",");
+    int column = 0;
+    for (hsp_span field; hsp_span_length(field = take_field(&line)) > 0; column++) {
+        const char letter = hsp_lower(*field.first);
+        double number;
+        if (hsp_word_to_real(field, &number) == HSP_OK
+                ? !after_index || number != column
+                : column == 0 && (letter < 'a' || letter > 'z')) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool names_columns_first(hsp_span title) {
+    const hsp_span field = take_field(&title);
+    const hsp_span next = take_field(&title);
+    return (hsp_word_is(field, "j") && hsp_word_is(next, "i")) ||
+           (hsp_span_length(next) >= 3 &&
+            hsp_word_is((hsp_span){next.first, next.first + 3}, "row"));
 }
 
 /* Passes over the blank lines, comments and titles before the first row. */
@@ -43,10 +64,16 @@ static hsp_status pass_titles(hsp_reader *reader) {
         const bool indented = hsp_count_words(line) == 0 && hsp_span_length(line) == TITLE_BYTES;
         line = hsp_strip_comment(line);
         if (line.first == NULL || indented ||
-            (hsp_count_words(line) > 0 && (titles++ == MOST_TITLES || !is_title(line, rest)))) {
+            (hsp_count_words(line) > 0 && (titles++ == MOST_TITLES || !is_title(line)))) {
             return HSP_OK;
         }
+        const bool misordered = reader->length == HSP_ANY_MATRIX && hsp_count_words(line) > 0 &&
+                                names_columns_first(line);
         HSP_TRY(hsp_reader_line(reader, cursor, &line));
+        if (misordered) {
+            return hsp_fail(HSP_ERROR_INPUT, "by these titles the rows come second; write the row "
+                                             "first, then the column and the value");
+        }
     }
 }
 
