@@ -71,6 +71,14 @@ TEST(any_allocation_may_fail) {
                                           "F   1\n 1 2\n 2\n 1.5 2.5\n"));
     const member members[] = {{"m/m.mtx", MATRIX, 0}, {"m/m_b.mtx", "1\n2\n3\n", 0}, {0}};
     fail_each_allocation(just_load, pack("a.tar.gz", "ustar", "gzip", members));
+    fail_each_allocation(just_load, put_text("a.txt", "1 1 2\n2 2 3\n"));
+    fail_each_allocation(just_load, put_text("a.00000", "0 0 0 0\n0 0 2.0\n"));
+    fail_each_allocation(just_load, put_text("b.txt", "# name: A\n# type: scalar\n2\n"));
+    fail_each_allocation(just_load, put_text("b.mtx", GENERAL "1 1 1 1 1\n1 1 2\n1 3\n1 4\n"));
+    hsp_rows *rows = load("poisson2d:2");
+    assert_ok(hsp_rows_write(rows, scratch_path("a.npz")));
+    hsp_rows_destroy(rows);
+    fail_each_allocation(just_load, scratch_path("a.npz"));
     fail_each_allocation(from_arrays, "");
     fail_each_allocation(from_arrays, NULL);
 }

@@ -14,7 +14,7 @@ static long peak_of_load(hsp_context *context, const char *path, hsp_rows **rows
 }
 
 TEST(no_rank_holds_the_whole_matrix) {
-    static const char *const names[] = {"large.petsc", "large.mtx"};
+    static const char *const names[] = {"large.petsc", "large.mtx", "large.npz"};
     omp_set_num_threads(1); /* a batch grows with the threads */
     hsp_context *alone;
     assert_ok(hsp_context_create(MPI_COMM_SELF, "device=cpu", &alone));

@@ -14,8 +14,8 @@
     EACH(Mat_VarReadNextInfo)                                                                      \
     EACH(Mat_VarReadDataAll)                                                                       \
     EACH(Mat_VarFree)                                                                              \
-    EACH(Mat_VarGetNumberOfFields) EACH(Mat_VarGetStructFieldnames)                                \
-        EACH(Mat_VarGetStructFieldByIndex)
+    EACH(Mat_VarGetNumberOfFields)                                                                 \
+    EACH(Mat_VarGetStructFieldnames) EACH(Mat_VarGetStructFieldByIndex)
 
 #define HSP_MATIO_POINTER(name) __typeof__(name) *(name);
 
