@@ -28,10 +28,12 @@ static hsp_status next_on_diagonals(hsp_reader *reader, hsp_entries *batch) {
 /* The room grows as the offsets come, since their number is only a promise. */
 static hsp_status read_offsets(hsp_reader *reader) {
     hsp_stored_matrix *stored = reader->state;
-    int64_t *offsets = NULL;
-    for (int64_t i = 0, room = 0; i < stored->arrays[HSP_INDICES].count; i++) {
+    int64_t room = 64;
+    int64_t *offsets = HSP_ARRAY(&reader->arena, int64_t, room);
+    HSP_TRY(offsets ? HSP_OK : HSP_ERROR_MEMORY);
+    for (int64_t i = 0; i < stored->arrays[HSP_INDICES].count; i++) {
         if (i == room) {
-            room = 2 * room + 64;
+            room *= 2;
             offsets = hsp_arena_resize(&reader->arena, offsets, room, sizeof *offsets);
             HSP_TRY(offsets ? HSP_OK : HSP_ERROR_MEMORY);
         }

@@ -47,7 +47,9 @@ def listed(matrix):
         matrix.sum_duplicates()
         return matrix
     values = np.asarray(matrix, dtype=float)
-    return sparse.csr_matrix((values.ravel(), np.indices(values.shape).reshape(2, -1)), values.shape)
+    return sparse.csr_matrix(
+        (values.ravel(), np.indices(values.shape).reshape(2, -1)), values.shape
+    )
 
 
 class FileTest(unittest.TestCase):

@@ -1,4 +1,4 @@
-"""Binary .mat files that SciPy wrote, and those from MATLAB itself that SciPy ships for its tests."""
+"""Binary .mat files that SciPy wrote, and those from MATLAB that SciPy ships for its tests."""
 
 import gzip
 import struct
@@ -25,7 +25,9 @@ class Matlab(FileTest):
             for code in ("f8", "f4", "i2", "u1", "i4"):
                 dense = np.arange(12).reshape(3, 4).astype(code)
                 self.gives_matrix(self.save({"D": dense}, **settings), dense)
-            self.gives_matrix(self.save({"E": sparse.csc_matrix((3, 2))}, **settings), sparse.csc_matrix((3, 2)))
+            self.gives_matrix(
+                self.save({"E": sparse.csc_matrix((3, 2))}, **settings), sparse.csc_matrix((3, 2))
+            )
             self.refuses(self.save({"Z": A * 1j}, **settings), "Z: the values are complex")
         self.gives_matrix(self.save({"L": A > 0}), A > 0)
         self.refuses(self.save({"T": np.ones((2, 2, 2))}), "more than two dimensions")
@@ -49,7 +51,9 @@ class Matlab(FileTest):
 
     def test_an_output_cannot_replace_the_file_behind_a_choice(self):
         Path(self.save({"K": A, "M": A})).rename("system")
-        self.assertIn("would replace", self.command("multiply system:K -o system", status=2)["error"])
+        self.assertIn(
+            "would replace", self.command("multiply system:K -o system", status=2)["error"]
+        )
 
     @needs_libarchive
     def test_a_compressed_file(self):
@@ -64,7 +68,9 @@ class Matlab(FileTest):
         for variable, sizes in ((np.ones((7, 9)), (7, 9)), (A, (9, 9)), ({"A": A}, (1, 1))):
             for version in "45" if sizes == (7, 9) else "5":
                 whole = Path(self.save({"V": variable}, format=version)).read_bytes()
-                absurd = whole.replace(struct.pack("2i", *sizes), struct.pack("2i", 10**9, 10**9), 1)
+                absurd = whole.replace(
+                    struct.pack("2i", *sizes), struct.pack("2i", 10**9, 10**9), 1
+                )
                 self.refuses(self.put(absurd, ".mat"), "damaged")
 
     def test_files_from_matlab(self):

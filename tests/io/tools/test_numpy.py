@@ -115,7 +115,9 @@ class Archives(FileTest):
         spare = {"data": np.append(A.data, 1), "indices": np.append(A.indices, 99)}
         self.gives_matrix(self.changed(A, **spare), A)
         coords = np.array([twice.row, twice.col])
-        self.gives_matrix(self.savez(format="coo", shape=(3, 3), data=twice.data, coords=coords), twice)
+        self.gives_matrix(
+            self.savez(format="coo", shape=(3, 3), data=twice.data, coords=coords), twice
+        )
 
     def test_arrays_saved_by_hand_need_their_format(self):
         name = self.savez(data=A.data, indices=A.indices, indptr=A.indptr, shape=A.shape)

@@ -20,7 +20,15 @@ VARIABLES = """
 
 class Octave(FileTest):
     def octave(self, script):
-        self.launch(1, "octave-cli", "--quiet", "--no-init-file", "--no-history", "--eval", VARIABLES + script)
+        self.launch(
+            1,
+            "octave-cli",
+            "--quiet",
+            "--no-init-file",
+            "--no-history",
+            "--eval",
+            VARIABLES + script,
+        )
 
     def check_workspace(self, name):
         self.gives_matrix(name, A, b=B)

@@ -42,7 +42,9 @@ class Systems(FileTest):
     def test_amgx_s_blocks_and_separate_diagonal(self):
         blocks = A.tobsr((2, 2)).tocoo()
         self.gives_matrix(self.put(amgx("NVAMG 2 2 rhs", "4\n" + values(B), blocks)), blocks, b=B)
-        outside = sparse.bsr_matrix(DENSE * np.kron(1 - np.eye(2), np.ones((2, 2))), blocksize=(2, 2))
+        outside = sparse.bsr_matrix(
+            DENSE * np.kron(1 - np.eye(2), np.ones((2, 2))), blocksize=(2, 2)
+        )
         rest = "4 -1 -2 5 \n6 -3 1 7 \n4\n" + values(B)
         for sizes in ("2", "2 2"):
             text = amgx(f"NVAMG {sizes} diagonal rhs", rest, outside.tocoo())
@@ -73,8 +75,12 @@ class Systems(FileTest):
             result = self.command(f"solve {source} --method gmres", ranks, input=SYSTEM.encode())
             found = [result[key] for key in ("rhs", "guess", "iterations")]
             self.assertEqual(found, ["source", "source", 0])
-        self.assertEqual(self.command(f"solve {name} --method gmres --rhs {name}:x")["guess"], "zero")
-        self.assertIn("guess was not written", self.command(f"convert {name} a.mtx")["warnings"][-1])
+        self.assertEqual(
+            self.command(f"solve {name} --method gmres --rhs {name}:x")["guess"], "zero"
+        )
+        self.assertIn(
+            "guess was not written", self.command(f"convert {name} a.mtx")["warnings"][-1]
+        )
 
     def test_faults(self):
         self.refuses(self.put(amgx("AMGX rhs", "1\n2\n3\n")), "3 numbers follow the 10 entries")

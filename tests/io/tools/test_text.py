@@ -44,7 +44,9 @@ class Vectors(FileTest):
     def test_a_first_column_that_counts(self):
         for text in ("1 1.5\n2 -2\n3 3.25\n4 0.004\n", ",0\n0,1.5\n1,-2\n2,3.25\n3,0.004\n"):
             name = self.put(text)
-            self.refuses(name, "first column counts", f"{name}:indexed", f"{name}:columns", length=4)
+            self.refuses(
+                name, "first column counts", f"{name}:indexed", f"{name}:columns", length=4
+            )
             self.gives_vectors(f"{name}:indexed", B)
             self.gives_vectors(f"{name}:columns", np.c_[np.arange(4) + (text[0] == "1"), B])
         name = self.put("1 1 5\n2 1 6\n")
@@ -78,7 +80,9 @@ class Matrices(FileTest):
 
     def test_dense_tables(self):
         self.gives_matrix(self.put("4 1\n0 3\n"), [[4, 1], [0, 3]])
-        self.gives_matrix(self.put("2 -1 0\n-1 2 -1\n0 -1 2\n"), [[2, -1, 0], [-1, 2, -1], [0, -1, 2]])
+        self.gives_matrix(
+            self.put("2 -1 0\n-1 2 -1\n0 -1 2\n"), [[2, -1, 0], [-1, 2, -1], [0, -1, 2]]
+        )
         name = self.put("1 2\n3 4\n5 6\n")
         self.refuses(name, "banner is missing", f"{name}:dense")
         self.gives_matrix(f"{name}:dense", [[1, 2], [3, 4], [5, 6]])
@@ -96,13 +100,21 @@ class Matrices(FileTest):
 
     def test_faults(self):
         self.refuses(self.put(TRIPLETS + "2 1.5 1\n"), ":6: 1.5 stands where a whole number")
-        for first, phrase in (("n/a,1,4.5", "not a number"), (",1,4.5", "is empty"), ("1,1,", "differ")):
+        for first, phrase in (
+            ("n/a,1,4.5", "not a number"),
+            (",1,4.5", "is empty"),
+            ("1,1,", "differ"),
+        ):
             self.refuses(self.put(f"i,j,v\n{first}\n" + TRIPLETS.replace(" ", ",")), ":2: ", phrase)
-        self.refuses(self.put("col row value\n" + TRIPLETS), ":1: by these titles the rows come second")
+        self.refuses(
+            self.put("col row value\n" + TRIPLETS), ":1: by these titles the rows come second"
+        )
         self.refuses(self.put(TRIPLETS + "2 1\n"), ":6: the line holds 2 numbers")
         self.refuses(self.put(TRIPLETS + "1e12 1 1\n"), "too large for 6 entries")
         self.refuses(self.put(TRIPLETS.replace("\n", " 0.5\n")), "complex")
-        self.refuses(self.put("Mat Object: 1 MPI process\n  type: seqaij\n"), "PETSc's view as text")
+        self.refuses(
+            self.put("Mat Object: 1 MPI process\n  type: seqaij\n"), "PETSc's view as text"
+        )
 
     def test_a_banner_after_many_comments(self):
         head = "% a licence\n" * 9000 + "%%MatrixMarket matrix coordinate real general\n4 3 5\n"

@@ -27,14 +27,24 @@ class Writing(FileTest):
 
     def writes_matrix(self, matrix, ending, read):
         output = self.name(ending)
-        self.copies(self.source(matrix), MATRIX, output, lambda path: self.assert_same_matrix(read(path), matrix))
+        self.copies(
+            self.source(matrix),
+            MATRIX,
+            output,
+            lambda path: self.assert_same_matrix(read(path), matrix),
+        )
         self.gives_matrix(output, matrix)
 
     def writes_vectors(self, ending, read):
         for vectors in (VECTORS, VECTORS[:, 0], np.array([[7, 5], [2, 25]])):
             source, output = self.name(".npy"), self.name(ending)
             np.save(source, vectors)
-            self.copies(source, len(vectors), output, lambda path, v=vectors: self.assert_same_vectors(read(path), v))
+            self.copies(
+                source,
+                len(vectors),
+                output,
+                lambda path, v=vectors: self.assert_same_vectors(read(path), v),
+            )
             self.gives_vectors(output, vectors)
 
     def test_arrays_and_text(self):
@@ -74,7 +84,12 @@ class Writing(FileTest):
 
             self.writes_matrix(A, f".mtx{ending}", read)
         self.writes_vectors(".txt.gz", np.loadtxt)
-        self.copies(self.source(A), MATRIX, "a.petsc.zst", lambda path: self.assertEqual(Path(path).read_bytes()[:4], b"\x28\xb5\x2f\xfd"))
+        self.copies(
+            self.source(A),
+            MATRIX,
+            "a.petsc.zst",
+            lambda path: self.assertEqual(Path(path).read_bytes()[:4], b"\x28\xb5\x2f\xfd"),
+        )
         self.gives_matrix("a.petsc.zst", A)
         for output in ("a.npy", "a.npz.gz", "a.tar.gz", "a.mtx.lz4", "a.mat"):
             self.refuses("poisson2d:2", output=output)
@@ -91,7 +106,9 @@ class Writing(FileTest):
     def test_a_guess_among_other_arrays_is_not_replaced(self):
         np.savez("data.npz", x=np.ones(4), other=np.ones(9))
         for guess in ("data.npz", "data.npz:x"):
-            error = self.command(f"solve poisson2d:2 --guess {guess} -o data.npz", status=2)["error"]
+            error = self.command(f"solve poisson2d:2 --guess {guess} -o data.npz", status=2)[
+                "error"
+            ]
             self.assertIn("would replace", error)
 
 

@@ -13,7 +13,8 @@
 
 enum {
     CHUNK_BYTES = 1 << 16,
-    KEPT_BYTES = 256,
+    MOST_DIMENSIONS = 32,
+    KEPT_BYTES = 8 * MOST_DIMENSIONS,
     DEEPEST = 64
 };
 
@@ -134,7 +135,7 @@ static hsp_status take_contents(walk *at, double *members) {
     if (class == MAT_C_OPAQUE) { /* an object, which has no dimensions */
         return HSP_OK;
     }
-    HSP_TRY(take_numbers(at, 2, KEPT_BYTES / sizeof(int64_t), &taken));
+    HSP_TRY(take_numbers(at, 2, MOST_DIMENSIONS, &taken));
     double count = 1;
     for (int64_t i = 0; i < taken.bytes / 4; i++) {
         count *= (double)hsp_integer_at(at->word, taken.start, i);
