@@ -22,7 +22,7 @@ find_library(LIBARCHIVE_LIBRARY archive)
 find_package(ZLIB QUIET)
 if(HSP_LIBARCHIVE AND LIBARCHIVE_INCLUDE_DIR AND LIBARCHIVE_LIBRARY AND ZLIB_FOUND)
     set(HSP_HAVE_LIBARCHIVE ON CACHE INTERNAL "")
-    target_sources(hsp_objects PRIVATE streams/pack.c streams/unpack.c)
+    target_sources(hsp_objects PRIVATE streams/pack.c streams/unpack.c streams/zip_checksum.c)
     target_include_directories(hsp_objects SYSTEM PUBLIC ${LIBARCHIVE_INCLUDE_DIR}
                                ${ZLIB_INCLUDE_DIRS})
     target_link_libraries(hsp_objects PUBLIC ${LIBARCHIVE_LIBRARY} ${ZLIB_LIBRARIES})

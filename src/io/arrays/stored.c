@@ -44,7 +44,12 @@ static hsp_status next_in_order(hsp_reader *reader, hsp_entries *batch) {
     HSP_TRY(hsp_stored_values(reader, stored->taken, count, entries));
     if (shape->order == HSP_INDEXED) {
         HSP_TRY(hsp_stored_indices(reader, HSP_INDICES, count, 1, shape->columns, entries));
-        HSP_TRY(hsp_stored_indices(reader, HSP_OFFSETS, count, 0, shape->rows, entries));
+        const bool has_rows = stored->arrays[HSP_OFFSETS].type.bytes > 0;
+        HSP_TRY(has_rows ? hsp_stored_indices(reader, HSP_OFFSETS, count, 0, shape->rows, entries)
+                         : HSP_OK);
+        for (int64_t i = 0; !has_rows && i < count; i++) {
+            entries[i].row = 0;
+        }
     }
     batch->count += count;
     stored->taken += count;

@@ -47,6 +47,7 @@ typedef struct hsp_stored_matrix {
 /* Each sets the reader's shape, and refuses arrays whose sizes do not fit it. */
 hsp_status hsp_begin_dense(hsp_reader *reader, int64_t rows, int64_t columns,
                            hsp_entry_order order);
+/* A matrix of one row may have no array of rows: one whose type has no bytes. */
 hsp_status hsp_begin_coordinates(hsp_reader *reader, int64_t rows, int64_t columns);
 hsp_status hsp_begin_compressed(hsp_reader *reader, int64_t rows, int64_t columns,
                                 hsp_compressed_layout layout);

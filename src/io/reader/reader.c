@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "io/streams/unpack.h"
+#include "io/streams/zip_checksum.h"
 
 #include <inttypes.h>
 #include <omp.h>
@@ -171,6 +172,13 @@ hsp_status hsp_reader_verify_streams(hsp_reader *reader) {
 
 hsp_status hsp_reader_verify(hsp_reader *reader) {
     return hsp_reader_blame(reader, 0, hsp_reader_verify_streams(reader));
+}
+
+hsp_status hsp_reader_residues(hsp_reader *reader, int part, int parts, uint32_t residues[3]) {
+    for (int i = 0; i < HSP_COUNT(reader->cursors); i++) {
+        HSP_TRY(hsp_zip_residue(&reader->cursors[i].stream, part, parts, &residues[i]));
+    }
+    return HSP_OK;
 }
 
 hsp_status hsp_reader_blame(const hsp_reader *reader, int64_t line, hsp_status status) {

@@ -93,6 +93,10 @@ hsp_status hsp_reader_find_guess(hsp_reader *reader, bool *found);
 /* After all reading: refuses a packed file whose checksum is wrong, and blames it. */
 hsp_status hsp_reader_verify(hsp_reader *reader);
 
+/* Lets the readers of a split file share the checksums that can be shared. Each sums its part of
+ * what each cursor has open. The file is sound if their residues cancel under exclusive or. */
+hsp_status hsp_reader_residues(hsp_reader *reader, int part, int parts, uint32_t residues[3]);
+
 /* Puts the file, and the line unless it is 0, before the message of a failure. */
 hsp_status hsp_reader_blame(const hsp_reader *reader, int64_t line, hsp_status status);
 

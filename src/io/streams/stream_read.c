@@ -11,8 +11,7 @@ enum {
     BYTES_PER_THREAD = 1 << 19
 };
 
-/* Returns 0 or an error number. */
-static int read_range(int descriptor, char *buffer, int64_t bytes, int64_t position) {
+int hsp_read_range(int descriptor, char *buffer, int64_t bytes, int64_t position) {
     for (int64_t done = 0; done < bytes;) {
         const ssize_t count =
             pread(descriptor, buffer + done, (size_t)(bytes - done), position + done);
@@ -30,9 +29,9 @@ static hsp_status read_plain(const hsp_stream *stream, char *buffer, int64_t byt
 #pragma omp parallel for if (pieces > 1) reduction(max : error)
     for (int64_t piece = 0; piece < pieces; piece++) {
         const int64_t first = piece * BYTES_PER_THREAD;
-        const int failure =
-            read_range(stream->descriptor, buffer + first, HSP_MIN(BYTES_PER_THREAD, bytes - first),
-                       stream->start + stream->position + first);
+        const int failure = hsp_read_range(stream->descriptor, buffer + first,
+                                           HSP_MIN(BYTES_PER_THREAD, bytes - first),
+                                           stream->start + stream->position + first);
         error = HSP_MAX(error, failure);
     }
     return error ? hsp_fail(HSP_ERROR_SYSTEM, "cannot read: %s", strerror(error)) : HSP_OK;

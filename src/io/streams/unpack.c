@@ -6,6 +6,8 @@
  * the compression around it. */
 #include "io/streams/unpack.h"
 
+#include "io/streams/zip_checksum.h"
+
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
@@ -47,9 +49,7 @@ static hsp_status refuse(const hsp_stream *stream) {
     } else if (strchr(cause, ' ') != NULL) {
         cause = strchr(cause, ' ') + 1; /* past zlib's name for the descriptor */
     }
-    return hsp_fail(HSP_ERROR_INPUT,
-                    "the packed data is damaged or cut short (%s); download or copy it again",
-                    cause ? cause : "no detail");
+    return hsp_fail(HSP_ERROR_INPUT, HSP_DAMAGED_PACKING, cause ? cause : "no detail");
 }
 
 /* These two feed the next stage. Each returns a number of bytes, 0 at the end, or -1. */
@@ -209,9 +209,12 @@ void hsp_unpack_expose(hsp_stream *stream) {
     if (stream->unpacker->compression == NULL && archive_format(archive) == ARCHIVE_FORMAT_ZIP &&
         format != NULL && strstr(format, "uncompressed") != NULL &&
         archive_read_has_encrypted_entries(archive) <= 0 && stream->size >= 0 &&
-        fstat(stream->descriptor, &about) == 0 && stream->size <= about.st_size - start) {
+        fstat(stream->descriptor, &about) == 0 && stream->size <= about.st_size - start &&
+        hsp_find_zip_checksum(stream->descriptor, start, stream->size, &stream->checksum)) {
         stream->plain = true;
         stream->start = start;
+        stream->unverified = true;
+        hsp_unpack_close(stream);
     }
 }
 
@@ -223,7 +226,10 @@ hsp_status hsp_unpack_read(hsp_stream *stream, char *buffer, int64_t bytes, int6
 hsp_status hsp_unpack_verify(hsp_stream *stream) {
     struct hsp_unpacker *unpacker = stream->unpacker;
     if (unpacker == NULL) {
-        return HSP_OK;
+        uint32_t residue;
+        HSP_TRY(hsp_zip_residue(stream, 0, 1, &residue));
+        return residue == 0 ? HSP_OK
+                            : hsp_fail(HSP_ERROR_INPUT, HSP_DAMAGED_PACKING, "a wrong checksum");
     }
     HSP_TRY(stream->member[0] != '\0' ? read_rest(stream) : HSP_OK);
     la_ssize_t count = unpacker->compression != NULL;

@@ -1,7 +1,8 @@
-/* Stands in for unpack.c in a build without libarchive or zlib. */
+/* Stands in for unpack.c and zip_checksum.c in a build without libarchive or zlib. */
 #include "io/streams/unpack.h"
 
 #include "base/arithmetic.h"
+#include "io/streams/zip_checksum.h"
 
 #include <errno.h>
 #include <string.h>
@@ -46,6 +47,14 @@ void hsp_unpack_expose(hsp_stream *stream) {
 hsp_status hsp_unpack_read(hsp_stream *stream, char *buffer, int64_t bytes, int64_t *count) {
     *count = TEMP_FAILURE_RETRY(read(stream->descriptor, buffer, (size_t)bytes));
     return *count < 0 ? hsp_fail(HSP_ERROR_SYSTEM, "cannot read: %s", strerror(errno)) : HSP_OK;
+}
+
+hsp_status hsp_zip_residue(hsp_stream *stream, int part, int parts, uint32_t *residue) {
+    (void)stream;
+    (void)part;
+    (void)parts;
+    *residue = 0;
+    return HSP_OK;
 }
 
 hsp_status hsp_unpack_verify(hsp_stream *stream) {

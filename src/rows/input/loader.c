@@ -45,6 +45,18 @@ static hsp_status check_names(const hsp_team *team, const char *path) {
     return HSP_OK;
 }
 
+static hsp_status share_checksums(hsp_loader *loader) {
+    const hsp_team *team = loader->team;
+    hsp_reader *reader = &loader->reader;
+    uint32_t residues[HSP_COUNT(reader->cursors)] = {0};
+    hsp_status status = hsp_reader_residues(reader, team->rank, team->size, residues);
+    HSP_TRY(hsp_team_reduce(team, residues, HSP_COUNT(residues), MPI_UINT32_T, MPI_BXOR));
+    if (status == HSP_OK && (residues[0] | residues[1] | residues[2]) != 0) {
+        status = hsp_fail(HSP_ERROR_INPUT, HSP_DAMAGED_PACKING, "a wrong checksum");
+    }
+    return hsp_agree(team, hsp_reader_blame(reader, 0, status));
+}
+
 /* The ranks share the reading only if all have opened the very same file. Where the name leads to
  * another or to none, as on a node's own disk, rank 0 reads its file alone. */
 static hsp_status split_file(hsp_loader *loader) {
@@ -64,6 +76,7 @@ static hsp_status split_file(hsp_loader *loader) {
         reader->line = team->rank == 0 ? reader->line : 0;
         return HSP_OK;
     }
+    HSP_TRY(share_checksums(loader));
     const hsp_status parted = hsp_reader_split(reader, team->rank, team->size);
     HSP_TRY(hsp_agree(team, hsp_reader_blame(reader, 0, parted)));
     reader->entries_before = hsp_team_sum_before(team, reader->part_entries);

@@ -119,6 +119,10 @@ class Archives(FileTest):
             self.savez(format="coo", shape=(3, 3), data=twice.data, coords=coords), twice
         )
 
+    def test_a_sparse_array_of_one_dimension(self):
+        name = self.savez(format="coo", shape=(3,), data=[1.5, 2.5], coords=[[2, 0]])
+        self.gives_vectors(name, [2.5, 0, 1.5])
+
     def test_arrays_saved_by_hand_need_their_format(self):
         name = self.savez(data=A.data, indices=A.indices, indptr=A.indptr, shape=A.shape)
         self.refuses(name, f"{name}:csr", f"{name}:csc")
@@ -163,6 +167,9 @@ class Archives(FileTest):
             damaged = bytearray(whole)
             damaged[whole.index(array.tobytes())] ^= 1
             self.refuses(self.put(damaged, ".npz"), "damaged")
+        self.command("convert poisson2d:3 own.npz")  # which has its checksums after the data
+        own = Path("own.npz").read_bytes().replace(np.float64(4).tobytes(), np.float64(5).tobytes())
+        self.refuses(self.put(own, ".npz"), "damaged")
         self.refuses(self.put(whole[: len(whole) // 2], ".npz"), "damaged")
 
 

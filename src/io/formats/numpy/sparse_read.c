@@ -96,14 +96,19 @@ static hsp_status begin_coordinates(hsp_reader *reader, const hsp_catalog *catal
     if (stacked != NULL) {
         const hsp_numpy_array *header = stacked->details;
         hsp_array *arrays = ((hsp_stored_matrix *)reader->state)->arrays;
-        if (header->dimensions != 2 || header->sizes[0] != 2 || header->fortran_order) {
-            return hsp_fail(HSP_ERROR_INPUT,
-                            "the coordinates are not a list of rows and one of columns; save the "
-                            "array after reshape((-1, 1)) or tocsr()");
+        const bool one_row = header->sizes[0] == 1 && sizes[0] == 1;
+        if (header->dimensions != 2 ||
+            (!one_row && (header->sizes[0] != 2 || header->fortran_order))) {
+            return hsp_fail(HSP_ERROR_INPUT, "the coordinates are not a list of rows and one of "
+                                             "columns; save the matrix after tocsr()");
+        }
+        if (one_row) {
+            arrays[HSP_OFFSETS] = (hsp_array){0};
+        } else {
+            arrays[HSP_INDICES].position += header->sizes[1] * header->array.type.bytes;
         }
         arrays[HSP_OFFSETS].count = header->sizes[1];
         arrays[HSP_INDICES].count = header->sizes[1];
-        arrays[HSP_INDICES].position += header->sizes[1] * header->array.type.bytes;
     }
     return hsp_begin_coordinates(reader, sizes[0], sizes[1]);
 }
