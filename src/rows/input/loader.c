@@ -45,6 +45,21 @@ static hsp_status check_names(const hsp_team *team, const char *path) {
     return HSP_OK;
 }
 
+static bool is_regular(const char *path) {
+    struct stat about;
+    hsp_input_name name;
+    hsp_resolve_name(path, &name);
+    return stat(name.file, &about) == 0 && S_ISREG(about.st_mode);
+}
+
+/* Some formats go through the whole file to find its shape, which may take long. A pipe that stalls
+ * stays under the time limit. */
+static hsp_status open_on_root(hsp_loader *loader, const char *path, int64_t length) {
+    hsp_reader *reader = &loader->reader;
+    return is_regular(path) ? HSP_LONG_WORK(loader->team, hsp_reader_open(reader, path, length))
+                            : hsp_reader_open(reader, path, length);
+}
+
 static hsp_status share_checksums(hsp_loader *loader) {
     const hsp_team *team = loader->team;
     hsp_reader *reader = &loader->reader;
@@ -62,10 +77,7 @@ static hsp_status share_checksums(hsp_loader *loader) {
 static hsp_status split_file(hsp_loader *loader) {
     const hsp_team *team = loader->team;
     hsp_reader *reader = &loader->reader;
-    struct stat about;
-    hsp_input_name name;
-    hsp_resolve_name(reader->path, &name);
-    const bool regular = stat(name.file, &about) == 0 && S_ISREG(about.st_mode);
+    const bool regular = is_regular(reader->path);
     const hsp_status status =
         team->rank > 0 && regular ? hsp_reader_open(reader, reader->path, reader->length) : HSP_OK;
     HSP_TRY(hsp_agree(team, status == HSP_ERROR_MEMORY ? status : HSP_OK));
@@ -88,10 +100,7 @@ hsp_status hsp_loader_open(hsp_loader *loader, const hsp_team *team, const char 
     *loader = (hsp_loader){.team = team, .reader = {.path = path, .length = length}};
     HSP_TRY(hsp_agree(team, path ? HSP_OK : hsp_fail(HSP_ERROR_INPUT, "the path is NULL")));
     HSP_TRY(hsp_agree(team, check_names(team, path)));
-    HSP_TRY(share_header(loader,
-                         team->rank == 0
-                             ? HSP_LONG_WORK(team, hsp_reader_open(&loader->reader, path, length))
-                             : HSP_OK));
+    HSP_TRY(share_header(loader, team->rank == 0 ? open_on_root(loader, path, length) : HSP_OK));
     return loader->shape.splittable && team->size > 1 ? split_file(loader) : HSP_OK;
 }
 

@@ -81,8 +81,11 @@ class FileTest(unittest.TestCase):
         self.jobs.append((length, str(source), output, judge))
 
     def gives_matrix(self, source, matrix, b=None, x=None):
+        packs = "LIBARCHIVE" in SETTINGS.have
+        ending, read = (".npz", sparse.load_npz) if packs else (".mtx", io.mmread)
+
         def check(output):
-            self.assert_same_matrix(io.mmread(output), matrix)
+            self.assert_same_matrix(read(output), matrix)
             for name, expected in (("b", b), ("x", x)):
                 path = Path(f"{output}.{name}.npy")
                 self.assertEqual(path.exists(), expected is not None, name)
@@ -90,7 +93,7 @@ class FileTest(unittest.TestCase):
                     self.assert_same_vectors(np.load(path), expected)
                     path.unlink()
 
-        self.copies(source, MATRIX, self.name(".mtx"), check)
+        self.copies(source, MATRIX, self.name(ending), check)
 
     def gives_vectors(self, source, vectors):
         def check(output):
