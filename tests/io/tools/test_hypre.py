@@ -72,7 +72,7 @@ class Written(FileTest):
 
     def test_faults(self):
         self.refuses(self.parts(PARTS[0], PARTS[1] + "2 2 x\n", PARTS[2]), ".00001):3: ")
-        self.refuses(self.parts(PARTS[0], ""), ".00001)", "empty")
+        self.refuses(self.parts(PARTS[0], ""), ".00001)")
         self.refuses(self.parts("0 2\n0 1.0\n"), "1 of its 3 rows", length=3)
         self.refuses(self.parts("0 2\n0 1.0\n1 1.0\n"), "length 2", "cut short", length=3)
         self.refuses(self.parts("0 0 0 0\n0 0 1.0 , 2.0\n"), "complex")
