@@ -181,6 +181,10 @@ hsp_status hsp_rows_read_vectors(const hsp_rows *rows, hsp_axis axis, const char
 hsp_status hsp_rows_stored_rhs(const hsp_rows *rows, int *k, double **values);
 /* The initial guess that came with the source, likewise, distributed like the columns. */
 hsp_status hsp_rows_stored_guess(const hsp_rows *rows, int *k, double **values);
+/* The coordinates that came with the source, likewise, as hsp_matrix_set_coordinates takes them.
+ * With none, *dimensions is 0. Declines if a partition file has divided a node between ranks. */
+hsp_status hsp_rows_stored_coordinates(const hsp_rows *rows, int *dimensions, int64_t *local_nodes,
+                                       double **coordinates);
 /* Fails as a write to path would, and changes nothing. */
 hsp_status hsp_check_output(hsp_context *context, const char *path);
 

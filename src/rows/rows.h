@@ -32,6 +32,10 @@ struct hsp_rows {
     double *rhs;     /* row-major, in the distribution before partitioning */
     int guess_count; /* likewise, initial guesses */
     double *guess;
+    /* Coordinates that came with the source, or 0 and NULL. A node has one unknown per dimension,
+     * so they are one number per row, and move like a vector. */
+    int dimensions;
+    double *coordinates;
 
     const char *partitioner; /* NULL until hsp_rows_partition */
     char partitioner_reason[256];

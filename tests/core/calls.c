@@ -44,6 +44,7 @@ TEST(every_function_refuses_a_null_handle_and_keeps_the_first_message) {
     assert_refused(hsp_rows_write_vectors(rows, HSP_AXIS_ROWS, "x.mtx", 1, &number));
     assert_refused(hsp_rows_read_vectors(rows, HSP_AXIS_ROWS, "x.mtx", &k, &values));
     assert_refused(hsp_rows_stored_rhs(rows, &k, &values));
+    assert_refused(hsp_rows_stored_coordinates(rows, &k, &(int64_t){0}, &values));
     assert_refused(hsp_matrix_survey(rows, NULL, &json));
     assert_refused(hsp_matrix_create(rows, NULL, &matrix));
     assert_refused(hsp_matrix_report(matrix, &json));

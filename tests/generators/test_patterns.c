@@ -5,11 +5,27 @@
 #include <math.h>
 #include <omp.h>
 
-static const char *const samples[] = {
-    "poisson2d:7,5",     "poisson3d:4,5,3",  "diffusion7:5",       "diffusion27:3,1,6",
-    "convection7:1,4,5", "elasticity:3,4,2", "cloud:6,5,4",        "cloud-shuffled:7",
-    "rmat:10",           "random:31,90,0.2", "two-four:17,33",     "tile:5:random:6,9,0.4",
-    "poisson2d:1",       "rmat:1",           "tile:3:ones:cloud:3"};
+static const char *const samples[] = {"poisson2d:7,5",
+                                      "poisson3d:4,5,3",
+                                      "diffusion7:5",
+                                      "diffusion27:3,1,6",
+                                      "convection7:1,4,5",
+                                      "elasticity:3,4,2",
+                                      "cloud:6,5,4",
+                                      "cloud-shuffled:7",
+                                      "rmat:10",
+                                      "random:31,90,0.2",
+                                      "two-four:17,33",
+                                      "tile:5:random:6,9,0.4",
+                                      "jumps:9,10,3",
+                                      "layers:4",
+                                      "tets:3,5,4",
+                                      "upwind:5,2,3",
+                                      "solid:4,2,3",
+                                      "solid:1,2,2",
+                                      "poisson2d:1",
+                                      "rmat:1",
+                                      "tile:3:ones:cloud:3"};
 
 static void check_share(const hsp_slab *whole, const hsp_slab *share) {
     const int64_t *offsets = whole->offsets + share->first_row;
@@ -34,7 +50,7 @@ TEST(ranks_and_threads_make_no_difference) {
             for (int rank = 0; rank < ranks; rank++) {
                 hsp_slab share;
                 const hsp_client client = {rank, ranks, .read_file = read_generated};
-                assert_ok(hsp_generate(samples[i], &client, &arena, &share));
+                assert_ok(hsp_generate(samples[i], &client, &arena, &share, NULL));
                 assert_int_equal(share.first_row, next);
                 check_share(&whole, &share);
                 next += share.rows;
@@ -72,6 +88,9 @@ TEST(entry_counts) {
         {"convection7: 2, 3, 4", 24, 7 * 24 - 2 * (6 + 8 + 12), 0},
         {"diffusion27:10", 1000, 28 * 28 * 28, 0},
         {"elasticity:5", 375, 9 * 13 * 13 * 13, 0},
+        {"jumps:10", 1000, 7 * 1000 - 6 * 100, 0},
+        {"tets:10", 1000, 1000 + 6 * 900 + 6 * 810 + 2 * 729, 0},
+        {"solid:5,2,3", 90, 9 * 13 * 4 * 7, 0},
         {"cloud:30", 27000, 27000 * 16.56 * (1 - 1.78 / 30), 0.01},
         {"rmat:14", 16384, 0.87 * 16 * 16384, 0.02},
         {"random:500,2e3,0.1", 500, 100000, 0.01},
@@ -133,6 +152,8 @@ TEST(bad_descriptions_are_refused) {
         {"cloud:-4", "'-4' is not a whole number"},
         {"elasticity:2.5", "'2.5' is not a whole number"},
         {"diffusion7:nan", "'nan' is not a whole number"},
+        {"solid:4,1,4", "at least 2 nodes along y and z"},
+        {"solid:9e15", "entries need at least"},
         {"random:5,5", "a number is missing"},
         {"random:5,5,10", "from 0 to 1"},
         {"rmat:64", "at most 56"},
@@ -149,7 +170,7 @@ TEST(bad_descriptions_are_refused) {
         hsp_arena arena = {0};
         hsp_slab slab;
         const hsp_client client = {.ranks = 2, .read_file = read_generated};
-        assert_fails(hsp_generate(cases[i][0], &client, &arena, &slab), HSP_ERROR_INPUT,
+        assert_fails(hsp_generate(cases[i][0], &client, &arena, &slab, NULL), HSP_ERROR_INPUT,
                      cases[i][1]);
         assert_null(arena.newest);
     }
@@ -161,7 +182,7 @@ TEST(indices_pass_32_bits) {
     hsp_arena arena = {0};
     hsp_slab slab;
     const hsp_client client = {.rank = 7999999, .ranks = 8000000};
-    assert_ok(hsp_generate("poisson3d:2000", &client, &arena, &slab));
+    assert_ok(hsp_generate("poisson3d:2000", &client, &arena, &slab, NULL));
     assert_int_equal(slab.rows, 1000);
     assert_int_equal(slab.columns[count_entries(&slab) - 1], 7999999999);
     assert_int_equal(slab.columns[count_entries(&slab) - 4], 7999999999 - 4000000);

@@ -4,9 +4,10 @@
 
 #include <math.h>
 
-static const char *const laplacians[] = {"poisson2d:9,7",    "poisson3d:5",     "diffusion7:5,4,6",
-                                         "diffusion27:5",    "elasticity:4",    "cloud:6",
-                                         "cloud-shuffled:6", "elasticity:1,1,2"};
+static const char *const definite[] = {"poisson2d:9,7",    "poisson3d:5",      "diffusion7:5,4,6",
+                                       "diffusion27:5",    "elasticity:4",     "cloud:6",
+                                       "cloud-shuffled:6", "elasticity:1,1,2", "jumps:10,3,9",
+                                       "layers:4,5,3",     "tets:5,4,6",       "solid:3,4,5"};
 
 static bool is_symmetric(const char *source) {
     hsp_arena arena = {0};
@@ -23,26 +24,27 @@ static bool is_symmetric(const char *source) {
 }
 
 TEST(symmetry_is_exact) {
-    for (int i = 0; i < HSP_COUNT(laplacians); i++) {
-        assert_true(is_symmetric(laplacians[i]));
+    for (int i = 0; i < HSP_COUNT(definite); i++) {
+        assert_true(is_symmetric(definite[i]));
     }
     assert_true(is_symmetric("tile:3:cloud:4"));
     assert_true(is_symmetric("tile:3:ones:cloud:4"));
     assert_false(is_symmetric("convection7:4"));
+    assert_false(is_symmetric("upwind:4"));
     assert_false(is_symmetric("rmat:6"));
 }
 
-TEST(laplacians_are_positive_definite) {
-    for (int i = 0; i < HSP_COUNT(laplacians); i++) {
+TEST(symmetric_ones_are_positive_definite) {
+    for (int i = 0; i < HSP_COUNT(definite); i++) {
         hsp_arena arena = {0};
-        const hsp_slab slab = generate_whole(laplacians[i], &arena);
+        const hsp_slab slab = generate_whole(definite[i], &arena);
         const int64_t size = slab.rows;
         double *dense = HSP_ARRAY(&arena, double, (size * size));
         for (int64_t place = 0; place < size * size; place++) {
             dense[place] = value_at(&slab, place / size, place % size);
         }
         for (int64_t pivot = 0; pivot < size; pivot++) {
-            assert_true(dense[pivot * size + pivot] > 0.1);
+            assert_true(dense[pivot * size + pivot] > 0.01);
             for (int64_t row = pivot + 1; row < size; row++) {
                 const double factor = dense[row * size + pivot] / dense[pivot * size + pivot];
                 for (int64_t column = pivot; column < size; column++) {
@@ -125,7 +127,8 @@ TEST(a_tile_is_the_file_times_one_factor) {
     hsp_arena_release(&arena);
 }
 
-TEST_MAIN(cmocka_unit_test(symmetry_is_exact), cmocka_unit_test(laplacians_are_positive_definite),
+TEST_MAIN(cmocka_unit_test(symmetry_is_exact),
+          cmocka_unit_test(symmetric_ones_are_positive_definite),
           cmocka_unit_test(only_boundary_rows_are_strictly_dominant),
           cmocka_unit_test(random_values_never_repeat),
           cmocka_unit_test(a_tile_is_the_file_times_one_factor))

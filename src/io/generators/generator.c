@@ -24,6 +24,11 @@ static const generator generators[] = {
     {"random", "M,N,DENSITY", hsp_generate_random},
     {"two-four", "M,N", hsp_generate_two_four},
     {"tile", "COPIES:FILE", hsp_generate_tiles},
+    {"jumps", GRID, hsp_generate_jumps},
+    {"layers", GRID, hsp_generate_layers},
+    {"tets", GRID, hsp_generate_tets},
+    {"upwind", GRID, hsp_generate_upwind},
+    {"solid", GRID, hsp_generate_solid},
 };
 
 static const generator *find_generator(const char *source) {
@@ -54,12 +59,13 @@ const char *hsp_source_file(const char *source) {
 }
 
 hsp_status hsp_generate(const char *source, const hsp_client *client, hsp_arena *arena,
-                        hsp_slab *slab) {
+                        hsp_slab *slab, hsp_generated_vectors *vectors) {
     const generator *found = find_generator(source);
     if (found == NULL) {
         return hsp_fail(HSP_ERROR_INPUT, "%s: there is no such generator", source);
     }
-    const hsp_generator_request request = {source + strlen(found->name) + 1, client, arena, slab};
+    const hsp_generator_request request = {source + strlen(found->name) + 1, client, arena, slab,
+                                           vectors};
     const hsp_status status = found->generate(&request);
     if (status == HSP_ERROR_INPUT) {
         return hsp_fail(status, "%s: %s (%s takes %s)", source, hsp_last_error(), found->name,

@@ -16,6 +16,13 @@ typedef struct hsp_client {
     hsp_status (*admit)(void *user, double rows, double columns, double entries);
 } hsp_client;
 
+/* What some generators give beside the matrix, with one number for each of the slab's rows. */
+typedef struct hsp_generated_vectors {
+    double *rhs;         /* or NULL */
+    int dimensions;      /* 0 without coordinates; else also the number of unknowns of a node */
+    double *coordinates; /* row-major, by node */
+} hsp_generated_vectors;
+
 /* Whether source begins with a generator's name and a colon. */
 bool hsp_is_generator(const char *source);
 
@@ -25,9 +32,10 @@ const char *hsp_generator_name(int index);
 /* The file that a source reads: itself, the one behind a generator, or NULL. */
 const char *hsp_source_file(const char *source);
 
-/* Fills slab, from arena, with the rows that hsp_even_start deals to one rank. Collective only if
- * the client's functions are. */
+/* Fills slab, from arena, with the rows that hsp_even_start deals to one rank; where there are
+ * coordinates, it deals whole nodes. `vectors` comes zeroed, or is NULL if none are wanted.
+ * Collective only if the client's functions are. */
 hsp_status hsp_generate(const char *source, const hsp_client *client, hsp_arena *arena,
-                        hsp_slab *slab);
+                        hsp_slab *slab, hsp_generated_vectors *vectors);
 
 #endif

@@ -12,6 +12,7 @@ typedef struct hsp_generator_request {
     const hsp_client *client;
     hsp_arena *arena;
     hsp_slab *slab;
+    hsp_generated_vectors *vectors; /* may be NULL */
 } hsp_generator_request;
 
 /* Reads up to `most` numbers between commas, the first `sizes` of them whole and positive. */
@@ -53,5 +54,10 @@ hsp_status hsp_generate_rmat(const hsp_generator_request *request);
 hsp_status hsp_generate_random(const hsp_generator_request *request);
 hsp_status hsp_generate_two_four(const hsp_generator_request *request);
 hsp_status hsp_generate_tiles(const hsp_generator_request *request);
+hsp_status hsp_generate_jumps(const hsp_generator_request *request);
+hsp_status hsp_generate_layers(const hsp_generator_request *request);
+hsp_status hsp_generate_tets(const hsp_generator_request *request);
+hsp_status hsp_generate_upwind(const hsp_generator_request *request);
+hsp_status hsp_generate_solid(const hsp_generator_request *request);
 
 #endif

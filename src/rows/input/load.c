@@ -119,13 +119,23 @@ static hsp_status load_generated(request *asked, hsp_arena *arena, hsp_rows **ro
     const hsp_team *team = &context->team;
     hsp_slab slab = {0};
     const hsp_client client = {team->rank, team->size, asked, read_on_every_rank, admit};
-    HSP_TRY(hsp_agree(team, hsp_generate(asked->source, &client, arena, &slab)));
-    HSP_TRY(create_even_rows(context, slab.global_rows, slab.global_columns, rows));
-    hsp_arena_move(arena, &(*rows)->arena, slab.offsets);
-    hsp_arena_move(arena, &(*rows)->arena, slab.columns);
-    hsp_arena_move(arena, &(*rows)->arena, slab.values);
-    (*rows)->slab = slab;
-    return hsp_rows_seal(*rows);
+    hsp_generated_vectors vectors = {0};
+    HSP_TRY(hsp_agree(team, hsp_generate(asked->source, &client, arena, &slab, &vectors)));
+    HSP_TRY(vectors.dimensions > 0
+                ? hsp_rows_create(context, slab.rows, slab.rows, rows)
+                : create_even_rows(context, slab.global_rows, slab.global_columns, rows));
+    hsp_rows *made = *rows;
+    void *const kept[] = {slab.offsets, slab.columns, slab.values, vectors.rhs,
+                          vectors.coordinates};
+    for (int i = 0; i < HSP_COUNT(kept); i++) {
+        hsp_arena_move(arena, &made->arena, kept[i]);
+    }
+    made->slab = slab;
+    made->rhs_count = vectors.rhs != NULL;
+    made->rhs = vectors.rhs;
+    made->dimensions = vectors.dimensions;
+    made->coordinates = vectors.coordinates;
+    return hsp_rows_seal(made);
 }
 
 /* A source with a colon that names no file was probably meant for a generator. */

@@ -1,8 +1,9 @@
-/* Vectors from files, in the rows' present distribution. */
+/* Vectors from files and generators, in the rows' present distribution. */
 #include "comm/entry.h"
 #include "rows/common.h"
 #include "rows/input/loader.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* Gives the caller, in memory of its own, vectors that are in the original distribution. */
@@ -70,4 +71,41 @@ hsp_status hsp_rows_stored_rhs(const hsp_rows *rows, int *k, double **values) {
 hsp_status hsp_rows_stored_guess(const hsp_rows *rows, int *k, double **values) {
     HSP_ENTER(rows);
     return hand_over_stored(rows, HSP_AXIS_COLUMNS, rows->guess_count, rows->guess, k, values);
+}
+
+/* Only a partition from a file can divide a node. A rank's original indices ascend, so it is enough
+ * to look at each node's first and last row. */
+static hsp_status check_whole_nodes(const hsp_rows *rows) {
+    const int64_t *original = rows->axes[HSP_AXIS_ROWS].original;
+    const int size = rows->dimensions;
+    for (int64_t row = 0; original != NULL && row < rows->slab.rows; row += size) {
+        const int64_t last = row + size - 1;
+        if (last >= rows->slab.rows || original[last] / size != original[row] / size) {
+            return hsp_fail(HSP_ERROR_DECLINED,
+                            "the partition divides node %" PRId64 " between ranks, so the "
+                            "coordinates cannot follow; give each %d rows of a node one part",
+                            original[row] / size, size);
+        }
+    }
+    return HSP_OK;
+}
+
+hsp_status hsp_rows_stored_coordinates(const hsp_rows *rows, int *dimensions, int64_t *local_nodes,
+                                       double **coordinates) {
+    HSP_ENTER(rows);
+    HSP_REQUIRE(dimensions);
+    HSP_REQUIRE(local_nodes);
+    HSP_REQUIRE(coordinates);
+    *dimensions = 0;
+    *local_nodes = 0;
+    *coordinates = NULL;
+    if (rows->dimensions == 0) {
+        return HSP_OK;
+    }
+    HSP_TRY(hsp_agree(&rows->context->team, check_whole_nodes(rows)));
+    int k;
+    HSP_TRY(hand_over(rows, HSP_AXIS_ROWS, 1, rows->coordinates, &k, coordinates));
+    *dimensions = rows->dimensions;
+    *local_nodes = rows->slab.rows / rows->dimensions;
+    return HSP_OK;
 }
