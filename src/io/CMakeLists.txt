@@ -34,9 +34,24 @@ message(STATUS "HaloSparse compressed input: ${HSP_HAVE_LIBARCHIVE}")
 
 include(Matio)
 if(HSP_HAVE_MATIO)
+    set(with_matio formats/matlab/matio_library.c formats/matlab/variables.c)
     target_sources(hsp_objects PRIVATE formats/matlab/binary_read.c formats/matlab/check.c
-                   formats/matlab/matio_library.c)
-    set_property(SOURCE formats/matlab/matio_library.c TARGET_DIRECTORY hsp_objects PROPERTY
+                   formats/matlab/isolated.c ${with_matio})
+
+    # Reads version 7.3 in a process of its own. It takes only MPI's header, and lies beside the
+    # library, which finds it there.
+    add_executable(halosparse-read-matlab formats/matlab/helper.c ${with_matio} ../base/status.c)
+    target_include_directories(halosparse-read-matlab PRIVATE .. ${PROJECT_SOURCE_DIR}/include)
+    target_include_directories(halosparse-read-matlab SYSTEM PRIVATE ${MATIO_INCLUDE_DIR}
+                               ${MPI_C_INCLUDE_DIRS})
+    find_package(Threads REQUIRED)
+    target_link_libraries(halosparse-read-matlab PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+    set_target_properties(halosparse-read-matlab PROPERTIES
+                          RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+    install(TARGETS halosparse-read-matlab DESTINATION ${CMAKE_INSTALL_LIBDIR})
+
+    set_property(SOURCE formats/matlab/matio_library.c
+                 TARGET_DIRECTORY hsp_objects halosparse-read-matlab PROPERTY
                  COMPILE_DEFINITIONS HSP_MATIO_NAME="${matio_name}" HSP_MATIO_FOLDER="${matio_folder}")
     target_include_directories(hsp_objects SYSTEM PRIVATE ${MATIO_INCLUDE_DIR} ${ZLIB_INCLUDE_DIRS})
     target_link_libraries(hsp_objects PUBLIC ${ZLIB_LIBRARIES})

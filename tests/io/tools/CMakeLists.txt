@@ -12,6 +12,13 @@ foreach(part LIBARCHIVE MATIO)
     endif()
 endforeach()
 
+if(HSP_HAVE_MATIO)
+    add_executable(io_write_with_matio write_with_matio.c)
+    target_include_directories(io_write_with_matio SYSTEM PRIVATE ${MATIO_INCLUDE_DIR})
+    target_link_libraries(io_write_with_matio PRIVATE ${MATIO_LIBRARY})
+    list(APPEND arguments --matio $<TARGET_FILE:io_write_with_matio>)
+endif()
+
 # hypre must have been built with this build's MPI, as Debian's is with Open MPI.
 find_path(HYPRE_INCLUDE_DIR HYPRE_IJ_mv.h PATH_SUFFIXES hypre)
 find_library(HYPRE_LIBRARY HYPRE)

@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 
 parser = argparse.ArgumentParser()
-for option in ("--copier", "--command", "--hypre"):
+for option in ("--copier", "--command", "--hypre", "--matio"):
     parser.add_argument(option, type=os.path.abspath)
 parser.add_argument("--mpiexec", default="mpiexec")
 parser.add_argument("--have", action="append", default=[])

@@ -2,6 +2,7 @@
 
 import gzip
 import struct
+import subprocess
 import warnings
 from pathlib import Path
 
@@ -72,6 +73,29 @@ class Matlab(FileTest):
                     struct.pack("2i", *sizes), struct.pack("2i", 10**9, 10**9), 1
                 )
                 self.refuses(self.put(absurd, ".mat"), "damaged")
+
+    def version_7_3(self):
+        name = self.name(".mat")
+        if subprocess.run([SETTINGS.matio, name], check=False).returncode != 0:
+            self.skipTest("this matio has no HDF5")
+        return Path(name)
+
+    def test_version_7_3(self):
+        path = self.version_7_3()
+        matrix = sparse.csr_matrix([[4, 0, 6], [0, 5, 0], [0, 0, 1]])
+        self.gives_matrix(path, matrix, b=[1, 2, 3])
+        self.gives_vectors(f"{path}:Problem.b", [1, 2, 3])
+        self.refuses(self.put(path.read_bytes()[:3000], ".mat"), "damaged or cut short")
+        if "LIBARCHIVE" in SETTINGS.have:
+            self.refuses(self.put(gzip.compress(path.read_bytes())), "unpacked")
+
+    def test_damage_that_hdf5_does_not_survive(self):
+        """The length of the global heap's first object is raised. With the first change HDF5 1.10
+        loops for ever, and with the second it overruns its buffer."""
+        whole = self.version_7_3().read_bytes()
+        length = whole.index(b"GCOL") + 24
+        for place in length, length + 2:
+            self.refuses(self.put(whole[:place] + b"\xff" + whole[place + 1 :], ".mat"), "damaged")
 
     def test_files_from_matlab(self):
         paths = sorted((Path(io.matlab.__file__).parent / "tests/data").glob("test*_[4-8].*.mat"))
