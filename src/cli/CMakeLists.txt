@@ -7,6 +7,7 @@ add_library(hsp_command_objects OBJECT
     arguments/nearest.c arguments/reference.c
     commands/convert.c commands/info.c commands/multiply.c commands/outcome.c commands/partition.c
     commands/solve.c
+    commands/bench/arrays.c commands/bench/solution.c
     commands/bench/bench.c commands/bench/check.c commands/bench/iteration.c commands/bench/plan.c
     commands/bench/probe.c commands/bench/product.c commands/bench/setup.c commands/bench/syntax.c commands/bench/table.c
     commands/bench/timing.c commands/bench/trial.c commands/bench/update.c

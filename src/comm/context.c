@@ -138,6 +138,7 @@ hsp_status hsp_context_report(hsp_context *context, const char **json) {
     cJSON_AddStringToObject(report, "device", device->ops->name);
     cJSON_AddStringToObject(report, "device_name", device->model);
     cJSON_AddStringToObject(report, "device_reason", context->device_reason);
+    cJSON_AddNumberToObject(report, "peak_bytes", (double)device->peak_bytes);
     char host[MPI_MAX_PROCESSOR_NAME];
     int length;
     MPI_Get_processor_name(host, &length);

@@ -80,6 +80,8 @@ struct hsp_device {
     uint64_t identity; /* equal for ranks that share a GPU */
     int multiprocessors;
     int64_t cache_bytes;
+    int64_t pooled_bytes; /* that all pools hold on it */
+    int64_t peak_bytes;   /* the most that they have held at once */
 
     /* Unless NULL, asked while the host waits. It ends the wait by failing the device. */
     void (*watch)(void *watcher, double seconds_waited);

@@ -7,6 +7,7 @@ from harness import SETTINGS, CommandTest, main, strict_json
 
 KEYS = {"source", "op", "k", "precision", "format", "time_us", "setup_ms", "bytes", "error"}
 MORE_KEYS = {"chosen", "variant", "rows", "nnz", "compile_ms", "first_product_ms"}
+SOLVE_KEYS = {"solve_ms", "again_ms", "cold_ms", "iterations", "residual"}
 
 
 class Measurements(CommandTest):
@@ -64,6 +65,33 @@ class Measurements(CommandTest):
         self.assertIn("too soon", easy["declined"])
         self.assertNotIn("time_us", oblong | easy)
         self.assertIn("time_us", timed)
+
+    def test_a_solve_is_that_of_the_solve_command(self):
+        for ranks, source in (1, "jumps:12"), (3, "solid:5"):
+            (timed,) = self.bench(f"{source} --op solve", ranks=ranks)
+            solved = self.result("solve", source, ranks=ranks)
+            self.assertLessEqual(KEYS | MORE_KEYS | SOLVE_KEYS, set(timed))
+            self.assertEqual((timed["op"], timed["format"]), ("solve", "auto"))
+            for key in "iterations", "method", "precond":
+                self.assertEqual(timed[key], solved[key])
+            self.assertLessEqual(timed["residual"], 1e-8)
+            self.assertAlmostEqual(timed["time_us"] / 1e3, timed["setup_ms"] + timed["solve_ms"])
+
+    def test_a_solve_s_peak_is_its_own(self):
+        formats = "auto:method=gmres:restart=200,auto:method=cg"
+        line = f"poisson3d:16 --op spmv,solve --precond jacobi --formats {formats}"
+        product, wide, _, narrow = self.bench(line)
+        vector = 8 * 16**3
+        self.assertGreater(wide["bytes"], 200 * vector)
+        self.assertTrue(product["bytes"] + 3 * vector < narrow["bytes"] < 100 * vector, narrow)
+
+    def test_a_solve_that_falls_short_has_no_time(self):
+        line = "random:5,9,0.5 jumps:12 --op solve --max-iterations 2"
+        oblong, short = self.bench(line, status=3)
+        self.assertIn("square", oblong["declined"])
+        self.assertIn("iteration", short["failed"])
+        self.assertFalse({"time_us", "solve_ms"} & (oblong | short).keys())
+        self.assertRegex(self.text("bench", "tets:5", "--op", "solve"), r"solve \S+ \S+, again")
 
     def test_a_bad_source_loses_no_earlier_result(self):
         line = "poisson2d:4 gone.mtx --format auto"

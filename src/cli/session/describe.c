@@ -12,6 +12,7 @@ hsp_status describe_context(session *run) {
     TRY(agree(hsp_context_report(run->context, &report)));
     TRY(json_merge(run->result, report));
     cJSON_DeleteItemFromObject(run->result, "timed_out"); /* it may yet, and "error" then says so */
+    cJSON_DeleteItemFromObject(run->result, "peak_bytes"); /* it is only one rank's */
     return HSP_OK;
 }
 

@@ -106,19 +106,20 @@ const command bench_command = {
     .operands = "SOURCE...",
     .least_operands = 1,
     .most_operands = INT_MAX,
-    .summary = "Check and time products, iterations, set-up and updates in each format",
+    .summary = "Check and time products, iterations, set-up, updates and solves in each format",
     .example = "diffusion27:64 cloud:48 --op spmv,cg --precision f64,f32",
     .scopes = "context partition matrix solver",
     .flags =
         {[BENCH_OP] = {"op", 0, "A,B",
                        "Any of spmv, spmm, cg (an iteration of --method), setup (from CSR "
-                       "arrays) and update (new values). [spmv, or spmm with --k]"},
+                       "arrays), update (new values) and solve (set-up and a whole solve). [spmv, "
+                       "or spmm with --k]"},
          [BENCH_K] = {"k", 'k', "N,N", "The columns for spmm [32] and for cg [1]."},
          [BENCH_LAYOUT] = {"layout", 0, "A,B",
                            "How those columns are stored: row-major or column-major. [row-major]"},
          [BENCH_FORMATS] = {"formats", 0, "A,B",
                             "The formats. Each may carry matrix and solver options, as in "
-                            "csr-adaptive:graphs=off. [all but tune]"},
+                            "csr-adaptive:graphs=off. [all but tune; for solve alone, auto]"},
          [BENCH_FORMAT] = {"format", 0, "A,B", "The same as --formats."},
          [BENCH_PRECISION] = {"precision", 0, "A,B", "The precisions. [f64]"},
          [BENCH_SECONDS] = {"seconds", 0, "X", "The time to spend on each timing. [0.05]"}},

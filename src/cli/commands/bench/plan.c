@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const operation_names[OP_COUNT] = {"spmv", "spmm", "cg", "setup", "update"};
+const char *const operation_names[OP_COUNT] = {"spmv", "spmm", "cg", "setup", "update", "solve"};
 const char *const layout_names[2] = {
     [HSP_ROW_MAJOR] = "row-major", [HSP_COLUMN_MAJOR] = "column-major"};
 
@@ -32,6 +32,14 @@ static hsp_status plan_precisions(const char *text, plan *made) {
         TRY(status);
     }
     return HSP_OK;
+}
+
+bool shares_matrix(const operation_group *operations) {
+    bool shares = false;
+    for (operation op = OP_SPMV; op < OP_SOLVE; op++) {
+        shares |= operations->runs[op];
+    }
+    return shares;
 }
 
 /* One column has only one layout. */
@@ -106,7 +114,9 @@ hsp_status plan_create(const arguments *given, plan *made) {
     }
     TRY(plan_groups(values[BENCH_OP], values[BENCH_K], values[BENCH_LAYOUT], made));
     TRY(plan_precisions(values[BENCH_PRECISION], made));
-    return plan_formats(values[BENCH_FORMATS] ? values[BENCH_FORMATS] : values[BENCH_FORMAT], made);
+    const char *formats = values[BENCH_FORMATS] ? values[BENCH_FORMATS] : values[BENCH_FORMAT];
+    const bool only_solves = made->group_count == 1 && !shares_matrix(&made->groups[0]);
+    return plan_formats(formats == NULL && only_solves ? "auto" : formats, made);
 }
 
 void plan_release(plan *made) {

@@ -22,6 +22,7 @@ typedef enum operation {
     OP_CG,
     OP_SETUP,
     OP_UPDATE,
+    OP_SOLVE, /* makes matrices of its own */
     OP_COUNT
 } operation;
 
@@ -34,6 +35,9 @@ typedef struct operation_group {
     hsp_layout layout;
     bool runs[OP_COUNT];
 } operation_group;
+
+/* Whether any of them runs on the group's matrix. */
+bool shares_matrix(const operation_group *operations);
 
 typedef struct plan {
     double seconds; /* to spend on each timing */

@@ -31,6 +31,11 @@ static void write_figures(FILE *out, const cJSON *result) {
     fprintf(out, "%11.2f us  set-up %7s  %7s  error %.0e", json_number(result, "time_us"),
             as_duration(json_number(result, "setup_ms") / 1e3).text,
             as_bytes(json_number(result, "bytes")).text, json_number(result, "error"));
+    if (json_item(result, "solve_ms") != NULL) {
+        fprintf(out, "  solve %s, again %s",
+                as_duration(json_number(result, "solve_ms") / 1e3).text,
+                as_duration(json_number(result, "again_ms") / 1e3).text);
+    }
     if (json_item(result, "residual") != NULL) {
         fprintf(out, "  residual %.2e after %.0f", json_number(result, "residual"),
                 json_number(result, "iterations"));

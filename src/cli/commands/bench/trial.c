@@ -7,7 +7,7 @@
 
 static hsp_status (*const measures[OP_COUNT])(trial *) = {
     [OP_SPMV] = measure_product, [OP_SPMM] = measure_product,  [OP_CG] = measure_iteration,
-    [OP_SETUP] = measure_setup,  [OP_UPDATE] = measure_update,
+    [OP_SETUP] = measure_setup,  [OP_UPDATE] = measure_update, [OP_SOLVE] = measure_solve,
 };
 
 /* Makes the matrix and its vectors. It waits for the final kernels, which are to be timed. */
@@ -32,10 +32,11 @@ static hsp_status set_up(trial *current, const char *precision, const operation_
 }
 
 /* The matrix is described after the operation, which may have compiled kernels or built a second
- * format. An update describes it beforehand, since it ends with a rebuilt one. */
+ * format. An update describes it beforehand, since it ends with a rebuilt one, and a solve
+ * describes its own. */
 static hsp_status measure(trial *current, operation op) {
     const hsp_status status = agree(measures[op](current)); /* ends the job if a rank is lost */
-    if (op != OP_UPDATE) {
+    if (op != OP_UPDATE && op != OP_SOLVE) {
         TRY(describe_matrix(current->run, current->result, "chosen"));
     }
     const double compiling = json_number(current->result, "compile_seconds");
@@ -64,7 +65,8 @@ hsp_status run_contender(trial *current, const cJSON *source, const char *precis
     cJSON_AddStringToObject(shared, "format", current->entry->name);
     cJSON_AddStringToObject(shared, "precision", precision);
     progress_stage("setting up");
-    const hsp_status ready = set_up(current, precision, operations, shared);
+    const hsp_status ready =
+        shares_matrix(operations) ? set_up(current, precision, operations, shared) : HSP_OK;
     if (ready != HSP_OK) {
         record_failure(shared, ready);
     }

@@ -31,6 +31,7 @@ hsp_status measure_product(trial *current);
 hsp_status measure_iteration(trial *current);
 hsp_status measure_setup(trial *current);
 hsp_status measure_update(trial *current);
+hsp_status measure_solve(trial *current);
 
 /* Before the rows are partitioned. The session's pool owns the arrays. */
 hsp_status prepare_updates(trial *current);
