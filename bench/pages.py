@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import method_tables
+import solve_tables
 import spmm_tables
 import study_tables
 from figures import Book
@@ -49,6 +50,8 @@ BLOCKS: dict[str, tuple[str, Callable[[Book], str]]] = {
     "cg": ("cg", lambda book: rival_table(book, "cg", SYSTEMS, "textbook", *SOLVERS)),
     "cpu-cg": ("cpu", lambda book: rival_table(book, "cpu", [CPU_SYSTEM], "petsc", *SOLVERS)),
     "cpu-spmv": ("cpu", lambda b: rival_table(b, "cpu", [CPU_STENCIL], "csr-adaptive", "crsd")),
+    "solve": ("solve", solve_tables.hypre_table),
+    "solve-gpu": ("solve-gpu", solve_tables.gpu_table),
     "methods": ("methods", method_tables.method_table),
     "many": ("methods", method_tables.many_table),
     "spmm": ("spmm", spmm_tables.main_table),

@@ -18,6 +18,7 @@ NEEDS = {
     "halosparse": "",
     "cg-vs-textbook": " with CUDA",
     "cg-vs-petsc": " with PETSc",
+    "solve-vs-hypre": " with hypre",
     "dense-cublas": " with CUDA",
 }
 

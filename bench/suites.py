@@ -34,6 +34,12 @@ SPMM_SMALL_KS = (32, 128)
 METHOD_SYSTEM = "diffusion7:256"
 MANY_SYSTEM = "cloud:120"
 MANY = 8
+CPU_SOLVES = ("jumps:96", "solid:40", "poisson3d:96", "layers:96", "tets:80", "upwind:80")
+GPU_SOLVES = (
+    *("poisson3d:256", "poisson2d:3000", "jumps:200", "layers:200", "tets:160", "upwind:200"),
+    *("solid:80", "poisson3d:48"),
+)
+MULTIGRID = "auto"
 
 # The sparsity study. Each matrix is square.
 FULL_SIZE = "two-four:8192,8192"
@@ -119,6 +125,10 @@ SUITES = {
         Job((MANY_SYSTEM,), ("auto",), op="cg", ks=(1, MANY)),
     ],
     "cg": [Job(SYSTEMS, ("auto", "csr-adaptive"), program="cg-vs-textbook")],
+    "solve": [
+        Job(CPU_SOLVES, (MULTIGRID,), program="solve-vs-hypre", device="cpu", ranks=2, threads=1)
+    ],
+    "solve-gpu": [Job(GPU_SOLVES, (MULTIGRID,), op="solve")],
     "setup": [Job((*LARGE, *SMALL), ("auto",), op="setup")],
     "update": [Job(LARGE, ("auto",), op="update")],
     "cpu": [

@@ -6,9 +6,11 @@ from functools import cache
 
 import study
 from figures import Book, mean_of, ratio
+from solve_tables import FIRST, lead
 from spmm_tables import full_size
 from suites import (
     COLUMN_MAJOR,
+    CPU_SOLVES,
     CPU_STENCIL,
     CPU_SYSTEM,
     CUSPARSE,
@@ -79,6 +81,10 @@ def over_dense(book: Book, _source: str) -> float | None:
     return full_size(book).speedup("two-four", ["cublas"])
 
 
+def over_hypre(book: Book, source: str) -> float | None:
+    return lead(book.case("solve", source), FIRST)
+
+
 @cache
 def held_out_losses(book: Book) -> dict[str, float]:
     subjects = study.corpus(book)
@@ -146,6 +152,7 @@ TARGETS: list[Target] = [
     (Measure("sparsity: two-four over dense cuBLAS", over_dense), "each", [FULL_SIZE], 1),
     (speedup("cpu", "auto", ["petsc"]), "each", [CPU_SYSTEM], 1),
     (speedup("cpu", "crsd", ["csr-adaptive"]), "each", [CPU_STENCIL], 1.4),
+    (Measure("solve: set-up and solve over best hypre", over_hypre), "each", CPU_SOLVES[:2], 1.3),
 ]
 
 

@@ -16,28 +16,19 @@ static double time_solve(const contestant *who, int iterations) {
         snprintf(options, sizeof options, "keep=last max-iterations=%d", iterations);
         require(hsp_solver_set_options(who->solver, options));
     }
-    MPI_Barrier(MPI_COMM_WORLD);
-    const double start = MPI_Wtime();
+    const double start = start_clock();
     if (who->solver) {
         const hsp_status status = hsp_solve(who->solver, who->b, who->x);
         require(status == HSP_NOT_CONVERGED ? HSP_OK : status);
     } else {
         baseline_solve(who->baseline, iterations);
     }
-    double seconds = MPI_Wtime() - start;
-    MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-    return seconds;
+    return seconds_since(start);
 }
 
 static double residual_after(const contestant *who, int iterations) {
     time_solve(who, iterations);
     return who->solver ? hsp_solver_residual(who->solver) : baseline_residual(who->baseline);
-}
-
-static int ascending(const void *left, const void *right) {
-    const double a = *(const double *)left;
-    const double b = *(const double *)right;
-    return (a > b) - (a < b);
 }
 
 outcome time_iteration(const contestant *who, int pairs) {
@@ -52,8 +43,7 @@ outcome time_iteration(const contestant *who, int pairs) {
         const double short_seconds = time_solve(who, SHORT_SOLVE);
         differences[pair] = time_solve(who, LONG_SOLVE) - short_seconds;
     }
-    qsort(differences, pairs, sizeof *differences, ascending);
-    found.seconds = differences[pairs / 2] / (LONG_SOLVE - SHORT_SOLVE);
+    found.seconds = median(differences, pairs) / (LONG_SOLVE - SHORT_SOLVE);
     free(differences);
     return found;
 }

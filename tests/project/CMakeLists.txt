@@ -61,6 +61,12 @@ foreach(name layers benchmark studies toolchain)
              COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
     hsp_test_properties(project.${name} LABELS project)
 endforeach()
+if(TARGET solve-vs-hypre)
+    add_test(NAME project.solve-vs-hypre
+             COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_hypre_comparison.py
+                     ${PROJECT_BINARY_DIR} ${MPIEXEC_EXECUTABLE})
+    hsp_test_properties(project.solve-vs-hypre LABELS project)
+endif()
 set_property(TEST project.benchmark project.layers project.studies APPEND PROPERTY
              ENVIRONMENT HSP_BINARY_DIR=${PROJECT_BINARY_DIR})
 set_property(TEST project.toolchain APPEND PROPERTY ENVIRONMENT HSP_CMAKE=${CMAKE_COMMAND}

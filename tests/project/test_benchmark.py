@@ -16,7 +16,7 @@ import pages  # noqa: E402
 import runner  # noqa: E402
 import store  # noqa: E402
 from figures import Book  # noqa: E402
-from suites import CUSPARSE, LARGE, OURS, TILES, Job, label  # noqa: E402
+from suites import CUSPARSE, LARGE, MULTIGRID, OURS, TILES, Job, label  # noqa: E402
 
 # Stands in for the command. Each format takes 100 us.
 STAND_IN = """
@@ -81,6 +81,18 @@ class Benchmark(unittest.TestCase):
         self.assertIn("| 20.0 | never |", text)
         self.save([set_up("poisson3d:256")], device="Another", suite="setup")
         self.assertIsNone(Book(self.folder).products_to_pay_off("poisson3d:256"))
+
+    def test_hypre_s_best_is_chosen_for_each_column(self):
+        def solve(name, setup, once):
+            figures = {"setup_ms": setup, "solve_ms": once, "again_ms": once, "iterations": 9}
+            return result("jumps:96", name, op="solve", time_us=1e3 * (setup + once), **figures)
+
+        rivals = [solve("hypre:lean", 100, 500), solve("hypre:strong", 700, 200)]
+        rivals.append(result("jumps:96", "hypre:lost", op="solve", declined="no convergence"))
+        self.save([*rivals, solve(MULTIGRID, 50, 250)], suite="solve")
+        row = "| lean | 100 + 500 (9) | 50.0 + 250 (9) | 2.00× | 200 | 250 | **0.80× (slower)** |"
+        self.assertIn(row, pages.block(Book(self.folder), "solve"))
+        self.assertRegex(self.command("check").stdout, r"open +2.000 >= 1.3 +solve: .*1 measured")
 
     def test_no_speedup_over_part_of_the_baseline(self):
         self.save([r for r in contest("rmat:22", 100) if r["format"] != "cusparse-sell"])
@@ -148,6 +160,10 @@ class Benchmark(unittest.TestCase):
         store.add(self.folder, "setup", runner.measure(setting, job, "cloud:8"))
         self.assertGreater(Book(self.folder).setup_per_entries("cloud:8"), 0)
         self.assertIsNotNone(Book(self.folder).upload_in_copies("cloud:8"))
+        job = Job(("poisson3d:48",), (MULTIGRID,), op="solve", device="cpu", threads=1)
+        store.add(self.folder, "solve-gpu", runner.measure(setting, job, "poisson3d:48"))
+        row = r"poisson3d:48 \| 0.760 \| \S+ \+ \S+ \(\d+\)( \| [\d,.]+){3} \|"
+        self.assertRegex(pages.block(Book(self.folder), "solve-gpu"), row)
 
     @unittest.skipUnless(importlib.util.find_spec("matplotlib"), "needs Matplotlib")
     def test_render_keeps_the_prose_and_draws_the_chart(self):

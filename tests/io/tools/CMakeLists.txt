@@ -19,13 +19,10 @@ if(HSP_HAVE_MATIO)
     list(APPEND arguments --matio $<TARGET_FILE:io_write_with_matio>)
 endif()
 
-# hypre must have been built with this build's MPI, as Debian's is with Open MPI.
-find_path(HYPRE_INCLUDE_DIR HYPRE_IJ_mv.h PATH_SUFFIXES hypre)
-find_library(HYPRE_LIBRARY HYPRE)
-if(HYPRE_INCLUDE_DIR AND HYPRE_LIBRARY AND NOT mpich IN_LIST MPI_C_LIB_NAMES)
+include(Hypre)
+if(TARGET hsp_hypre)
     add_executable(io_print_with_hypre print_with_hypre.c)
-    target_include_directories(io_print_with_hypre SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
-    target_link_libraries(io_print_with_hypre PRIVATE ${HYPRE_LIBRARY} MPI::MPI_C)
+    target_link_libraries(io_print_with_hypre PRIVATE hsp_hypre)
     list(APPEND arguments --hypre $<TARGET_FILE:io_print_with_hypre>)
 endif()
 

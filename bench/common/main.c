@@ -1,37 +1,10 @@
-/* Prints one JSON object, with results in the shape of `halosparse bench --op cg --json`. */
-#include "baseline.h"
-#include "compare.h"
+/* Prints one JSON object, with results in the shape of `halosparse bench --json`. */
+#include "comparison.h"
 
 #include <getopt.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-void give_up(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
-    va_end(arguments);
-    fputc('\n', stderr);
-    MPI_Abort(MPI_COMM_WORLD, 2);
-    abort();
-}
-
-void *allocate(int64_t count, size_t size) {
-    void *memory = calloc(count + 1, size);
-    if (!memory) {
-        give_up("out of host memory");
-    }
-    return memory;
-}
-
-void require(hsp_status status) {
-    if (status != HSP_OK) {
-        give_up("%s%s", status == HSP_ERROR_UNAVAILABLE ? "cannot run here: " : "",
-                hsp_last_error());
-    }
-}
 
 static void set_formats(comparison *self, char *list) {
     self->format_count = 0;
@@ -39,7 +12,11 @@ static void set_formats(comparison *self, char *list) {
         if (self->format_count == MOST_FORMATS) {
             give_up("--formats takes at most %d formats", MOST_FORMATS);
         }
-        self->formats[self->format_count++] = strsep(&list, ",");
+        const char *format = strsep(&list, ",");
+        if (strlen(format) > OPTIONS_SIZE / 2) {
+            give_up("a format and its options may have %d characters", OPTIONS_SIZE / 2);
+        }
+        self->formats[self->format_count++] = format;
     }
 }
 
@@ -90,8 +67,10 @@ static void print_report(const comparison *self) {
 int main(int argc, char **argv) {
     int threading;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
-    comparison self = {
-        .formats = {"auto"}, .format_count = 1, .repeats = 7, .results = cJSON_CreateArray()};
+    comparison self = {.formats = {"auto"},
+                       .format_count = 1,
+                       .repeats = default_repeats,
+                       .results = cJSON_CreateArray()};
     read_flags(&self, argc, argv);
     require(hsp_context_create(MPI_COMM_WORLD, baseline_context_options, &self.context));
     for (int source = optind; source < argc; source++) {
