@@ -181,7 +181,10 @@ hsp_status hsp_rows_read_vectors(const hsp_rows *rows, hsp_axis axis, const char
 hsp_status hsp_rows_stored_rhs(const hsp_rows *rows, int *k, double **values);
 /* The initial guess that came with the source, likewise, distributed like the columns. */
 hsp_status hsp_rows_stored_guess(const hsp_rows *rows, int *k, double **values);
-/* The coordinates that came with the source, likewise, as hsp_matrix_set_coordinates takes them.
+/* Before partitioning, reads a table with the coordinates of each node, or of each row. A node has
+ * the context's block-size of rows, or else as many as the pattern and the table show. */
+hsp_status hsp_rows_read_coordinates(hsp_rows *rows, const char *path);
+/* Gives those, or the source's own, like its vectors and as hsp_matrix_set_coordinates takes them.
  * With none, *dimensions is 0. Declines if a partition file has divided a node between ranks. */
 hsp_status hsp_rows_stored_coordinates(const hsp_rows *rows, int *dimensions, int64_t *local_nodes,
                                        double **coordinates);
@@ -244,6 +247,15 @@ hsp_status hsp_matrix_set_values(hsp_matrix *matrix, const double *values);
  * like x. They outlast new values, and k = 0 removes them. A constant null space needs no call. */
 hsp_status hsp_matrix_set_null_space(hsp_matrix *matrix, int k, const double *vectors);
 
+/* Collective. Gives multigrid the places of this rank's nodes, from which it takes the rigid-body
+ * modes of a solid. A node is local_rows / local_nodes adjacent rows, the displacements first. The
+ * coordinates are doubles on the host or the device, row-major. 0 dimensions remove them. */
+hsp_status hsp_matrix_set_coordinates(hsp_matrix *matrix, int dimensions, int64_t local_nodes,
+                                      const double *coordinates);
+/* Collective. Gives multigrid, in place of those modes, up to 16 vectors that A nearly annuls away
+ * from its boundary. They are laid out like a null space, and k = 0 removes them. */
+hsp_status hsp_matrix_set_near_null_space(hsp_matrix *matrix, int k, const double *vectors);
+
 /* Collective, but reports only this rank's errors. Queues y = alpha A x + beta y on the context's
  * stream. x and y are device pointers that do not overlap. With beta = 0, y is not read. */
 hsp_status hsp_spmv(hsp_matrix *matrix, double alpha, const void *x, double beta, void *y);
@@ -267,6 +279,13 @@ hsp_status hsp_solver_create(hsp_matrix *matrix, const char *options, hsp_solver
 void hsp_solver_destroy(hsp_solver *solver);
 /* Collective. Changes the options named and keeps the rest. */
 hsp_status hsp_solver_set_options(hsp_solver *solver, const char *options);
+
+/* Collective. Does now the set-up that the next solve would do, after new values or options, and
+ * waits. So it can be timed, and its errors seen. */
+hsp_status hsp_solver_set_up(hsp_solver *solver);
+/* Collective. z = M^-1 r with the solver's preconditioner, for a Krylov method of the caller's. r
+ * and z are host or device pointers that do not overlap. It waits. */
+hsp_status hsp_solver_precondition(hsp_solver *solver, const void *r, void *z);
 
 /* Collective. Solves A x = b, at host or device pointers, and waits. x is read only with
  * guess=given. Returns HSP_OK only if |b - A x| <= max(rtol |b|, atol), recomputed from x, in the

@@ -15,9 +15,12 @@ static hsp_status set_up(hsp_context *context, const linear_system *system, cons
     write_matrix_options(options, format);
     hsp_status status = hsp_matrix_from_csr(context, system->count, system->count, system->offsets,
                                             system->columns, system->values, options, matrix);
+    status = status ? status
+                    : hsp_matrix_set_coordinates(*matrix, system->dimensions, system->nodes,
+                                                 system->coordinates);
     char wanted[64];
-    snprintf(wanted, sizeof wanted, "method=%s rtol=%g", system->symmetric ? "cg" : "bicgstab",
-             TOLERANCE);
+    snprintf(wanted, sizeof wanted, "method=%s precond=amg rtol=%g",
+             system->symmetric ? "cg" : "bicgstab", TOLERANCE);
     write_solver_options(options, wanted, format);
     status = status ? status : hsp_solver_create(*matrix, options, solver);
     return status;

@@ -1,1 +1,2 @@
-target_sources(hsp_objects PRIVATE device.c f16.c f32.c f64.c loops.c run.c scan_sort.c)
+target_sources(hsp_objects PRIVATE
+    device.c f16.c f32.c f64.c loops.c run.c scan_sort.c sparse_product.c)

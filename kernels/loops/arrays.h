@@ -24,6 +24,39 @@ HSP_LOOP(gather_indices) {
     p->to[item] = p->from[p->places[item]];
 }
 
+typedef struct gather_items_arguments {
+    const void *from;
+    const int32_t *places;
+    int words; /* of 4 bytes in an item */
+    void *to;
+} gather_items_arguments;
+
+HSP_LOOP(gather_items) {
+    const char *from = (const char *)p->from + (int64_t)p->places[item] * p->words * 4;
+    char *to = (char *)p->to + item * p->words * 4;
+    for (int64_t word = 0; word < p->words; word++) {
+        memcpy(to + word * 4, from + word * 4, 4);
+    }
+}
+
+typedef struct fill_multiples_arguments {
+    int32_t step;
+    int32_t *array;
+} fill_multiples_arguments;
+
+HSP_LOOP(fill_multiples) {
+    p->array[item] = (int32_t)item * p->step;
+}
+
+typedef struct list_row_lengths_arguments {
+    hsp_csr a;
+    int32_t *lengths;
+} list_row_lengths_arguments;
+
+HSP_LOOP(list_row_lengths) {
+    p->lengths[item] = hsp_csr_length(&p->a, (int32_t)item);
+}
+
 typedef struct expand_rows_arguments {
     hsp_csr a;
     int32_t *rows; /* per entry */

@@ -114,6 +114,11 @@ HSP_LOOP_FUNCTION void store_element(void *array, int64_t index, bool single, do
     }
 }
 
+/* For loops that run within a solve's iterations. */
+HSP_LOOP_FUNCTION bool has_stopped(const int *stop) {
+    return stop != NULL && *stop != 0;
+}
+
 #define HSP_NO_SLOT INT32_MIN /* of an entry that is missing, and so 0 */
 
 /* Some entries of a block, left where its format keeps them. */

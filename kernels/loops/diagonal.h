@@ -185,7 +185,7 @@ typedef struct apply_blocks_arguments {
 
 /* An item is an element of z = inverses r, for k packed columns. */
 HSP_LOOP(apply_blocks) {
-    if (p->stop != NULL && *p->stop) {
+    if (has_stopped(p->stop)) {
         return;
     }
     const int32_t row = (int32_t)(p->k == 1 ? item : item / p->k);

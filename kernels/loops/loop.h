@@ -15,9 +15,48 @@
 #include <stdint.h>
 
 #define HSP_LOOPS(X)                                                                               \
+    /* amg/aggregates.h */                                                                         \
+    X(draw_keys)                                                                                   \
+    X(spread_keys)                                                                                 \
+    X(elect_roots)                                                                                 \
+    X(mark_roots)                                                                                  \
+    X(label_roots)                                                                                 \
+    X(join_aggregates)                                                                             \
+    /* amg/coarsest.h */                                                                           \
+    X(find_scales)                                                                                 \
+    X(fill_tableau)                                                                                \
+    X(exchange_pivot)                                                                              \
+    X(read_inverse)                                                                                \
+    X(apply_inverse)                                                                               \
+    /* amg/links.h */                                                                              \
+    X(weigh_blocks)                                                                                \
+    X(add_mirrors)                                                                                 \
+    X(find_link_peaks)                                                                             \
+    X(flag_links)                                                                                  \
+    X(count_changes)                                                                               \
+    /* amg/prolongator.h */                                                                        \
+    X(count_kept)                                                                                  \
+    X(list_kept)                                                                                   \
+    X(filter_scalars)                                                                              \
+    X(filter_blocks)                                                                               \
+    X(smooth_prolongator)                                                                          \
+    /* amg/rows.h */                                                                               \
+    X(survey_nodes)                                                                                \
+    X(fill_noise)                                                                                  \
+    X(invert_rows)                                                                                 \
+    X(restrict_references)                                                                         \
+    /* amg/tentative.h */                                                                          \
+    X(make_rigid_modes)                                                                            \
+    X(count_labels)                                                                                \
+    X(cut_modes)                                                                                   \
+    X(factor_grams)                                                                                \
+    X(orthonormalize_modes)                                                                        \
     /* arrays.h */                                                                                 \
     X(fill_reals)                                                                                  \
     X(gather_indices)                                                                              \
+    X(gather_items)                                                                                \
+    X(fill_multiples)                                                                              \
+    X(list_row_lengths)                                                                            \
     X(expand_rows)                                                                                 \
     /* assembly.h */                                                                               \
     X(read_offsets)                                                                                \
@@ -47,6 +86,11 @@
     X(find_blocks)                                                                                 \
     X(invert_blocks)                                                                               \
     X(apply_blocks)                                                                                \
+    /* numbering.h */                                                                              \
+    X(mark_foreign_indices)                                                                        \
+    X(globalize_indices)                                                                           \
+    X(localize_indices)                                                                            \
+    X(renumber_indices)                                                                            \
     /* offsets.h */                                                                                \
     X(propose_offsets)                                                                             \
     X(count_offsets)                                                                               \
@@ -74,6 +118,22 @@
     X(row_sizes)                                                                                   \
     X(row_weights)                                                                                 \
     X(exact_residual)                                                                              \
+    /* shard.h */                                                                                  \
+    X(merge_parts)                                                                                 \
+    X(merge_values)                                                                                \
+    X(count_own_entries)                                                                           \
+    X(divide_pattern)                                                                              \
+    X(divide_values)                                                                               \
+    /* shard_transpose.h */                                                                        \
+    X(mark_leaving_entries)                                                                        \
+    X(key_entries)                                                                                 \
+    X(find_row_starts)                                                                             \
+    X(transpose_pattern)                                                                           \
+    X(transpose_blocks)                                                                            \
+    /* sparse_product.h */                                                                         \
+    X(size_tables)                                                                                 \
+    X(collect_columns)                                                                             \
+    X(multiply_rows)                                                                               \
     /* structure.h */                                                                              \
     X(measure_rows)                                                                                \
     X(sample_nodes)                                                                                \
@@ -95,7 +155,12 @@
     X(list_received_entries)                                                                       \
     X(offsets_from_keys)                                                                           \
     X(transpose_columns)                                                                           \
-    X(transpose_values)
+    X(transpose_values)                                                                            \
+    /* vectors.h */                                                                                \
+    X(narrow_vector)                                                                               \
+    X(widen_vector)                                                                                \
+    X(shift_columns)                                                                               \
+    X(survey_reals)
 
 typedef enum hsp_loop {
 #define HSP_LOOP_CONSTANT(name) HSP_LOOP_##name,

@@ -25,6 +25,7 @@
     X(close_cycle)                                                                                 \
     X(first_sweep)                                                                                 \
     X(sweep)                                                                                       \
+    X(lanczos)                                                                                     \
     X(cg_start)                                                                                    \
     X(cg_sums)                                                                                     \
     X(cg_direction)                                                                                \

@@ -29,4 +29,18 @@ HSP_ELEMENT(sweep) {
     v->y = v->x + f->momentum * (v->x - v->y) + f->weight * v->d * v->r;
 }
 
+/* Lanczos's recurrence for D A, in the inner product of D^-1. `next` enters as the vector before q,
+ * and its square norm is summed. */
+#define HSP_VECTORS_lanczos(X)                                                                     \
+    X(UPDATED, next)                                                                               \
+    X(READ, q)                                                                                     \
+    X(READ, a_q)                                                                                   \
+    X(PER_ROW, d)
+HSP_VECTOR_STEP(lanczos, 1, of_product, of_q, of_earlier);
+
+HSP_ELEMENT(lanczos) {
+    v->next = f->of_product * v->d * v->a_q + f->of_q * v->q + f->of_earlier * v->next;
+    sum[0] += v->d != 0 ? v->next * v->next / fabs(v->d) : 0;
+}
+
 #endif

@@ -40,6 +40,15 @@ static const char *compile_name(int index) {
     return index < HSP_COUNT(names) ? names[index] : NULL;
 }
 
+static const char *cycle_precision_name(int index) {
+    return index == 0 ? "full" : NULL;
+}
+
+static const char *reuse_name(int index) {
+    static const char *const names[] = {[HSP_REUSE_NONE] = "none", [HSP_REUSE_ALL] = "all"};
+    return index < HSP_COUNT(names) ? names[index] : NULL;
+}
+
 static const char *bits_name(int index) {
     static const char *const names[] = {[HSP_32_BITS] = "32", [HSP_64_BITS] = "64"};
     return index < HSP_COUNT(names) ? names[index] : NULL;
@@ -150,8 +159,7 @@ static const hsp_option all[] = {
     {"restart", HSP_SCOPE_SOLVER, INTEGER(restart, 1, 1000), .fallback = "30",
      .help = "The iterations of gmres and fgmres between restarts."},
     {"block-size", HSP_SCOPE_SOLVER, INTEGER(block_size, 1, 16), .fallback = "auto",
-     .help =
-         "The rows in a block of point-block-jacobi. auto finds the size of the matrix's nodes."},
+     .help = "The rows in a node, for amg and point-block-jacobi. auto finds it from the pattern."},
     {"chebyshev-degree", HSP_SCOPE_SOLVER, INTEGER(chebyshev_degree, 1, 100), .fallback = "2",
      .help = "The products in one application of chebyshev."},
     {"chebyshev-upper", HSP_SCOPE_SOLVER, REAL(chebyshev_upper, 1e-300, 1e300), .fallback = "auto",
@@ -159,6 +167,17 @@ static const hsp_option all[] = {
     {"chebyshev-lower", HSP_SCOPE_SOLVER, REAL(chebyshev_lower, 1e-300, 1e300), .fallback = "auto",
      .help =
          "The lowest eigenvalue that chebyshev damps. auto follows from the bound and the degree."},
+    {"amg-strength", HSP_SCOPE_SOLVER, REAL(amg_strength, 0, 1), .fallback = "auto",
+     .help = "The share of a row's heaviest link that makes a link strong. auto is 0.3, or for "
+             "blocks 0.15, which is halved on each level."},
+    {"amg-degree", HSP_SCOPE_SOLVER, INTEGER(amg_degree, 1, 3), .fallback = "auto",
+     .help = "The smoother's sweeps before and after each coarse correction. auto is 2, or 1 on "
+             "the first level where that is enough."},
+    {"amg-precision", HSP_SCOPE_SOLVER, CHOICE(amg_precision, cycle_precision_name),
+     .fallback = "auto",
+     .help = "full cycles in the matrix's precision. auto cycles in f32 unless that fails."},
+    {"amg-reuse", HSP_SCOPE_SOLVER, CHOICE(amg_reuse, reuse_name), .fallback = "auto",
+     .help = "What new values keep of the hierarchy. auto keeps its patterns until they go stale."},
     {"history", HSP_SCOPE_SOLVER, CHOICE(history, switch_name), .fallback = "off",
      .help = "Keep the residual norm of each of the first million iterations."},
     {"graphs", HSP_SCOPE_SOLVER, CHOICE(graphs, switch_name), .fallback = "on",

@@ -95,6 +95,12 @@ hsp_status hsp_solver_create(hsp_matrix *matrix, const char *options, hsp_solver
     return HSP_OK;
 }
 
+hsp_status hsp_solver_set_up(hsp_solver *solver) {
+    HSP_ENTER(solver);
+    HSP_TRY(hsp_solver_prepare(solver, HSP_MAX(solver->work.k, 1)));
+    return hsp_context_wait(solver->matrix->context);
+}
+
 void hsp_solver_destroy(hsp_solver *solver) {
     if (solver != NULL) {
         HSP_BORROW_THREAD();

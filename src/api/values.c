@@ -1,4 +1,4 @@
-/* New values for a matrix and its transposes, and its null space. */
+/* New values for a matrix and its transposes, and what solvers are told of it. */
 #include "api/matrix.h"
 #include "comm/entry.h"
 
@@ -65,4 +65,15 @@ hsp_status hsp_matrix_set_values(hsp_matrix *matrix, const double *values) {
 hsp_status hsp_matrix_set_null_space(hsp_matrix *matrix, int k, const double *vectors) {
     HSP_ENTER(matrix);
     return hsp_operator_set_null_space(&matrix->op, k, vectors);
+}
+
+hsp_status hsp_matrix_set_coordinates(hsp_matrix *matrix, int dimensions, int64_t local_nodes,
+                                      const double *coordinates) {
+    HSP_ENTER(matrix);
+    return hsp_operator_set_coordinates(&matrix->op, dimensions, local_nodes, coordinates);
+}
+
+hsp_status hsp_matrix_set_near_null_space(hsp_matrix *matrix, int k, const double *vectors) {
+    HSP_ENTER(matrix);
+    return hsp_operator_set_near_null_space(&matrix->op, k, vectors);
 }

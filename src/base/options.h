@@ -26,6 +26,11 @@ enum {
 };
 
 enum {
+    HSP_REUSE_NONE,
+    HSP_REUSE_ALL
+};
+
+enum {
     HSP_32_BITS,
     HSP_64_BITS
 };
@@ -90,6 +95,10 @@ typedef struct hsp_options {
     int chebyshev_degree;
     double chebyshev_lower;
     double chebyshev_upper;
+    double amg_strength;
+    int amg_degree;
+    int amg_precision;
+    int amg_reuse;
     double rtol;
     double atol;
     double dtol;

@@ -28,6 +28,14 @@ static inline int hsp_peers_items(const hsp_peers *peers, int peer) {
     return (int)(peers->starts[peer + 1] - peers->starts[peer]);
 }
 
+static inline int64_t hsp_items_below_rank(const hsp_peers *peers, int rank) {
+    int peer = 0;
+    while (peer < peers->count && peers->ranks[peer] < rank) {
+        peer++;
+    }
+    return peers->starts[peer];
+}
+
 /* The plan for the replies. */
 static inline hsp_exchange_plan hsp_plan_of_replies(const hsp_exchange_plan *plan) {
     return (hsp_exchange_plan){plan->receive, plan->send, plan->requests};

@@ -2,10 +2,9 @@
 
 #include "base/arithmetic.h"
 
-/* Each rank tells the owners of its ghosts which ones it wants. The halo is the reply. */
-static hsp_status request_ghosts(hsp_halo *halo, const int64_t *starts, const int64_t *ghosts,
-                                 int32_t ghost_count, hsp_arena *scratch) {
-    const hsp_team *team = halo->transport->team;
+hsp_status hsp_request_ghosts(const hsp_team *team, const int64_t *starts, const int64_t *ghosts,
+                              int32_t ghost_count, hsp_arena *arena, hsp_exchange_plan *replies,
+                              hsp_arena *scratch, int32_t **wanted) {
     int64_t *counts = HSP_ZEROS(scratch, int64_t, team->size);
     int32_t *asked = HSP_ARRAY(scratch, int32_t, ghost_count);
     HSP_TRY(hsp_agree(team, scratch->status));
@@ -15,13 +14,20 @@ static hsp_status request_ghosts(hsp_halo *halo, const int64_t *starts, const in
         asked[ghost] = (int32_t)(ghosts[ghost] - starts[owner]);
     }
     hsp_exchange_plan requests;
-    HSP_TRY(hsp_plan_exchange(team, counts, &halo->arena, &requests));
-    const int64_t wanted_count = hsp_peers_total(&requests.receive);
-    int32_t *wanted = HSP_ARRAY(scratch, int32_t, wanted_count);
+    HSP_TRY(hsp_plan_exchange(team, counts, arena, &requests));
+    *replies = hsp_plan_of_replies(&requests);
+    *wanted = HSP_ARRAY(scratch, int32_t, hsp_peers_total(&requests.receive));
     HSP_TRY(hsp_agree(team, scratch->status));
-    HSP_TRY(hsp_deliver(team, &requests, asked, wanted, sizeof *wanted));
+    return hsp_deliver(team, &requests, asked, *wanted, sizeof **wanted);
+}
 
-    halo->plan = hsp_plan_of_replies(&requests);
+static hsp_status request_ghosts(hsp_halo *halo, const int64_t *starts, const int64_t *ghosts,
+                                 int32_t ghost_count, hsp_arena *scratch) {
+    const hsp_team *team = halo->transport->team;
+    int32_t *wanted = NULL;
+    HSP_TRY(hsp_request_ghosts(team, starts, ghosts, ghost_count, &halo->arena, &halo->plan,
+                               scratch, &wanted));
+    const int64_t wanted_count = hsp_peers_total(&halo->plan.send);
     halo->wanted = HSP_UPLOAD(&halo->pool, wanted, wanted_count);
     if (wanted_count > 0) {
         halo->not_a_number = HSP_UPLOAD(&halo->pool, &(uint64_t){UINT64_MAX}, 1);

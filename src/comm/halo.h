@@ -20,6 +20,13 @@ typedef struct hsp_halo {
     hsp_exchange exchange;
 } hsp_halo;
 
+/* Collective, and agreed. Each rank tells the owners of its ghosts, which ascend, that it wants
+ * them. Makes the plan of the replies in `arena`, and lists in `scratch` the local index of each.
+ */
+hsp_status hsp_request_ghosts(const hsp_team *team, const int64_t *starts, const int64_t *ghosts,
+                              int32_t ghost_count, hsp_arena *arena, hsp_exchange_plan *replies,
+                              hsp_arena *scratch, int32_t **wanted);
+
 /* Collective, and agreed. `ghosts` ascend, so each message lands where the kernel reads it.
  * `starts` is the distribution of x. Release the halo after a failure too. */
 hsp_status hsp_halo_plan(hsp_halo *halo, hsp_transport *transport, hsp_precision precision,

@@ -91,9 +91,7 @@ void hsp_device_drain(hsp_device *device) {
 hsp_status hsp_device_transfer(hsp_device *device, void *to, const void *from, size_t bytes) {
     /* A GPU's copy of ordinary host memory blocks, out of reach of the watch: so wait first. */
     HSP_TRY(device->ops->gpu ? hsp_device_finish(device) : hsp_device_status(device));
-    if (bytes > 0) {
-        device->ops->copy(device, HSP_MAIN, to, from, bytes);
-    }
+    hsp_device_copy(device, to, from, bytes);
     return hsp_device_finish(device);
 }
 

@@ -133,6 +133,13 @@ void hsp_launch_loop(hsp_device *device, hsp_loop loop, int64_t items, bool larg
 /* Queues a gather, unless it would copy an operand onto itself. */
 void hsp_launch_gather(hsp_device *device, hsp_precision precision, hsp_gather gather);
 
+/* Queues a copy on the main queue, unless it is of nothing. */
+static inline void hsp_device_copy(hsp_device *device, void *to, const void *from, size_t bytes) {
+    if (bytes > 0) {
+        device->ops->copy(device, HSP_MAIN, to, from, bytes);
+    }
+}
+
 /* Later work on `queue` follows all work so far on the other queue. */
 void hsp_device_join(hsp_device *device, hsp_queue queue);
 

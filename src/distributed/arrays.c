@@ -1,6 +1,7 @@
 #include "distributed/arrays.h"
 
 #include "distributed/ranges.h"
+#include "sparse/distinct.h"
 
 #include <inttypes.h>
 
@@ -74,25 +75,18 @@ static hsp_status number_ghosts(hsp_indices given, hsp_split *split, int32_t wid
     HSP_SCRATCH_POOL(scratch, device);
     const int32_t *remote = hsp_subset_list(&scratch, split->remote.entries);
     int64_t *keys = HSP_TAKE(&scratch, int64_t, count);
-    hsp_subset distinct;
-    HSP_TRY(hsp_subset_start(&scratch, count, &distinct));
+    HSP_TRY(scratch.status);
     HSP_FOR(device, list_remote_columns, count, .given = given, .remote = remote, .columns = keys);
-    HSP_TRY(
-        hsp_sort_on_device(device, (hsp_sort){.keys = keys,
-                                              .count = count,
-                                              .end_bit = hsp_bit_length(split->global_columns)}));
-    HSP_FOR(device, mark_distinct_keys, count, .keys = keys, .distinct = distinct);
-    HSP_TRY(hsp_subset_finish(device, &distinct));
-
-    int64_t *ghosts = HSP_TAKE(&scratch, int64_t, distinct.count);
-    int64_t *on_host = HSP_ARRAY(&split->arena, int64_t, distinct.count);
-    HSP_TRY(scratch.status ? scratch.status : split->arena.status);
-    HSP_FOR(device, list_distinct_keys, count, .keys = keys, .distinct = distinct, .list = ghosts);
+    const int64_t *ghosts = NULL;
+    int32_t ghost_count = 0;
+    HSP_TRY(hsp_list_distinct(&scratch, keys, count, split->global_columns, &ghosts, &ghost_count));
+    int64_t *on_host = HSP_ARRAY(&split->arena, int64_t, ghost_count);
+    HSP_TRY(split->arena.status);
     HSP_FOR(device, number_ghosts, count, .given = given, .remote = remote, .ghosts = ghosts,
-            .ghost_count = distinct.count, .width = width, .columns = columns);
+            .ghost_count = ghost_count, .width = width, .columns = columns);
     split->ghosts = on_host;
-    split->remote.csr.width = distinct.count;
-    return hsp_device_transfer(device, on_host, ghosts, distinct.count * sizeof *ghosts);
+    split->remote.csr.width = ghost_count;
+    return hsp_device_transfer(device, on_host, ghosts, ghost_count * sizeof *ghosts);
 }
 
 static hsp_status read_columns(const hsp_csr_arrays *arrays, hsp_split *split, hsp_csr *whole,

@@ -21,9 +21,8 @@ static hsp_status split_pattern(hsp_split *split, const hsp_csr_arrays *arrays, 
     return HSP_OK;
 }
 
-hsp_status hsp_split_create(hsp_split *split, const hsp_team *team, hsp_device *device,
-                            int64_t local_rows, int64_t local_columns,
-                            const hsp_csr_arrays *arrays) {
+hsp_status hsp_split_start(hsp_split *split, const hsp_team *team, hsp_device *device,
+                           int64_t local_rows, int64_t local_columns) {
     *split = (hsp_split){.pool = {device, .kind = HSP_CACHED}, .team = team};
     HSP_TRY(hsp_agree(team, hsp_check_share(team, local_rows, "rows")));
     HSP_TRY(hsp_agree(team, hsp_check_share(team, local_columns, "columns")));
@@ -36,6 +35,13 @@ hsp_status hsp_split_create(hsp_split *split, const hsp_team *team, hsp_device *
     split->global_columns = split->column_starts[team->size];
     split->first_row = split->row_starts[team->rank];
     split->first_column = split->column_starts[team->rank];
+    return HSP_OK;
+}
+
+hsp_status hsp_split_create(hsp_split *split, const hsp_team *team, hsp_device *device,
+                            int64_t local_rows, int64_t local_columns,
+                            const hsp_csr_arrays *arrays) {
+    HSP_TRY(hsp_split_start(split, team, device, local_rows, local_columns));
     const hsp_csr sizes = {.rows = (int32_t)local_rows, .width = (int32_t)local_columns};
     return hsp_agree(team, split_pattern(split, arrays, sizes));
 }

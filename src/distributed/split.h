@@ -39,11 +39,23 @@ typedef struct hsp_split {
     const int64_t *ghosts; /* on the host: the global index of each column of remote, ascending */
 } hsp_split;
 
+/* Collective, and agreed. A split with its ranges, and no pattern yet. */
+hsp_status hsp_split_start(hsp_split *split, const hsp_team *team, hsp_device *device,
+                           int64_t local_rows, int64_t local_columns);
+
 /* Collective, and agreed. Reads and checks the pattern. Release the split after a failure too. */
 hsp_status hsp_split_create(hsp_split *split, const hsp_team *team, hsp_device *device,
                             int64_t local_rows, int64_t local_columns,
                             const hsp_csr_arrays *arrays);
 void hsp_split_release(hsp_split *split);
+
+/* The same pattern with no memory of its own. It must not outlive the original. */
+static inline hsp_split hsp_split_borrow(const hsp_split *split) {
+    hsp_split view = *split;
+    view.arena = (hsp_arena){0};
+    view.pool = (hsp_pool){.device = split->pool.device};
+    return view;
+}
 
 /* On the device, with a double per entry. */
 typedef struct hsp_split_values {

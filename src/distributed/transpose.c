@@ -40,14 +40,6 @@ static hsp_status list_outgoing(const hsp_split *split, hsp_transposition *way, 
     return HSP_OK;
 }
 
-static int32_t items_from_lower_ranks(const hsp_peers *senders, int rank) {
-    int peer = 0;
-    while (peer < senders->count && senders->ranks[peer] < rank) {
-        peer++;
-    }
-    return (int32_t)senders->starts[peer];
-}
-
 /* Collective, and agreed. */
 static hsp_status exchange_entries(const hsp_split *split, hsp_transposition *way, hsp_arena *arena,
                                    hsp_sent_entry **incoming) {
@@ -60,7 +52,7 @@ static hsp_status exchange_entries(const hsp_split *split, hsp_transposition *wa
     HSP_TRY(hsp_agree(team, hsp_check_share(team, split->local.entries + received, "entries")));
     *incoming = HSP_ARRAY(arena, hsp_sent_entry, received);
     HSP_TRY(hsp_agree(team, arena->status));
-    way->list = (hsp_entry_list){items_from_lower_ranks(&way->plan.receive, team->rank),
+    way->list = (hsp_entry_list){(int32_t)hsp_items_below_rank(&way->plan.receive, team->rank),
                                  split->local.entries};
     way->entries = split->local.entries + (int32_t)received;
     return hsp_agree(team, hsp_deliver(team, &way->plan, outgoing, *incoming, sizeof *outgoing));

@@ -14,6 +14,14 @@ const hsp_format *hsp_format_at(int index) {
     return index < HSP_COUNT(formats) ? formats[index] : NULL;
 }
 
+int hsp_format_index(const hsp_format *format) {
+    int index = 0;
+    while (formats[index] != format) {
+        index++;
+    }
+    return index;
+}
+
 const char *hsp_format_name(int index) {
     return index < HSP_COUNT(formats)    ? formats[index]->name
            : index == HSP_COUNT(formats) ? "tune"

@@ -128,6 +128,7 @@ extern const hsp_format hsp_cusparse_bsr_format;
 
 /* By the index of the `format` option. The one after the last format is "tune", and gives NULL. */
 const hsp_format *hsp_format_at(int index);
+int hsp_format_index(const hsp_format *format);
 
 /* Starts a plan and runs the format's. The caller releases the plan, also on failure. */
 hsp_status hsp_format_plan(const hsp_format *format, const hsp_source *source, hsp_plan *plan);

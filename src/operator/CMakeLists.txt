@@ -1,2 +1,2 @@
 target_sources(hsp_objects PRIVATE
-    entries.c null_space.c operands.c operator.c product.c range.c values.c vectors.c)
+    entries.c modes.c null_space.c operands.c operator.c product.c range.c values.c vectors.c)

@@ -64,12 +64,12 @@ hsp_status hsp_local_source(const hsp_split *split, hsp_device *device, const hs
     return measure(source);
 }
 
-static hsp_status build_blocks(hsp_operator *matrix, const hsp_csr_arrays *arrays,
-                               hsp_pool *scratch, hsp_split_values *values) {
+static hsp_status build_blocks(hsp_operator *matrix, unsigned encodings, hsp_split_values values) {
     const hsp_split *split = &matrix->split;
-    HSP_TRY(hsp_split_take_values(split, arrays->values, arrays->single, scratch, values));
-    HSP_TRY(hsp_local_source(split, scratch->device, &matrix->options, &matrix->local.source));
-    HSP_TRY(hsp_part_build(matrix, &matrix->local, values->local));
+    HSP_TRY(
+        hsp_local_source(split, matrix->context->device, &matrix->options, &matrix->local.source));
+    matrix->local.source.encodings = encodings;
+    HSP_TRY(hsp_part_build(matrix, &matrix->local, values.local));
     if (split->remote.csr.entries == 0) {
         return HSP_OK;
     }
@@ -78,31 +78,38 @@ static hsp_status build_blocks(hsp_operator *matrix, const hsp_csr_arrays *array
     remote->csr = split->remote.csr;
     remote->row_map = split->remote.row_map;
     HSP_TRY(measure(remote));
-    return hsp_part_build(matrix, &matrix->remote, values->remote);
+    return hsp_part_build(matrix, &matrix->remote, values.remote);
+}
+
+hsp_status hsp_operator_build(hsp_operator *matrix, unsigned encodings, hsp_split_values values) {
+    hsp_context *context = matrix->context;
+    const hsp_split *split = &matrix->split;
+    matrix->pool = matrix->transposed = (hsp_pool){context->device, .kind = HSP_CACHED};
+    matrix->precision = (hsp_precision)matrix->options.precision;
+    HSP_TRY(hsp_agree(&context->team, build_blocks(matrix, encodings, values)));
+    matrix->square = hsp_team_all(&context->team, split->local.rows == split->local.width);
+    HSP_TRY(hsp_halo_plan(&matrix->halo, context->transport, matrix->precision,
+                          split->column_starts, split->ghosts, split->remote.csr.width));
+    matrix->halo.phases = &matrix->phases;
+    return hsp_operator_check_range(matrix, values);
 }
 
 hsp_status hsp_operator_create(hsp_operator *matrix, int64_t local_rows, int64_t local_columns,
                                const hsp_csr_arrays *arrays) {
     hsp_context *context = matrix->context;
-    hsp_device *device = context->device;
     const hsp_team *team = &context->team;
     hsp_split *split = &matrix->split;
-    matrix->pool = matrix->transposed = (hsp_pool){device, .kind = HSP_CACHED};
-    matrix->phases.device = context->options.phases ? device : NULL;
-    matrix->precision = (hsp_precision)matrix->options.precision;
+    matrix->phases.device = context->options.phases ? context->device : NULL;
     if (team->rank > 0) {
         matrix->options.crsd_dump[0] = '\0';
     }
-    HSP_TRY(hsp_split_create(split, team, device, local_rows, local_columns, arrays));
+    HSP_TRY(hsp_split_create(split, team, context->device, local_rows, local_columns, arrays));
 
-    HSP_SCRATCH_POOL(scratch, device);
+    HSP_SCRATCH_POOL(scratch, context->device);
     hsp_split_values values = {0};
-    HSP_TRY(hsp_agree(team, build_blocks(matrix, arrays, &scratch, &values)));
-    matrix->square = hsp_team_all(team, local_rows == local_columns);
-    HSP_TRY(hsp_halo_plan(&matrix->halo, context->transport, matrix->precision,
-                          split->column_starts, split->ghosts, split->remote.csr.width));
-    matrix->halo.phases = &matrix->phases;
-    HSP_TRY(hsp_operator_check_range(matrix, values));
+    HSP_TRY(hsp_agree(
+        team, hsp_split_take_values(split, arrays->values, arrays->single, &scratch, &values)));
+    HSP_TRY(hsp_operator_build(matrix, HSP_MIRRORED | HSP_REPEATED, values));
     hsp_pool_release(&scratch);
 
     const int k = matrix->options.expected_k;
@@ -118,6 +125,7 @@ void hsp_operator_release(hsp_operator *matrix) {
     hsp_split_release(&matrix->split);
     hsp_pool_release(&matrix->transposed);
     hsp_halo_release(&matrix->halo);
+    hsp_pool_release(&matrix->modes.pool);
     hsp_pool_release(&matrix->pool);
     hsp_arena_release(&matrix->arena);
 }

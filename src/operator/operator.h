@@ -23,6 +23,22 @@ typedef struct hsp_row_sizes {
     bool current; /* both are of the present values */
 } hsp_row_sizes;
 
+enum {
+    HSP_MOST_MODES = 16 /* and the most rows in a node */
+};
+
+/* What the caller has given for multigrid. The arrays are on the device, and row-major. */
+typedef struct hsp_modes {
+    hsp_pool pool;
+    int dimensions; /* 0 without coordinates */
+    int node_size;
+    double *coordinates;
+    double origin[3]; /* one of the nodes, so that rotations about it lose no digits */
+    int count;        /* of the vectors in the near-null space */
+    double *vectors;
+    int64_t version;
+} hsp_modes;
+
 /* A graph that holds products, and so the addresses of the matrix's arrays. */
 typedef struct hsp_recording {
     hsp_graph *graph; /* NULL for none */
@@ -37,6 +53,7 @@ typedef struct hsp_operator {
     hsp_precision precision;
     const int64_t *original_rows; /* the caller's numbers, for messages; NULL if they are ours */
     bool square;                  /* on every rank */
+    bool auxiliary;               /* part of a preconditioner, whose values may underflow */
 
     hsp_split split;
     hsp_part local;
@@ -48,9 +65,10 @@ typedef struct hsp_operator {
     bool rounded; /* its values were rounded before it got them */
     int null_count;
     double *null_basis; /* the caller's null space: orthonormal vectors, one after another */
+    hsp_modes modes;
 
     /* Equal on all ranks. */
-    int64_t version;  /* of the values and the null space */
+    int64_t version;  /* of the values, the null space and the modes */
     int halo_columns; /* the largest k so far */
     int rebuilds;
     bool multiplied; /* by the caller, over a queued transport */
@@ -71,6 +89,9 @@ typedef struct hsp_operator {
  * original rows. Release it after a failure too. */
 hsp_status hsp_operator_create(hsp_operator *matrix, int64_t local_rows, int64_t local_columns,
                                const hsp_csr_arrays *arrays);
+/* The same for one that starts with its split too, and reserves nothing. `encodings` are those that
+ * its blocks may use. */
+hsp_status hsp_operator_build(hsp_operator *matrix, unsigned encodings, hsp_split_values values);
 void hsp_operator_release(hsp_operator *matrix);
 
 /* Collective, and agreed. If it fails, the operator has no values until it is given others. */
@@ -82,6 +103,15 @@ hsp_status hsp_operator_recall(const hsp_operator *matrix, hsp_pool *scratch,
 
 /* Collective, and agreed. Takes what hsp_matrix_set_null_space does. */
 hsp_status hsp_operator_set_null_space(hsp_operator *matrix, int k, const double *vectors);
+
+/* Collective, and agreed. Take what the public functions of these names do. */
+hsp_status hsp_operator_set_coordinates(hsp_operator *matrix, int dimensions, int64_t nodes,
+                                        const double *coordinates);
+hsp_status hsp_operator_set_near_null_space(hsp_operator *matrix, int k, const double *vectors);
+
+/* Collective, and agreed. The largest size of a node at which nine rows in ten repeat the pattern
+ * of their node's first row. */
+hsp_status hsp_operator_find_node_size(const hsp_operator *matrix, int *best);
 
 /* What the local block of a split is made from, with its attributes measured. */
 hsp_status hsp_local_source(const hsp_split *split, hsp_device *device, const hsp_options *options,

@@ -100,7 +100,8 @@ static hsp_status check_values(const hsp_operator *matrix, hsp_split_values valu
 hsp_status hsp_operator_check_range(const hsp_operator *matrix, hsp_split_values values) {
     const hsp_block *remote = matrix->remote.block;
     const bool out_of_range = matrix->local.block->out_of_range || (remote && remote->out_of_range);
-    if (matrix->precision == HSP_F64 || hsp_team_all(&matrix->context->team, !out_of_range)) {
+    if (matrix->precision == HSP_F64 || matrix->auxiliary ||
+        hsp_team_all(&matrix->context->team, !out_of_range)) {
         return HSP_OK;
     }
     hsp_arena arena = {0};

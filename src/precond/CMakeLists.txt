@@ -1,2 +1,3 @@
 target_sources(hsp_objects PRIVATE
     callback.c chebyshev.c jacobi.c none.c point_block_jacobi.c precond.c)
+add_subdirectory(amg)

@@ -6,11 +6,12 @@ static size_t bytes_of(const hsp_precond *precond) {
            precond->k;
 }
 
-static void reserve(hsp_precond *precond) {
+static hsp_status reserve(hsp_precond *precond) {
     char **staged = precond->state;
     if (precond->callback.location == HSP_ON_HOST && !precond->pool.device->ops->immediate) {
         *staged = hsp_pool_take_pinned(&precond->vectors, 2, bytes_of(precond));
     }
+    return hsp_agree(&precond->matrix->context->team, precond->vectors.status);
 }
 
 static int call(hsp_precond *precond, const void *r, void *z) {

@@ -32,12 +32,13 @@ static hsp_status analyse(hsp_precond *precond) {
                      status ? status : hsp_operator_reserve(matrix, &vector));
 }
 
-static void reserve(hsp_precond *precond) {
+static hsp_status reserve(hsp_precond *precond) {
     chebyshev *state = precond->state;
     const int32_t rows = precond->matrix->split.local.rows;
     const size_t row_bytes = precond->k * hsp_operator_element_size(precond->matrix);
     state->iterate = hsp_pool_take(&precond->vectors, rows, row_bytes);
     state->product = hsp_pool_take(&precond->vectors, rows, row_bytes);
+    return hsp_agree(&precond->matrix->context->team, precond->vectors.status);
 }
 
 /* Collective. The power method, from a vector that depends only on the caller's numbering. Every

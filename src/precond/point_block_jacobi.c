@@ -2,7 +2,6 @@
  * two ranks share is cut in two. */
 #include "base/arithmetic.h"
 #include "precond/precond.h"
-#include "sparse/nodes.h"
 
 typedef struct point_blocks {
     hsp_diagonal_blocks blocks;
@@ -13,29 +12,12 @@ typedef struct point_blocks {
     hsp_range *singular;
 } point_blocks;
 
-/* Collective. The largest size at which nine rows in ten repeat their block's first pattern. */
-static hsp_status find_block_size(const hsp_operator *matrix, int *best) {
-    const hsp_team *team = &matrix->context->team;
-    const hsp_split *split = &matrix->split;
-    uint64_t repeats[HSP_LARGEST_NODE + 1] = {0};
-    HSP_TRY(hsp_agree(team, hsp_count_repeats(matrix->context->device, &split->local,
-                                              split->first_row, repeats)));
-    *best = 1;
-    for (int size = 2; size <= HSP_LARGEST_NODE; size++) {
-        const int64_t found = hsp_team_sum(team, (int64_t)repeats[size]);
-        const bool fits = split->global_rows % size == 0 &&
-                          10 * found >= 9 * (split->global_rows / size * (size - 1));
-        *best = fits ? size : *best;
-    }
-    return HSP_OK;
-}
-
 static hsp_status analyse(hsp_precond *precond) {
     const hsp_operator *matrix = precond->matrix;
     point_blocks *state = precond->state;
     hsp_pool *pool = &precond->pool;
     int size = precond->options->block_size;
-    HSP_TRY(size == HSP_AUTO ? find_block_size(matrix, &size) : HSP_OK);
+    HSP_TRY(size == HSP_AUTO ? hsp_operator_find_node_size(matrix, &size) : HSP_OK);
     const int32_t rows = matrix->split.local.rows;
     state->blocks = (hsp_diagonal_blocks){rows, size, (int)(matrix->split.first_row % size)};
     state->work = hsp_pool_take(pool, rows, size * sizeof(double));

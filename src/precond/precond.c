@@ -5,8 +5,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static const hsp_precond_ops *const preconds[] = {
-    &hsp_jacobi_precond, &hsp_no_precond, &hsp_point_block_jacobi_precond, &hsp_chebyshev_precond};
+static const hsp_precond_ops *const preconds[] = {&hsp_jacobi_precond, &hsp_no_precond,
+                                                  &hsp_point_block_jacobi_precond,
+                                                  &hsp_chebyshev_precond, &hsp_amg_precond};
+
+const hsp_precond_ops *hsp_precond_at(int index) {
+    return preconds[index];
+}
 
 const char *hsp_precond_name(int index) {
     return index < HSP_COUNT(preconds) ? preconds[index]->name : NULL;
@@ -15,7 +20,9 @@ const char *hsp_precond_name(int index) {
 bool hsp_precond_options_match(const hsp_options *a, const hsp_options *b) {
     return a->precond == b->precond && a->block_size == b->block_size &&
            a->chebyshev_degree == b->chebyshev_degree && a->chebyshev_lower == b->chebyshev_lower &&
-           a->chebyshev_upper == b->chebyshev_upper;
+           a->chebyshev_upper == b->chebyshev_upper && a->amg_strength == b->amg_strength &&
+           a->amg_degree == b->amg_degree && a->amg_precision == b->amg_precision &&
+           a->amg_reuse == b->amg_reuse;
 }
 
 static hsp_status find_diagonal(hsp_precond *precond) {
@@ -49,8 +56,7 @@ static hsp_status reserve(hsp_precond *precond, int k) {
         return HSP_OK;
     }
     hsp_pool_release(&precond->vectors);
-    precond->ops->reserve(precond);
-    return hsp_agree(&precond->matrix->context->team, precond->vectors.status);
+    return precond->ops->reserve(precond);
 }
 
 /* Collective. The middle of the diagonal's range of exponents, unless that is harmless. */
@@ -101,6 +107,9 @@ hsp_status hsp_precond_prepare(hsp_precond *precond, hsp_operator *matrix,
 }
 
 void hsp_precond_release(hsp_precond *precond) {
+    if (precond->state != NULL && precond->ops->release != NULL) {
+        precond->ops->release(precond);
+    }
     hsp_pool_release(&precond->vectors);
     hsp_pool_release(&precond->pool);
     hsp_arena_release(&precond->arena);

@@ -17,14 +17,21 @@ typedef struct hsp_precond_ops {
     const char *name;
     bool waits; /* makes the host wait, so it cannot be recorded or queued ahead */
     bool identity;
+    bool costly; /* it queues dozens of kernels, so few iterations should be queued in vain */
     size_t state_size;
     hsp_status (*analyse)(hsp_precond *precond);
-    /* Not collective. Takes from `vectors`, which is empty, what k columns need. */
-    void (*reserve)(hsp_precond *precond);
+    /* Takes from `vectors`, which is empty, what k columns need. */
+    hsp_status (*reserve)(hsp_precond *precond);
     hsp_status (*update)(hsp_precond *precond, const hsp_diagonal_survey *survey);
     /* Collective. Queues the work. NULL if M^-1 is diagonal, so that steps can fuse it. */
     void (*apply)(hsp_precond *precond, const void *r, void *z, const int *stop);
+    /* Hears how many iterations each digit has taken in a solve that converged. */
+    void (*review)(hsp_precond *precond, double pace);
+    /* After a solve has failed, makes the next update give a stronger M, if can_strengthen. */
+    void (*strengthen)(hsp_precond *precond);
     void (*report)(const hsp_precond *precond, cJSON *report);
+    /* Frees what is in none of the pools and the arena. */
+    void (*release)(hsp_precond *precond);
 } hsp_precond_ops;
 
 typedef struct hsp_callback {
@@ -47,6 +54,11 @@ struct hsp_precond {
     int k;
     int64_t version;
 
+    /* Set by an update, alike on all ranks. */
+    bool moved;   /* it has moved arrays, so graphs are void. The solver clears this. */
+    bool narrows; /* M^-1 works on a copy of r in f32. So r may be z, and must be of a safe size. */
+    bool can_strengthen;
+
     hsp_pool vectors;
     hsp_slotted_values matrix_diagonal;
     hsp_diagonal_survey *survey; /* on the device */
@@ -62,7 +74,11 @@ extern const hsp_precond_ops hsp_jacobi_precond;
 extern const hsp_precond_ops hsp_no_precond;
 extern const hsp_precond_ops hsp_point_block_jacobi_precond;
 extern const hsp_precond_ops hsp_chebyshev_precond;
+extern const hsp_precond_ops hsp_amg_precond;
 extern const hsp_precond_ops hsp_callback_precond;
+
+/* By the index of the `precond` option. */
+const hsp_precond_ops *hsp_precond_at(int index);
 
 /* If not, the next function moves every array that a graph may name. A new k moves some too. */
 bool hsp_precond_is_analysed(const hsp_precond *precond, const hsp_operator *matrix);

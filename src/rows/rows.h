@@ -20,6 +20,15 @@ typedef struct hsp_distribution {
     int64_t *original;        /* the caller's index of each local one; NULL if it is unchanged */
 } hsp_distribution;
 
+/* Coordinates move like vectors, with `width` numbers per row. Those of a node are the first among
+ * the numbers of its rows. */
+typedef struct hsp_row_coordinates {
+    int dimensions; /* 0 for none */
+    int node_size;
+    int width;
+    double *values; /* in the distribution before partitioning */
+} hsp_row_coordinates;
+
 struct hsp_rows {
     hsp_arena arena; /* holds the rows and all their arrays */
     hsp_context *context;
@@ -32,10 +41,7 @@ struct hsp_rows {
     double *rhs;     /* row-major, in the distribution before partitioning */
     int guess_count; /* likewise, initial guesses */
     double *guess;
-    /* Coordinates that came with the source, or 0 and NULL. A node has one unknown per dimension,
-     * so they are one number per row, and move like a vector. */
-    int dimensions;
-    double *coordinates;
+    hsp_row_coordinates coordinates;
 
     const char *partitioner; /* NULL until hsp_rows_partition */
     char partitioner_reason[256];
@@ -49,5 +55,10 @@ hsp_status hsp_rows_create(hsp_context *context, int64_t local_rows, int64_t loc
 
 /* Collective, and agreed. Counts the entries, and refuses a rank with more than it can index. */
 hsp_status hsp_rows_seal(hsp_rows *rows);
+
+/* Collective, and agreed. Gives the caller, in memory of its own, `count` vectors that are in the
+ * original distribution. */
+hsp_status hsp_rows_hand_over(const hsp_rows *rows, hsp_axis axis, int count,
+                              const double *original, int *k, double **values);
 
 #endif

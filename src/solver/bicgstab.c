@@ -14,7 +14,7 @@ enum {
 
 static hsp_needs needs(const hsp_solver *solver) {
     const bool left = solver->options.norm == HSP_NORM_PRECONDITIONED;
-    return (hsp_needs){.vectors = VECTORS + left, .period = HSP_USUAL_PERIOD};
+    return (hsp_needs){.vectors = VECTORS + left, .period = hsp_usual_period(solver)};
 }
 
 /* out = A M^-1 in, or on the left M^-1 A in, with w . out. A step has left `in`, or its product

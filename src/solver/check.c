@@ -35,12 +35,12 @@ static void queue_lengths(hsp_solver *solver, void *v) {
 
 static const double *read_norms(hsp_solver *solver, void *r) {
     const hsp_norm kind = hsp_norm_kind(solver);
-    queue_lengths(solver, r);
     if (kind != HSP_NORM_TRUE) {
         void *z = hsp_vector(solver, 0);
-        hsp_queue_precond(solver, r, z);
+        hsp_precondition_any_size(solver, r, z);
         HSP_QUEUE_PLAIN_STEP(solver, norm, SECOND, .x = kind == HSP_NORM_NATURAL ? r : z, .y = z);
     }
+    queue_lengths(solver, r);
     return hsp_read_sums(solver);
 }
 

@@ -29,13 +29,16 @@ static double symmetry_noise(const hsp_solver *solver) {
 
 /* The iterations that a method may go without progress. CG's residual can stay level for many times
  * the number of rows while its error falls, but only if the matrix is symmetric. GMRES judges by
- * its restarts. */
+ * its restarts. A preconditioner that has a stronger form is given little time. */
 static int32_t stall_limit(const hsp_solver *solver, const hsp_column *c) {
     const double rows = (double)solver->matrix->split.global_rows;
     double iterations = solver->method->minimal ? INT32_MAX : 500 + fmin(2 * rows, 10000);
     if (solver->method->symmetric) {
         const bool symmetric = solver->asymmetry <= symmetry_noise(solver);
         iterations = symmetric ? 1000 + 50 * rows : solver->asymmetry > 1e-3 ? 500 : iterations;
+    }
+    if (solver->precond.can_strengthen) {
+        iterations = fmin(iterations, 100);
     }
     if (c->looks_singular) {
         iterations = fmin(iterations, 2.0 * c->outcome->iterations + 10);
@@ -169,12 +172,13 @@ static bool was_better(const hsp_column *column) {
 }
 
 /* The solution of A x = 0 is 0, whatever the guess. */
-static void check_guess(hsp_solver *solver, const void *b, void *x, hsp_column *columns) {
+static void check_guess(hsp_solver *solver, const void *b, void *x, bool resumes,
+                        hsp_column *columns) {
     hsp_check_zero(solver, b, columns);
     for (hsp_column *c = columns; c < columns + solver->work.k; c++) {
         c->outcome->reason = is_trivial(c) ? HSP_CONVERGED : HSP_RUNNING;
     }
-    if (!solver->options.guess) {
+    if (!solver->options.guess && !resumes) {
         HSP_QUEUE_PLAIN_STEP(solver, clear, 0, .x = x);
     } else {
         if (select_columns(solver, columns, is_trivial)) {
@@ -188,8 +192,8 @@ static void check_guess(hsp_solver *solver, const void *b, void *x, hsp_column *
         c->ceiling = solver->options.dtol * fmax(working, hsp_working_norm(solver, c->rhs));
         c->first_plain = c->now.residual.plain;
         // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the caller set work->k columns.
-        c->outcome->first_norm = working;
-        if (solver->monitor != NULL) {
+        c->outcome->first_norm = resumes ? c->outcome->first_norm : working;
+        if (solver->monitor != NULL && !resumes) {
             solver->monitor(solver->monitor_user, solver->first_column + i, 0, working);
         }
     }
@@ -218,7 +222,22 @@ static void look_for_asymmetry(hsp_solver *solver, const hsp_column *columns) {
     }
 }
 
-void hsp_solver_run(hsp_solver *solver, const void *b, void *x) {
+/* A solve of few digits says little of the pace. */
+static void review_pace(hsp_solver *solver, const hsp_column *columns) {
+    double pace = 0;
+    for (const hsp_column *c = columns; c < columns + solver->work.k; c++) {
+        const double digits =
+            log10(c->outcome->first_norm / hsp_working_norm(solver, c->now.residual));
+        if (c->outcome->reason == HSP_CONVERGED && digits >= 2) {
+            pace = fmax(pace, c->outcome->iterations / digits);
+        }
+    }
+    if (pace > 0 && solver->precond.ops->review != NULL) {
+        solver->precond.ops->review(&solver->precond, pace);
+    }
+}
+
+void hsp_solver_run(hsp_solver *solver, const void *b, void *x, bool resumes) {
     hsp_transport *transport = solver->matrix->context->transport;
     hsp_column columns[HSP_STEP_COLUMNS] = {{0}};
     for (int c = 0; c < solver->work.k; c++) {
@@ -227,7 +246,7 @@ void hsp_solver_run(hsp_solver *solver, const void *b, void *x) {
                                   .lowest = INFINITY,
                                   .residual_nullity = INFINITY};
     }
-    check_guess(solver, b, x, columns);
+    check_guess(solver, b, x, resumes, columns);
     while (!hsp_transport_halted(transport) && pass_verdicts(solver, columns)) {
         if (solver->method->symmetric && solver->asymmetry < 0) {
             solver->asymmetry = hsp_measure_asymmetry(solver);
@@ -240,6 +259,9 @@ void hsp_solver_run(hsp_solver *solver, const void *b, void *x) {
     }
     if (!hsp_transport_halted(transport)) {
         look_for_asymmetry(solver, columns);
+        if (!resumes) {
+            review_pace(solver, columns);
+        }
         if (select_columns(solver, columns, was_better)) {
             HSP_QUEUE_STEP(solver, copy, 0, .to = x, .from = solver->work.best);
         }

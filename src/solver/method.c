@@ -1,6 +1,7 @@
 #include "solver/method.h"
 
 #include "base/arithmetic.h"
+#include "kernels/loops/vectors.h"
 
 static const hsp_method *const methods[] = {
     &hsp_cg_method,    &hsp_pipecg_method, &hsp_bicgstab_method,
@@ -102,6 +103,24 @@ void hsp_queue_precond(hsp_solver *solver, const void *r, void *z) {
         r = solver->work.unscaled;
     }
     hsp_precond_apply(&solver->precond, r, z, stop);
+}
+
+void hsp_precondition_any_size(hsp_solver *solver, const void *r, void *z) {
+    if (!solver->precond.narrows) {
+        hsp_precond_apply(&solver->precond, r, z, NULL);
+        return;
+    }
+    hsp_column_exponents exponents = {.k = solver->work.k};
+    const int64_t count = (int64_t)solver->matrix->split.local.rows * exponents.k;
+    HSP_QUEUE_PLAIN_STEP(solver, norm, 0, .x = r, .y = r);
+    const double *sums = hsp_read_sums(solver);
+    for (int c = 0; c < exponents.k; c++, sums += HSP_STEP_SUMS) {
+        const double norm = hsp_norm_from_sums(sums);
+        exponents.of[c] = (int16_t)(hsp_is_size(norm) ? ilogb(norm) : 0);
+    }
+    HSP_FOR(solver->device, shift_columns, count, exponents, .sign = -1, .from = r, .to = z);
+    hsp_precond_apply(&solver->precond, z, z, NULL);
+    HSP_FOR(solver->device, shift_columns, count, exponents, .sign = 1, .from = z, .to = z);
 }
 
 static hsp_sum usual_sum(const hsp_solver *solver, hsp_queue queue) {

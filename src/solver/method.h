@@ -34,9 +34,10 @@ typedef struct hsp_method {
     void (*finish)(hsp_solver *solver, const hsp_scalars *last);
 } hsp_method;
 
-enum {
-    HSP_USUAL_PERIOD = 16
-};
+/* For a method with no period of its own. Up to two periods are queued after the stop. */
+static inline int hsp_usual_period(const hsp_solver *solver) {
+    return hsp_precond_at(solver->options.precond)->costly ? 2 : 16;
+}
 
 extern const hsp_method hsp_cg_method;
 extern const hsp_method hsp_pipecg_method;
@@ -116,6 +117,10 @@ void hsp_queue_scaled_residual(hsp_solver *solver, const void *b, const void *x,
 
 /* z = M^-1 r, with the preconditioner of that matrix. */
 void hsp_queue_precond(hsp_solver *solver, const void *r, void *z);
+
+/* Collective. The same for the matrix as it is, and an r that no cycle has scaled. It may wait, and
+ * it overwrites the sums. */
+void hsp_precondition_any_size(hsp_solver *solver, const void *r, void *z);
 
 /* Makes the ranks' sums into the sums that steps read. Begun and ended apart, that overlaps the
  * work queued in between. */

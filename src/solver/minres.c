@@ -11,8 +11,7 @@ enum {
 };
 
 static hsp_needs needs(const hsp_solver *solver) {
-    (void)solver;
-    return (hsp_needs){.vectors = VECTORS, .period = HSP_USUAL_PERIOD};
+    return (hsp_needs){.vectors = VECTORS, .period = hsp_usual_period(solver)};
 }
 
 static void start(hsp_solver *solver) {

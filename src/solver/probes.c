@@ -28,7 +28,7 @@ void hsp_probe_failure(hsp_solver *solver, hsp_column *columns) {
     double preconditioned[HSP_STEP_COLUMNS] = {0};
     hsp_measure_nullity(solver, work->e, correction);
     hsp_measure_nullity(solver, work->r, residual);
-    hsp_precond_apply(&solver->precond, work->r, work->e, NULL);
+    hsp_precondition_any_size(solver, work->r, work->e);
     hsp_measure_nullity(solver, work->e, preconditioned);
     for (int c = 0; c < work->k; c++) {
         columns[c].correction_nullity = correction[c];

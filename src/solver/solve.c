@@ -98,6 +98,32 @@ static view packed_view(hsp_workspace *work, view given, void **stand_in) {
     return (view){*stand_in, {work->k, 1}, .packed = true};
 }
 
+/* Whether a column of the batch has failed in a way for which the preconditioner may be to blame.
+ */
+static bool wants_stronger_precond(const hsp_solver *solver) {
+    const hsp_outcome *outcomes = solver->outcomes + solver->first_column;
+    bool wanted = false;
+    for (const hsp_outcome *o = outcomes; o < outcomes + solver->work.k; o++) {
+        wanted |= o->reason != HSP_CONVERGED && o->reason != HSP_ITERATION_LIMIT && !o->at_floor &&
+                  o->stray < o->residual / 2 && isfinite(o->residual);
+    }
+    return wanted && solver->precond.can_strengthen && !solver->unsymmetric;
+}
+
+/* Collective, and agreed. Leaves the best x so far even if it fails. */
+static hsp_status run(hsp_solver *solver, const void *b, view x, view given_x) {
+    for (bool resumes = false;; resumes = true) {
+        hsp_solver_run(solver, b, x.memory, resumes);
+        copy_out(solver, given_x, x);
+        HSP_TRY(hsp_context_wait(solver->matrix->context));
+        if (!wants_stronger_precond(solver)) {
+            return HSP_OK;
+        }
+        solver->precond.ops->strengthen(&solver->precond);
+        HSP_TRY(hsp_solver_prepare(solver, solver->work.k));
+    }
+}
+
 static hsp_status solve_batch(hsp_solver *solver, const hsp_operand *all_b,
                               const hsp_operand *all_x, int first, int k) {
     HSP_TRY(hsp_solver_prepare(solver, k));
@@ -112,9 +138,7 @@ static hsp_status solve_batch(hsp_solver *solver, const hsp_operand *all_b,
         copy_in(solver, x, given_x);
     }
     solver->first_column = first;
-    hsp_solver_run(solver, b.memory, x.memory);
-    copy_out(solver, given_x, x);
-    HSP_TRY(hsp_context_wait(solver->matrix->context));
+    HSP_TRY(run(solver, b.memory, x, given_x));
     return solver->options.history
                ? hsp_agree(&solver->matrix->context->team, hsp_solver_keep_history(solver))
                : HSP_OK;
@@ -146,4 +170,24 @@ hsp_status hsp_solve_many(hsp_solver *solver, hsp_layout layout, int k, const vo
 hsp_status hsp_solve(hsp_solver *solver, const void *b, void *x) {
     HSP_REQUIRE(solver);
     return hsp_solve_many(solver, HSP_ROW_MAJOR, 1, b, 1, x, 1);
+}
+
+hsp_status hsp_solver_precondition(hsp_solver *solver, const void *r, void *z) {
+    HSP_ENTER(solver);
+    hsp_operator *matrix = solver->matrix;
+    hsp_workspace *work = &solver->work;
+    const int32_t rows = matrix->split.local.rows;
+    const hsp_operand all_r = {"r", r, rows, 1, false, 1, .may_be_on_host = true};
+    const hsp_operand all_z = {"z", z, rows, 1, false, 1, .may_be_on_host = true};
+    HSP_TRY(hsp_transport_agree(matrix->context->transport,
+                                hsp_check_operands(matrix, &all_r, &all_z)));
+    HSP_TRY(hsp_solver_prepare(solver, 1));
+    const view given_r = view_of(solver, &all_r, 0, 1);
+    const view given_z = view_of(solver, &all_z, 0, 1);
+    const view own_r = given_r.on_host ? (view){work->r, {1, 1}, .packed = true} : given_r;
+    const view own_z = given_z.on_host ? (view){work->e, {1, 1}, .packed = true} : given_z;
+    copy_in(solver, own_r, given_r);
+    hsp_precondition_any_size(solver, own_r.memory, own_z.memory);
+    copy_out(solver, given_z, own_z);
+    return hsp_context_wait(matrix->context);
 }

@@ -138,8 +138,9 @@ void hsp_solver_release_workspace(hsp_solver *solver);
 hsp_status hsp_scaling_update(hsp_solver *solver);
 hsp_status hsp_null_space_set_up(hsp_solver *solver);
 
-/* Collective. Solves for work.k packed columns. The next wait tells whether the machine failed. */
-void hsp_solver_run(hsp_solver *solver, const void *b, void *x);
+/* Collective. Solves for work.k packed columns. The next wait tells whether the machine failed. A
+ * run that resumes goes on from the x and the counts that the one before has left. */
+void hsp_solver_run(hsp_solver *solver, const void *b, void *x, bool resumes);
 
 /* Brings the history of the batch that has run to the host. */
 hsp_status hsp_solver_keep_history(hsp_solver *solver);

@@ -103,6 +103,10 @@ static hsp_status prepare(hsp_solver *solver, int k) {
         solver->version = -1;
     }
     HSP_TRY(hsp_precond_prepare(&solver->precond, matrix, &solver->options, solver->callback, k));
+    if (solver->precond.moved) {
+        discard_graph(solver);
+        solver->work.warm = solver->precond.moved = false;
+    }
     HSP_TRY(solver->version == matrix->version ? HSP_OK : follow_values(solver, before));
     return reserve_unscaled(solver);
 }

@@ -62,12 +62,51 @@ static void show_history(FILE *out, const cJSON *history) {
     }
 }
 
+static void show_level(FILE *out, const cJSON *level, int depth) {
+    char smoother[32] = "";
+    if (json_item(level, "smoother") != NULL) {
+        snprintf(smoother, sizeof smoother, "%s %g", json_text(level, "smoother"),
+                 json_number(level, "degree"));
+    }
+    const cJSON *cycle = json_item(level, "cycle_seconds");
+    show(out, "", "%5d %13s %14s %5g  %-12s  %-11s %9s %9s", depth,
+         as_count(json_number(level, "rows")).text, as_count(json_number(level, "entries")).text,
+         json_number(level, "ranks"), json_text(level, "format"), smoother,
+         as_duration(json_number(level, "setup_seconds")).text,
+         cycle ? as_duration(cycle->valuedouble).text : "-");
+}
+
+static void show_hierarchy(FILE *out, const cJSON *amg) {
+    const double node_size = json_number(amg, "node_size");
+    const double modes = json_number(amg, "modes");
+    show(out, "multigrid", "%s, cycled in %s, with %.2f times the matrix's entries",
+         cJSON_IsTrue(json_item(amg, "symmetric")) ? "symmetric" : "not symmetric",
+         json_text(amg, "precision"), json_number(amg, "operator_complexity"));
+    show(out, "", "nodes of %g row%s, from %s; %g mode%s, from %s", node_size, plural(node_size),
+         json_text(amg, "nodes_from"), modes, plural(modes), json_text(amg, "modes_from"));
+    show(out, "", "%5s %13s %14s %5s  %-12s  %-11s %9s %9s", "level", "rows", "entries", "ranks",
+         "format", "smoother", "set-up", "cycle");
+    int depth = 0;
+    const cJSON *item;
+    cJSON_ArrayForEach(item, json_item(amg, "levels")) {
+        show_level(out, item, depth++);
+    }
+    const char *label = "stages";
+    cJSON_ArrayForEach(item, json_item(amg, "setup_seconds")) {
+        show(out, label, "%-13s %9s", item->string, as_duration(item->valuedouble).text);
+        label = "";
+    }
+}
+
 void print_solve(const cJSON *result, FILE *out) {
     const char *origin = json_text(result, "rhs");
     const int k = (int)json_number(result, "k");
     show_setup(out, result);
     show(out, "solver", "%s, preconditioner %s, rtol %g", json_text(result, "method"),
          json_text(result, "precond"), json_number(result, "rtol"));
+    if (json_item(result, "amg") != NULL) {
+        show_hierarchy(out, json_item(result, "amg"));
+    }
     if (strcmp(origin, "row-sums") == 0) {
         show(out, "b", "A times a vector of ones");
     } else {

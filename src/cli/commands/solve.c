@@ -11,6 +11,8 @@ enum {
     RHS,
     GUESS,
     NULL_SPACE,
+    COORDINATES,
+    NEAR_NULL_SPACE,
     OUTPUT
 };
 
@@ -66,14 +68,29 @@ static hsp_status make_guess(session *run, int k, dense *x, const char **origin)
     return HSP_OK;
 }
 
-static hsp_status set_null_space(session *run) {
-    const char *path = run->given->values[NULL_SPACE];
+static hsp_status set_vectors(session *run, const char *path,
+                              hsp_status (*set)(hsp_matrix *, int, const double *)) {
     if (path == NULL) {
         return HSP_OK;
     }
     dense vectors;
     TRY(dense_read(run, HSP_AXIS_COLUMNS, path, &vectors));
-    return hsp_matrix_set_null_space(run->matrix, vectors.k, vectors.host);
+    return set(run->matrix, vectors.k, vectors.host);
+}
+
+/* A generator's coordinates were not asked for, so a partition file may divide their nodes. */
+static hsp_status set_coordinates(session *run) {
+    int dimensions;
+    int64_t nodes;
+    double *coordinates;
+    const hsp_status status =
+        hsp_rows_stored_coordinates(run->rows, &dimensions, &nodes, &coordinates);
+    if (status == HSP_ERROR_DECLINED && run->given->values[COORDINATES] == NULL) {
+        return HSP_OK;
+    }
+    TRY(status);
+    pool_adopt(&run->memory, coordinates);
+    return hsp_matrix_set_coordinates(run->matrix, dimensions, nodes, coordinates);
 }
 
 /* Refuses to overwrite the guess's file if the precision has rounded the guess. A solve returns
@@ -97,7 +114,9 @@ static hsp_status spare_guess(session *run, const dense *x) {
 static hsp_status set_up(session *run, dense *b, dense *x, bool guessed) {
     TRY(session_set_up(run, b->k));
     stage_begin(run, "setting up");
-    TRY(set_null_space(run));
+    TRY(set_vectors(run, run->given->values[NULL_SPACE], hsp_matrix_set_null_space));
+    TRY(set_vectors(run, run->given->values[NEAR_NULL_SPACE], hsp_matrix_set_near_null_space));
+    TRY(set_coordinates(run));
     TRY(hsp_solver_create(run->matrix, guessed ? "guess=given" : "guess=zero", &run->solver));
     TRY(dense_upload(run, b, "the right-hand side"));
     TRY(guessed ? dense_upload(run, x, "the guess") : dense_reserve(run, x));
@@ -117,6 +136,9 @@ static hsp_status run_solve(session *run) {
         return fail(HSP_ERROR_INPUT,
                     "%s: solve needs a square matrix, and this is %" PRId64 " x %" PRId64,
                     run->given->operands[0], rows, columns);
+    }
+    if (run->given->values[COORDINATES] != NULL) {
+        TRY(hsp_rows_read_coordinates(run->rows, run->given->values[COORDINATES]));
     }
     TRY(session_partition(run, run->result));
     TRY(make_rhs(run, &b, &origin));
@@ -160,17 +182,23 @@ const command solve_command = {
     .summary = "Solve A x = b",
     .example = "poisson3d:64 --rtol 1e-10 -o x.mtx",
     .scopes = "context partition matrix solver",
-    .flags = {[RHS] = {"rhs", 0, "FILE",
-                       "One right-hand side or several. Without it, those that came with the "
-                       "matrix, or else A times a vector of ones."},
-              [GUESS] = {"guess", 0, "FILE",
-                         "Start from this x. Without it, from one that came with the matrix, or "
-                         "else from zero."},
-              [NULL_SPACE] =
-                  {"null-space", 0, "FILE",
-                   "Vectors v with A v = 0, if A is singular. The constants are found without it."},
-              [OUTPUT] = {"output", 'o', "FILE",
-                          "Write x, or the best one found if it did not converge."}},
+    .flags =
+        {[RHS] = {"rhs", 0, "FILE",
+                  "One right-hand side or several. Without it, those that came with the "
+                  "matrix, or else A times a vector of ones."},
+         [GUESS] = {"guess", 0, "FILE",
+                    "Start from this x. Without it, from one that came with the matrix, or "
+                    "else from zero."},
+         [NULL_SPACE] =
+             {"null-space", 0, "FILE",
+              "Vectors v with A v = 0, if A is singular. The constants are found without it."},
+         [COORDINATES] = {"coordinates", 0, "FILE",
+                          "A row for each node of a solid, from which amg takes its rigid-body "
+                          "modes."},
+         [NEAR_NULL_SPACE] = {"near-null-space", 0, "FILE",
+                              "Vectors that A nearly annuls, for amg in place of those modes."},
+         [OUTPUT] = {"output", 'o', "FILE",
+                     "Write x, or the best one found if it did not converge."}},
     .run = run_solve,
     .print = print_solve,
 };

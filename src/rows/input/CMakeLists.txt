@@ -1,2 +1,2 @@
 target_sources(hsp_objects PRIVATE
-    arrays.c budget.c from_coo.c from_csr.c load.c loader.c triangles.c vectors.c)
+    arrays.c budget.c coordinates.c from_coo.c from_csr.c load.c loader.c triangles.c vectors.c)

@@ -133,8 +133,10 @@ static hsp_status load_generated(request *asked, hsp_arena *arena, hsp_rows **ro
     made->slab = slab;
     made->rhs_count = vectors.rhs != NULL;
     made->rhs = vectors.rhs;
-    made->dimensions = vectors.dimensions;
-    made->coordinates = vectors.coordinates;
+    made->coordinates = (hsp_row_coordinates){.dimensions = vectors.dimensions,
+                                              .node_size = vectors.dimensions,
+                                              .width = 1,
+                                              .values = vectors.coordinates};
     return hsp_rows_seal(made);
 }
 

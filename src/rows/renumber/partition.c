@@ -19,7 +19,8 @@ hsp_partition_task hsp_describe_task(const hsp_rows *rows, int parts, bool for_r
                                .for_ranks = for_ranks,
                                .staged = for_ranks && rows->context->transport->stages,
                                .serial_edges = SERIAL_EDGES};
-    task.node_size = rows->dimensions > 0 ? rows->dimensions : hsp_find_node_size(&task);
+    task.node_size =
+        rows->coordinates.dimensions > 0 ? rows->coordinates.node_size : hsp_find_node_size(&task);
     return task;
 }
 

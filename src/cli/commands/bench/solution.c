@@ -59,6 +59,8 @@ static hsp_status make_problem(session *run, problem *made) {
 static hsp_status set_up(const trial *current, const problem *given) {
     session *run = current->run;
     TRY(csr_arrays_to_matrix(run, given->arrays.on_device, given->matrix_options));
+    TRY(hsp_matrix_set_coordinates(run->matrix, given->dimensions, given->nodes,
+                                   given->coordinates));
     TRY(hsp_solver_create(run->matrix, current->entry->solver_options, &run->solver));
     TRY(hsp_solver_set_options(run->solver, "guess=zero"));
     return hsp_context_wait(run->context);
@@ -99,7 +101,8 @@ static void set_number(cJSON *result, const char *key, double value) {
 }
 
 static hsp_status describe_solution(const trial *current) {
-    static const char *const keys[] = {"method", "precond", "graphs", "iterations", "residual"};
+    static const char *const keys[] = {"method", "precond",    "amg",
+                                       "graphs", "iterations", "residual"};
     session *run = current->run;
     const char *text = NULL;
     cJSON *report;

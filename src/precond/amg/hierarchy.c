@@ -1,0 +1,191 @@
+/* The way through the levels, for a build and for a refresh. */
+#include "precond/amg/hierarchy.h"
+
+enum {
+    DEEPEST = 24
+};
+
+/* Within this range, a cycle in f32 can neither overflow nor underflow. */
+#define SINGLE_RANGE 0x1p56
+
+static hsp_status add_level(const hsp_visit *visit, int depth, hsp_level **level) {
+    hsp_store store = {.pool = {visit->scratch.device, .kind = HSP_CACHED}};
+    *level = HSP_ZEROS(&store.arena, hsp_level, 1);
+    if (*level != NULL) {
+        (*level)->store = store;
+        (*level)->depth = depth;
+    }
+    return hsp_agree(visit->team, store.arena.status);
+}
+
+void hsp_hierarchy_release(hsp_hierarchy *hierarchy) {
+    if (hierarchy->finest != NULL) {
+        hsp_operator_discard_recordings(hierarchy->matrix);
+    }
+    while (hierarchy->finest != NULL) {
+        hsp_level *level = hierarchy->finest;
+        hierarchy->finest = level->coarser;
+        hsp_operator_release(&level->own);
+        hsp_operator_release(&level->prolongator);
+        hsp_operator_release(&level->restrictor);
+        hsp_store_release(&level->store);
+    }
+}
+
+static bool is_inverted(const hsp_level *level) {
+    return level->rows <= HSP_INVERTED_ROWS && level->ranks <= 1;
+}
+
+/* Adds a coarser level, unless it would be empty or hardly smaller. A level that is small enough to
+ * be inverted gets one of its own size, which brings it onto one rank. */
+static hsp_status plan_coarser_level(hsp_visit *visit, hsp_visit *next) {
+    hsp_level *level = visit->level;
+    hsp_aggregates aggregates;
+    HSP_TRY(hsp_aggregate(visit, &aggregates));
+    hsp_charge_stage(visit, HSP_STAGE_AGGREGATES);
+    const int64_t nodes = level->rows / level->shard.blocks.height;
+    const bool shrinks = 10 * aggregates.count <= 9 * nodes || level->rows <= HSP_INVERTED_ROWS;
+    if (aggregates.count == 0 || !shrinks) {
+        return HSP_OK;
+    }
+    HSP_TRY(hsp_make_tentative(visit, &aggregates, next));
+    hsp_charge_stage(visit, HSP_STAGE_PROLONGATORS);
+    return add_level(visit, level->depth + 1, &level->coarser);
+}
+
+static hsp_status transpose_matrix(hsp_visit *visit) {
+    hsp_level *level = visit->level;
+    hsp_transpose *transposed = &level->coarsening.transposed;
+    if (visit->hierarchy->building) {
+        HSP_TRY(hsp_shard_transpose(transposed, &level->store, &level->shard));
+    }
+    return hsp_shard_transpose_values(transposed, &level->shard, &visit->scratch);
+}
+
+/* Leaves `coarser` NULL if this is the last level. */
+static hsp_status prepare_coarsening(hsp_visit *visit, hsp_visit *next) {
+    const hsp_hierarchy *hierarchy = visit->hierarchy;
+    const hsp_level *level = visit->level;
+    if (hierarchy->building ? is_inverted(level) || level->depth == DEEPEST : !level->coarser) {
+        return HSP_OK;
+    }
+    HSP_TRY(hierarchy->symmetric ? HSP_OK : transpose_matrix(visit));
+    hsp_charge_stage(visit, HSP_STAGE_SURVEY);
+    return hierarchy->building ? plan_coarser_level(visit, next) : HSP_OK;
+}
+
+/* The level must have its matrix, unless it is inverted. */
+static hsp_status complete_level(hsp_visit *visit, hsp_visit *next) {
+    hsp_charge_stage(visit, HSP_STAGE_FORMATS);
+    HSP_TRY(is_inverted(visit->level) ? hsp_invert_level(visit) : hsp_set_up_smoother(visit));
+    hsp_charge_stage(visit, HSP_STAGE_SMOOTHERS);
+    next->level = visit->level->coarser;
+    return next->level ? hsp_coarsen(visit, next) : HSP_OK;
+}
+
+static hsp_status visit_coarse_level(hsp_visit *visit, hsp_visit *next) {
+    hsp_level *level = visit->level;
+    HSP_TRY(hsp_survey_level(visit));
+    HSP_TRY(prepare_coarsening(visit, next));
+    if (!is_inverted(level)) {
+        level->matrix = &level->own;
+        HSP_TRY(hsp_level_store(visit, &level->shard, level->matrix));
+    }
+    return complete_level(visit, next);
+}
+
+/* A small matrix, or one with no coarser level, is nearly solved by one cycle. In f32 that would
+ * cost a second iteration. */
+static hsp_precision choose_precision(const hsp_visit *visit) {
+    const hsp_hierarchy *hierarchy = visit->hierarchy;
+    const hsp_range sizes = visit->survey.sizes;
+    const bool fits = hsp_value_of(sizes.greatest) <= SINGLE_RANGE &&
+                      hsp_value_of(hsp_range_least(sizes)) >= 1 / SINGLE_RANGE;
+    const bool pays = visit->level->coarser != NULL && visit->level->rows > HSP_INVERTED_ROWS;
+    const bool allowed = hierarchy->options->amg_precision == HSP_AUTO && !hierarchy->needs_f64;
+    return fits && pays && allowed ? HSP_F32 : hierarchy->matrix->precision;
+}
+
+static hsp_status read_matrix(hsp_visit *visit, hsp_split_values *values) {
+    const hsp_hierarchy *hierarchy = visit->hierarchy;
+    const hsp_split *split = &hierarchy->matrix->split;
+    hsp_level *level = visit->level;
+    HSP_TRY(
+        hsp_agree(visit->team, hsp_operator_recall(hierarchy->matrix, &visit->scratch, values)));
+    if (hierarchy->building) {
+        HSP_TRY(hsp_shard_from_split(&level->shard, &level->store, split,
+                                     hierarchy->unknowns.node_size));
+        HSP_TRY(hsp_make_finest_modes(visit));
+    }
+    return hsp_shard_values_from_split(&level->shard, split, *values, &visit->scratch);
+}
+
+/* The finest level also decides what holds for all of them, or finds that it no longer holds. */
+static hsp_status visit_finest_level(hsp_visit *visit, hsp_visit *next) {
+    hsp_hierarchy *hierarchy = visit->hierarchy;
+    hsp_split_values values = {0};
+    bool symmetric = true;
+    HSP_TRY(read_matrix(visit, &values));
+    HSP_TRY(hsp_survey_level(visit));
+    HSP_TRY(hsp_probe_symmetry(visit, &symmetric));
+    hierarchy->outdated = !hierarchy->building && (symmetric != hierarchy->symmetric ||
+                                                   choose_precision(visit) != hierarchy->precision);
+    if (hierarchy->outdated) {
+        return HSP_OK;
+    }
+    hierarchy->symmetric = symmetric;
+    HSP_TRY(prepare_coarsening(visit, next));
+    if (!hierarchy->building && visit->level->coarser != NULL) {
+        HSP_TRY(hsp_find_staleness(visit, &hierarchy->outdated));
+        hsp_charge_stage(visit, HSP_STAGE_AGGREGATES);
+    }
+    if (hierarchy->outdated) {
+        return HSP_OK;
+    }
+    hierarchy->precision = choose_precision(visit);
+    HSP_TRY(is_inverted(visit->level) ? HSP_OK : hsp_level_store_finest(visit, values));
+    if (values.local != visit->level->shard.blocks.csr.values) {
+        hsp_pool_drop(&visit->scratch, values.local);
+    }
+    return complete_level(visit, next);
+}
+
+/* Only two levels have their values in f64 at a time. */
+static hsp_status visit_levels(hsp_hierarchy *hierarchy) {
+    hsp_context *context = hierarchy->matrix->context;
+    const hsp_visit blank = {hierarchy, .team = &context->team,
+                             .scratch = {context->device, .kind = HSP_SCRATCH}};
+    hsp_visit visit = blank;
+    HSP_TRY(hierarchy->building ? add_level(&visit, 0, &hierarchy->finest) : HSP_OK);
+    memset(hierarchy->stage_seconds, 0, sizeof hierarchy->stage_seconds);
+    hsp_status status = HSP_OK;
+    for (visit.level = hierarchy->finest; visit.level != NULL && status == HSP_OK;) {
+        hsp_visit next = blank;
+        visit.level->setup_seconds = 0;
+        status = visit.level->depth == 0 ? visit_finest_level(&visit, &next)
+                                         : visit_coarse_level(&visit, &next);
+        hsp_pool_release(&visit.scratch);
+        visit = next;
+    }
+    hsp_pool_release(&visit.scratch);
+    return status ? status : hsp_context_wait(context);
+}
+
+hsp_status hsp_hierarchy_build(hsp_hierarchy *hierarchy) {
+    hsp_hierarchy_release(hierarchy);
+    *hierarchy = (hsp_hierarchy){hierarchy->matrix,
+                                 hierarchy->options,
+                                 .needs_f64 = hierarchy->needs_f64,
+                                 .building = true,
+                                 .builds = hierarchy->builds + 1,
+                                 .clock = hsp_clock()};
+    HSP_TRY(hsp_choose_unknowns(hierarchy));
+    return visit_levels(hierarchy);
+}
+
+hsp_status hsp_hierarchy_refresh(hsp_hierarchy *hierarchy) {
+    hierarchy->building = false;
+    hierarchy->refreshes++;
+    hierarchy->clock = hsp_clock();
+    return visit_levels(hierarchy);
+}

@@ -1,0 +1,52 @@
+/* The operators that a cycle applies, in its precision and in formats of their own. */
+#include "precond/amg/hierarchy.h"
+
+enum {
+    /* With fewer entries, a solve's products could not win back the time to choose a format. */
+    WORTH_CHOOSING = 2000000
+};
+
+/* Its split must be set. Generated code would come too late for most solves. */
+static hsp_status build(const hsp_hierarchy *hierarchy, hsp_operator *matrix, bool chooses,
+                        unsigned encodings, hsp_split_values values) {
+    matrix->context = hierarchy->matrix->context;
+    matrix->auxiliary = true;
+    hsp_options_default(&matrix->options, hierarchy->options->table);
+    matrix->options.precision = hierarchy->precision;
+    matrix->options.format = chooses ? HSP_AUTO : hsp_format_index(&hsp_csr_adaptive_format);
+    matrix->options.crsd_codelets = 0;
+    return hsp_operator_build(matrix, encodings, values);
+}
+
+/* Rounding breaks the symmetry and the repeats of a product, so it gets no encoding. */
+hsp_status hsp_level_store(hsp_visit *visit, const hsp_shard *shard, hsp_operator *matrix) {
+    const hsp_hierarchy *hierarchy = visit->hierarchy;
+    HSP_SCRATCH_POOL(scratch, visit->scratch.device);
+    hsp_split_values values;
+    HSP_TRY(hierarchy->building ? hsp_split_from_shard(&matrix->split, shard) : HSP_OK);
+    HSP_TRY(hsp_split_values_from_shard(&matrix->split, shard, &scratch, &values));
+    if (!hierarchy->building) {
+        return hsp_operator_set_values(matrix, values);
+    }
+    const bool chooses = scratch.device->ops->gpu && matrix->split.local.entries >= WORTH_CHOOSING;
+    return build(hierarchy, matrix, chooses, 0, values);
+}
+
+/* A frozen hierarchy needs a copy too, since its smoother suits only the values that it had. */
+hsp_status hsp_level_store_finest(hsp_visit *visit, hsp_split_values values) {
+    const hsp_hierarchy *hierarchy = visit->hierarchy;
+    hsp_operator *original = hierarchy->matrix;
+    hsp_level *level = visit->level;
+    if (hierarchy->precision == original->precision &&
+        hierarchy->options->amg_reuse != HSP_REUSE_ALL) {
+        level->matrix = original;
+        return HSP_OK;
+    }
+    level->matrix = &level->own;
+    if (!hierarchy->building) {
+        return hsp_operator_set_values(level->matrix, values);
+    }
+    level->own.split = hsp_split_borrow(&original->split);
+    const bool chooses = original->local.block->format != &hsp_csr_adaptive_format;
+    return build(hierarchy, level->matrix, chooses, original->local.source.encodings, values);
+}

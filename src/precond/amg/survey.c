@@ -1,0 +1,166 @@
+/* Measuring a level's matrix: its rows, its symmetry and its largest eigenvalue. */
+#include "kernels/steps/sweep.h"
+#include "precond/amg/hierarchy.h"
+
+enum {
+    HUB_FACTOR = 8, /* a hub has so many times the mean number of links */
+    SHORTEST_HUB = 64,
+    LANCZOS_STEPS = 10
+};
+
+static void count_level(hsp_level *level, const hsp_team *team) {
+    const hsp_shard *a = &level->shard;
+    level->rows = a->row_starts[team->size] * a->blocks.height;
+    level->entries = hsp_team_sum(team, hsp_bsr_values(&a->blocks));
+    level->ranks = 0;
+    for (int rank = 0; rank < team->size; rank++) {
+        level->ranks += a->row_starts[rank + 1] > a->row_starts[rank];
+    }
+}
+
+/* On a level that only has to move onto one rank, every node stays by itself. */
+static int32_t longest_ordinary_node(const hsp_level *level) {
+    if (level->rows <= HSP_INVERTED_ROWS) {
+        return 0;
+    }
+    const int64_t mean = level->entries / level->rows / level->shard.blocks.height;
+    return (int32_t)HSP_MAX(HUB_FACTOR * (mean + 1), SHORTEST_HUB);
+}
+
+hsp_status hsp_survey_level(hsp_visit *visit) {
+    hsp_level *level = visit->level;
+    hsp_pool *scratch = &visit->scratch;
+    hsp_level_rows *rows = &visit->rows;
+    const int32_t count = hsp_level_local_rows(level);
+    count_level(level, visit->team);
+    rows->diagonal = HSP_TAKE(scratch, double, count);
+    rows->sums = HSP_TAKE(scratch, double, count);
+    rows->references = level->depth == 0 ? HSP_TAKE(scratch, double, count) : rows->references;
+    rows->roles = HSP_TAKE(scratch, int32_t, hsp_level_nodes(level));
+    hsp_level_survey *survey = HSP_TAKE_ZEROS(scratch, hsp_level_survey, 1);
+    HSP_TRY(hsp_visit_agree(visit));
+    HSP_FOR(scratch->device, survey_nodes, hsp_level_nodes(level), .a = level->shard.blocks,
+            .first_own = level->shard.columns.numbering.lower,
+            .longest = longest_ordinary_node(level),
+            .negligible = hsp_negligible_share(visit->hierarchy), .finest = level->depth == 0,
+            .rows = *rows, .survey = survey);
+    HSP_TRY(hsp_agree(visit->team, HSP_READ(scratch->device, &visit->survey, survey)));
+    hsp_team_max_unsigned(visit->team, &visit->survey, sizeof *survey / sizeof(uint64_t));
+    return HSP_OK;
+}
+
+/* A few vectors for products with an operator, of which the first two are noise. */
+typedef struct probe {
+    hsp_operator *matrix;
+    void *vectors[3];
+    double *sum;
+} probe;
+
+static hsp_status start_probe(const hsp_visit *visit, hsp_operator *matrix, hsp_pool *scratch,
+                              probe *made) {
+    const int32_t rows = hsp_level_local_rows(visit->level);
+    const hsp_product vector = {.k = 1, .x_stride = 1, .y_stride = 1};
+    *made = (probe){matrix, .sum = HSP_TAKE_ZEROS(scratch, double, HSP_STEP_SUMS)};
+    for (int i = 0; i < HSP_COUNT(made->vectors); i++) {
+        made->vectors[i] = hsp_pool_take(scratch, rows, hsp_operator_element_size(matrix));
+    }
+    HSP_TRY(hsp_agree(visit->team, scratch->status));
+    HSP_TRY(hsp_agree(visit->team, hsp_operator_reserve(matrix, &vector)));
+    for (int i = 0; i < 2; i++) {
+        HSP_FOR(scratch->device, fill_noise, rows, .rows = visit->rows,
+                .seed = hsp_mix(i + 1) + matrix->split.first_row, .single = hsp_is_single(matrix),
+                .noise = made->vectors[i]);
+    }
+    return HSP_OK;
+}
+
+static double read_sum(const probe *p) {
+    hsp_context *context = p->matrix->context;
+    double sum = 0;
+    HSP_READ(context->device, &sum, p->sum);
+    return hsp_team_sum_real(&context->team, sum);
+}
+
+/* Returns w . A x, and leaves A x in the last vector. */
+static double apply_form(const probe *p, const void *w, const void *x) {
+    hsp_operator_apply(p->matrix, (hsp_product){.alpha = 1,
+                                                .x = x,
+                                                .y = p->vectors[2],
+                                                .w = w,
+                                                .dot.sums = p->sum,
+                                                .k = 1,
+                                                .x_stride = 1,
+                                                .y_stride = 1});
+    return read_sum(p);
+}
+
+/* For noise u and v, u . A v - v . A u is about the root of the rows times the relative size of A's
+ * skew part. */
+hsp_status hsp_probe_symmetry(hsp_visit *visit, bool *symmetric) {
+    HSP_SCRATCH_POOL(scratch, visit->scratch.device);
+    probe p;
+    HSP_TRY(start_probe(visit, visit->hierarchy->matrix, &scratch, &p));
+    const double form = apply_form(&p, p.vectors[0], p.vectors[1]);
+    const double mirrored = apply_form(&p, p.vectors[1], p.vectors[0]);
+    *symmetric = fabs(form - mirrored) <= 1e-4 * sqrt((double)visit->level->rows);
+    return HSP_OK;
+}
+
+typedef struct tridiagonal {
+    int size;
+    double diagonal[LANCZOS_STEPS];
+    double beside[LANCZOS_STEPS + 1]; /* to the left of each diagonal entry */
+} tridiagonal;
+
+/* By bisection: a shift lies above all eigenvalues if every pivot of T - shift I is negative. */
+static double largest_eigenvalue(const tridiagonal *t, double high) {
+    double low = 0;
+    for (int step = 0; step < 60; step++) {
+        const double shift = (low + high) / 2;
+        double pivot = -1;
+        for (int i = 0; i < t->size && pivot < 0; i++) {
+            pivot = t->diagonal[i] - shift - t->beside[i] * t->beside[i] / pivot;
+        }
+        *(pivot < 0 ? &high : &low) = shift;
+    }
+    return high;
+}
+
+/* Returns the norm of the new vector. */
+static double advance(const hsp_visit *visit, const probe *p, lanczos_operands operands) {
+    operands.a_q = p->vectors[2];
+    operands.d = visit->level->smoother.inverses;
+    hsp_operator_queue_step(
+        p->matrix, (hsp_step_call){HSP_STEP_WITH(lanczos, operands), .k = 1, .new_sums = p->sum});
+    return sqrt(read_sum(p));
+}
+
+/* Lanczos's method. Each vector is kept as it comes out, with its norm beside it. */
+hsp_status hsp_estimate_largest_eigenvalue(hsp_visit *visit, double *estimate) {
+    HSP_SCRATCH_POOL(scratch, visit->scratch.device);
+    probe p;
+    HSP_TRY(start_probe(visit, visit->level->matrix, &scratch, &p));
+    const double sign = visit->survey.negative ? -1 : 1;
+    tridiagonal t = {0};
+    double form = apply_form(&p, p.vectors[0], p.vectors[0]);
+    double norm =
+        advance(visit, &p, (lanczos_operands){.next = p.vectors[1], .q = p.vectors[0], .of_q = 1});
+    for (double earlier_norm = 1; norm > 1e-5;) {
+        const int step = t.size++;
+        t.diagonal[step] = sign * form / (norm * norm);
+        if (t.size == LANCZOS_STEPS) {
+            break;
+        }
+        void *next = p.vectors[t.size % 2];
+        const lanczos_operands operands = {.next = next,
+                                           .q = p.vectors[step % 2],
+                                           .of_product = 1 / norm,
+                                           .of_q = -t.diagonal[step] / norm,
+                                           .of_earlier = -t.beside[step] / earlier_norm};
+        earlier_norm = norm;
+        norm = t.beside[t.size] = advance(visit, &p, operands);
+        form = apply_form(&p, next, next);
+    }
+    *estimate = largest_eigenvalue(&t, fmin(hsp_value_of(visit->survey.gershgorin), 1e9));
+    return HSP_OK;
+}

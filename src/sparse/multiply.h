@@ -1,0 +1,15 @@
+/* The product C = A B of two sparse matrices on a device. Its pattern is found once, and its values
+ * as often as those of A and B change. */
+#ifndef HSP_SPARSE_MULTIPLY_H
+#define HSP_SPARSE_MULTIPLY_H
+
+#include "device/pool.h"
+#include "kernels/loops/bsr.h"
+
+/* For this, B's rows may repeat a column. */
+hsp_status hsp_multiply_pattern(hsp_pool *pool, const hsp_csr *a, const hsp_csr *b, hsp_csr *c);
+
+hsp_status hsp_multiply_values(hsp_device *device, const hsp_bsr *a, const hsp_bsr *b,
+                               const hsp_csr *c, double *values);
+
+#endif
