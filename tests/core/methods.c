@@ -376,7 +376,7 @@ TEST(each_right_hand_side_has_its_own_status) {
     FOR_EACH_CHOICE(method) {
         problem p;
         open_problem(&p, generated_sample("elasticity:4"), NULL,
-                     text("method=%s precond=%s", method, option_choice("precond", turn % 4)));
+                     text("method=%s precond=%s", method, option_choice("precond", turn % 5)));
         check_columns(&p, 3, turn % 2 ? HSP_COLUMN_MAJOR : HSP_ROW_MAJOR, turn % 3);
         if (turn++ == 0) {
             check_columns(&p, 8, HSP_ROW_MAJOR, 0);
