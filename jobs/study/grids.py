@@ -9,6 +9,7 @@ DIMENSIONS = {
     "poisson2d": 2,
     **dict.fromkeys(("poisson3d", "diffusion7", "diffusion27", "convection7", "elasticity"), 3),
     **dict.fromkeys(("cloud", "cloud-shuffled"), 3),
+    **dict.fromkeys(("jumps", "layers", "tets", "upwind", "solid"), 3),
 }
 GENERATORS = (*DIMENSIONS, "rmat", "random", "two-four", "tile")
 MINIATURE_NODES = 1728

@@ -4,6 +4,14 @@
 
 #include "kernels/layout/task.h"
 
+/* A kernel is compiled twice, and the loader picks the one with AVX2 where the processor has that.
+ * Both give the same bits: C11 fuses no multiplication with an addition unasked. */
+#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
+#define HSP_CPU_KERNEL __attribute__((flatten, target_clones("arch=x86-64-v3", "default")))
+#else
+#define HSP_CPU_KERNEL
+#endif
+
 /* Runs a task on host memory, at once. */
 void hsp_cpu_run(const hsp_task *task);
 void hsp_cpu_loop(const hsp_loop_call *call);

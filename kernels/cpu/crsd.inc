@@ -1,7 +1,7 @@
 #include "kernels/layout/crsd.h"
 
 enum {
-    CRSD_STRIP = 128 /* rows whose sums stay in the L1 cache through all diagonals */
+    CRSD_STRIP = 256 /* rows whose sums stay in the L1 cache through all diagonals */
 };
 
 static inline uint32_t row_mask(const hsp_crsd *a, int64_t row) {
@@ -59,7 +59,7 @@ static inline void add_products(real *restrict sums, const real *values, const r
     };
     int done = 0;
     for (; done + LINE <= count; done += LINE) {
-        __builtin_prefetch(values + done + ahead);
+        __builtin_prefetch(values + done + ahead, 0, 2);
         __builtin_prefetch(x + done + (ptrdiff_t)2 * CRSD_STRIP);
 #pragma omp simd
         for (int i = done; i < done + LINE; i++) {
@@ -87,22 +87,29 @@ static inline void add_constant(const hsp_crsd *a, hsp_diagonal d, uint32_t ever
     }
 }
 
-/* A strip whose columns all exist, one diagonal at a time. Stored gaps are multiplied like zeros:
- * that keeps the loops free of branches, and goes wrong only where a sum comes out as NaN. */
-static inline void crsd_strip(const hsp_crsd *a, hsp_segment segment, const real *x, int64_t row,
-                              int count, real *restrict sums) {
+/* A strip, one diagonal at a time, as far as that has columns. Stored gaps are multiplied like
+ * zeros: that keeps the loops free of branches, and goes wrong only where a sum comes out as NaN. */
+static inline void crsd_strip(const hsp_crsd *a, hsp_segment segment, const real *x, int64_t strip,
+                              int rows, real *restrict all_sums) {
     const hsp_pattern pattern = a->patterns[segment.pattern];
     const real *values = (const real *)a->values + segment.slot;
     const int bits = a->segment_bits;
     const int last = (1 << bits) - 1;
     const ptrdiff_t ahead = (ptrdiff_t)pattern.stored << bits;
     uint32_t everywhere = UINT32_MAX;
-    for (int i = 0; a->mask_bytes > 0 && i < count; i++) {
-        everywhere &= row_mask(a, row + i);
+    for (int i = 0; a->mask_bytes > 0 && i < rows; i++) {
+        everywhere &= row_mask(a, strip + i);
     }
     for (int i = 0; i < pattern.count; i++) {
         const hsp_diagonal d = a->diagonals[pattern.first + i];
-        const real *from = x + row + d.offset;
+        const int64_t row = HSP_MAX(strip, -(int64_t)d.offset);
+        const int64_t end = HSP_MIN(strip + rows, (int64_t)a->width - d.offset);
+        if (row >= end) {
+            continue;
+        }
+        const int count = (int)(end - row);
+        const real *from = x + (row + d.offset);
+        real *sums = all_sums + (row - strip);
         if (d.kind == HSP_DIAGONAL_CONSTANT) {
             add_constant(a, d, everywhere, row, from, count, sums);
             continue;
@@ -120,38 +127,29 @@ static inline void crsd_strip(const hsp_crsd *a, hsp_segment segment, const real
     }
 }
 
-static double crsd_segment(const hsp_crsd *a, const hsp_product *product, int64_t item) {
+HSP_CPU_KERNEL static double crsd_segment(const hsp_crsd *a, const hsp_product *product, int64_t item) {
     const hsp_product p = *product;
     const hsp_segment segment = a->segments[item];
-    const hsp_pattern pattern = a->patterns[segment.pattern];
-    const hsp_diagonal *diagonals = a->diagonals + pattern.first;
-    const int64_t lowest = pattern.count > 0 ? diagonals[0].offset : 0;
-    const int64_t highest = pattern.count > 0 ? diagonals[pattern.count - 1].offset : 0;
     const int64_t end = HSP_MIN((item + 1) << a->segment_bits, a->rows);
     double dot = 0;
     for (int64_t row = item << a->segment_bits; row < end; row += CRSD_STRIP) {
         const int count = (int)HSP_MIN(CRSD_STRIP, end - row);
-        const bool inside = row + lowest >= 0 && row + count + highest <= a->width;
         for (int i = 0; i < count; i += 64 / sizeof(real)) {
             __builtin_prefetch((real *)p.y + row + i, 1);
         }
         real sums[CRSD_STRIP] = {0};
-        if (inside) {
-            crsd_strip(a, segment, p.x, row, count, sums);
-        }
+        crsd_strip(a, segment, p.x, row, count, sums);
         real total = 0; /* NaN if any sum is */
 #pragma omp simd reduction(+ : total)
         for (int i = 0; i < count; i++) {
             total += sums[i];
         }
-        for (int i = 0; (!inside || isnan(total)) && i < count; i++) {
-            if (!inside || isnan(sums[i])) {
+        for (int i = 0; isnan(total) && i < count; i++) {
+            if (isnan(sums[i])) {
                 crsd_row(a, product, 1, row + i, &sums[i]);
             }
         }
-        for (int i = 0; i < count; i++) {
-            dot += store_row(&p, row + i, sums[i]);
-        }
+        dot += store_rows(&p, row, count, sums);
     }
     return dot;
 }

@@ -36,6 +36,51 @@ static inline double store_row(const hsp_product *product, int64_t row, real sum
     return w != NULL ? (double)w[row] * scaled : 0;
 }
 
+/* In eight interleaved sums, whatever the width of the processor's registers. */
+static inline double dot_rows(const real *u, const real *v, int count) {
+    double lanes[8] = {0};
+    int done = 0;
+    for (; done + 8 <= count; done += 8) {
+        for (int i = 0; i < 8; i++) {
+            lanes[i] += (double)u[done + i] * v[done + i];
+        }
+    }
+    double dot = 0;
+    for (int i = 0; i < 8; i++) {
+        dot += lanes[i] + (done + i < count ? (double)u[done + i] * v[done + i] : 0);
+    }
+    return dot;
+}
+
+/* What store_row does, for consecutive rows, and in loops that vector registers can do. It spoils the sums. */
+static inline double store_rows(const hsp_product *product, int64_t first, int count,
+                                real *restrict sums) {
+    const hsp_epilogue *epilogue = &product->epilogue;
+    real *y = (real *)product->y + first;
+    for (int i = 0; i < count; i++) {
+        sums[i] *= (real)product->alpha;
+    }
+    const double dot = product->w ? dot_rows((const real *)product->w + first, sums, count) : 0;
+    for (int i = 0; product->beta != 0 && i < count; i++) {
+        sums[i] += (real)product->beta * ((const real *)product->z)[first + i];
+    }
+    if (epilogue->factors == NULL) {
+        memcpy(y, sums, count * sizeof *y);
+        return dot;
+    }
+    const real weight = (real)epilogue->factors[HSP_WEIGHT];
+    const real momentum = (real)epilogue->factors[HSP_MOMENTUM];
+    const real *d = epilogue->diagonal;
+    const real *x = epilogue->iterate;
+    for (int i = 0; i < count; i++) {
+        sums[i] *= d ? weight * d[first + i] : weight;
+    }
+    for (int i = 0; i < count; i++) {
+        y[i] = (x ? x[first + i] + momentum * (x[first + i] - y[i]) : y[i]) + sums[i];
+    }
+    return dot;
+}
+
 #include "kernels/cpu/clustered.inc"
 #include "kernels/cpu/cmrs.inc"
 #include "kernels/cpu/crsd.inc"

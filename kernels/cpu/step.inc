@@ -93,7 +93,7 @@ typedef void range_function(const hsp_step_call *call, const column_plan *plans,
                             int64_t last, double (*totals)[HSP_STEP_SUMS]);
 
 #define DEFINE_RANGE(name)                                                                         \
-    static void name##_range(const hsp_step_call *call, const column_plan *plans, int64_t first,   \
+    HSP_CPU_KERNEL static void name##_range(const hsp_step_call *call, const column_plan *plans, int64_t first,   \
                              int64_t last, double(*totals)[HSP_STEP_SUMS]) {                       \
         run_range(call, HSP_LETTERS_OF(name), name##_run, plans, first, last, totals);             \
     }

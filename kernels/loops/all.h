@@ -4,6 +4,7 @@
 
 #include "kernels/loops/amg/aggregates.h"
 #include "kernels/loops/amg/coarsest.h"
+#include "kernels/loops/amg/filter.h"
 #include "kernels/loops/amg/links.h"
 #include "kernels/loops/amg/prolongator.h"
 #include "kernels/loops/amg/rows.h"

@@ -28,6 +28,12 @@
     X(exchange_pivot)                                                                              \
     X(read_inverse)                                                                                \
     X(apply_inverse)                                                                               \
+    /* amg/filter.h */                                                                             \
+    X(flag_large_entries)                                                                          \
+    X(count_kept)                                                                                  \
+    X(list_kept)                                                                                   \
+    X(lump_scalars)                                                                                \
+    X(copy_kept_blocks)                                                                            \
     /* amg/links.h */                                                                              \
     X(weigh_blocks)                                                                                \
     X(add_mirrors)                                                                                 \
@@ -35,10 +41,7 @@
     X(flag_links)                                                                                  \
     X(count_changes)                                                                               \
     /* amg/prolongator.h */                                                                        \
-    X(count_kept)                                                                                  \
-    X(list_kept)                                                                                   \
-    X(filter_scalars)                                                                              \
-    X(filter_blocks)                                                                               \
+    X(find_damping)                                                                                \
     X(smooth_prolongator)                                                                          \
     /* amg/rows.h */                                                                               \
     X(survey_nodes)                                                                                \

@@ -170,9 +170,8 @@ static const hsp_option all[] = {
     {"amg-strength", HSP_SCOPE_SOLVER, REAL(amg_strength, 0, 1), .fallback = "auto",
      .help = "The share of a row's heaviest link that makes a link strong. auto is 0.3, or for "
              "blocks 0.15, which is halved on each level."},
-    {"amg-degree", HSP_SCOPE_SOLVER, INTEGER(amg_degree, 1, 3), .fallback = "auto",
-     .help = "The smoother's sweeps before and after each coarse correction. auto is 2, or 1 on "
-             "the first level where that is enough."},
+    {"amg-degree", HSP_SCOPE_SOLVER, INTEGER(amg_degree, 1, 3), .fallback = "2",
+     .help = "The smoother's sweeps before and after each coarse correction."},
     {"amg-precision", HSP_SCOPE_SOLVER, CHOICE(amg_precision, cycle_precision_name),
      .fallback = "auto",
      .help = "full cycles in the matrix's precision. auto cycles in f32 unless that fails."},

@@ -89,7 +89,8 @@ class Planning(JobTest):
 
     def test_the_generators_are_the_command_s(self):
         refusal = self.call("launch", "alone", "info", "none:1", status=2).stderr
-        self.assertIn(f"the generators are {', '.join(grids.GENERATORS)}\n", refusal)
+        listed = refusal.partition("the generators are ")[2].splitlines()[0]
+        self.assertCountEqual(listed.split(", "), grids.GENERATORS)
 
     def test_mistakes_of_the_site(self):
         for changes, expected in (

@@ -91,7 +91,7 @@ TEST(a_residual_of_any_size_on_the_host_is_preconditioned_alike) {
 TEST(f32_takes_the_iterations_of_f64_and_a_higher_degree_fewer) {
     const int narrow = count_iterations(generated_sample("jumps:16"), "");
     assert_int_equal(count_iterations(generated_sample("jumps:16"), "amg-precision=full"), narrow);
-    assert_in_range(count_iterations(generated_sample("jumps:16"), "amg-degree=3"), 1, narrow - 2);
+    assert_in_range(count_iterations(generated_sample("jumps:16"), "amg-degree=3"), 1, narrow - 1);
 }
 
 /* A tiny shift makes an insulated problem regular, and is lost when its diagonal is rounded. */

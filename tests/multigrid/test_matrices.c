@@ -28,12 +28,12 @@ static sample diagonal(int rows, double spread) {
 }
 
 static void assert_about(int count, int expected) {
-    assert_in_range(count, 1, expected + 3);
+    assert_in_range(count, 1, expected + 2);
 }
 
 TEST(poisson_takes_few_iterations_on_a_sparse_hierarchy) {
     problem p;
-    assert_in_range(open_and_solve(&p, poisson(), ""), 8, 17);
+    assert_in_range(open_and_solve(&p, poisson(), ""), 6, 10);
     assert_int_equal(level_count(p.solver), 3);
     assert_int_equal(level_number(p.solver, 0, "entries"), p.sample.count);
     assert_true(amg_number(p.solver, "operator_complexity") < 1.5);
@@ -139,24 +139,16 @@ static double with_pores(int x, int y, int z) {
     return x % 4 == 1 && y % 4 == 1 && z % 4 == 1 ? 1e-6 : 1;
 }
 
-/* A pore's links are weak for its neighbours, and its row sums to zero. */
-TEST(a_row_whose_links_are_all_weak_is_still_interpolated) {
-    assert_about(count_iterations(diffusion(SIDE, ELIMINATED, with_pores), ""),
-                 poisson_count() + 2);
-}
-
-/* Both the filtered diagonal and the kept links of these rows are zero. */
-TEST(a_row_of_zero_sum_with_no_strong_link_keeps_the_prolongator_bounded) {
-    sample a = poisson();
-    for (int i = 0; i < a.count; i++) {
-        a.value[i] = a.row[i] % 97 == 5 && a.column[i] != a.row[i] ? -1.0 / 64 : a.value[i];
-        a.value[i] = a.row[i] % 97 == 5 && a.column[i] == a.row[i] ? 6.0 / 64 : a.value[i];
-    }
+/* A pore's row sums to zero, and all its links are weak for its neighbours. */
+TEST(a_row_whose_links_are_all_weak_keeps_the_prolongator_bounded) {
     problem p;
-    assert_about(open_and_solve(&p, a, "method=fgmres amg-strength=1"), 2 * poisson_count());
+    assert_about(open_and_solve(&p, diffusion(SIDE, ELIMINATED, with_pores), ""), poisson_count());
+    for (int i = 0; i < p.sample.rows; i++) {
+        p.b[i] = with_pores(i % SIDE, i / SIDE % SIDE, i / SIDE / SIDE);
+    }
     double *z = precondition(&p, p.b);
-    for (int i = 0; i < a.rows; i++) {
-        assert_true(fabs(z[i]) < 100);
+    for (int i = 0; i < p.sample.rows; i++) {
+        assert_true(z[i] > 0 && z[i] < SIDE * SIDE / 8.0);
     }
     free(z);
     close_problem(&p);
@@ -253,10 +245,10 @@ TEST(hard_elements_take_at_most_half_as_many_iterations_again_as_hypre) {
         sample a;
         const char *options;
         int reference;
-    } cases[] = {{bricks(24, 1, 50), "", 100},
-                 {bricks(24, 1, 0.02), "", 100},
-                 {bricks(10, 2, 1), "", 100},
-                 {diffusion(26, ELIMINATED, with_inclusions), "rtol=1e-5 norm=true", 100}};
+    } cases[] = {{bricks(24, 1, 50), "", 27},
+                 {bricks(24, 1, 0.02), "", 39},
+                 {bricks(10, 2, 1), "", 7},
+                 {diffusion(26, ELIMINATED, with_inclusions), "rtol=1e-5 norm=true", 7}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         assert_in_range(count_iterations(cases[i].a, cases[i].options), 1,
                         3 * cases[i].reference / 2);
@@ -278,8 +270,7 @@ TEST_MAIN(cmocka_unit_test(poisson_takes_few_iterations_on_a_sparse_hierarchy),
           cmocka_unit_test(neumann_problems_keep_the_count_and_a_bounded_solution),
           cmocka_unit_test(sign_and_scale_do_not_change_the_count),
           cmocka_unit_test(large_rows_beside_unit_rows_keep_the_count),
-          cmocka_unit_test(a_row_whose_links_are_all_weak_is_still_interpolated),
-          cmocka_unit_test(a_row_of_zero_sum_with_no_strong_link_keeps_the_prolongator_bounded),
+          cmocka_unit_test(a_row_whose_links_are_all_weak_keeps_the_prolongator_bounded),
           cmocka_unit_test(a_zero_on_the_diagonal_is_refused_by_its_row),
           cmocka_unit_test(values_that_are_not_finite_end_the_solve),
           cmocka_unit_test(nearly_dense_rows_keep_the_count_and_the_fill),

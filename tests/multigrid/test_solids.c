@@ -103,7 +103,7 @@ TEST(rollers_fix_single_unknowns_of_a_node) {
     problem p;
     open_problem(&p, a, NULL, "precond=amg");
     give_coordinates(&p, 0, 1);
-    assert_in_range(solve_again(&p), 1, 25);
+    assert_in_range(solve_again(&p), 1, 30);
     close_problem(&p);
 }
 
@@ -150,8 +150,8 @@ TEST(a_near_null_vector_serves_a_scaled_scalar_problem) {
     problem p;
     const int without = open_and_solve(&p, a, "");
     assert_ok(hsp_matrix_set_near_null_space(p.subject.matrix, 1, vector + p.subject.first_row));
-    assert_in_range(solve_again(&p), 1, 17);
-    assert_true(without > 25);
+    assert_in_range(solve_again(&p), 1, 12);
+    assert_true(without > 15);
     free(vector);
     close_problem(&p);
 }

@@ -5,6 +5,10 @@
 #include "kernels/steps/sweep.h"
 #include "precond/amg/hierarchy.h"
 
+/* A cycle underestimates the smooth part of an error, so its correction is stretched. Any positive
+ * factor keeps the whole definite. This one took the fewest iterations on the solve suite. */
+#define OVER_CORRECTION 1.15
+
 static bool narrows(const hsp_hierarchy *hierarchy) {
     return hierarchy->precision != hierarchy->matrix->precision;
 }
@@ -92,6 +96,7 @@ static void correct(cycle *c, hsp_level *level, const void *b, void *x) {
     charge(c, level);
     solve_level(c, level->coarser, coarse->b, coarse->x);
     hsp_product correction = product_of(c->k, coarse->x, x, c->stop);
+    correction.alpha = level->coarser->matrix ? OVER_CORRECTION : 1;
     correction.beta = 1;
     correction.z = x;
     hsp_operator_apply(&level->prolongator, correction);

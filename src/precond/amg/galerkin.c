@@ -6,7 +6,7 @@ static hsp_status plan_own_links(hsp_visit *visit, const hsp_shard *a,
                                  hsp_prolongator *prolongator) {
     hsp_links links;
     HSP_TRY(hsp_weigh_links(visit, a, &links));
-    HSP_TRY(hsp_flag_links(visit, a, &links, &prolongator->flags));
+    HSP_TRY(hsp_flag_links(visit, a, &links, &prolongator->filtered.flags));
     return hsp_prolongator_pattern(visit, a, prolongator);
 }
 
@@ -14,7 +14,7 @@ static hsp_status plan_transfers(hsp_visit *visit) {
     hsp_level *level = visit->level;
     hsp_coarsening *c = &level->coarsening;
     if (visit->hierarchy->symmetric) {
-        c->prolongator.flags = c->flags;
+        c->prolongator.filtered.flags = c->flags;
         HSP_TRY(hsp_prolongator_pattern(visit, &level->shard, &c->prolongator));
         return hsp_shard_transpose(&c->restrictor, &level->store, &c->prolongator.shard);
     }

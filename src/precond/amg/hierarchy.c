@@ -88,8 +88,10 @@ static hsp_status visit_coarse_level(hsp_visit *visit, hsp_visit *next) {
     HSP_TRY(hsp_survey_level(visit));
     HSP_TRY(prepare_coarsening(visit, next));
     if (!is_inverted(level)) {
+        const hsp_shard *thinned = NULL;
         level->matrix = &level->own;
-        HSP_TRY(hsp_level_store(visit, &level->shard, level->matrix));
+        HSP_TRY(hsp_thin_level(visit, &thinned));
+        HSP_TRY(hsp_level_store(visit, thinned, level->matrix));
     }
     return complete_level(visit, next);
 }

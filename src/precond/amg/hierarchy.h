@@ -29,10 +29,15 @@ typedef struct hsp_smoother {
     hsp_step_constants *weights;
 } hsp_smoother;
 
+/* A matrix with only its kept entries. It shares the original's arrays if those are all. */
+typedef struct hsp_filtered {
+    const uint8_t *flags; /* of the original's entries */
+    hsp_shard shard;
+} hsp_filtered;
+
 /* P = T - D F T, as kernels/loops/amg/prolongator.h defines it. */
 typedef struct hsp_prolongator {
-    const uint8_t *flags; /* of the entries of the matrix that smooths it */
-    hsp_shard filtered;
+    hsp_filtered filtered;
     hsp_extension tentative;
     hsp_shard shard;
 } hsp_prolongator;
@@ -65,11 +70,13 @@ typedef struct hsp_level {
     struct hsp_level *coarser;
     int depth;
     hsp_shard shard; /* whose values last only for a visit */
+    hsp_filtered thinned;
     hsp_coarsening coarsening;
 
     /* Over all ranks. */
     int64_t rows;
     int64_t entries;
+    int64_t cycled_entries;
     int ranks; /* that have rows */
 
     /* What the cycle uses. */
@@ -207,6 +214,15 @@ hsp_status hsp_aggregate(hsp_visit *visit, hsp_aggregates *aggregates);
 
 /* Also gives the next visit its modes. */
 hsp_status hsp_make_tentative(hsp_visit *visit, const hsp_aggregates *aggregates, hsp_visit *next);
+
+/* ---- filter.c ---- */
+
+/* The filtered matrix must have its flags. */
+hsp_status hsp_filter_pattern(hsp_visit *visit, const hsp_shard *a, hsp_filtered *filtered);
+hsp_status hsp_filter_values(const hsp_shard *a, hsp_filtered *filtered, hsp_pool *pool);
+/* A Galerkin product has many tiny entries. The next product needs them, since they may be all that
+ * couples one direction. The cycle's sweeps and residuals do not, and get this matrix. */
+hsp_status hsp_thin_level(hsp_visit *visit, const hsp_shard **thinned);
 
 /* ---- prolongator.c ---- */
 

@@ -28,6 +28,7 @@ static cJSON *describe_level(const hsp_hierarchy *hierarchy, const hsp_level *le
         cJSON_AddStringToObject(object, "format", "inverse");
     } else {
         cJSON_AddStringToObject(object, "format", level->matrix->local.block->format->name);
+        cJSON_AddNumberToObject(object, "cycled_entries", (double)level->cycled_entries);
         cJSON_AddStringToObject(object, "smoother",
                                 level->smoother.by_sums ? "jacobi" : "chebyshev");
         cJSON_AddNumberToObject(object, "degree", level->smoother.degree);

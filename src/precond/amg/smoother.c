@@ -13,9 +13,7 @@ static const double chebyshev_weights[HSP_HIGHEST_DEGREE][HSP_HIGHEST_DEGREE] = 
  */
 #define WEIGHT_OVER_SUMS 1.4
 
-/* A matrix whose links all have the sign opposite to the diagonal's has eigenvalues up to 2. */
-#define PLAIN_BOUND 2.2
-
+/* Gershgorin's bound is sharp enough for a matrix whose diagonal dominates. */
 static hsp_status find_bound(hsp_visit *visit) {
     hsp_smoother *smoother = &visit->level->smoother;
     smoother->bound = fmax(hsp_value_of(visit->survey.gershgorin), 1);
@@ -25,16 +23,6 @@ static hsp_status find_bound(hsp_visit *visit) {
         smoother->bound = fmin(smoother->bound, 1.1 * fmax(estimate, 1));
     }
     return HSP_OK;
-}
-
-/* On the finest level of a plain matrix, a second sweep costs more than it saves. */
-static int choose_degree(const hsp_visit *visit) {
-    const hsp_level *level = visit->level;
-    if (visit->hierarchy->options->amg_degree != HSP_AUTO) {
-        return visit->hierarchy->options->amg_degree;
-    }
-    const bool is_plain = !level->smoother.by_sums && level->smoother.bound <= PLAIN_BOUND;
-    return level->depth == 0 && is_plain ? 1 : 2;
 }
 
 hsp_status hsp_set_up_smoother(hsp_visit *visit) {
@@ -52,7 +40,7 @@ hsp_status hsp_set_up_smoother(hsp_visit *visit) {
     HSP_FOR(pool->device, invert_rows, rows, .rows = visit->rows, .by_sums = smoother->by_sums,
             .single = hierarchy->precision == HSP_F32, .inverses = smoother->inverses);
     HSP_TRY(find_bound(visit));
-    smoother->degree = hierarchy->building ? choose_degree(visit) : smoother->degree;
+    smoother->degree = hierarchy->options->amg_degree;
 
     hsp_step_constants weights[HSP_HIGHEST_DEGREE] = {{0}};
     for (int sweep = 0; sweep < smoother->degree; sweep++) {

@@ -11,7 +11,7 @@ enum {
 static void count_level(hsp_level *level, const hsp_team *team) {
     const hsp_shard *a = &level->shard;
     level->rows = a->row_starts[team->size] * a->blocks.height;
-    level->entries = hsp_team_sum(team, hsp_bsr_values(&a->blocks));
+    level->entries = level->cycled_entries = hsp_team_sum(team, hsp_bsr_values(&a->blocks));
     level->ranks = 0;
     for (int rank = 0; rank < team->size; rank++) {
         level->ranks += a->row_starts[rank + 1] > a->row_starts[rank];
@@ -32,7 +32,9 @@ hsp_status hsp_survey_level(hsp_visit *visit) {
     hsp_pool *scratch = &visit->scratch;
     hsp_level_rows *rows = &visit->rows;
     const int32_t count = hsp_level_local_rows(level);
-    count_level(level, visit->team);
+    if (visit->hierarchy->building) {
+        count_level(level, visit->team);
+    }
     rows->diagonal = HSP_TAKE(scratch, double, count);
     rows->sums = HSP_TAKE(scratch, double, count);
     rows->references = level->depth == 0 ? HSP_TAKE(scratch, double, count) : rows->references;

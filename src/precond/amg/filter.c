@@ -1,0 +1,81 @@
+/* Leaving entries out of a matrix. kernels/loops/amg/filter.h defines the terms. */
+#include "kernels/loops/amg/filter.h"
+
+#include "precond/amg/hierarchy.h"
+
+/* Of the diagonal. No common stencil has an entry of just this share, which rounding could put on
+ * one side of it and its mirror image on the other. */
+#define NEGLIGIBLE_IN_A_CYCLE 0.00313
+
+static hsp_status list_entries(hsp_pool *pool, const hsp_csr *a, const uint8_t *flags,
+                               hsp_csr *filtered) {
+    hsp_device *device = pool->device;
+    int32_t *offsets = HSP_TAKE(pool, int32_t, a->rows + 1);
+    HSP_TRY(pool->status);
+    HSP_FOR(device, count_kept, a->rows, .a = *a, .flags = flags, .lengths = offsets);
+    HSP_SCAN(device, offsets, a->rows);
+    HSP_TRY(HSP_READ(device, &filtered->entries, offsets + a->rows));
+    if (filtered->entries == a->entries) {
+        hsp_pool_drop(pool, offsets);
+        return HSP_OK;
+    }
+    int32_t *columns = HSP_TAKE(pool, int32_t, filtered->entries);
+    HSP_TRY(pool->status);
+    HSP_FOR(device, list_kept, a->rows, .a = *a, .flags = flags, .offsets = offsets,
+            .columns = columns);
+    filtered->offsets = offsets;
+    filtered->columns = columns;
+    return HSP_OK;
+}
+
+hsp_status hsp_filter_pattern(hsp_visit *visit, const hsp_shard *a, hsp_filtered *filtered) {
+    filtered->shard = *a;
+    return hsp_agree(visit->team, list_entries(&visit->level->store.pool, &a->blocks.csr,
+                                               filtered->flags, &filtered->shard.blocks.csr));
+}
+
+hsp_status hsp_filter_values(const hsp_shard *a, hsp_filtered *filtered, hsp_pool *pool) {
+    hsp_csr *f = &filtered->shard.blocks.csr;
+    const bool shares = f->entries == a->blocks.csr.entries;
+    f->values = a->blocks.csr.values;
+    double *values = shares ? NULL : hsp_shard_take_values(&filtered->shard, pool);
+    if (values != NULL && hsp_shard_is_scalar(a)) {
+        HSP_FOR(pool->device, lump_scalars, f->rows, .a = a->blocks.csr,
+                .first_own = a->columns.numbering.lower, .flags = filtered->flags,
+                .offsets = f->offsets, .values = values);
+    } else if (values != NULL) {
+        HSP_FOR(pool->device, copy_kept_blocks, f->rows, .a = a->blocks, .flags = filtered->flags,
+                .offsets = f->offsets, .values = values);
+    }
+    return hsp_agree(hsp_shard_team(a), pool->status);
+}
+
+static hsp_status plan_thinning(hsp_visit *visit) {
+    hsp_level *level = visit->level;
+    const hsp_shard *a = &level->shard;
+    const hsp_numbering *nodes = &a->columns.numbering;
+    hsp_device *device = visit->scratch.device;
+    uint8_t *flags = HSP_TAKE(&level->store.pool, uint8_t, a->blocks.csr.entries);
+    double *diagonal = HSP_TAKE(&visit->scratch, double, nodes->size);
+    HSP_TRY(hsp_visit_agree(visit));
+    hsp_device_copy(device, diagonal + nodes->lower, visit->rows.diagonal,
+                    nodes->own * sizeof *diagonal);
+    HSP_TRY(HSP_SHARE(&a->columns, diagonal));
+    HSP_FOR(device, flag_large_entries, nodes->own, .a = a->blocks.csr, .first_own = nodes->lower,
+            .diagonal = diagonal, .share = NEGLIGIBLE_IN_A_CYCLE, .flags = flags);
+    level->thinned.flags = flags;
+    HSP_TRY(hsp_filter_pattern(visit, a, &level->thinned));
+    level->cycled_entries = hsp_team_sum(visit->team, level->thinned.shard.blocks.csr.entries);
+    return HSP_OK;
+}
+
+hsp_status hsp_thin_level(hsp_visit *visit, const hsp_shard **thinned) {
+    hsp_level *level = visit->level;
+    *thinned = &level->shard;
+    if (visit->hierarchy->unknowns.has_modes) {
+        return HSP_OK;
+    }
+    HSP_TRY(visit->hierarchy->building ? plan_thinning(visit) : HSP_OK);
+    *thinned = &level->thinned.shard;
+    return hsp_filter_values(&level->shard, &level->thinned, &visit->scratch);
+}
