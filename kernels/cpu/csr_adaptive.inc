@@ -5,21 +5,45 @@ enum {
     CSR_SHORT = 8    /* the most entries in the mean row of a strip with short rows */
 };
 
+/* Asks for the entries that are a few rows ahead, sooner than the hardware would. */
+static inline void csr_prefetch(const void *array, int32_t entry, size_t size) {
+    __builtin_prefetch((const char *)array + entry * size + 2048);
+}
+
 static inline real csr_row(const hsp_csr_adaptive *a, const real *x, int32_t row) {
     const real *values = a->values;
     const int32_t end = a->offsets[row + 1];
     int32_t entry = a->offsets[row];
-    real even = 0;
-    real odd = 0;
+    real sums[2] = {0};
 #pragma GCC unroll 1
-    for (; entry + 1 < end; entry += 2) {
-        even += values[entry] * x[a->columns[entry]];
-        odd += values[entry + 1] * x[a->columns[entry + 1]];
+    for (; entry + 4 <= end; entry += 4) {
+        csr_prefetch(values, entry, sizeof *values);
+        csr_prefetch(a->columns, entry, sizeof *a->columns);
+        sums[0] += values[entry] * x[a->columns[entry]] + values[entry + 1] * x[a->columns[entry + 1]];
+        sums[1] += values[entry + 2] * x[a->columns[entry + 2]] + values[entry + 3] * x[a->columns[entry + 3]];
     }
-    if (entry < end) {
-        even += values[entry] * x[a->columns[entry]];
+    for (; entry < end; entry++) {
+        sums[0] += values[entry] * x[a->columns[entry]];
     }
-    return even + odd;
+    return sums[0] + sums[1];
+}
+
+/* Takes a column for each block, from the first row of the node. */
+static inline real csr_block_row(const hsp_csr_adaptive *a, const real *x, int32_t row,
+                                 int breadth) {
+    const real *values = (const real *)a->values + a->offsets[row];
+    const int32_t *columns = a->columns + a->offsets[row - row % a->block_height];
+    const int32_t length = a->offsets[row + 1] - a->offsets[row];
+    real sums[6] = {0};
+#pragma GCC unroll 1
+    for (int32_t entry = 0; entry < length; entry += breadth) {
+        const real *from = x + columns[entry];
+        csr_prefetch(values, entry, sizeof *values);
+        for (int i = 0; i < breadth; i++) {
+            sums[i] += values[entry + i] * from[i];
+        }
+    }
+    return (sums[0] + sums[1] + sums[2]) + (sums[3] + sums[4] + sums[5]);
 }
 
 /* A short row spends most of its time on the mispredicted end of its loop. So the strip's products
@@ -35,6 +59,8 @@ static inline void csr_short_rows(const hsp_csr_adaptive *a, const real *x, int3
     const int32_t entries = offsets[count] - offsets[0];
     real products[CSR_STRIP * CSR_SHORT + CSR_SHORT];
     for (int32_t entry = 0; entry < entries; entry++) {
+        csr_prefetch(values, entry, sizeof *values);
+        csr_prefetch(columns, entry, sizeof *columns);
         products[entry] = values[entry] * x[columns[entry]];
     }
     memset(products + entries, 0, CSR_SHORT * sizeof *products);
@@ -64,7 +90,9 @@ HSP_CPU_KERNEL static double csr_rows(const hsp_product *product, int64_t first,
             csr_short_rows(&a, p.x, row, count, sums);
         } else {
             for (int i = 0; i < count; i++) {
-                sums[i] = csr_row(&a, p.x, row + i);
+                sums[i] = a.block_breadth == 6   ? csr_block_row(&a, p.x, row + i, 6)
+                          : a.block_breadth == 3 ? csr_block_row(&a, p.x, row + i, 3)
+                                                 : csr_row(&a, p.x, row + i);
             }
         }
         for (int i = 0; a.row_map != NULL && i < count; i++) {

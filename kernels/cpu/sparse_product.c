@@ -1,14 +1,19 @@
 #include "kernels/cpu/sparse_product.h"
 
 #include "base/arena.h"
+#include "base/memory.h"
 #include "kernels/cpu/cpu.h"
 
 #include <omp.h>
+#include <stdlib.h>
 
 enum {
     ROWS_AT_ONCE = 256,
-    SHORT_ROW = 128
+    SHORT_ROW = 128,
+    LANES = 8
 };
+
+typedef int32_t index_lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 
 static int threads_for(const hsp_csr *a) {
     return a->entries > HSP_CPU_SERIAL ? omp_get_max_threads() : 1;
@@ -21,8 +26,9 @@ static inline int32_t list_row(const hsp_csr *a, const hsp_csr *b, int32_t row,
     int32_t length = 0;
     for (int32_t entry = a->offsets[row]; entry < a->offsets[row + 1]; entry++) {
         const int32_t *inner = b->offsets + a->columns[entry];
-        for (int32_t other = inner[0]; other < inner[1]; other++) {
-            const int32_t column = b->columns[other];
+        const int32_t *end = b->columns + inner[1];
+        for (const int32_t *next = b->columns + inner[0]; next < end; next++) {
+            const int32_t column = *next;
             found[length] = column;
             length += seen[column] != row + 1;
             seen[column] = row + 1;
@@ -32,51 +38,90 @@ static inline int32_t list_row(const hsp_csr *a, const hsp_csr *b, int32_t row,
 }
 
 /* A column's place is the number of smaller ones. For a short row, vector registers count those
- * faster than a sort can mispredict its branches. `found` has room for three more. */
-static void write_sorted(int32_t *restrict found, int32_t length, int32_t *restrict sorted) {
-    typedef int32_t four __attribute__((vector_size(16), aligned(4), may_alias));
+ * faster than a sort can mispredict its branches. The array has room for LANES more. */
+static inline void sort_row(int32_t *columns, int32_t length) {
     if (length > SHORT_ROW) {
-        memcpy(sorted, found, length * sizeof *found);
-        sort_columns(sorted, length);
+        sort_columns(columns, length);
         return;
     }
-    found[length] = found[length + 1] = found[length + 2] = INT32_MAX;
-    for (int32_t i = 0; i < length; i++) {
-        four smaller = {0};
-        for (int32_t j = 0; j < length; j += 4) {
-            smaller -= *(const four *)&found[j] < found[i];
+    int32_t places[SHORT_ROW];
+    int32_t unsorted[SHORT_ROW];
+    for (int32_t first = 0; first < length; first += LANES) {
+        const index_lanes some = *(const index_lanes *)(columns + first);
+        index_lanes smaller = {0};
+        for (int32_t i = 0; i < length; i++) {
+            smaller -= columns[i] < some;
         }
-        sorted[smaller[0] + smaller[1] + smaller[2] + smaller[3]] = found[i];
+        *(index_lanes *)(places + first) = smaller;
+        *(index_lanes *)(unsorted + first) = some;
+    }
+    for (int32_t i = 0; i < length; i++) {
+        columns[places[i]] = unsorted[i];
     }
 }
 
-hsp_status hsp_cpu_collect_columns(const hsp_pattern_pass *pass) {
-    const hsp_csr a = pass->a;
-    const hsp_csr b = pass->b;
-    const int threads = threads_for(&a);
-    const int64_t room = (int64_t)b.width + 3;
-    hsp_arena arena = {0};
-    int32_t *scratch = HSP_ZEROS(&arena, int32_t, 2 * room * threads);
-    HSP_TRY(arena.status);
-    uint64_t total = 0;
-#pragma omp parallel num_threads(threads) reduction(+ : total)
-    {
-        int32_t *seen = scratch + 2 * room * omp_get_thread_num();
-        int32_t *found = seen + room;
-#pragma omp for schedule(dynamic, ROWS_AT_ONCE)
-        for (int32_t row = 0; row < a.rows; row++) {
-            const int32_t length = list_row(&a, &b, row, seen, found);
-            if (pass->columns == NULL) {
-                pass->offsets[row] = length;
-                total += length;
-            } else {
-                write_sorted(found, length, pass->columns + pass->offsets[row]);
-            }
+/* No row is longer than B is wide. */
+static bool make_room(hsp_cpu_pattern_part *part, int32_t width) {
+    if (part->count + width + LANES <= part->room) {
+        return true;
+    }
+    part->room = 2 * (part->count + width + LANES);
+    int32_t *larger = hsp_host_realloc(part->columns, part->room * sizeof *larger);
+    part->columns = larger ? larger : part->columns;
+    return larger != NULL;
+}
+
+HSP_CPU_KERNEL static bool list_rows(hsp_cpu_pattern pattern, int number) {
+    hsp_cpu_pattern_part part = {0};
+    int32_t *seen = hsp_host_calloc(((size_t)pattern.b.width + 1) * sizeof *seen);
+    const int32_t end = (int32_t)hsp_even_start(pattern.a.rows, pattern.part_count, number + 1);
+    int32_t row = (int32_t)hsp_even_start(pattern.a.rows, pattern.part_count, number);
+    for (; row < end && seen != NULL && make_room(&part, pattern.b.width); row++) {
+        int32_t *found = part.columns + part.count;
+        pattern.lengths[row] = list_row(&pattern.a, &pattern.b, row, seen, found);
+        part.count += pattern.lengths[row];
+        if (pattern.sorted) {
+            sort_row(found, pattern.lengths[row]);
         }
     }
-    *pass->total += total;
-    hsp_arena_release(&arena);
-    return HSP_OK;
+    const bool complete = seen != NULL && row == end;
+    free(seen);
+    pattern.parts[number] = part;
+    return complete;
+}
+
+hsp_status hsp_cpu_find_pattern(hsp_cpu_pattern *pattern) {
+    const int threads = threads_for(&pattern->a);
+    pattern->parts = hsp_host_calloc(threads * sizeof *pattern->parts);
+    pattern->part_count = pattern->parts ? threads : 0;
+    bool fits = pattern->parts != NULL;
+#pragma omp parallel for num_threads(threads) reduction(& : fits)
+    for (int number = 0; number < pattern->part_count; number++) {
+        fits &= list_rows(*pattern, number);
+    }
+    for (int number = 0; number < pattern->part_count; number++) {
+        pattern->entries += pattern->parts[number].count;
+    }
+    return fits ? HSP_OK : hsp_fail(HSP_ERROR_MEMORY, "out of host memory for a product's pattern");
+}
+
+void hsp_cpu_write_pattern(const hsp_cpu_pattern *pattern, const int32_t *offsets,
+                           int32_t *columns) {
+#pragma omp parallel for num_threads(pattern->part_count)
+    for (int number = 0; number < pattern->part_count; number++) {
+        const hsp_cpu_pattern_part *part = &pattern->parts[number];
+        if (part->count > 0) {
+            memcpy(columns + offsets[hsp_even_start(pattern->a.rows, pattern->part_count, number)],
+                   part->columns, part->count * sizeof *columns);
+        }
+    }
+}
+
+void hsp_cpu_release_pattern(hsp_cpu_pattern *pattern) {
+    for (int number = 0; number < pattern->part_count; number++) {
+        free(pattern->parts[number].columns);
+    }
+    free(pattern->parts);
 }
 
 /* `sums` is a dense row of zeros, and is left so. */
@@ -87,7 +132,7 @@ static void multiply_scalar_row(const multiply_rows_arguments *p, int32_t row,
     for (int32_t entry = a.offsets[row]; entry < a.offsets[row + 1]; entry++) {
         const int32_t *inner = b.offsets + a.columns[entry];
         const double factor = a.values[entry];
-        for (int32_t other = inner[0]; other < inner[1]; other++) {
+        for (int64_t other = inner[0]; other < inner[1]; other++) {
             sums[b.columns[other]] += factor * b.values[other];
         }
     }
@@ -136,19 +181,22 @@ static void multiply_row(const multiply_rows_arguments *p, int32_t row, void *sc
     }
 }
 
+HSP_CPU_KERNEL static void multiply_rows(multiply_rows_arguments product, int32_t first,
+                                         void *scratch) {
+    for (int32_t row = first; row < HSP_MIN(first + (int64_t)ROWS_AT_ONCE, product.c.rows); row++) {
+        multiply_row(&product, row, scratch);
+    }
+}
+
 hsp_status hsp_cpu_multiply_rows(const multiply_rows_arguments *product) {
     const int threads = threads_for(&product->a.csr);
     const int64_t room = product->b.csr.width;
     hsp_arena arena = {0};
     uint64_t *scratch = HSP_ZEROS(&arena, uint64_t, room * threads);
     HSP_TRY(arena.status);
-#pragma omp parallel num_threads(threads)
-    {
-        void *own = scratch + room * omp_get_thread_num();
-#pragma omp for schedule(dynamic, ROWS_AT_ONCE)
-        for (int32_t row = 0; row < product->a.csr.rows; row++) {
-            multiply_row(product, row, own);
-        }
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (int64_t first = 0; first < product->c.rows; first += ROWS_AT_ONCE) {
+        multiply_rows(*product, (int32_t)first, scratch + room * omp_get_thread_num());
     }
     hsp_arena_release(&arena);
     return HSP_OK;

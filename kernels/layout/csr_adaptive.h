@@ -26,6 +26,9 @@ typedef struct hsp_csr_adaptive {
     const int32_t *row_map; /* the row of y for each row here; NULL if they are the same */
     double *piece_sums;     /* per item; NULL if no row is long */
     uint32_t *piece_counts; /* at a long row's first item: pieces done. Zero between products. */
+    /* Unless 0, the entries form dense blocks of this shape, so most columns need not be read. */
+    int32_t block_height;
+    int32_t block_breadth;
 } hsp_csr_adaptive;
 
 #endif

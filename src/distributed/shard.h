@@ -8,7 +8,7 @@
 
 #include "distributed/index_map.h"
 #include "distributed/split.h"
-#include "kernels/loops/bsr.h"
+#include "sparse/multiply.h"
 
 typedef struct hsp_shard {
     hsp_bsr blocks;
@@ -71,7 +71,7 @@ hsp_status hsp_extension_copy_values(hsp_extension *extension, const hsp_shard *
 
 /* C = A B. */
 hsp_status hsp_shard_multiply(hsp_shard *c, hsp_store *store, const hsp_shard *a,
-                              const hsp_extension *b);
+                              const hsp_extension *b, hsp_product_use use);
 hsp_status hsp_shard_multiply_values(const hsp_shard *c, const hsp_shard *a, const hsp_extension *b,
                                      double *values);
 

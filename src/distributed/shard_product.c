@@ -1,7 +1,6 @@
 /* The product of two shards, and the other ranks' rows that it needs. */
 #include "distributed/shard.h"
 #include "kernels/loops/arrays.h"
-#include "sparse/multiply.h"
 
 /* Lists the entries of the rows that other ranks want, and counts them for each rank. */
 static hsp_status list_sent_entries(const hsp_csr *b, const hsp_channel *rows, hsp_store *scratch,
@@ -135,11 +134,11 @@ hsp_status hsp_extension_copy_values(hsp_extension *extension, const hsp_shard *
 }
 
 hsp_status hsp_shard_multiply(hsp_shard *c, hsp_store *store, const hsp_shard *a,
-                              const hsp_extension *b) {
+                              const hsp_extension *b, hsp_product_use use) {
     *c = (hsp_shard){
         {.height = a->blocks.height, .breadth = b->blocks.breadth}, a->row_starts, b->columns};
     return hsp_agree(hsp_shard_team(a), hsp_multiply_pattern(&store->pool, &a->blocks.csr,
-                                                             &b->blocks.csr, &c->blocks.csr));
+                                                             &b->blocks.csr, use, &c->blocks.csr));
 }
 
 hsp_status hsp_shard_multiply_values(const hsp_shard *c, const hsp_shard *a, const hsp_extension *b,

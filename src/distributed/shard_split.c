@@ -46,7 +46,7 @@ static hsp_status unite_rows(hsp_pool *pool, const hsp_csr *rows, int size, hsp_
     HSP_FOR(pool->device, fill_multiples, count + 1, .step = size, .array = offsets);
     HSP_FOR(pool->device, fill_multiples, rows->rows, .step = 1, .array = columns);
     const hsp_csr members = {count, rows->rows, rows->rows, offsets, columns, NULL};
-    return hsp_multiply_pattern(pool, &members, rows, nodes);
+    return hsp_multiply_pattern(pool, &members, rows, HSP_FOR_ANYTHING, nodes);
 }
 
 static hsp_status merge_pattern(hsp_shard *shard, hsp_pool *pool, const hsp_split *split) {
@@ -158,6 +158,8 @@ hsp_status hsp_split_from_shard(hsp_split *split, const hsp_shard *shard) {
     HSP_TRY(hsp_split_start(split, team, hsp_shard_device(shard), (int64_t)a->csr.rows * a->height,
                             (int64_t)shard->columns.numbering.own * a->breadth));
     HSP_TRY(hsp_agree(team, hsp_check_share(team, hsp_bsr_values(a), "entries")));
+    split->block_height = a->height;
+    split->block_breadth = a->breadth;
     split->local = a->csr;
     split->local.values = NULL;
     return hsp_agree(team, is_plain(shard) ? HSP_OK : divide_pattern(split, shard));

@@ -34,6 +34,8 @@ typedef struct hsp_split {
 
     int32_t given; /* entries in the caller's arrays */
     hsp_assembly assembly;
+    int block_height; /* of the dense blocks that both parts are known to consist of, or 0 */
+    int block_breadth;
     hsp_csr local;
     hsp_submatrix remote;  /* of the assembled entries; all zeros if it has none */
     const int64_t *ghosts; /* on the host: the global index of each column of remote, ascending */

@@ -1,13 +1,29 @@
 #include "format/block.h"
 
 #include "base/arithmetic.h"
+#include "kernels/loops/vectors.h"
 
 #include <string.h>
 
-static hsp_status assemble(const hsp_source *source, hsp_plan *plan, hsp_block *block) {
-    block->values = hsp_pool_take(&block->pool, plan->slots, hsp_element_size(block->precision));
+static hsp_status take_values(hsp_block *block) {
+    block->values =
+        hsp_pool_take(&block->pool, block->slot_count, hsp_element_size(block->precision));
     block->flags = hsp_pool_take(&block->pool, HSP_REFILL_FLAGS, sizeof(int));
-    HSP_TRY(block->pool.status);
+    return block->pool.status;
+}
+
+static hsp_status take_dot_scratch(hsp_block *block) {
+    int64_t items = 0;
+    for (int pass = 0; pass < block->pass_count; pass++) {
+        items = HSP_MAX(items, block->passes[pass].items);
+    }
+    block->dot_scratch =
+        hsp_pool_take_zeros(&block->pool, HSP_SCRATCH_HEADER + items, sizeof(double));
+    return block->pool.status;
+}
+
+static hsp_status assemble(const hsp_source *source, hsp_plan *plan, hsp_block *block) {
+    HSP_TRY(take_values(block));
     hsp_source given = *source;
     given.csr = plan->csr;
     HSP_TRY(plan->format->build(&given, plan, block));
@@ -17,14 +33,7 @@ static hsp_status assemble(const hsp_source *source, hsp_plan *plan, hsp_block *
     }
     /* This waits for the build's loops, whose arrays a product reads before it waits itself. */
     HSP_TRY(hsp_block_fill(block, source->csr.values, plan->slots));
-
-    int64_t items = 0;
-    for (int pass = 0; pass < block->pass_count; pass++) {
-        items = HSP_MAX(items, block->passes[pass].items);
-    }
-    block->dot_scratch =
-        hsp_pool_take_zeros(&block->pool, HSP_SCRATCH_HEADER + items, sizeof(double));
-    return block->pool.status;
+    return take_dot_scratch(block);
 }
 
 hsp_status hsp_block_create(const hsp_source *source, hsp_plan *plan, hsp_block **block) {
@@ -40,12 +49,45 @@ hsp_status hsp_block_create(const hsp_source *source, hsp_plan *plan, hsp_block 
         .precision = source->precision,
         .encodings = plan->encodings,
         .entries = source->csr.entries,
+        .slot_count = plan->slots,
     };
     memcpy((*block)->variant, plan->variant, sizeof plan->variant);
     const hsp_status status = assemble(source, plan, *block);
     if (status != HSP_OK) {
         hsp_block_destroy(*block);
         *block = NULL;
+    }
+    return status;
+}
+
+hsp_status hsp_block_narrow(const hsp_block *original, hsp_block **copy) {
+    *copy = NULL;
+    if (original->format->narrow == NULL) {
+        return HSP_OK;
+    }
+    hsp_arena arena = {0};
+    hsp_block *made = HSP_ARRAY(&arena, hsp_block, 1);
+    HSP_TRY(arena.status);
+    *made = (hsp_block){
+        .format = original->format,
+        .arena = arena,
+        .pool = {original->pool.device, .kind = HSP_CACHED},
+        .precision = HSP_F32,
+        .encodings = original->encodings,
+        .widest = original->widest,
+        .entries = original->entries,
+        .slot_count = original->slot_count,
+        .slots = original->slots,
+    };
+    hsp_status status = take_values(made);
+    if (status == HSP_OK && made->format->narrow(original, made)) {
+        HSP_FOR(made->pool.device, narrow_vector, made->slot_count, .from = original->values,
+                .to = made->values);
+        status = made->arena.status ? made->arena.status : take_dot_scratch(made);
+        *copy = status == HSP_OK ? made : NULL;
+    }
+    if (*copy == NULL) {
+        hsp_block_destroy(made);
     }
     return status;
 }

@@ -6,6 +6,8 @@
 
 /* Builds a plan and fills in the source's values. On failure *block is NULL. */
 hsp_status hsp_block_create(const hsp_source *source, hsp_plan *plan, hsp_block **block);
+/* The same block in f32, without a new analysis. *copy is NULL if the format cannot do that. */
+hsp_status hsp_block_narrow(const hsp_block *original, hsp_block **copy);
 void hsp_block_destroy(hsp_block *block);
 
 /* The device memory that products use. */

@@ -18,6 +18,8 @@ hsp_status hsp_add_csr_pass(const hsp_source *source, int64_t first_slot, hsp_pl
     HSP_TRY(hsp_cut_rows(&source->csr, rule, plan, block, &made));
     hsp_csr_adaptive layout = {
         .capacity = capacity,
+        .block_height = source->shape.height,
+        .block_breadth = source->shape.breadth,
         .cuts = made.cuts,
         .offsets = source->csr.offsets,
         .columns = source->csr.columns,

@@ -14,13 +14,19 @@ enum {
     HSP_REPEATED = 2  /* equal entries share a slot, or a slot is narrower than the precision */
 };
 
+typedef struct hsp_block_shape {
+    int height;
+    int breadth;
+} hsp_block_shape;
+
 /* What a block is made from. Only our two CSR formats get one with no entries. The block may use
  * the pattern and the row map for as long as it lives. */
 typedef struct hsp_source {
     hsp_csr csr;
     const int32_t *row_map; /* the row of y for each row; NULL if the same. CSR formats only. */
     hsp_attributes attributes;
-    int64_t first_row; /* global */
+    hsp_block_shape shape; /* of the dense blocks that it is known to consist of, or zeros */
+    int64_t first_row;     /* global */
     int64_t first_column;
     unsigned encodings; /* those allowed */
     hsp_precision precision;
@@ -83,6 +89,7 @@ typedef struct hsp_block {
     void *x_copy;
 
     int32_t entries;
+    int64_t slot_count;
     void *values;   /* on the device, ready for the build to point at */
     int32_t *slots; /* there too, as hsp_refill defines them; NULL if entry i has slot i */
     int *flags;
@@ -108,6 +115,10 @@ typedef struct hsp_format {
     hsp_status (*prepare)(hsp_block *block, int k, bool column_major);
     /* Optional. Follows an update of the values. */
     hsp_status (*refresh)(hsp_block *block);
+    /* Optional. Gives a block in f32, with the same slots as one in f64, the passes of that.
+     * Returns false if they will not do. The copy may use the original's arrays for as long as it
+     * lives. */
+    bool (*narrow)(const hsp_block *original, hsp_block *copy);
     /* Optional. Frees what is in neither arena nor pool, also after a failed build. */
     void (*release)(hsp_block *block);
 } hsp_format;

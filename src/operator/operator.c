@@ -53,6 +53,7 @@ hsp_status hsp_local_source(const hsp_split *split, hsp_device *device, const hs
                             hsp_source *source) {
     *source = (hsp_source){
         .csr = split->local,
+        .shape = {split->block_height, split->block_breadth},
         .first_row = split->first_row,
         .first_column = split->first_column,
         .encodings = HSP_MIRRORED | HSP_REPEATED,
@@ -64,12 +65,28 @@ hsp_status hsp_local_source(const hsp_split *split, hsp_device *device, const hs
     return measure(source);
 }
 
-static hsp_status build_blocks(hsp_operator *matrix, unsigned encodings, hsp_split_values values) {
+static hsp_status build_local(hsp_operator *matrix, const hsp_operator *original,
+                              const double *values) {
+    hsp_part *part = &matrix->local;
+    if (original == NULL) {
+        HSP_TRY(hsp_local_source(&matrix->split, matrix->context->device, &matrix->options,
+                                 &part->source));
+        part->source.encodings = matrix->auxiliary ? 0 : part->source.encodings;
+        return hsp_part_build(matrix, part, values);
+    }
+    part->source = original->local.source;
+    part->source.precision = matrix->precision;
+    part->source.options = &matrix->options;
+    if (matrix->precision != original->precision) {
+        HSP_TRY(hsp_block_narrow(original->local.block, &part->block));
+    }
+    return part->block ? HSP_OK : hsp_part_build(matrix, part, values);
+}
+
+static hsp_status build_blocks(hsp_operator *matrix, const hsp_operator *original,
+                               hsp_split_values values) {
     const hsp_split *split = &matrix->split;
-    HSP_TRY(
-        hsp_local_source(split, matrix->context->device, &matrix->options, &matrix->local.source));
-    matrix->local.source.encodings = encodings;
-    HSP_TRY(hsp_part_build(matrix, &matrix->local, values.local));
+    HSP_TRY(build_local(matrix, original, values.local));
     if (split->remote.csr.entries == 0) {
         return HSP_OK;
     }
@@ -81,12 +98,13 @@ static hsp_status build_blocks(hsp_operator *matrix, unsigned encodings, hsp_spl
     return hsp_part_build(matrix, &matrix->remote, values.remote);
 }
 
-hsp_status hsp_operator_build(hsp_operator *matrix, unsigned encodings, hsp_split_values values) {
+hsp_status hsp_operator_build(hsp_operator *matrix, const hsp_operator *original,
+                              hsp_split_values values) {
     hsp_context *context = matrix->context;
     const hsp_split *split = &matrix->split;
     matrix->pool = matrix->transposed = (hsp_pool){context->device, .kind = HSP_CACHED};
     matrix->precision = (hsp_precision)matrix->options.precision;
-    HSP_TRY(hsp_agree(&context->team, build_blocks(matrix, encodings, values)));
+    HSP_TRY(hsp_agree(&context->team, build_blocks(matrix, original, values)));
     matrix->square = hsp_team_all(&context->team, split->local.rows == split->local.width);
     HSP_TRY(hsp_halo_plan(&matrix->halo, context->transport, matrix->precision,
                           split->column_starts, split->ghosts, split->remote.csr.width));
@@ -109,7 +127,7 @@ hsp_status hsp_operator_create(hsp_operator *matrix, int64_t local_rows, int64_t
     hsp_split_values values = {0};
     HSP_TRY(hsp_agree(
         team, hsp_split_take_values(split, arrays->values, arrays->single, &scratch, &values)));
-    HSP_TRY(hsp_operator_build(matrix, HSP_MIRRORED | HSP_REPEATED, values));
+    HSP_TRY(hsp_operator_build(matrix, NULL, values));
     hsp_pool_release(&scratch);
 
     const int k = matrix->options.expected_k;

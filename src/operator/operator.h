@@ -89,9 +89,11 @@ typedef struct hsp_operator {
  * original rows. Release it after a failure too. */
 hsp_status hsp_operator_create(hsp_operator *matrix, int64_t local_rows, int64_t local_columns,
                                const hsp_csr_arrays *arrays);
-/* The same for one that starts with its split too, and reserves nothing. `encodings` are those that
- * its blocks may use. */
-hsp_status hsp_operator_build(hsp_operator *matrix, unsigned encodings, hsp_split_values values);
+/* The same for an auxiliary one, which starts with its split too, and reserves nothing. It may be a
+ * copy of another operator, and then shares what it can. If not, its values are taken to be those
+ * of a product, whose symmetry and repeats rounding has broken. */
+hsp_status hsp_operator_build(hsp_operator *matrix, const hsp_operator *original,
+                              hsp_split_values values);
 void hsp_operator_release(hsp_operator *matrix);
 
 /* Collective, and agreed. If it fails, the operator has no values until it is given others. */

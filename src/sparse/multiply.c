@@ -31,35 +31,57 @@ static hsp_status make_tables(hsp_pool *scratch, collect_columns_arguments *loop
     return scratch->status;
 }
 
-static hsp_status run_pass(hsp_device *device, const collect_columns_arguments *loop) {
-    if (device->ops->immediate) {
-        return hsp_cpu_collect_columns(&loop->pass);
-    }
-    hsp_launch_loop(device, HSP_LOOP_collect_columns, loop->workers, true, loop, sizeof *loop);
-    return HSP_OK;
-}
-
-hsp_status hsp_multiply_pattern(hsp_pool *pool, const hsp_csr *a, const hsp_csr *b, hsp_csr *c) {
-    hsp_device *device = pool->device;
-    HSP_SCRATCH_POOL(scratch, device);
-    collect_columns_arguments loop = {.pass = {*a, *b, HSP_TAKE(pool, int32_t, a->rows + 1),
-                                               .total = HSP_TAKE_ZEROS(&scratch, uint64_t, 1)}};
-    HSP_TRY(pool->status ? pool->status : scratch.status);
-    HSP_TRY(device->ops->immediate ? HSP_OK : make_tables(&scratch, &loop));
-    HSP_TRY(run_pass(device, &loop));
-    uint64_t entries = 0;
-    HSP_TRY(HSP_READ(device, &entries, loop.pass.total));
+/* Turns the rows' lengths into offsets, and takes an array for the columns. */
+static hsp_status size_pattern(hsp_pool *pool, uint64_t entries, int32_t *lengths, hsp_csr *c,
+                               int32_t **columns) {
     if (entries > INT32_MAX) {
         return hsp_fail(HSP_ERROR_INPUT,
                         "a product of matrices has %" PRIu64
                         " entries on one rank, which can index %d; use more ranks",
                         entries, INT32_MAX);
     }
-    HSP_SCAN(device, loop.pass.offsets, a->rows);
-    loop.pass.columns = HSP_TAKE(pool, int32_t, (int64_t)entries);
+    HSP_SCAN(pool->device, lengths, c->rows);
+    c->entries = (int32_t)entries;
+    c->offsets = lengths;
+    c->columns = *columns = HSP_TAKE(pool, int32_t, c->entries);
+    return pool->status;
+}
+
+static hsp_status find_by_loops(hsp_pool *pool, hsp_pattern_pass pass, hsp_csr *c) {
+    hsp_device *device = pool->device;
+    HSP_SCRATCH_POOL(scratch, device);
+    collect_columns_arguments loop = {.pass = pass};
+    loop.pass.total = HSP_TAKE_ZEROS(&scratch, uint64_t, 1);
+    HSP_TRY(make_tables(&scratch, &loop));
+    hsp_launch_loop(device, HSP_LOOP_collect_columns, loop.workers, true, &loop, sizeof loop);
+    uint64_t entries = 0;
+    HSP_TRY(HSP_READ(device, &entries, loop.pass.total));
+    HSP_TRY(size_pattern(pool, entries, pass.offsets, c, &loop.pass.columns));
+    hsp_launch_loop(device, HSP_LOOP_collect_columns, loop.workers, true, &loop, sizeof loop);
+    return HSP_OK;
+}
+
+static hsp_status find_on_cpu(hsp_pool *pool, hsp_cpu_pattern *pattern, hsp_csr *c) {
+    int32_t *columns = NULL;
+    HSP_TRY(hsp_cpu_find_pattern(pattern));
+    HSP_TRY(size_pattern(pool, pattern->entries, pattern->lengths, c, &columns));
+    hsp_cpu_write_pattern(pattern, c->offsets, columns);
+    return HSP_OK;
+}
+
+hsp_status hsp_multiply_pattern(hsp_pool *pool, const hsp_csr *a, const hsp_csr *b,
+                                hsp_product_use use, hsp_csr *c) {
+    int32_t *lengths = HSP_TAKE(pool, int32_t, a->rows + 1);
     HSP_TRY(pool->status);
-    *c = (hsp_csr){a->rows, b->width, (int32_t)entries, loop.pass.offsets, loop.pass.columns, NULL};
-    return run_pass(device, &loop);
+    *c = (hsp_csr){.rows = a->rows, .width = b->width};
+    if (!pool->device->ops->immediate) {
+        return find_by_loops(pool, (hsp_pattern_pass){.a = *a, .b = *b, .offsets = lengths}, c);
+    }
+    hsp_cpu_pattern pattern = {
+        .a = *a, .b = *b, .sorted = use != HSP_AS_RIGHT_FACTOR, .lengths = lengths};
+    const hsp_status status = find_on_cpu(pool, &pattern, c);
+    hsp_cpu_release_pattern(&pattern);
+    return status;
 }
 
 hsp_status hsp_multiply_values(hsp_device *device, const hsp_bsr *a, const hsp_bsr *b,

@@ -6,8 +6,14 @@
 #include "device/pool.h"
 #include "kernels/loops/bsr.h"
 
+typedef enum hsp_product_use {
+    HSP_FOR_ANYTHING,
+    HSP_AS_RIGHT_FACTOR /* only as the B of another product, so its columns may not be sorted */
+} hsp_product_use;
+
 /* For this, B's rows may repeat a column. */
-hsp_status hsp_multiply_pattern(hsp_pool *pool, const hsp_csr *a, const hsp_csr *b, hsp_csr *c);
+hsp_status hsp_multiply_pattern(hsp_pool *pool, const hsp_csr *a, const hsp_csr *b,
+                                hsp_product_use use, hsp_csr *c);
 
 hsp_status hsp_multiply_values(hsp_device *device, const hsp_bsr *a, const hsp_bsr *b,
                                const hsp_csr *c, double *values);

@@ -89,7 +89,7 @@ static double check_product(shape of_a, shape of_b, int stride) {
     const hsp_bsr b = upload(&pool, of_b);
     device->peak_bytes = 0;
     hsp_csr c;
-    assert_ok(hsp_multiply_pattern(&pool, &a.csr, &b.csr, &c));
+    assert_ok(hsp_multiply_pattern(&pool, &a.csr, &b.csr, HSP_FOR_ANYTHING, &c));
     const int64_t count = (int64_t)c.entries * a.height * b.breadth;
     double *values = HSP_TAKE(&pool, double, count);
     assert_ok(hsp_multiply_values(device, &a, &b, &c, values));

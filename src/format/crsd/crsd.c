@@ -95,6 +95,7 @@ static hsp_status add_side_matrix(const hsp_source *source, hsp_plan *plan, hsp_
     HSP_TRY(hsp_submatrix_extract(&block->pool, &source->csr, 0, &scatter, NULL));
     hsp_source side = *source;
     side.csr = scatter.csr;
+    side.shape = (hsp_block_shape){0};
     side.row_map = scatter.row_map;
     return hsp_add_csr_pass(&side, analysis->slots, plan, block);
 }
@@ -133,6 +134,21 @@ static hsp_status prepare_crsd(hsp_block *block, int k, bool column_major) {
     return hsp_adopt_codelets(block, false);
 }
 
+/* Codelets are for one precision, so the tables drive the copy. */
+static bool narrow_crsd(const hsp_block *original, hsp_block *copy) {
+    if (original->pass_count > 1) {
+        return false;
+    }
+    hsp_crsd_state *state = copy->state = HSP_ZEROS(&copy->arena, hsp_crsd_state, 1);
+    if (state != NULL) {
+        state->layout = ((const hsp_crsd_state *)original->state)->layout;
+        state->layout.values = copy->values;
+        state->layout.codelets = NULL;
+        hsp_block_add_pass(copy, HSP_KERNEL_crsd, &state->layout, original->passes[0].items);
+    }
+    return true;
+}
+
 static void release_crsd(hsp_block *block) {
     const hsp_crsd_state *state = block->state;
     if (state != NULL && state->compiled != NULL) {
@@ -147,5 +163,6 @@ const hsp_format hsp_crsd_format = {
     .plan = plan_crsd,
     .build = build_crsd,
     .prepare = prepare_crsd,
+    .narrow = narrow_crsd,
     .release = release_crsd,
 };

@@ -29,9 +29,11 @@ static hsp_status plan_product(hsp_level *level) {
     const hsp_shard *restrictor = &c->restrictor.shard;
     HSP_TRY(
         hsp_extend(&c->extended_prolongator, store, &c->prolongator.shard, &level->shard.columns));
-    HSP_TRY(hsp_shard_multiply(&c->product, store, &level->shard, &c->extended_prolongator));
+    HSP_TRY(hsp_shard_multiply(&c->product, store, &level->shard, &c->extended_prolongator,
+                               HSP_AS_RIGHT_FACTOR));
     HSP_TRY(hsp_extend(&c->extended_product, store, &c->product, &restrictor->columns));
-    return hsp_shard_multiply(&level->coarser->shard, store, restrictor, &c->extended_product);
+    return hsp_shard_multiply(&level->coarser->shard, store, restrictor, &c->extended_product,
+                              HSP_FOR_ANYTHING);
 }
 
 static hsp_status fill_transfers(hsp_visit *visit) {

@@ -8,17 +8,16 @@ enum {
 
 /* Its split must be set. Generated code would come too late for most solves. */
 static hsp_status build(const hsp_hierarchy *hierarchy, hsp_operator *matrix, bool chooses,
-                        unsigned encodings, hsp_split_values values) {
+                        const hsp_operator *original, hsp_split_values values) {
     matrix->context = hierarchy->matrix->context;
     matrix->auxiliary = true;
     hsp_options_default(&matrix->options, hierarchy->options->table);
     matrix->options.precision = hierarchy->precision;
     matrix->options.format = chooses ? HSP_AUTO : hsp_format_index(&hsp_csr_adaptive_format);
     matrix->options.crsd_codelets = 0;
-    return hsp_operator_build(matrix, encodings, values);
+    return hsp_operator_build(matrix, original, values);
 }
 
-/* Rounding breaks the symmetry and the repeats of a product, so it gets no encoding. */
 hsp_status hsp_level_store(hsp_visit *visit, const hsp_shard *shard, hsp_operator *matrix) {
     const hsp_hierarchy *hierarchy = visit->hierarchy;
     HSP_SCRATCH_POOL(scratch, visit->scratch.device);
@@ -29,7 +28,7 @@ hsp_status hsp_level_store(hsp_visit *visit, const hsp_shard *shard, hsp_operato
         return hsp_operator_set_values(matrix, values);
     }
     const bool chooses = scratch.device->ops->gpu && matrix->split.local.entries >= WORTH_CHOOSING;
-    return build(hierarchy, matrix, chooses, 0, values);
+    return build(hierarchy, matrix, chooses, NULL, values);
 }
 
 /* A frozen hierarchy needs a copy too, since its smoother suits only the values that it had. */
@@ -48,5 +47,5 @@ hsp_status hsp_level_store_finest(hsp_visit *visit, hsp_split_values values) {
     }
     level->own.split = hsp_split_borrow(&original->split);
     const bool chooses = original->local.block->format != &hsp_csr_adaptive_format;
-    return build(hierarchy, level->matrix, chooses, original->local.source.encodings, values);
+    return build(hierarchy, level->matrix, chooses, original, values);
 }

@@ -19,7 +19,7 @@ hsp_status hsp_prolongator_pattern(hsp_visit *visit, const hsp_shard *a,
     HSP_TRY(hsp_extend(&prolongator->tentative, store, &visit->level->coarsening.tentative,
                        &a->columns));
     return hsp_shard_multiply(&prolongator->shard, store, &prolongator->filtered.shard,
-                              &prolongator->tentative);
+                              &prolongator->tentative, HSP_FOR_ANYTHING);
 }
 
 hsp_status hsp_prolongator_values(hsp_visit *visit, const hsp_shard *a,

@@ -40,7 +40,7 @@ static hsp_status multiply_by_transpose(const hsp_shard *t, hsp_store *scratch,
     HSP_TRY(hsp_shard_transpose_values(&transposed, t, &scratch->pool));
     HSP_TRY(hsp_extend(&extended, scratch, t, &transposed.shard.columns));
     HSP_TRY(hsp_extension_copy_values(&extended, t, &scratch->pool));
-    HSP_TRY(hsp_shard_multiply(&product, scratch, &transposed.shard, &extended));
+    HSP_TRY(hsp_shard_multiply(&product, scratch, &transposed.shard, &extended, HSP_FOR_ANYTHING));
     double *values = hsp_shard_take_values(&product, &scratch->pool);
     HSP_TRY(hsp_agree(hsp_shard_team(t), scratch->pool.status));
     *grams = values;
