@@ -32,7 +32,14 @@ from tables import (
     update_table,
 )
 
-PAGES = ("performance", "performance-formats", "performance-spmm", "selection", "sparsity")
+PAGES = (
+    "multigrid",
+    "performance",
+    "performance-formats",
+    "performance-spmm",
+    "selection",
+    "sparsity",
+)
 SOLVERS = ("auto", "csr-adaptive")
 
 # By name: the suite that a block needs, and its table.

@@ -39,7 +39,7 @@ GPU_SOLVES = (
     *("poisson3d:256", "poisson2d:3000", "jumps:200", "layers:200", "tets:160", "upwind:200"),
     *("solid:80", "poisson3d:48"),
 )
-MULTIGRID = "auto"
+MULTIGRID = "auto:precond=amg"
 
 # The sparsity study. Each matrix is square.
 FULL_SIZE = "two-four:8192,8192"

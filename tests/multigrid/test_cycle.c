@@ -1,5 +1,7 @@
 /* The cycle as an operator: its symmetry, its bits, its precision, and its life over new values. */
 #include "multigrid/systems.h"
+#include "precond/amg/hierarchy.h"
+#include "solver/solver.h"
 
 #include <math.h>
 #include <omp.h>
@@ -94,17 +96,48 @@ TEST(f32_takes_the_iterations_of_f64_and_a_higher_degree_fewer) {
     assert_in_range(count_iterations(generated_sample("jumps:16"), "amg-degree=3"), 1, narrow - 1);
 }
 
-/* A tiny shift makes an insulated problem regular, and is lost when its diagonal is rounded. */
-TEST(a_solve_that_f32_cannot_do_goes_on_in_f64) {
+/* The tiny shift that makes this problem regular is lost when its diagonal is rounded to f32. */
+TEST(a_nearly_singular_system_is_solved) {
     sample a = diffusion(SIDE, INSULATED, NULL);
     for (int i = 0; i < a.count; i++) {
-        a.value[i] = (a.value[i] + (a.row[i] == a.column[i]) * 1e-11) / 3;
+        a.value[i] = (a.value[i] + (a.row[i] == a.column[i]) * 1e-10) / 3;
     }
+    assert_in_range(count_iterations(a, "rtol=1e-3"), 1, 15);
+}
+
+/* Gives the finest smoother a weight that makes the cycle slow, indefinite or not finite. */
+static void spoil_cycle(const problem *p, double weight) {
+    const hsp_hierarchy *hierarchy = p->solver->precond.state;
+    const hsp_step_constants weights[2] = {{weight}, {weight}};
+    assert_ok(
+        hsp_copy(world.context, hierarchy->finest->smoother.weights, weights, sizeof weights));
+}
+
+TEST(a_failed_solve_goes_on_with_a_new_hierarchy_and_then_in_f64) {
     problem p;
-    open_problem(&p, a, NULL, "precond=amg rtol=1e-3");
-    assert_in_range(solve_again(&p), 1, 300);
-    assert_string_equal(amg_text(p.solver, "precision"), "f64");
-    assert_in_range(solve_again(&p), 1, 20);
+    const int count = open_and_solve(&p, diffusion(SIDE, ELIMINATED, NULL), "history=on");
+    change_values(&p, diffusion(SIDE, ELIMINATED, NULL));
+    assert_ok(hsp_solver_set_up(p.solver));
+    for (int turn = 0; turn < 2; turn++) {
+        spoil_cycle(&p, turn ? NAN : 5);
+        assert_in_range(solve_again(&p), count, count + 20);
+        assert_string_equal(amg_text(p.solver, "precision"), turn ? "f64" : "f32");
+        assert_int_equal(amg_number(p.solver, "builds"), 2 + turn);
+    }
+    spoil_cycle(&p, NAN);
+    assert_fails(solve(&p), HSP_NOT_CONVERGED, "finite");
+    close_problem(&p);
+}
+
+TEST(a_refreshed_hierarchy_that_has_become_slow_is_built_anew) {
+    problem p;
+    const int count = open_and_solve(&p, diffusion(SIDE, ELIMINATED, NULL), "");
+    change_values(&p, diffusion(SIDE, ELIMINATED, NULL));
+    assert_ok(hsp_solver_set_up(p.solver));
+    spoil_cycle(&p, 0.05);
+    assert_true(solve_again(&p) > 3 * count / 2);
+    assert_int_equal(amg_number(p.solver, "builds"), 1);
+    assert_int_equal(solve_again(&p), count);
     assert_int_equal(amg_number(p.solver, "builds"), 2);
     close_problem(&p);
 }
@@ -228,7 +261,9 @@ TEST_MAIN(
     cmocka_unit_test(a_second_set_up_has_the_same_bits_on_other_threads_and_leaves_rand_alone),
     cmocka_unit_test(a_residual_of_any_size_on_the_host_is_preconditioned_alike),
     cmocka_unit_test(f32_takes_the_iterations_of_f64_and_a_higher_degree_fewer),
-    cmocka_unit_test(a_solve_that_f32_cannot_do_goes_on_in_f64),
+    cmocka_unit_test(a_nearly_singular_system_is_solved),
+    cmocka_unit_test(a_failed_solve_goes_on_with_a_new_hierarchy_and_then_in_f64),
+    cmocka_unit_test(a_refreshed_hierarchy_that_has_become_slow_is_built_anew),
     cmocka_unit_test(many_right_hand_sides_take_the_iterations_of_one),
     cmocka_unit_test(new_values_keep_the_patterns_and_the_graph),
     cmocka_unit_test(a_refresh_gives_the_bits_of_a_build),

@@ -137,9 +137,9 @@ TEST(ranks_that_divide_a_node_get_scalars_and_say_so) {
     close_problem(&p);
 }
 
-/* The smooth vector of S A S is the inverse of S, and far from constant. */
+/* With random signs S, the smooth vector of S A S is the diagonal of S. */
 TEST(a_near_null_vector_serves_a_scaled_scalar_problem) {
-    sample a = diffusion(16, ELIMINATED, NULL);
+    sample a = diffusion(24, ELIMINATED, NULL);
     double *vector = checked_array(a.rows, sizeof *vector);
     for (int row = 0; row < a.rows; row++) {
         vector[row] = noise(row, 2) < 0.5 ? -1 : 1;
@@ -150,8 +150,7 @@ TEST(a_near_null_vector_serves_a_scaled_scalar_problem) {
     problem p;
     const int without = open_and_solve(&p, a, "");
     assert_ok(hsp_matrix_set_near_null_space(p.subject.matrix, 1, vector + p.subject.first_row));
-    assert_in_range(solve_again(&p), 1, 12);
-    assert_true(without > 15);
+    assert_in_range(solve_again(&p), 1, 2 * without / 3);
     free(vector);
     close_problem(&p);
 }
