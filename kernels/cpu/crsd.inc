@@ -88,7 +88,8 @@ static inline void add_constant(const hsp_crsd *a, hsp_diagonal d, uint32_t ever
 }
 
 /* A strip, one diagonal at a time, as far as that has columns. Stored gaps are multiplied like
- * zeros: that keeps the loops free of branches, and goes wrong only where a sum comes out as NaN. */
+ * zeros: that keeps the loops free of branches, and goes wrong only where a sum comes out as NaN.
+ */
 static inline void crsd_strip(const hsp_crsd *a, hsp_segment segment, const real *x, int64_t strip,
                               int rows, real *restrict all_sums) {
     const hsp_pattern pattern = a->patterns[segment.pattern];
@@ -127,7 +128,8 @@ static inline void crsd_strip(const hsp_crsd *a, hsp_segment segment, const real
     }
 }
 
-HSP_CPU_KERNEL static double crsd_segment(const hsp_crsd *a, const hsp_product *product, int64_t item) {
+HSP_CPU_KERNEL static double crsd_segment(const hsp_crsd *a, const hsp_product *product,
+                                          int64_t item) {
     const hsp_product p = *product;
     const hsp_segment segment = a->segments[item];
     const int64_t end = HSP_MIN((item + 1) << a->segment_bits, a->rows);

@@ -19,8 +19,10 @@ static inline real csr_row(const hsp_csr_adaptive *a, const real *x, int32_t row
     for (; entry + 4 <= end; entry += 4) {
         csr_prefetch(values, entry, sizeof *values);
         csr_prefetch(a->columns, entry, sizeof *a->columns);
-        sums[0] += values[entry] * x[a->columns[entry]] + values[entry + 1] * x[a->columns[entry + 1]];
-        sums[1] += values[entry + 2] * x[a->columns[entry + 2]] + values[entry + 3] * x[a->columns[entry + 3]];
+        sums[0] +=
+            values[entry] * x[a->columns[entry]] + values[entry + 1] * x[a->columns[entry + 1]];
+        sums[1] += values[entry + 2] * x[a->columns[entry + 2]] +
+                   values[entry + 3] * x[a->columns[entry + 3]];
     }
     for (; entry < end; entry++) {
         sums[0] += values[entry] * x[a->columns[entry]];
@@ -49,8 +51,8 @@ static inline real csr_block_row(const hsp_csr_adaptive *a, const real *x, int32
 /* A short row spends most of its time on the mispredicted end of its loop. So the strip's products
  * come first, in one loop. Each row then adds as many of them as a short one can have, and a mask
  * turns those beyond its end into zeros. */
-static inline void csr_short_rows(const hsp_csr_adaptive *a, const real *x, int32_t first, int count,
-                                  real *restrict sums) {
+static inline void csr_short_rows(const hsp_csr_adaptive *a, const real *x, int32_t first,
+                                  int count, real *restrict sums) {
     typedef real vector __attribute__((vector_size(4 * sizeof(real)), aligned(4), may_alias));
     typedef __typeof__((vector){0} < (vector){0}) mask;
     const int32_t *offsets = a->offsets + first;

@@ -52,7 +52,8 @@ static inline double dot_rows(const real *u, const real *v, int count) {
     return dot;
 }
 
-/* What store_row does, for consecutive rows, and in loops that vector registers can do. It spoils the sums. */
+/* What store_row does, for consecutive rows, and in loops that vector registers can do. It spoils
+ * the sums. */
 static inline double store_rows(const hsp_product *product, int64_t first, int count,
                                 real *restrict sums) {
     const hsp_epilogue *epilogue = &product->epilogue;

@@ -11,7 +11,8 @@ enum {
 typedef void range_function(const hsp_loop_call *call, int64_t first, int64_t end);
 
 #define DEFINE_RANGE(name)                                                                         \
-    HSP_CPU_KERNEL static void name##_range(const hsp_loop_call *call, int64_t first, int64_t end) {              \
+    HSP_CPU_KERNEL static void name##_range(const hsp_loop_call *call, int64_t first,              \
+                                            int64_t end) {                                         \
         name##_arguments arguments;                                                                \
         _Static_assert(sizeof arguments <= sizeof call->arguments, "a call must hold them");       \
         memcpy(&arguments, call->arguments, sizeof arguments);                                     \

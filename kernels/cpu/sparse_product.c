@@ -62,7 +62,7 @@ static inline void sort_row(int32_t *columns, int32_t length) {
 
 /* No row is longer than B is wide. */
 static bool make_room(hsp_cpu_pattern_part *part, int32_t width) {
-    if (part->count + width + LANES <= part->room) {
+    if (part->columns != NULL && part->count + width + LANES <= part->room) {
         return true;
     }
     part->room = 2 * (part->count + width + LANES);

@@ -93,8 +93,9 @@ typedef void range_function(const hsp_step_call *call, const column_plan *plans,
                             int64_t last, double (*totals)[HSP_STEP_SUMS]);
 
 #define DEFINE_RANGE(name)                                                                         \
-    HSP_CPU_KERNEL static void name##_range(const hsp_step_call *call, const column_plan *plans, int64_t first,   \
-                             int64_t last, double(*totals)[HSP_STEP_SUMS]) {                       \
+    HSP_CPU_KERNEL static void name##_range(const hsp_step_call *call, const column_plan *plans,   \
+                                            int64_t first, int64_t last,                           \
+                                            double(*totals)[HSP_STEP_SUMS]) {                      \
         run_range(call, HSP_LETTERS_OF(name), name##_run, plans, first, last, totals);             \
     }
 HSP_STEPS(DEFINE_RANGE)

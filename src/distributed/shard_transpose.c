@@ -103,8 +103,8 @@ hsp_status hsp_shard_transpose(hsp_transpose *transpose, hsp_store *store, const
     const hsp_team *team = hsp_shard_team(shard);
     const hsp_bsr *a = &shard->blocks;
     const hsp_channel *entries = &transpose->entries;
-    *transpose = (hsp_transpose){
-        .shard = {{.height = a->breadth, .breadth = a->height}, shard->columns.starts}};
+    *transpose = (hsp_transpose){.shard = {.blocks = {.height = a->breadth, .breadth = a->height},
+                                           .row_starts = shard->columns.starts}};
     HSP_SCRATCH_POOL(scratch, store->pool.device);
     int32_t *rows = HSP_TAKE(&scratch, int32_t, a->csr.entries);
     HSP_TRY(hsp_agree(team, scratch.status));

@@ -101,7 +101,9 @@ class Coordinates(CommandTest):
     def test_the_output_may_not_replace_them(self):
         self.write("nodes.txt", table(NODES))
         for flag in "--coordinates", "--near-null-space":
-            self.assertIn("nodes.txt", self.refusal("solve", "beam.mtx", flag, "nodes.txt", "-o", "nodes.txt"))
+            self.assertIn(
+                "nodes.txt", self.refusal("solve", "beam.mtx", flag, "nodes.txt", "-o", "nodes.txt")
+            )
             self.assertEqual((self.folder / "nodes.txt").read_text(), table(NODES))
 
 

@@ -46,13 +46,13 @@ void hsp_hierarchy_report(const hsp_hierarchy *hierarchy, cJSON *report) {
     const hsp_unknowns *unknowns = &hierarchy->unknowns;
     cJSON *object = cJSON_AddObjectToObject(report, "amg");
     cJSON *levels = cJSON_AddArrayToObject(object, "levels");
+    const double finest_entries = fmax((double)hierarchy->finest->entries, 1);
     double entries = 0;
     for (const hsp_level *level = hierarchy->finest; levels && level; level = level->coarser) {
         cJSON_AddItemToArray(levels, describe_level(hierarchy, level));
         entries += (double)level->entries;
     }
-    cJSON_AddNumberToObject(object, "operator_complexity",
-                            entries / fmax((double)hierarchy->finest->entries, 1));
+    cJSON_AddNumberToObject(object, "operator_complexity", entries / finest_entries);
     cJSON_AddStringToObject(object, "precision", hsp_precision_name(hierarchy->precision));
     cJSON_AddBoolToObject(object, "symmetric", hierarchy->symmetric);
     cJSON_AddNumberToObject(object, "node_size", unknowns->node_size);
