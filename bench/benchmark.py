@@ -85,6 +85,7 @@ def render(arguments: argparse.Namespace) -> bool:
         import chart
     except ModuleNotFoundError as error:
         raise BenchmarkError(f"the tables are written, but the charts need {error.name}") from error
+    chart.draw_solve(book, arguments.charts / "solve.png")
     chart.draw_speedup(book, arguments.charts / "speedup.png")
     chart.draw_sparsity(book, arguments.charts / "sparsity.png")
     return True

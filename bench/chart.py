@@ -5,14 +5,50 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from figures import Book, mean_of
+from solve_tables import FIRST, best_hypre, lead
 from spmm_tables import CONTENDERS, sweep
-from suites import LARGE, SWEEP_K
+from suites import CPU_SOLVES, LARGE, MULTIGRID, SWEEP_K
 from tables import number
 
 WIN = "#2a6fb0"
 LOSS = "#c8402f"
 RIVAL = "#a5a5a5"
 DENSE = "#404040"
+
+
+def draw_solve(book: Book, path: Path) -> bool:
+    """Set-up and one solve, ours below hypre's best. A bar's pale part is its set-up."""
+    cases = book.cases("solve", CPU_SOLVES)
+    leads = {source: value for source, case in cases.items() if (value := lead(case, FIRST))}
+    if not leads:
+        return False
+    figure = Figure(figsize=(8, 1.3 + 0.5 * len(leads)), layout="constrained")
+    axes = figure.subplots()
+    for row, (source, value) in enumerate(leads.items()):
+        case = cases[source]
+        for name, label, place, color in (
+            (best_hypre(case, FIRST), "hypre", row - 0.2, DENSE),
+            (MULTIGRID, f"HaloSparse, {value:.2f}×", row + 0.2, WIN if value >= 1 else LOSS),
+        ):
+            setup, solve = (case.number(name, key) or 0 for key in ("setup_ms", "solve_ms"))
+            axes.barh(place, setup, 0.36, color=color, alpha=0.4)
+            bar = axes.barh(place, solve, 0.36, left=setup, color=color)
+            axes.bar_label(bar, [label], padding=4, fontsize=9)
+    axes.set_yticks(range(len(leads)), list(leads))
+    axes.invert_yaxis()
+    axes.margins(x=0.12, y=0.01)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.tick_params(axis="y", length=0)
+    axes.set_xlabel("Set-up (pale) and one solve, ms")
+    machine = book.records["solve"].machine
+    axes.set_title(
+        f"Time to solution on the CPU: {mean_of(list(leads.values())):.2f}× in geometric mean\n"
+        f"{machine['device']}, against the best configuration of {machine['baseline']}",
+        loc="left",
+        fontsize=11,
+    )
+    figure.savefig(path, dpi=120)
+    return True
 
 
 def draw_speedup(book: Book, path: Path) -> bool:

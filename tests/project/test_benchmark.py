@@ -177,6 +177,15 @@ class Benchmark(unittest.TestCase):
         self.assertEqual(page.read_text(encoding="utf-8"), f"Before\n{block}\nAfter\n")
         self.assertEqual(chart.read_bytes()[:4], b"\x89PNG")
 
+    @unittest.skipUnless(importlib.util.find_spec("matplotlib"), "needs Matplotlib")
+    def test_time_to_solution_has_a_chart_only_once_it_is_measured(self):
+        draw = importlib.import_module("chart").draw_solve
+        path = self.folder / "solve.png"
+        self.assertFalse(draw(Book(self.folder), path))
+        self.assertFalse(path.exists())
+        self.assertTrue(draw(Book(ROOT / "bench/results"), path))
+        self.assertEqual(path.read_bytes()[:4], b"\x89PNG")
+
     def test_the_published_tables_come_from_the_stored_results(self):
         book = Book(ROOT / "bench/results")
         for page in pages.published(ROOT):

@@ -33,7 +33,7 @@ static hsp_status find_roots(hsp_visit *visit, const hsp_links *links, hsp_subse
     uint64_t *undecided = HSP_TAKE_ZEROS(&scratch, uint64_t, 1);
     HSP_TRY(hsp_agree(visit->team, scratch.status
                                        ? scratch.status
-                                       : hsp_subset_start(&visit->scratch, nodes, roots)));
+                                       : hsp_subset_start(&visit->linking, nodes, roots)));
     HSP_FOR(device, draw_keys, nodes, .search = search, .roles = links->roles);
     for (bool searching = true; searching;) {
         HSP_TRY(HSP_SHARE(map, search.keys));
@@ -51,9 +51,9 @@ static hsp_status label_nodes(hsp_visit *visit, const hsp_links *links, hsp_subs
                               int64_t first_label, const int64_t **own_labels) {
     const hsp_index_map *map = &visit->level->shard.columns;
     hsp_device *device = visit->scratch.device;
-    int64_t *labels = HSP_TAKE(&visit->scratch, int64_t, map->numbering.size);
-    int64_t *spare = HSP_TAKE(&visit->scratch, int64_t, map->numbering.size);
-    uint64_t *waiting = HSP_TAKE_ZEROS(&visit->scratch, uint64_t, 1);
+    int64_t *labels = HSP_TAKE(&visit->linking, int64_t, map->numbering.size);
+    int64_t *spare = HSP_TAKE(&visit->linking, int64_t, map->numbering.size);
+    uint64_t *waiting = HSP_TAKE_ZEROS(&visit->linking, uint64_t, 1);
     HSP_TRY(hsp_visit_agree(visit));
     HSP_FOR(device, label_roots, map->numbering.own, .roots = roots, .first_label = first_label,
             .labels = labels + map->numbering.lower);
@@ -69,7 +69,7 @@ static hsp_status label_nodes(hsp_visit *visit, const hsp_links *links, hsp_subs
         labels = joined;
         HSP_TRY(take_signal(visit, waiting, &joining));
     }
-    hsp_pool_drop(&visit->scratch, spare);
+    hsp_pool_drop(&visit->linking, spare);
     *own_labels = labels + map->numbering.lower;
     return HSP_OK;
 }

@@ -7,6 +7,7 @@ static hsp_status plan_own_links(hsp_visit *visit, const hsp_shard *a,
     hsp_links links;
     HSP_TRY(hsp_weigh_links(visit, a, &links));
     HSP_TRY(hsp_flag_links(visit, a, &links, &prolongator->filtered.flags));
+    hsp_pool_release(&visit->linking);
     return hsp_prolongator_pattern(visit, a, prolongator);
 }
 
@@ -36,28 +37,24 @@ static hsp_status plan_product(hsp_level *level) {
                               HSP_FOR_ANYTHING);
 }
 
-static hsp_status fill_transfers(hsp_visit *visit) {
+static hsp_status fill_prolongators(hsp_visit *visit) {
     hsp_level *level = visit->level;
     hsp_coarsening *c = &level->coarsening;
     hsp_pool *scratch = &visit->scratch;
+    if (!visit->hierarchy->symmetric) {
+        double *values = hsp_shard_take_values(&c->adjoint.shard, scratch);
+        HSP_TRY(hsp_visit_agree(visit));
+        HSP_TRY(hsp_prolongator_values(visit, &c->transposed.shard, &c->adjoint, values));
+        hsp_pool_drop(scratch, c->transposed.shard.blocks.csr.values);
+    }
     double *values =
         hsp_extension_take_values(&c->extended_prolongator, &c->prolongator.shard, scratch);
     HSP_TRY(hsp_visit_agree(visit));
-    HSP_TRY(hsp_prolongator_values(visit, &level->shard, &c->prolongator, values));
-    if (visit->hierarchy->symmetric) {
-        return hsp_shard_transpose_values(&c->restrictor, &c->prolongator.shard, scratch);
-    }
-    hsp_shard *adjoint = &c->adjoint.shard;
-    values = hsp_shard_take_values(adjoint, scratch);
-    HSP_TRY(hsp_visit_agree(visit));
-    HSP_TRY(hsp_prolongator_values(visit, &c->transposed.shard, &c->adjoint, values));
-    HSP_TRY(hsp_shard_transpose_values(&c->restrictor, adjoint, scratch));
-    hsp_pool_drop(scratch, values);
-    hsp_pool_drop(scratch, c->transposed.shard.blocks.csr.values);
-    return HSP_OK;
+    return hsp_prolongator_values(visit, &level->shard, &c->prolongator, values);
 }
 
-static hsp_status fill_product(hsp_visit *visit, hsp_visit *next) {
+/* Set-up's memory peaks here, with A, P and A P at once. So R gets its values only afterwards. */
+static hsp_status fill_product(hsp_visit *visit) {
     hsp_level *level = visit->level;
     hsp_coarsening *c = &level->coarsening;
     double *values = hsp_extension_take_values(&c->extended_product, &c->product, &visit->scratch);
@@ -66,9 +63,20 @@ static hsp_status fill_product(hsp_visit *visit, hsp_visit *next) {
     HSP_TRY(
         hsp_shard_multiply_values(&c->product, &level->shard, &c->extended_prolongator, values));
     hsp_pool_drop(&visit->scratch, level->shard.blocks.csr.values);
-    HSP_TRY(hsp_extension_fetch_values(&c->extended_product));
+    return hsp_extension_fetch_values(&c->extended_product);
+}
 
-    values = hsp_shard_take_values(&next->level->shard, &next->scratch);
+static hsp_status fill_restrictor(hsp_visit *visit) {
+    hsp_coarsening *c = &visit->level->coarsening;
+    const hsp_prolongator *original = visit->hierarchy->symmetric ? &c->prolongator : &c->adjoint;
+    HSP_TRY(hsp_shard_transpose_values(&c->restrictor, &original->shard, &visit->scratch));
+    hsp_pool_drop(&visit->scratch, c->adjoint.shard.blocks.csr.values);
+    return HSP_OK;
+}
+
+static hsp_status fill_coarser_matrix(hsp_visit *visit, hsp_visit *next) {
+    hsp_coarsening *c = &visit->level->coarsening;
+    double *values = hsp_shard_take_values(&next->level->shard, &next->scratch);
     HSP_TRY(hsp_visit_agree(next));
     HSP_TRY(hsp_shard_multiply_values(&next->level->shard, &c->restrictor.shard,
                                       &c->extended_product, values));
@@ -102,9 +110,11 @@ hsp_status hsp_coarsen(hsp_visit *visit, hsp_visit *next) {
         HSP_TRY(plan_product(level));
         hsp_charge_stage(visit, HSP_STAGE_GALERKIN);
     }
-    HSP_TRY(fill_transfers(visit));
+    HSP_TRY(fill_prolongators(visit));
     hsp_charge_stage(visit, HSP_STAGE_PROLONGATORS);
-    HSP_TRY(fill_product(visit, next));
+    HSP_TRY(fill_product(visit));
+    HSP_TRY(fill_restrictor(visit));
+    HSP_TRY(fill_coarser_matrix(visit, next));
     HSP_TRY(restrict_references(visit, next));
     hsp_charge_stage(visit, HSP_STAGE_GALERKIN);
     HSP_TRY(hsp_level_store(visit, &level->coarsening.prolongator.shard, &level->prolongator));

@@ -49,6 +49,7 @@ static hsp_status plan_coarser_level(hsp_visit *visit, hsp_visit *next) {
         return HSP_OK;
     }
     HSP_TRY(hsp_make_tentative(visit, &aggregates, next));
+    hsp_pool_release(&visit->linking);
     hsp_charge_stage(visit, HSP_STAGE_PROLONGATORS);
     return add_level(visit, level->depth + 1, &level->coarser);
 }
@@ -139,6 +140,7 @@ static hsp_status visit_finest_level(hsp_visit *visit, hsp_visit *next) {
     HSP_TRY(prepare_coarsening(visit, next));
     if (!hierarchy->building && visit->level->coarser != NULL) {
         HSP_TRY(hsp_find_staleness(visit, &hierarchy->outdated));
+        hsp_pool_release(&visit->linking);
         hsp_charge_stage(visit, HSP_STAGE_AGGREGATES);
     }
     if (hierarchy->outdated) {
@@ -155,8 +157,8 @@ static hsp_status visit_finest_level(hsp_visit *visit, hsp_visit *next) {
 /* Only two levels have their values in f64 at a time. */
 static hsp_status visit_levels(hsp_hierarchy *hierarchy) {
     hsp_context *context = hierarchy->matrix->context;
-    const hsp_visit blank = {hierarchy, .team = &context->team,
-                             .scratch = {context->device, .kind = HSP_SCRATCH}};
+    const hsp_pool empty = {context->device, .kind = HSP_SCRATCH};
+    const hsp_visit blank = {hierarchy, .team = &context->team, .linking = empty, .scratch = empty};
     hsp_visit visit = blank;
     HSP_TRY(hierarchy->building ? add_level(&visit, 0, &hierarchy->finest) : HSP_OK);
     memset(hierarchy->stage_seconds, 0, sizeof hierarchy->stage_seconds);
@@ -166,6 +168,7 @@ static hsp_status visit_levels(hsp_hierarchy *hierarchy) {
         visit.level->setup_seconds = 0;
         status = visit.level->depth == 0 ? visit_finest_level(&visit, &next)
                                          : visit_coarse_level(&visit, &next);
+        hsp_pool_release(&visit.linking);
         hsp_pool_release(&visit.scratch);
         visit = next;
     }

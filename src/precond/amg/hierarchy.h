@@ -138,6 +138,7 @@ typedef struct hsp_visit {
     hsp_hierarchy *hierarchy;
     hsp_level *level;
     const hsp_team *team;
+    hsp_pool linking; /* holds links and labels, and is released as soon as they have served */
     hsp_pool scratch; /* holds the level's values, and the arrays below */
     hsp_level_rows rows;
     hsp_level_survey survey; /* over all ranks */
@@ -159,7 +160,7 @@ static inline double hsp_negligible_share(const hsp_hierarchy *hierarchy) {
 
 /* Agrees on whether the visit's and the level's memory have sufficed. */
 static inline hsp_status hsp_visit_agree(const hsp_visit *visit) {
-    const hsp_status status = visit->scratch.status;
+    const hsp_status status = visit->scratch.status ? visit->scratch.status : visit->linking.status;
     return hsp_agree(visit->team, status ? status : hsp_store_status(&visit->level->store));
 }
 

@@ -18,11 +18,11 @@ static double strength_threshold(const hsp_visit *visit) {
 }
 
 hsp_status hsp_weigh_links(hsp_visit *visit, const hsp_shard *a, hsp_links *links) {
-    hsp_device *device = visit->scratch.device;
+    hsp_device *device = visit->linking.device;
     const hsp_numbering *nodes = &a->columns.numbering;
     const bool by_norms = visit->hierarchy->unknowns.has_modes;
-    int32_t *roles = HSP_TAKE(&visit->scratch, int32_t, nodes->size);
-    double *weights = by_norms ? HSP_TAKE(&visit->scratch, double, a->blocks.csr.entries) : NULL;
+    int32_t *roles = HSP_TAKE(&visit->linking, int32_t, nodes->size);
+    double *weights = by_norms ? HSP_TAKE(&visit->linking, double, a->blocks.csr.entries) : NULL;
     HSP_TRY(hsp_visit_agree(visit));
     hsp_device_copy(device, roles + nodes->lower, visit->rows.roles, nodes->own * sizeof *roles);
     *links = (hsp_links){a->blocks.csr, nodes->lower, visit->rows.diagonal, roles};
@@ -43,9 +43,9 @@ hsp_status hsp_weigh_symmetric_links(hsp_visit *visit, hsp_links *links) {
         return HSP_OK;
     }
     hsp_links mirrors;
-    double *sums = HSP_TAKE(&visit->scratch, double, links->graph.entries);
+    double *sums = HSP_TAKE(&visit->linking, double, links->graph.entries);
     HSP_TRY(hsp_weigh_links(visit, transposed, &mirrors));
-    HSP_FOR(visit->scratch.device, add_mirrors, links->graph.rows, .a = links->graph,
+    HSP_FOR(visit->linking.device, add_mirrors, links->graph.rows, .a = links->graph,
             .columns = a->columns.numbering, .transposed = mirrors.graph,
             .transposed_columns = transposed->columns.numbering, .sums = sums);
     links->graph.values = sums;
@@ -54,15 +54,15 @@ hsp_status hsp_weigh_symmetric_links(hsp_visit *visit, hsp_links *links) {
 
 static hsp_status flag_links(hsp_visit *visit, const hsp_shard *a, const hsp_links *links,
                              double threshold, uint8_t *flags) {
-    hsp_device *device = visit->scratch.device;
-    double *peaks = HSP_TAKE(&visit->scratch, double, a->columns.numbering.size);
+    hsp_device *device = visit->linking.device;
+    double *peaks = HSP_TAKE(&visit->linking, double, a->columns.numbering.size);
     HSP_TRY(hsp_visit_agree(visit));
     HSP_FOR(device, find_link_peaks, links->graph.rows, .links = *links, .peaks = peaks);
     HSP_TRY(HSP_SHARE(&a->columns, peaks));
     HSP_FOR(device, flag_links, links->graph.rows, .links = *links, .peaks = peaks,
             .threshold = threshold, .keeps_weak = visit->hierarchy->unknowns.has_modes,
             .flags = flags);
-    hsp_pool_drop(&visit->scratch, peaks);
+    hsp_pool_drop(&visit->linking, peaks);
     return HSP_OK;
 }
 
@@ -75,10 +75,10 @@ hsp_status hsp_flag_links(hsp_visit *visit, const hsp_shard *a, const hsp_links 
 
 hsp_status hsp_find_staleness(hsp_visit *visit, bool *stale) {
     const hsp_level *level = visit->level;
-    hsp_device *device = visit->scratch.device;
+    hsp_device *device = visit->linking.device;
     hsp_links links;
-    uint8_t *flags = HSP_TAKE(&visit->scratch, uint8_t, level->shard.blocks.csr.entries);
-    uint64_t *changes = HSP_TAKE_ZEROS(&visit->scratch, uint64_t, 1);
+    uint8_t *flags = HSP_TAKE(&visit->linking, uint8_t, level->shard.blocks.csr.entries);
+    uint64_t *changes = HSP_TAKE_ZEROS(&visit->linking, uint64_t, 1);
     HSP_TRY(hsp_weigh_symmetric_links(visit, &links));
     HSP_TRY(
         flag_links(visit, &level->shard, &links, strength_threshold(visit) / CUT_FACTOR, flags));
