@@ -45,3 +45,9 @@ const char *__lsan_default_suppressions(void) {
 const char *__lsan_default_options(void) {
     return "print_suppressions=0";
 }
+
+/* GCC 12's run-time takes a thread-local block that starts 16 bytes into a page for one with an old
+ * glibc's header. It reads bounds from there, and the leak check crashes on them. */
+const char *__asan_default_options(void) {
+    return "intercept_tls_get_addr=0";
+}
