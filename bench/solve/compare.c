@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const int default_repeats = 3;
+const int default_repeats = 9;
 
 /* How far behind hypre's best a configuration may be in the first round, and still be timed. */
 static const double near_best = 1.25;

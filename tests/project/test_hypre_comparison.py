@@ -35,9 +35,9 @@ class Comparison(unittest.TestCase):
                 total = result["setup_ms"] + result["solve_ms"]
                 self.assertAlmostEqual(result["time_us"] / 1e3, total)
         self.assertLess(case.number("hypre:defaults", "iterations"), 30)
-        self.assertEqual(case.number(best_hypre(case, AGAIN), "rounds"), 3)
+        self.assertEqual(case.number(best_hypre(case, AGAIN), "rounds"), 9)
         self.assertIsNotNone(best_hypre(case, FIRST))
-        self.assertEqual(case.number("auto", "rounds"), 3)
+        self.assertEqual(case.number("auto", "rounds"), 9)
 
     def test_a_solve_that_falls_short_has_no_time(self):
         case = compare("jumps:10", "auto", "auto:rtol=1e-2")
