@@ -229,7 +229,8 @@ hsp_status hsp_matrix_transpose(hsp_matrix *matrix, hsp_matrix **transposed);
 /* Collective. */
 void hsp_matrix_destroy(hsp_matrix *matrix);
 /* Collective. Reports the attributes of the rows, what each format would cost, and which one
- * hsp_matrix_create would take. Needs no device memory. The rows own the report. */
+ * hsp_matrix_create would take, and for a square matrix what a solver would try first. Needs no
+ * device memory. The rows own the report. */
 hsp_status hsp_matrix_survey(hsp_rows *rows, const char *options, const char **json);
 /* Collective. */
 hsp_status hsp_matrix_report(hsp_matrix *matrix, const char **json);

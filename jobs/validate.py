@@ -74,8 +74,8 @@ def main() -> int:
     lines = [
         f"multiply {graph}",  # every rank talks to every other
         f"multiply {grid} --k=8",
-        f"solve {grid} --method=cg",
-        f"solve {grid} --method=pipecg",
+        f"solve {grid} --precond=jacobi --method=cg",
+        f"solve {grid} --precond=jacobi --method=pipecg",
     ]
     references = {line: run(1, "auto", *line.split()) for line in lines}
     unavailable = run(1, "auto", "doctor")["unavailable"]

@@ -27,6 +27,7 @@
 #include "kernels/loops/sparse_product.h"
 #include "kernels/loops/structure.h"
 #include "kernels/loops/subset.h"
+#include "kernels/loops/traits.h"
 #include "kernels/loops/transpose.h"
 #include "kernels/loops/vectors.h"
 

@@ -12,6 +12,7 @@ typedef struct hsp_diagonal_survey {
     hsp_range sizes;
     double first;       /* row's value */
     uint64_t varies;    /* 1 if another row's differs from that */
+    uint64_t signs;     /* 1 for a positive entry, plus 2 for a negative one */
     hsp_range singular; /* the rows whose inverse the precision cannot hold */
 } hsp_diagonal_survey;
 
@@ -31,6 +32,7 @@ HSP_LOOP(survey_diagonal) {
         p->survey->first = value;
     }
     atomic_raise(&p->survey->varies, value != load_entry(p->diagonal, 0, p->single));
+    atomic_set_bits(&p->survey->signs, (value > 0) + 2 * (value < 0));
     hsp_range_add_size(&p->survey->sizes, fabs(value));
     if (overflows(1 / value, p->single)) {
         hsp_range_add(&p->survey->singular, item);

@@ -153,6 +153,11 @@
     X(offsets_of_others)                                                                           \
     X(split_columns)                                                                               \
     X(split_values)                                                                                \
+    /* traits.h */                                                                                 \
+    X(survey_traits)                                                                               \
+    X(solve_lone_rows)                                                                             \
+    X(invert_diagonal_sizes)                                                                       \
+    X(fill_hollow_rows)                                                                            \
     /* transpose.h */                                                                              \
     X(list_local_entries)                                                                          \
     X(list_received_entries)                                                                       \

@@ -30,6 +30,10 @@ HSP_STEP_FUNCTION void judge(hsp_scalars *s, double norm) {
         s->record = norm;
         s->record_iteration = s->iteration;
     }
+    if (s->patience > 0 && norm <= s->milestone) {
+        s->milestone /= 10;
+        s->deadline += s->patience;
+    }
     const int32_t idle = s->iteration - s->record_iteration;
     if (!isfinite(norm)) {
         s->reason = HSP_NOT_FINITE;
@@ -42,6 +46,8 @@ HSP_STEP_FUNCTION void judge(hsp_scalars *s, double norm) {
     } else if (idle > s->stall_limit ||
                (s->record < s->deep && idle > 1000 + 4.0 * s->record_iteration)) {
         s->reason = s->stall_limit < 0 ? HSP_SINGULAR : HSP_STALLED;
+    } else if (s->patience > 0 && s->iteration > s->deadline) {
+        s->reason = HSP_TOO_SLOW;
     }
 }
 

@@ -74,9 +74,10 @@ typedef enum hsp_reason {
     HSP_BREAKDOWN,
     HSP_INDEFINITE,
     HSP_NOT_FINITE,
-    HSP_PAUSED,  /* the method needs other work than is queued, and will go on */
-    HSP_STALLED, /* progress has ended, and not for lack of digits */
-    HSP_SINGULAR /* from a method, only a suspicion: it has met a vector that A nearly annuls */
+    HSP_PAUSED,   /* the method needs other work than is queued, and will go on */
+    HSP_STALLED,  /* progress has ended, and not for lack of digits */
+    HSP_TOO_SLOW, /* for the patience that it was given */
+    HSP_SINGULAR  /* from a method, only a suspicion: it has met a vector that A nearly annuls */
 } hsp_reason;
 
 typedef enum hsp_norm {
@@ -98,6 +99,9 @@ typedef struct hsp_scalars {
     double record;  /* the norm at the last iteration that made progress */
     int32_t record_iteration;
     int32_t stall_limit; /* stalled after more iterations than this without progress */
+    double milestone;    /* the norm whose reaching puts the deadline off by `patience` */
+    int32_t deadline;    /* too slow after this iteration, unless the patience is 0 */
+    int32_t patience;
     double unit;
     double scale;    /* the power of two that brought the residual to a safe size */
     double balance;  /* the weight of the second norm; 0 for none */

@@ -132,10 +132,12 @@ static const hsp_option all[] = {
     {"value-bits", HSP_SCOPE_CSR, CHOICE(value_bits, bits_name), .fallback = "64", .pinned = true,
      .help = "Whether the values are floats or doubles, whatever the matrix's precision."},
 
-    {"method", HSP_SCOPE_SOLVER, CHOICE(method, hsp_method_name), .fallback = "cg",
-     .help = "The Krylov method."},
-    {"precond", HSP_SCOPE_SOLVER, CHOICE(precond, hsp_precond_name), .fallback = "jacobi",
-     .help = "The preconditioner."},
+    {"method", HSP_SCOPE_SOLVER, CHOICE(method, hsp_method_name), .fallback = "auto",
+     .help = "The Krylov method. auto decides from the matrix, and goes on with another if that "
+             "fails."},
+    {"precond", HSP_SCOPE_SOLVER, CHOICE(precond, hsp_precond_name), .fallback = "auto",
+     .help = "The preconditioner. auto decides from the matrix, and goes on with a stronger one if "
+             "that fails or is slow."},
     {"guess", HSP_SCOPE_SOLVER, CHOICE(guess, guess_name), .fallback = "zero", .pinned = true,
      .help = "Whether a solve starts from zero or from the x that it is given."},
     {"keep", HSP_SCOPE_SOLVER, CHOICE(keep, keep_name), .fallback = "best",

@@ -31,17 +31,25 @@ static bool same_machinery(const hsp_options *old, hsp_options fresh) {
     return hsp_options_digest(old) == hsp_options_digest(&fresh);
 }
 
+static hsp_status check_norm(const hsp_options *options) {
+    if (options->method == HSP_AUTO || options->norm == HSP_AUTO ||
+        options->norm == HSP_NORM_TRUE) {
+        return HSP_OK;
+    }
+    const hsp_method *method = hsp_method_at(options->method);
+    const bool natural = options->norm == HSP_NORM_NATURAL;
+    if (method->flexible || (natural && !method->symmetric)) {
+        return hsp_fail(HSP_ERROR_INPUT, "method=%s cannot measure the %s norm; use norm=auto",
+                        method->name, natural ? "natural" : "preconditioned");
+    }
+    return HSP_OK;
+}
+
 hsp_status hsp_solver_set_options(hsp_solver *solver, const char *options) {
     HSP_ENTER(solver);
     hsp_options fresh = solver->options;
     HSP_TRY(hsp_agree_options(&solver->matrix->context->team, &fresh, HSP_SCOPE_SOLVER, options));
-    const hsp_method *method = hsp_method_at(fresh.method);
-    if (fresh.norm != HSP_AUTO && fresh.norm != HSP_NORM_TRUE &&
-        (method->flexible || (fresh.norm == HSP_NORM_NATURAL && !method->symmetric))) {
-        return hsp_fail(HSP_ERROR_INPUT, "method=%s cannot measure the %s norm; use norm=auto",
-                        method->name,
-                        fresh.norm == HSP_NORM_NATURAL ? "natural" : "preconditioned");
-    }
+    HSP_TRY(check_norm(&fresh));
     if (!same_machinery(&solver->options, fresh)) {
         hsp_solver_release_workspace(solver);
     }
@@ -52,8 +60,11 @@ hsp_status hsp_solver_set_options(hsp_solver *solver, const char *options) {
         fresh.find_null_space != solver->options.find_null_space) {
         solver->version = -1;
     }
+    if (fresh.method != solver->options.method || fresh.norm != solver->options.norm ||
+        !hsp_precond_options_match(&solver->options, &fresh)) {
+        solver->strategy.stale = true;
+    }
     solver->options = fresh;
-    solver->method = method;
     return HSP_OK;
 }
 
@@ -125,6 +136,7 @@ hsp_status hsp_solver_set_preconditioner(hsp_solver *solver, hsp_preconditioner 
                         "a preconditioner's callback must be set on all ranks or on none");
     }
     solver->callback = (hsp_callback){apply, user, location};
+    solver->strategy.stale = true;
     hsp_precond_release(&solver->precond);
     return hsp_team_check(team, 0);
 }

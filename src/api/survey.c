@@ -1,8 +1,9 @@
-/* What a matrix looks like and what each format would cost. The CPU runs the loops of the plans,
- * for the context's device, so nothing is put on that. */
+/* What a matrix looks like, what each format would cost, and how a solve would begin. The CPU runs
+ * the loops of the plans, for the context's device, so nothing is put on that. */
 #include "api/matrix.h"
 #include "comm/entry.h"
 #include "rows/rows.h"
+#include "solver/strategy.h"
 
 #include <math.h>
 
@@ -56,6 +57,38 @@ static hsp_status add_format(const hsp_team *team, const hsp_source *source,
     return HSP_OK;
 }
 
+/* Traits take products, and so an operator: a plain one, in a context that has the CPU for its
+ * device and borrows the ranks. */
+static hsp_status measure_on_host(const hsp_context *original, const hsp_split *split,
+                                  hsp_split_values values, hsp_traits *traits) {
+    hsp_device *host = split->pool.device;
+    hsp_transport transport = {.team = &original->team, .device = host};
+    hsp_context context = {.team = original->team, .device = host, .transport = &transport};
+    hsp_operator matrix = {
+        .context = &context, .auxiliary = true, .split = hsp_split_borrow(split)};
+    hsp_options_default(&matrix.options, original->options.table);
+    hsp_status status = hsp_agree_options(&context.team, &matrix.options, HSP_SCOPE_MATRIX,
+                                          "format:=csr-adaptive precision:=f64");
+    status = status ? status : hsp_transport_open(&transport, HSP_AUTO, &context.transport_reason);
+    status = status ? status : hsp_operator_build(&matrix, NULL, values);
+    status = status ? status : hsp_measure_traits(&matrix, traits);
+    hsp_operator_release(&matrix);
+    hsp_transport_close(&transport);
+    return status;
+}
+
+static hsp_status add_solver(const hsp_context *context, const hsp_split *split,
+                             hsp_split_values values, cJSON *report) {
+    if (!hsp_team_all(&context->team, split->local.rows == split->local.width)) {
+        return HSP_OK;
+    }
+    hsp_strategy strategy = {0};
+    HSP_TRY(measure_on_host(context, split, values, &strategy.traits));
+    hsp_plan_strategy(&strategy, &context->options, false, split->global_rows);
+    hsp_describe_attempt(&strategy.attempts[0], cJSON_AddObjectToObject(report, "solver"));
+    return HSP_OK;
+}
+
 static hsp_status survey(const hsp_rows *rows, const char *text, hsp_device *host, hsp_split *split,
                          cJSON *report) {
     const hsp_team *team = &rows->context->team;
@@ -87,7 +120,7 @@ static hsp_status survey(const hsp_rows *rows, const char *text, hsp_device *hos
     HSP_TRY(status);
     cJSON_AddStringToObject(report, "chosen", choice.plan.format->name);
     cJSON_AddStringToObject(report, "reason", choice.reason);
-    return HSP_OK;
+    return add_solver(rows->context, split, values, report);
 }
 
 hsp_status hsp_matrix_survey(hsp_rows *rows, const char *options, const char **json) {

@@ -11,7 +11,7 @@ static hsp_slotted_csr view_part(const hsp_part *part) {
                        : (hsp_slotted_csr){0};
 }
 
-static hsp_rank_rows view_rows(const hsp_operator *matrix) {
+hsp_rank_rows hsp_operator_rows(const hsp_operator *matrix) {
     return (hsp_rank_rows){hsp_is_single(matrix),
                            {view_part(&matrix->local), view_part(&matrix->remote)},
                            matrix->split.remote.rows};
@@ -32,7 +32,7 @@ hsp_status hsp_operator_survey_rows(hsp_operator *matrix) {
     HSP_SCRATCH_POOL(scratch, device);
     hsp_row_survey *survey = HSP_TAKE_ZEROS(&scratch, hsp_row_survey, 1);
     HSP_TRY(scratch.status);
-    HSP_FOR(device, row_sizes, rows, .a = view_rows(matrix), .sizes = sizes->on_device,
+    HSP_FOR(device, row_sizes, rows, .a = hsp_operator_rows(matrix), .sizes = sizes->on_device,
             .survey = survey);
     HSP_TRY(HSP_READ(device, &sizes->survey, survey));
     sizes->current = true;
@@ -44,7 +44,8 @@ void hsp_operator_queue_exact_residual(hsp_operator *matrix, int k, const void *
     hsp_halo_begin(&matrix->halo, k, x, (hsp_strides){k, 1});
     const void *ghosts = hsp_halo_end(&matrix->halo);
     HSP_FOR(matrix->context->device, exact_residual, (int64_t)matrix->split.local.rows * k,
-            .a = view_rows(matrix), .k = k, .x = {x, ghosts}, .b = b, .r = r, .rounding = rounding);
+            .a = hsp_operator_rows(matrix), .k = k, .x = {x, ghosts}, .b = b, .r = r,
+            .rounding = rounding);
     hsp_phases_collect(&matrix->phases);
 }
 

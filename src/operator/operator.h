@@ -175,6 +175,9 @@ hsp_status hsp_check_operands(hsp_operator *matrix, const hsp_operand *in, const
  * cannot hold them. */
 hsp_status hsp_operator_check_range(const hsp_operator *matrix, hsp_split_values values);
 
+/* For loops over the entries. It holds until a block is rebuilt. */
+hsp_rank_rows hsp_operator_rows(const hsp_operator *matrix);
+
 /* Brings the row sizes up to date. */
 hsp_status hsp_operator_survey_rows(hsp_operator *matrix);
 

@@ -3,10 +3,11 @@
 
 #include "petsc/report.h"
 
-/* Each method takes the norms and sides of PETSc's own, with the same default. */
+/* Each method takes the norms and sides of PETSc's own, with the same default. auto takes all. */
 static PetscErrorCode offer_norms(KSP ksp) {
     const krylov *self = ksp->data;
     const bool flexible = strcmp(self->method, "fgmres") == 0;
+    const bool any = strcmp(self->method, "auto") == 0;
     const bool two_sided =
         strcmp(self->method, "gmres") == 0 || strcmp(self->method, "bicgstab") == 0;
     const PCSide true_side = flexible || two_sided ? PC_RIGHT : PC_LEFT;
@@ -18,6 +19,10 @@ static PetscErrorCode offer_norms(KSP ksp) {
     if (!flexible) {
         PetscCall(KSPSetSupportedNorm(ksp, KSP_NORM_PRECONDITIONED, PC_LEFT, 3));
         PetscCall(KSPSetSupportedNorm(ksp, KSP_NORM_NONE, PC_LEFT, 1));
+    }
+    if (any) {
+        PetscCall(KSPSetSupportedNorm(ksp, KSP_NORM_UNPRECONDITIONED, PC_RIGHT, 2));
+        PetscCall(KSPSetSupportedNorm(ksp, KSP_NORM_NONE, PC_RIGHT, 1));
     }
     if (true_side == PC_LEFT) {
         /* The norm that PETSc's MINRES calls preconditioned is a multiple of the natural one. */
@@ -114,7 +119,7 @@ static PetscErrorCode destroy(KSP ksp) {
 PetscErrorCode create_ksp(KSP ksp) {
     krylov *self;
     PetscCall(PetscNew(&self));
-    PetscCall(PetscStrncpy(self->method, "cg", sizeof self->method));
+    PetscCall(PetscStrncpy(self->method, "auto", sizeof self->method));
     ksp->data = self;
     ksp->ops->setfromoptions = set_from_options;
     ksp->ops->setup = set_up;

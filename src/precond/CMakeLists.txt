@@ -1,3 +1,4 @@
 target_sources(hsp_objects PRIVATE
     callback.c chebyshev.c jacobi.c none.c point_block_jacobi.c precond.c)
 add_subdirectory(amg)
+add_subdirectory(lu)

@@ -28,14 +28,9 @@ static int call(hsp_precond *precond, const void *r, void *z) {
     return result;
 }
 
-/* After the stop, z may be a vector that the method still needs, and r one that it never wrote.
- * A failure turns z into NaN, which stops every rank at the next sum. */
+/* A failure turns z into NaN, which stops every rank at the next sum. */
 static void apply(hsp_precond *precond, const void *r, void *z, const int *stop) {
-    int stopped = 0;
-    if (stop != NULL) {
-        hsp_device_transfer(precond->pool.device, &stopped, stop, sizeof stopped);
-    }
-    const int result = stopped ? 0 : call(precond, r, z);
+    const int result = hsp_precond_await_stop(precond, stop) ? 0 : call(precond, r, z);
     if (result != 0) {
         hsp_context_postpone(
             precond->matrix->context,

@@ -5,9 +5,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static const hsp_precond_ops *const preconds[] = {&hsp_jacobi_precond, &hsp_no_precond,
-                                                  &hsp_point_block_jacobi_precond,
-                                                  &hsp_chebyshev_precond, &hsp_amg_precond};
+static const hsp_precond_ops *const preconds[] = {
+    &hsp_jacobi_precond,    &hsp_no_precond,  &hsp_point_block_jacobi_precond,
+    &hsp_chebyshev_precond, &hsp_amg_precond, &hsp_lu_precond};
 
 const hsp_precond_ops *hsp_precond_at(int index) {
     return preconds[index];
@@ -32,11 +32,11 @@ static hsp_status find_diagonal(hsp_precond *precond) {
     return hsp_operator_find_blocks(precond->matrix, 1, &precond->pool, &precond->matrix_diagonal);
 }
 
-static hsp_status analyse(hsp_precond *precond, hsp_operator *matrix, const hsp_options *options,
-                          hsp_callback callback) {
+static hsp_status analyse(hsp_precond *precond, const hsp_precond_ops *kind, hsp_operator *matrix,
+                          const hsp_options *options, hsp_callback callback) {
     hsp_precond_release(precond);
     *precond = (hsp_precond){
-        .ops = callback.apply ? &hsp_callback_precond : preconds[options->precond],
+        .ops = kind,
         .matrix = matrix,
         .options = options,
         .callback = callback,
@@ -89,11 +89,12 @@ bool hsp_precond_is_analysed(const hsp_precond *precond, const hsp_operator *mat
     return precond->ops != NULL && precond->rebuilds == matrix->rebuilds;
 }
 
-hsp_status hsp_precond_prepare(hsp_precond *precond, hsp_operator *matrix,
-                               const hsp_options *options, hsp_callback callback, int k) {
+hsp_status hsp_precond_prepare(hsp_precond *precond, const hsp_precond_ops *kind,
+                               hsp_operator *matrix, const hsp_options *options,
+                               hsp_callback callback, int k) {
     hsp_status status = hsp_precond_is_analysed(precond, matrix)
                             ? HSP_OK
-                            : analyse(precond, matrix, options, callback);
+                            : analyse(precond, kind, matrix, options, callback);
     if (status == HSP_OK && precond->k != k) {
         status = reserve(precond, k);
     }
@@ -124,6 +125,14 @@ void hsp_precond_apply(hsp_precond *precond, const void *r, void *z, const int *
     }
 }
 
+bool hsp_precond_await_stop(const hsp_precond *precond, const int *stop) {
+    int stopped = 0;
+    if (stop != NULL) {
+        hsp_device_transfer(precond->pool.device, &stopped, stop, sizeof stopped);
+    }
+    return stopped != 0;
+}
+
 void hsp_precond_scale(const hsp_precond *precond, const void *r, void *z, const int *stop) {
     hsp_operator_queue_step(
         precond->matrix,
@@ -145,6 +154,6 @@ hsp_status hsp_precond_refuse_rows(const hsp_precond *precond, hsp_range rows, c
     }
     return hsp_fail(HSP_ERROR_INPUT,
                     "precond=%s cannot be used: row %" PRId64
-                    " (counting from 1) %s; try precond=none",
+                    " (counting from 1) %s; try precond=auto",
                     precond->ops->name, lowest + 1, fault);
 }

@@ -17,6 +17,7 @@ typedef struct hsp_precond_ops {
     const char *name;
     bool waits; /* makes the host wait, so it cannot be recorded or queued ahead */
     bool identity;
+    bool direct; /* M is A itself, so nothing is stronger */
     bool costly; /* it queues dozens of kernels, so few iterations should be queued in vain */
     size_t state_size;
     hsp_status (*analyse)(hsp_precond *precond);
@@ -58,6 +59,9 @@ struct hsp_precond {
     bool moved;   /* it has moved arrays, so graphs are void. The solver clears this. */
     bool narrows; /* M^-1 works on a copy of r in f32. So r may be z, and must be of a safe size. */
     bool can_strengthen;
+    bool aged;          /* it keeps some structure that earlier values gave it */
+    bool raised_pivots; /* so the matrix may be singular */
+    bool found_singular;
 
     hsp_pool vectors;
     hsp_slotted_values matrix_diagonal;
@@ -75,7 +79,12 @@ extern const hsp_precond_ops hsp_no_precond;
 extern const hsp_precond_ops hsp_point_block_jacobi_precond;
 extern const hsp_precond_ops hsp_chebyshev_precond;
 extern const hsp_precond_ops hsp_amg_precond;
+extern const hsp_precond_ops hsp_lu_precond;
+
+/* No option names these. */
 extern const hsp_precond_ops hsp_callback_precond;
+extern const hsp_precond_ops hsp_definite_jacobi_precond; /* whatever the diagonal's signs */
+extern const hsp_precond_ops hsp_cheap_lu_precond;        /* declines a costly factorisation */
 
 /* By the index of the `precond` option. */
 const hsp_precond_ops *hsp_precond_at(int index);
@@ -83,10 +92,11 @@ const hsp_precond_ops *hsp_precond_at(int index);
 /* If not, the next function moves every array that a graph may name. A new k moves some too. */
 bool hsp_precond_is_analysed(const hsp_precond *precond, const hsp_operator *matrix);
 
-/* Collective, and agreed. Does the stages that are out of date, for the callback or else the
- * options' choice. To change either, release it first. A zeroed one holds nothing. */
-hsp_status hsp_precond_prepare(hsp_precond *precond, hsp_operator *matrix,
-                               const hsp_options *options, hsp_callback callback, int k);
+/* Collective, and agreed. Does the stages that are out of date. To change the kind, its options or
+ * the callback, release it first. A zeroed one holds nothing, and nor does one that has failed. */
+hsp_status hsp_precond_prepare(hsp_precond *precond, const hsp_precond_ops *kind,
+                               hsp_operator *matrix, const hsp_options *options,
+                               hsp_callback callback, int k);
 void hsp_precond_release(hsp_precond *precond);
 
 /* Whether two sets of options give the same preconditioner. */
@@ -94,6 +104,10 @@ bool hsp_precond_options_match(const hsp_options *a, const hsp_options *b);
 
 /* Collective. Queues z = M^-1 r; nothing needs to be done while *stop is set. */
 void hsp_precond_apply(hsp_precond *precond, const void *r, void *z, const int *stop);
+
+/* For one that waits. Whether the solve has stopped: z may then be a vector that the method still
+ * needs, and r one that it never wrote. */
+bool hsp_precond_await_stop(const hsp_precond *precond, const int *stop);
 
 /* Queues z = factor * diagonal * r. */
 void hsp_precond_scale(const hsp_precond *precond, const void *r, void *z, const int *stop);

@@ -1,3 +1,4 @@
 target_sources(hsp_objects PRIVATE
-    check.c chunks.c cycles.c explain.c method.c null_space.c probes.c results.c scaling.c solve.c verdict.c workspace.c
+    attempts.c check.c chunks.c cycles.c explain.c method.c null_space.c probes.c results.c
+    scaling.c solve.c strategy.c verdict.c workspace.c
     bicgstab.c cg.c gmres.c minres.c pipecg.c)

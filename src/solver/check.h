@@ -81,6 +81,12 @@ void hsp_probe_failure(hsp_solver *solver, hsp_column *columns);
 /* How far A is from symmetric on the vectors in work.r, from 0 to about 1. Overwrites work.e. */
 double hsp_measure_asymmetry(hsp_solver *solver);
 
+/* The asymmetry that rounding alone can cause. */
+double hsp_symmetry_noise(const hsp_solver *solver);
+
+/* Agreed. Whether M is symmetric. Overwrites the work space. */
+hsp_status hsp_probe_preconditioner(hsp_solver *solver, bool *symmetric);
+
 /* null_space.c */
 
 /* Removes the null space from each column of v. Unless NULL, `removed` gets those parts' norms. */

@@ -23,22 +23,19 @@ static double cycle_reduction(const hsp_solver *solver, const hsp_column *c, dou
     return fmin(fmax(0.8 * wanted, drifted ? 0.01 : least), 0.8);
 }
 
-static double symmetry_noise(const hsp_solver *solver) {
-    return solver->matrix->precision == HSP_F64 ? 1e-9 : 1e-4;
-}
-
 /* The iterations that a method may go without progress. CG's residual can stay level for many times
  * the number of rows while its error falls, but only if the matrix is symmetric. GMRES judges by
- * its restarts. A preconditioner that has a stronger form is given little time. */
+ * its restarts. A preconditioner that has a stronger form is given little time, and a
+ * direct one, whose iterations are dear, even less. */
 static int32_t stall_limit(const hsp_solver *solver, const hsp_column *c) {
     const double rows = (double)solver->matrix->split.global_rows;
     double iterations = solver->method->minimal ? INT32_MAX : 500 + fmin(2 * rows, 10000);
     if (solver->method->symmetric) {
-        const bool symmetric = solver->asymmetry <= symmetry_noise(solver);
+        const bool symmetric = solver->asymmetry <= hsp_symmetry_noise(solver);
         iterations = symmetric ? 1000 + 50 * rows : solver->asymmetry > 1e-3 ? 500 : iterations;
     }
-    if (solver->precond.can_strengthen) {
-        iterations = fmin(iterations, 100);
+    if (solver->precond.can_strengthen || solver->precond.ops->direct) {
+        iterations = fmin(iterations, solver->precond.ops->direct ? 8 : 100);
     }
     if (c->looks_singular) {
         iterations = fmin(iterations, 2.0 * c->outcome->iterations + 10);
@@ -70,6 +67,7 @@ static hsp_scalars open_column(const hsp_solver *solver, hsp_column *c) {
     const double unit = (scaled ? scale / c->balance : scale) * (two_norms ? M_SQRT2 : 1);
     const double balance = scaled ? 1 / c->balance : c->balance;
     const double epsilon = hsp_epsilon(solver);
+    const int32_t patience = hsp_current_attempt(solver)->patience;
     const hsp_scalars scalars = {
         .iteration = c->outcome->iterations,
         .limit = solver->options.max_iterations,
@@ -81,6 +79,9 @@ static hsp_scalars open_column(const hsp_solver *solver, hsp_column *c) {
         .record = working * unit,
         .record_iteration = c->outcome->iterations,
         .stall_limit = stall_limit(solver, c),
+        .milestone = working * unit / 10,
+        .deadline = (int32_t)fmin(c->outcome->iterations + 2.0 * patience, 2e9),
+        .patience = patience,
         .unit = unit,
         .scale = scale,
         .balance = two_norms ? balance : 0,
@@ -136,7 +137,8 @@ static bool run_cycle(hsp_solver *solver, hsp_column *columns, void *x) {
             c->claimed = last[i].norm / scalars[i].unit;
             c->record = last[i].record / scalars[i].unit;
             c->failure = last[i].reason == HSP_CONVERGED ? HSP_RUNNING : last[i].reason;
-            puzzling |= c->failure != HSP_RUNNING && c->failure != HSP_ITERATION_LIMIT;
+            puzzling |= c->failure != HSP_RUNNING && c->failure != HSP_ITERATION_LIMIT &&
+                        c->failure != HSP_TOO_SLOW;
             c->overshot = !c->overshot && has_overshot(solver, c);
             scalars[i].reason = c->overshot ? c->failure : HSP_RUNNING;
             scalars[i].own[CLOSE_SAVES_X] = c->best_is_now;
@@ -146,6 +148,23 @@ static bool run_cycle(hsp_solver *solver, hsp_column *columns, void *x) {
     upload_scalars(solver, scalars);
     HSP_QUEUE_STEP(solver, close_cycle, 0, .x = x, .e = work->e, .best = work->best);
     return puzzling;
+}
+
+/* A cycle of no iterations. After it no residual has a part in the lone rows, so a method meets
+ * only the rest of the matrix. */
+static void solve_lone_rows(hsp_solver *solver, hsp_column *columns, void *x) {
+    const hsp_workspace *work = &solver->work;
+    hsp_scalars scalars[HSP_STEP_COLUMNS] = {{0}};
+    for (int i = 0; i < work->k; i++) {
+        hsp_column *c = &columns[i];
+        scalars[i] = (hsp_scalars){.reason = c->outcome->reason, .scale = 1};
+        scalars[i].own[CLOSE_SAVES_X] = c->best_is_now;
+        c->opening = hsp_working_norm(solver, c->now.solvable);
+        c->claimed = INFINITY;
+    }
+    hsp_queue_lone_rows(solver->matrix, work->k, work->r, work->e);
+    upload_scalars(solver, scalars);
+    HSP_QUEUE_STEP(solver, close_cycle, 0, .x = x, .e = work->e, .best = work->best);
 }
 
 /* Uploads scalars with which the next step runs on the chosen columns only, if there are any. */
@@ -218,7 +237,7 @@ static void look_for_asymmetry(hsp_solver *solver, const hsp_column *columns) {
     }
     if (failed && solver->method->symmetric) {
         solver->unsymmetric |=
-            fmax(solver->asymmetry, hsp_measure_asymmetry(solver)) > symmetry_noise(solver);
+            fmax(solver->asymmetry, hsp_measure_asymmetry(solver)) > hsp_symmetry_noise(solver);
     }
 }
 
@@ -247,6 +266,11 @@ void hsp_solver_run(hsp_solver *solver, const void *b, void *x, bool resumes) {
                                   .residual_nullity = INFINITY};
     }
     check_guess(solver, b, x, resumes, columns);
+    if (solver->method->symmetric && solver->strategy.traits.lone_rows_differ &&
+        pass_verdicts(solver, columns)) {
+        solve_lone_rows(solver, columns, x);
+        hsp_check_solution(solver, b, x, columns);
+    }
     while (!hsp_transport_halted(transport) && pass_verdicts(solver, columns)) {
         if (solver->method->symmetric && solver->asymmetry < 0) {
             solver->asymmetry = hsp_measure_asymmetry(solver);

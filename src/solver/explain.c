@@ -10,6 +10,7 @@ const char *hsp_reason_name(hsp_reason reason) {
         [HSP_ITERATION_LIMIT] = "iteration-limit",
         [HSP_STAGNATED] = "stagnated",
         [HSP_STALLED] = "stagnated",
+        [HSP_TOO_SLOW] = "stagnated",
         [HSP_DIVERGED] = "diverged",
         [HSP_BREAKDOWN] = "breakdown",
         [HSP_INDEFINITE] = "indefinite",
@@ -98,11 +99,27 @@ static const char *advise(const hsp_method *method, hsp_reason reason) {
         return method->after_indefinite
                    ? method->after_indefinite
                    : "the matrix or the preconditioner is indefinite; try method=minres with "
-                     "precond=none, or method=gmres";
+                     "precond=jacobi, or method=gmres";
     default:
         return "a value is not finite; look for NaN or Inf in the matrix, the right-hand side and "
                "the guess, or for a solution too large for the precision";
     }
+}
+
+static bool tried_others(const hsp_strategy *strategy) {
+    int tried = 0;
+    for (int i = 0; i < strategy->count; i++) {
+        tried += hsp_was_tried(&strategy->attempts[i]);
+    }
+    return tried > 1;
+}
+
+/* Advice on methods and preconditioners would name what has failed already. */
+static void explain_attempts(const hsp_solver *solver, const hsp_outcome *outcome) {
+    const hsp_strategy *strategy = &solver->strategy;
+    const hsp_attempt *last = &strategy->attempts[strategy->count - 1];
+    hsp_set_message("it ended as %s, and nothing else that auto tried has solved the system%s%s",
+                    hsp_reason_name(outcome->reason), last->refusal[0] ? "; " : "", last->refusal);
 }
 
 static void explain_cause(const hsp_solver *solver, const hsp_outcome *outcome) {
@@ -110,6 +127,9 @@ static void explain_cause(const hsp_solver *solver, const hsp_outcome *outcome) 
         explain_floor(solver, outcome);
     } else if (outcome->reason == HSP_SINGULAR) {
         explain_singular(solver, outcome);
+    } else if (tried_others(&solver->strategy) && outcome->reason != HSP_ITERATION_LIMIT &&
+               outcome->reason != HSP_NOT_FINITE && !solver->unsymmetric) {
+        explain_attempts(solver, outcome);
     } else if (solver->unsymmetric && outcome->reason != HSP_NOT_FINITE) {
         hsp_set_message("the matrix is not symmetric; try method=bicgstab or method=gmres");
     } else if (outcome->reason == HSP_STAGNATED) {

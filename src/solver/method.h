@@ -16,10 +16,11 @@ typedef struct hsp_needs {
 
 typedef struct hsp_method {
     const char *name;
-    bool symmetric;  /* needs a symmetric matrix, and can measure the natural norm */
-    bool flexible;   /* can only precondition on the right, and so only measure the true norm */
-    bool minimal;    /* minimises the 2-norm of its residual, and can watch no other */
-    bool one_column; /* takes right-hand sides one after another */
+    bool symmetric; /* needs a symmetric matrix, and can measure the natural norm */
+    bool flexible;  /* can only precondition on the right, and so only measure the true norm */
+    bool minimal;   /* minimises the 2-norm of its residual, and can watch no other */
+    bool needs_definite_precond; /* even for an indefinite matrix */
+    bool one_column;             /* takes right-hand sides one after another */
     /* Optional. The cause and what to try, where the usual advice is wrong for this method. */
     const char *after_breakdown; /* or divergence */
     const char *after_indefinite;
@@ -36,7 +37,7 @@ typedef struct hsp_method {
 
 /* For a method with no period of its own. Up to two periods are queued after the stop. */
 static inline int hsp_usual_period(const hsp_solver *solver) {
-    return hsp_precond_at(solver->options.precond)->costly ? 2 : 16;
+    return hsp_current_attempt(solver)->precond->costly ? 2 : 16;
 }
 
 extern const hsp_method hsp_cg_method;

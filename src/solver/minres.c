@@ -53,7 +53,8 @@ static void iterate(hsp_solver *solver, int position) {
 const hsp_method hsp_minres_method = {
     .name = "minres",
     .symmetric = true,
-    .after_indefinite = "the preconditioner is indefinite; try precond=none, or method=gmres",
+    .needs_definite_precond = true,
+    .after_indefinite = "the preconditioner is indefinite; try precond=jacobi, or method=gmres",
     .needs = needs,
     .start = start,
     .iterate = iterate,

@@ -37,8 +37,16 @@ void hsp_probe_failure(hsp_solver *solver, hsp_column *columns) {
     }
 }
 
+double hsp_symmetry_noise(const hsp_solver *solver) {
+    return solver->matrix->precision == HSP_F64 ? 1e-9 : 1e-4;
+}
+
+static void multiply(hsp_solver *solver, const void *x, void *y) {
+    hsp_queue_product(solver, x, y, NULL, 0);
+}
+
 /* For a symmetric matrix r . A v equals v . v, where v = A r. */
-double hsp_measure_asymmetry(hsp_solver *solver) {
+static double asymmetry_of(hsp_solver *solver, void (*apply)(hsp_solver *, const void *, void *)) {
     enum {
         R_AV,
         V_V,
@@ -48,8 +56,9 @@ double hsp_measure_asymmetry(hsp_solver *solver) {
     const hsp_workspace *work = &solver->work;
     void *v = work->e;
     void *av = hsp_vector(solver, 0);
-    hsp_queue_product(solver, work->r, v, NULL, 0);
-    hsp_queue_product(solver, v, av, work->r, R_AV);
+    apply(solver, work->r, v);
+    apply(solver, v, av);
+    HSP_QUEUE_PLAIN_STEP(solver, dot, R_AV, .x = work->r, .y = av);
     HSP_QUEUE_PLAIN_STEP(solver, square, V_V, .x = v);
     HSP_QUEUE_PLAIN_STEP(solver, square, R_R, .x = work->r);
     HSP_QUEUE_PLAIN_STEP(solver, square, AV_AV, .x = av);
@@ -62,4 +71,18 @@ double hsp_measure_asymmetry(hsp_solver *solver) {
         }
     }
     return asymmetry;
+}
+
+double hsp_measure_asymmetry(hsp_solver *solver) {
+    return asymmetry_of(solver, multiply);
+}
+
+hsp_status hsp_probe_preconditioner(hsp_solver *solver, bool *symmetric) {
+    hsp_context *context = solver->matrix->context;
+    HSP_SCRATCH_POOL(scratch, solver->device);
+    void *noise = NULL;
+    HSP_TRY(hsp_agree(&context->team, hsp_operator_upload_noise(solver->matrix, &scratch, &noise)));
+    HSP_QUEUE_PLAIN_STEP(solver, spread, 0, .x = solver->work.r, .vector = noise, .factor = 1);
+    *symmetric = asymmetry_of(solver, hsp_precondition_any_size) <= hsp_symmetry_noise(solver);
+    return hsp_context_wait(context);
 }

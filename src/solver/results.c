@@ -6,9 +6,9 @@
 #include <math.h>
 
 /* A failure before a success, and then the larger residual, with NaN the largest. */
-const hsp_outcome *hsp_solver_worst(const hsp_solver *solver) {
-    const hsp_outcome *worst = solver->outcomes;
-    for (const hsp_outcome *next = worst + 1; next < solver->outcomes + solver->columns; next++) {
+const hsp_outcome *hsp_worst_outcome(const hsp_outcome *outcomes, int count) {
+    const hsp_outcome *worst = outcomes;
+    for (const hsp_outcome *next = worst + 1; next < outcomes + count; next++) {
         const int worse = (next->reason != HSP_CONVERGED) - (worst->reason != HSP_CONVERGED);
         if (worse > 0 ||
             (worse == 0 && (next->residual > worst->residual || isnan(next->residual)))) {
@@ -18,14 +18,20 @@ const hsp_outcome *hsp_solver_worst(const hsp_solver *solver) {
     return worst;
 }
 
-int64_t hsp_solver_iterations(const hsp_solver *solver) {
-    int64_t most = 0;
-    for (int column = 0; solver != NULL && column < solver->columns; column++) {
-        if (solver->outcomes[column].iterations > most) {
-            most = solver->outcomes[column].iterations;
-        }
+const hsp_outcome *hsp_solver_worst(const hsp_solver *solver) {
+    return hsp_worst_outcome(solver->outcomes, solver->columns);
+}
+
+int32_t hsp_most_iterations(const hsp_outcome *outcomes, int count) {
+    int32_t most = 0;
+    for (int column = 0; column < count; column++) {
+        most = HSP_MAX(most, outcomes[column].iterations);
     }
     return most;
+}
+
+int64_t hsp_solver_iterations(const hsp_solver *solver) {
+    return solver ? hsp_most_iterations(solver->outcomes, solver->columns) : 0;
 }
 
 double hsp_solver_residual(const hsp_solver *solver) {
@@ -53,11 +59,15 @@ hsp_status hsp_solver_keep_history(hsp_solver *solver) {
     HSP_TRY(hsp_device_transfer(solver->device, by_iteration, solver->work.history,
                                 length * k * sizeof(double)));
     for (int column = 0; column < k; column++) {
-        outcomes[column].history = by_column + column * length;
-        for (int64_t i = 0; i < history_length(&outcomes[column]); i++) {
-            outcomes[column].history[i] =
-                i == 0 ? outcomes[column].first_norm : by_iteration[i * k + column];
+        hsp_outcome *outcome = &outcomes[column];
+        double *history = by_column + column * length;
+        history[0] = outcome->first_norm;
+        for (int64_t i = 1; i < history_length(outcome); i++) {
+            const bool of_earlier_attempt = i < outcome->history_length;
+            history[i] = of_earlier_attempt ? outcome->history[i] : by_iteration[i * k + column];
         }
+        outcome->history = history;
+        outcome->history_length = history_length(outcome);
     }
     hsp_arena_drop(&solver->results, by_iteration);
     return HSP_OK;
@@ -72,7 +82,7 @@ hsp_status hsp_solver_history(const hsp_solver *solver, int column, int64_t *cou
         return hsp_fail(HSP_ERROR_INPUT,
                         "column %d has no history; that takes a solve with history=on", column);
     }
-    *count = history_length(&solver->outcomes[column]);
+    *count = solver->outcomes[column].history_length;
     *norms = solver->outcomes[column].history;
     return HSP_OK;
 }
@@ -100,9 +110,7 @@ hsp_status hsp_solver_report(hsp_solver *solver, const char **json) {
     overall.iterations = (int32_t)hsp_solver_iterations(solver);
     cJSON *report = cJSON_CreateObject();
     cJSON_AddStringToObject(report, "method", solver->method->name);
-    cJSON_AddStringToObject(report, "precond",
-                            solver->callback.apply ? hsp_callback_precond.name
-                                                   : hsp_precond_name(solver->options.precond));
+    cJSON_AddStringToObject(report, "precond", hsp_current_attempt(solver)->precond->name);
     if (solver->precond.ops != NULL && solver->precond.ops->report != NULL) {
         solver->precond.ops->report(&solver->precond, report);
     }
@@ -110,6 +118,7 @@ hsp_status hsp_solver_report(hsp_solver *solver, const char **json) {
         cJSON_AddNumberToObject(report, "null_space", solver->null_space.count);
     }
     add_outcome(report, overall);
+    hsp_report_attempts(&solver->strategy, report);
     cJSON_AddNumberToObject(report, "rtol", hsp_solver_rtol(solver));
     cJSON_AddBoolToObject(report, "graphs", solver->work.chunk.graph != NULL);
     cJSON *columns = cJSON_AddArrayToObject(report, "columns");

@@ -98,50 +98,47 @@ static view packed_view(hsp_workspace *work, view given, void **stand_in) {
     return (view){*stand_in, {work->k, 1}, .packed = true};
 }
 
-/* Whether a column of the batch has failed in a way for which the preconditioner may be to blame.
- */
-static bool wants_stronger_precond(const hsp_solver *solver) {
-    const hsp_outcome *outcomes = solver->outcomes + solver->first_column;
-    bool wanted = false;
-    for (const hsp_outcome *o = outcomes; o < outcomes + solver->work.k; o++) {
-        wanted |= o->reason != HSP_CONVERGED && o->reason != HSP_ITERATION_LIMIT && !o->at_floor &&
-                  o->stray < o->residual / 2 && isfinite(o->residual);
-    }
-    return wanted && solver->precond.can_strengthen && !solver->unsymmetric;
-}
-
-/* Collective, and agreed. Leaves the best x so far even if it fails. */
-static hsp_status run(hsp_solver *solver, const void *b, view x, view given_x) {
-    for (bool resumes = false;; resumes = true) {
-        hsp_solver_run(solver, b, x.memory, resumes);
-        copy_out(solver, given_x, x);
-        HSP_TRY(hsp_context_wait(solver->matrix->context));
-        if (!wants_stronger_precond(solver)) {
-            return HSP_OK;
-        }
-        solver->precond.ops->strengthen(&solver->precond);
-        HSP_TRY(hsp_solver_prepare(solver, solver->work.k));
-    }
-}
-
+/* Runs the current attempt on work.k columns, and leaves the best x so far even if it fails. */
 static hsp_status solve_batch(hsp_solver *solver, const hsp_operand *all_b,
-                              const hsp_operand *all_x, int first, int k) {
-    HSP_TRY(hsp_solver_prepare(solver, k));
-    const view given_b = view_of(solver, all_b, first, k);
-    const view given_x = view_of(solver, all_x, first, k);
+                              const hsp_operand *all_x, bool resumes, bool *again) {
+    const hsp_team *team = &solver->matrix->context->team;
+    const int k = solver->work.k;
+    const hsp_outcome *outcomes = solver->outcomes + solver->first_column;
+    const view given_b = view_of(solver, all_b, solver->first_column, k);
+    const view given_x = view_of(solver, all_x, solver->first_column, k);
     solver->work.pool.status = HSP_OK; /* an earlier try may have run out of memory */
     const view b = packed_view(&solver->work, given_b, &solver->work.b);
     const view x = packed_view(&solver->work, given_x, &solver->work.x);
-    HSP_TRY(hsp_agree(&solver->matrix->context->team, solver->work.pool.status));
+    HSP_TRY(hsp_agree(team, solver->work.pool.status));
     copy_in(solver, b, given_b);
-    if (solver->options.guess) {
+    if (solver->options.guess || resumes) {
         copy_in(solver, x, given_x);
     }
-    solver->first_column = first;
-    HSP_TRY(run(solver, b.memory, x, given_x));
-    return solver->options.history
-               ? hsp_agree(&solver->matrix->context->team, hsp_solver_keep_history(solver))
-               : HSP_OK;
+    const int32_t before = hsp_most_iterations(outcomes, k);
+    solver->unsymmetric &= !resumes;
+    hsp_solver_run(solver, b.memory, x.memory, resumes);
+    copy_out(solver, given_x, x);
+    HSP_TRY(hsp_context_wait(solver->matrix->context));
+    HSP_TRY(solver->options.history ? hsp_agree(team, hsp_solver_keep_history(solver)) : HSP_OK);
+    return hsp_review_attempt(solver, hsp_most_iterations(outcomes, k) - before, again);
+}
+
+/* Columns go in even batches. One that gets a further attempt may be cut into smaller ones. */
+static hsp_status solve_batches(hsp_solver *solver, const hsp_operand *b, const hsp_operand *x) {
+    hsp_begin_attempts(solver);
+    for (int solved = 0, begun = 0; solved < b->k;) {
+        const bool resumes = solved < begun;
+        const int left = (resumes ? begun : b->k) - solved;
+        const int batches = (int)hsp_divide_up(left, HSP_STEP_COLUMNS);
+        HSP_TRY(hsp_solver_prepare(solver, (int)hsp_divide_up(left, batches)));
+        const int end = solved + solver->work.k;
+        bool again = false;
+        solver->first_column = solved;
+        HSP_TRY(solve_batch(solver, b, x, resumes, &again));
+        begun = HSP_MAX(begun, end);
+        solved = again ? solved : end;
+    }
+    return HSP_OK;
 }
 
 hsp_status hsp_solve_many(hsp_solver *solver, hsp_layout layout, int k, const void *b, int64_t ldb,
@@ -158,12 +155,7 @@ hsp_status hsp_solve_many(hsp_solver *solver, hsp_layout layout, int k, const vo
     if (!hsp_team_same(&matrix->context->team, k)) {
         return hsp_fail(HSP_ERROR_INPUT, "the ranks give different numbers of right-hand sides");
     }
-    const int batches = solver->method->one_column ? k : (int)hsp_divide_up(k, HSP_STEP_COLUMNS);
-    for (int batch = 0; batch < batches; batch++) {
-        const int first = (int)hsp_even_start(k, batches, batch);
-        HSP_TRY(solve_batch(solver, &all_b, &all_x, first,
-                            (int)hsp_even_start(k, batches, batch + 1) - first));
-    }
+    HSP_TRY(solve_batches(solver, &all_b, &all_x));
     return hsp_solver_explain(solver);
 }
 

@@ -6,7 +6,7 @@
 #ifndef HSP_SOLVER_SOLVER_H
 #define HSP_SOLVER_SOLVER_H
 
-#include "precond/precond.h"
+#include "solver/strategy.h"
 
 typedef enum hsp_cycle_phase {
     HSP_PREPARING,
@@ -63,6 +63,7 @@ typedef struct hsp_outcome {
     bool at_floor;    /* rounding has kept it from the tolerance */
     double first_norm;
     double *history; /* on the host */
+    int64_t history_length;
 } hsp_outcome;
 
 /* The sizes of the matrix's rows, and what norm=auto makes of them: see scaling.c. */
@@ -108,7 +109,8 @@ struct hsp_solver {
     hsp_operator *matrix;
     hsp_device *device;
     hsp_options options;
-    const struct hsp_method *method;
+    hsp_strategy strategy;
+    const struct hsp_method *method; /* of the current attempt */
     hsp_precond precond;
     hsp_scaling scaling;
     hsp_null_space null_space;
@@ -130,8 +132,12 @@ struct hsp_solver {
     hsp_report report;
 };
 
-/* Collective, and agreed. Brings the workspace and the preconditioner up to date. */
-hsp_status hsp_solver_prepare(hsp_solver *solver, int k);
+static inline const hsp_attempt *hsp_current_attempt(const hsp_solver *solver) {
+    return &solver->strategy.attempts[solver->strategy.current];
+}
+
+/* Collective, and agreed. Brings the workspace and the current preconditioner up to date. */
+hsp_status hsp_workspace_prepare(hsp_solver *solver, int k);
 void hsp_solver_release_workspace(hsp_solver *solver);
 
 /* Collective, and agreed. Parts of that, in this order after preconditioner and workspace. */
@@ -153,6 +159,8 @@ const hsp_scalars *hsp_solver_iterate(hsp_solver *solver, int32_t budget);
 hsp_status hsp_solver_explain(const hsp_solver *solver);
 
 double hsp_solver_rtol(const hsp_solver *solver);
+int32_t hsp_most_iterations(const hsp_outcome *outcomes, int count);
+const hsp_outcome *hsp_worst_outcome(const hsp_outcome *outcomes, int count);
 const hsp_outcome *hsp_solver_worst(const hsp_solver *solver);
 const char *hsp_reason_name(hsp_reason reason);
 

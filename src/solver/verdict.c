@@ -41,6 +41,13 @@ static double badness(const hsp_solver *solver, const hsp_check *check) {
     return hsp_deciding_norm(solver, check->solvable) + hsp_deciding_norm(solver, check->floor);
 }
 
+/* The next attempt is to go on from the best x, whatever the caller wants in the end. */
+static bool keeps_last(const hsp_solver *solver, const hsp_column *c) {
+    const bool failed = c->failure != HSP_RUNNING && c->failure != HSP_ITERATION_LIMIT;
+    const bool has_successor = solver->strategy.current + 1 < solver->strategy.count;
+    return solver->options.keep == HSP_KEEP_LAST && !(failed && has_successor);
+}
+
 /* A guess that holds a penalty's boundary values has a plain residual of next to nothing, however
  * wrong it is. So where rows are scaled, half the precision's digits are as good as any.
  * On a matrix that seems singular, the last digits are bought by growth along the null space. */
@@ -50,7 +57,7 @@ static void keep_best(const hsp_solver *solver, hsp_column *c) {
         fmax(hsp_solver_rtol(solver), solver->scaling.weights ? sqrt(hsp_epsilon(solver)) : 0);
     const double tolerated = fmax(c->first_plain, negligible * c->rhs.plain);
     c->best_is_now =
-        c->opening == 0 || solver->options.keep == HSP_KEEP_LAST || has_converged(solver, c) ||
+        c->opening == 0 || keeps_last(solver, c) || has_converged(solver, c) ||
         (is_finite(&c->now) && c->now.residual.plain + c->now.doubt.plain <= tolerated &&
          badness(solver, &c->now) < to_beat);
     if (c->best_is_now) {
@@ -69,8 +76,12 @@ static hsp_reason after_success(const hsp_solver *solver, hsp_column *c, double 
 }
 
 /* A method resolves a null vector to about the root of the precision. Without its word, a probe
- * must do better, because the solution of an ill-conditioned system is nearly one too. */
+ * must do better, because the solution of an ill-conditioned system is nearly one too. Factors with
+ * raised pivots are a strong hint, and resolve it only to about the size of those. */
 static bool probe_found_null_vector(const hsp_solver *solver, const hsp_column *c) {
+    if (solver->precond.raised_pivots && c->correction_nullity <= 1e-7) {
+        return true;
+    }
     if (c->suspected) {
         return fmin(c->correction_nullity, c->residual_nullity) <= 16 * sqrt(hsp_epsilon(solver));
     }
@@ -149,7 +160,9 @@ static hsp_reason true_cause(const hsp_solver *solver, const hsp_column *c, hsp_
         return HSP_SINGULAR;
     }
     if (!is_at_floor(solver, c, best)) {
-        return c->looks_singular && reason != HSP_INDEFINITE ? HSP_SINGULAR : reason;
+        const bool explains = reason != HSP_INDEFINITE && reason != HSP_TOO_SLOW;
+        return (c->looks_singular && explains) || solver->precond.found_singular ? HSP_SINGULAR
+                                                                                 : reason;
     }
     const double most =
         hsp_deciding_norm(solver, best->residual) + hsp_deciding_norm(solver, best->doubt);

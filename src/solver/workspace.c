@@ -102,7 +102,8 @@ static hsp_status prepare(hsp_solver *solver, int k) {
         discard_graph(solver);
         solver->version = -1;
     }
-    HSP_TRY(hsp_precond_prepare(&solver->precond, matrix, &solver->options, solver->callback, k));
+    HSP_TRY(hsp_precond_prepare(&solver->precond, hsp_current_attempt(solver)->precond, matrix,
+                                &solver->options, solver->callback, k));
     if (solver->precond.moved) {
         discard_graph(solver);
         solver->work.warm = solver->precond.moved = false;
@@ -111,8 +112,7 @@ static hsp_status prepare(hsp_solver *solver, int k) {
     return reserve_unscaled(solver);
 }
 
-hsp_status hsp_solver_prepare(hsp_solver *solver, int k) {
-    HSP_TRY(hsp_operator_check_values(solver->matrix));
+hsp_status hsp_workspace_prepare(hsp_solver *solver, int k) {
     const hsp_status status = prepare(solver, k);
     if (status != HSP_OK) {
         hsp_solver_release_workspace(solver);

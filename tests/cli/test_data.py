@@ -24,8 +24,14 @@ class RealMatrices(CommandTest):
             self.assert_close([result["norm2"]], [float(expected["norm2_Ax"])], 1e-12)
 
     def test_a_solve(self):
-        result = self.result("solve", FOLDER / "nos3.mtx.gz", ranks=2)
+        result = self.result("solve", FOLDER / "nos3.mtx.gz", "--precond", "jacobi", ranks=2)
         self.assert_close([result["iterations"]], [int(manifest("nos3.mtx.gz")["pcg_iters"])], 0.03)
+
+    def test_hard_ones_need_no_options(self):
+        for name in "bcsstk18", "cavity14", "memplus", "s3rmt3m3", "sherman3":
+            for ranks in 1, 3:
+                result = self.result("solve", FOLDER / f"{name}.mtx.gz", ranks=ranks)
+                self.assertLess(result["residual"], 1e-8)
 
 
 if __name__ == "__main__":

@@ -62,7 +62,7 @@ class Mistakes(CommandTest):
             "solve poisson2d:4 --rhs=": "needs a value",
             "solve poisson2d:4 --json=yes": "--json takes no value",
             "solve poisson2d:4 --rtol 0,1": "rtol cannot be '0,1'",
-            "solve poisson2d:4 --method gc": "the choices are cg",
+            "solve poisson2d:4 --method gc": "the choices are auto, cg",
             "multiply poisson2d:4 --rtol 1": "--rtol has no effect on multiply",
             "multiply poisson2d:4 --k 0": "--k cannot be '0'",
             "multiply poisson2d:4 --k 2 --x x.mtx": "not both",

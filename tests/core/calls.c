@@ -100,7 +100,8 @@ TEST(a_program_that_traps_floating_point_errors_gets_the_usual_answers) {
         trapping += feenableexcept(traps) == 0;
     }
     assert_ok(hsp_matrix_set_values(s.matrix, a.value + s.first_entry));
-    assert_fails(hsp_solver_create(s.matrix, NULL, &solver), HSP_ERROR_INPUT, "zero or missing");
+    assert_fails(hsp_solver_create(s.matrix, "method=cg precond=jacobi", &solver), HSP_ERROR_INPUT,
+                 "zero or missing");
     assert_ok(hsp_solver_create(s.matrix, "precond=none", &solver));
     assert_fails(hsp_solve(solver, device_b, device_x), HSP_NOT_CONVERGED, "not finite");
 #pragma omp parallel reduction(+ : trapping)

@@ -87,7 +87,7 @@ static bool check_seed(uint64_t seed) {
     dice d = {seed, 0};
     const bool single = one_of(&d, 3) == 0;
     const double decades = single ? 12 : 40;
-    const char *method = option_choice("method", one_of(&d, 6));
+    const char *method = solver_choice("method", one_of(&d, 6));
     const bool symmetric = one_of(&d, 2) || !(strstr(method, "gmres") || strstr(method, "stab"));
     const bool strict = one_of(&d, 2);
     const double rtol = strict   ? pow(10, -2 - (single ? 6 : 14) * uniform(&d))

@@ -42,7 +42,7 @@ static hsp_status whole_life(handles *h, const char *options) {
 }
 
 /* Returns whether the allocation that was to fail was reached. */
-static bool live_with_failure(const char *options, long which) {
+static bool live_with_failure(const char *options, long which, bool may_recover) {
     const long before = heap.bytes;
     handles h = {0};
     heap.countdown = world.rank == world.ranks - 1 ? which : -1;
@@ -51,7 +51,8 @@ static bool live_with_failure(const char *options, long which) {
     heap.countdown = -1;
     MPI_Bcast(&reached, 1, MPI_INT, world.ranks - 1, MPI_COMM_WORLD);
     assert_same_on_all_ranks(status);
-    assert_fails(status, reached ? HSP_ERROR_MEMORY : HSP_OK, reached ? "out of host memory" : "");
+    const bool fails = reached && !(may_recover && status == HSP_OK);
+    assert_fails(status, fails ? HSP_ERROR_MEMORY : HSP_OK, fails ? "out of host memory" : "");
     hsp_context_destroy(h.context);
     hsp_rows_destroy(h.rows);
     hsp_matrix_destroy(h.matrix);
@@ -64,8 +65,20 @@ TEST(any_allocation_may_fail) {
     FOR_EACH_CHOICE(format) {
         long which = 0;
         while (!strstr(format, "cusparse") && !strstr(format, "two-four") &&
-               live_with_failure(text("device=cpu partitioner=block format=%s", format), which)) {
+               live_with_failure(
+                   text("device=cpu partitioner=block format=%s method=cg precond=jacobi", format),
+                   which, false)) {
             which++;
+        }
+    }
+}
+
+/* auto goes on with another attempt where one has found no memory. */
+TEST(so_may_any_of_auto_and_of_a_factorisation) {
+    for (int direct = 0; direct <= has_lu(); direct++) {
+        const char *options =
+            direct ? "device=cpu partitioner=block precond=lu" : "device=cpu partitioner=block";
+        for (long which = 0; live_with_failure(options, which, !direct); which++) {
         }
     }
 }
@@ -114,5 +127,6 @@ TEST(a_stalled_rank_ends_the_wait_with_a_message) {
 }
 
 TEST_MAIN(cmocka_unit_test(any_allocation_may_fail),
+          cmocka_unit_test(so_may_any_of_auto_and_of_a_factorisation),
           cmocka_unit_test(a_failed_device_ends_a_solve_on_every_rank),
           cmocka_unit_test(a_stalled_rank_ends_the_wait_with_a_message))

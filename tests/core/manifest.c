@@ -62,7 +62,7 @@ static double *check_solve(const subject *s, const reference *r) {
     void *b = to_device(s, NULL, s->rows);
     hsp_solver *solver;
     assert_ok(hsp_spmv(s->matrix, 1, x, 0, b));
-    assert_ok(hsp_solver_create(s->matrix, "norm=true", &solver));
+    assert_ok(hsp_solver_create(s->matrix, "method=cg precond=jacobi norm=true", &solver));
     assert_ok(hsp_solve(solver, b, x));
     const double count = (double)hsp_solver_iterations(solver);
     if (fabs(count - r->iterations) > fmax(2, 0.03 * r->iterations)) {

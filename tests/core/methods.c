@@ -12,7 +12,7 @@ static bool is_symmetric_method(const char *method) {
 }
 
 TEST(unsymmetric_and_indefinite_systems_have_their_methods) {
-    FOR_EACH_CHOICE(method) {
+    FOR_EACH_SOLVER_CHOICE(method) {
         problem p;
         if (!is_symmetric_method(method)) {
             open_problem(&p, generated_sample("convection7:9"), NULL,
@@ -113,7 +113,7 @@ static void note(void *user, int column, int64_t iteration, double norm) {
 }
 
 TEST(each_norm_decides_and_is_told_to_the_monitor_and_the_history) {
-    FOR_EACH_CHOICE(method) {
+    FOR_EACH_SOLVER_CHOICE(method) {
         for (const char *norm = "true"; norm != NULL; norm = next_choice("norm", norm)) {
             problem p;
             open_problem(&p, with_jump("diffusion7:7", 1e3), NULL,
@@ -272,7 +272,7 @@ static int divide_by_diagonal(void *user, int k, const void *r, void *z) {
 
 TEST(a_callback_does_what_the_built_in_one_does) {
     int turn = 0;
-    FOR_EACH_CHOICE(method) {
+    FOR_EACH_SOLVER_CHOICE(method) {
         problem p;
         open_problem(&p, with_jump("diffusion7:6", 100), NULL, text("method=%s restart=7", method));
         assert_ok(solve(&p));
@@ -329,9 +329,9 @@ static double *scaled_values(const problem *p, double factor) {
 }
 
 TEST(new_values_keep_the_graph_and_give_the_bits_of_a_fresh_solver) {
-    FOR_EACH_CHOICE(precond) {
+    FOR_EACH_SOLVER_CHOICE(precond) {
         for (int i = 0; i < 3; i++) {
-            const char *method = option_choice("method", i + (i > 0));
+            const char *method = solver_choice("method", i + (i > 0));
             sample a =
                 i == 1 ? generated_sample("poisson2d:24") : with_jump("diffusion7:24,12,2", 1e4);
             problem p;
@@ -373,10 +373,10 @@ TEST(a_new_k_history_or_graphs_rebuilds_no_preconditioner) {
 
 TEST(each_right_hand_side_has_its_own_status) {
     int turn = 0;
-    FOR_EACH_CHOICE(method) {
+    FOR_EACH_SOLVER_CHOICE(method) {
         problem p;
         open_problem(&p, generated_sample("elasticity:4"), NULL,
-                     text("method=%s precond=%s", method, option_choice("precond", turn % 5)));
+                     text("method=%s precond=%s", method, solver_choice("precond", turn % 5)));
         check_columns(&p, 3, turn % 2 ? HSP_COLUMN_MAJOR : HSP_ROW_MAJOR, turn % 3);
         if (turn++ == 0) {
             check_columns(&p, 8, HSP_ROW_MAJOR, 0);

@@ -71,13 +71,13 @@ TEST(cg_takes_the_textbook_iterations_in_every_format) {
 }
 
 TEST(every_method_and_preconditioner_converges) {
-    FOR_EACH_CHOICE(method) {
-        for (int i = 0; option_choice("precond", i) != NULL; i++) {
+    FOR_EACH_SOLVER_CHOICE(method) {
+        for (int i = 0; solver_choice("precond", i) != NULL; i++) {
             for (int wide = 0; wide < 2; wide++) {
                 problem p;
                 open_problem(&p, generated_sample(wide ? "elasticity:5" : "poisson3d:9"),
                              wide ? NULL : "precision=f32",
-                             text("method=%s precond=%s", method, option_choice("precond", i)));
+                             text("method=%s precond=%s", method, solver_choice("precond", i)));
                 assert_ok(solve(&p));
                 assert_true(hsp_solver_residual(p.solver) <= (wide ? 1e-8 : 1e-5));
                 close_problem(&p);
@@ -87,7 +87,7 @@ TEST(every_method_and_preconditioner_converges) {
 }
 
 TEST(trivial_systems_take_trivial_work) {
-    FOR_EACH_CHOICE(method) {
+    FOR_EACH_SOLVER_CHOICE(method) {
         problem p;
         open_with(&p, dense_sample(3, (const double[]){2, 0, 0, 0, 2, 0, 0, 0, 2}), method, "");
         assert_ok(solve(&p));
@@ -106,7 +106,7 @@ TEST(trivial_systems_take_trivial_work) {
 }
 
 TEST(the_iteration_limit_is_exact_and_x_is_written) {
-    FOR_EACH_CHOICE(method) {
+    FOR_EACH_SOLVER_CHOICE(method) {
         problem p;
         open_with(&p, generated_sample("poisson2d:60"), method, "keep=last");
         const int limits[] = {0, 2, 37};
@@ -122,7 +122,7 @@ TEST(the_iteration_limit_is_exact_and_x_is_written) {
 }
 
 TEST(an_impossible_tolerance_stagnates_soon) {
-    FOR_EACH_CHOICE(method) {
+    FOR_EACH_SOLVER_CHOICE(method) {
         problem p;
         open_with(&p, generated_sample("diffusion7:7"), method, "");
         assert_ok(solve(&p));
@@ -173,7 +173,7 @@ TEST(jacobi_names_the_row_without_a_diagonal) {
                                 indices + a.count, a.value, &rows));
     assert_ok(hsp_rows_partition(rows, NULL));
     assert_ok(hsp_matrix_create(rows, NULL, &matrix));
-    assert_fails(hsp_solver_create(matrix, NULL, &solver), HSP_ERROR_INPUT,
+    assert_fails(hsp_solver_create(matrix, "method=cg precond=jacobi", &solver), HSP_ERROR_INPUT,
                  "row 42 (counting from 1)");
     assert_null(solver);
     hsp_matrix_destroy(matrix);
@@ -183,7 +183,7 @@ TEST(jacobi_names_the_row_without_a_diagonal) {
 }
 
 TEST(a_nan_on_one_rank_stops_every_rank_at_once) {
-    FOR_EACH_CHOICE(method) {
+    FOR_EACH_SOLVER_CHOICE(method) {
         for (int in_matrix = 0; in_matrix < 2; in_matrix++) {
             sample a = generated_sample("diffusion7:6");
             a.value[a.count - 2] = in_matrix ? NAN : a.value[a.count - 2];
@@ -204,7 +204,7 @@ TEST(bad_scaling_neither_overflows_nor_deceives) {
         const char *precision;
     } scales[] = {{1e280, 1e290, "f64"},  {1e-280, 1e-290, "f64"}, {1, 1e-300, "f64"},
                   {1e-150, 1e140, "f64"}, {1e30, 1e33, "f32"},     {1e-30, 1e-20, "f32"}};
-    FOR_EACH_CHOICE(method) {
+    FOR_EACH_SOLVER_CHOICE(method) {
         for (int i = 0; i < 12; i++) {
             sample a = generated_sample("diffusion7:5");
             for (int entry = 0; entry < a.count; entry++) {
@@ -223,7 +223,7 @@ TEST(bad_scaling_neither_overflows_nor_deceives) {
 }
 
 TEST(a_singular_consistent_system_converges) {
-    FOR_EACH_CHOICE(method) {
+    FOR_EACH_SOLVER_CHOICE(method) {
         sample a = generated_sample("poisson2d:12");
         for (int i = 0; i < a.count; i++) { /* Neumann boundaries: every row sums to 0 */
             const int x = a.row[i] % 12;
@@ -252,7 +252,7 @@ static void poison_workspace(hsp_solver *solver) {
 }
 
 TEST(repeated_solves_give_the_same_bits_with_or_without_graphs) {
-    FOR_EACH_CHOICE(method) {
+    FOR_EACH_SOLVER_CHOICE(method) {
         problem p;
         open_with(&p, generated_sample("cloud:10"), method, "");
         double *first = checked_array(p.sample.rows, sizeof *first);

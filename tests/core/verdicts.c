@@ -83,7 +83,7 @@ static void check_plane(problem *p, double boundary_diagonal) {
 }
 
 TEST(boundary_values_by_penalty_simply_solve) {
-    FOR_EACH_CHOICE(method) {
+    FOR_EACH_SOLVER_CHOICE(method) {
         for (int i = 0; i < 8; i++) {
             const double penalty = i % 2 ? 1e10 : 1e30;
             sample a = neumann(false);
@@ -93,7 +93,7 @@ TEST(boundary_values_by_penalty_simply_solve) {
             }
             problem p;
             open_problem(&p, a, NULL,
-                         text("method=%s precond=%s", method, option_choice("precond", i / 2)));
+                         text("method=%s precond=%s", method, solver_choice("precond", i / 2)));
             check_plane(&p, penalty);
         }
     }
@@ -108,7 +108,7 @@ TEST(identity_rows_beside_large_ones_simply_solve) {
         }
         problem p;
         open_problem(&p, a, NULL,
-                     text("method=%s precond=%s", option_choice("method", 2 + i / 2),
+                     text("method=%s precond=%s", solver_choice("method", 2 + i / 2),
                           i % 2 ? "none" : "jacobi"));
         check_plane(&p, 1);
     }
@@ -116,7 +116,7 @@ TEST(identity_rows_beside_large_ones_simply_solve) {
 
 TEST(the_scaled_norm_costs_a_well_scaled_system_no_iteration) {
     const char *sources[] = {"poisson3d:9", "diffusion7:9", "cloud:8", "elasticity:4"};
-    FOR_EACH_CHOICE(method) {
+    FOR_EACH_SOLVER_CHOICE(method) {
         for (int i = 0; i < 4; i++) {
             problem p;
             open_problem(&p, generated_sample(sources[i]), NULL, text("method=%s", method));
@@ -131,7 +131,7 @@ TEST(the_scaled_norm_costs_a_well_scaled_system_no_iteration) {
 }
 
 TEST(a_residual_that_only_cancels_is_no_convergence) {
-    FOR_EACH_CHOICE(method) {
+    FOR_EACH_SOLVER_CHOICE(method) {
         for (int single = 0; single < 2; single++) {
             const double corner = 1 + (single ? 1e-6 : 2e-15);
             const double values[] = {corner, -1, 0, 0, -1, 2, -1, 0, 0, -1, 2, -1, 0, 0, -1, 1};
@@ -165,7 +165,7 @@ static double set_mean(double *b, int count, double mean) {
 }
 
 TEST(a_constant_null_space_is_found_and_gives_the_least_squares_solution) {
-    FOR_EACH_CHOICE(method) {
+    FOR_EACH_SOLVER_CHOICE(method) {
         problem p;
         open_problem(&p, neumann(false), NULL, text("method=%s", method));
         set_mean(p.b, POINTS, 0);
@@ -306,7 +306,7 @@ TEST(an_empty_row_is_singular_within_a_few_iterations) {
     for (int i = 0; i < 3; i++) {
         problem p;
         open_problem(&p, dense_sample(4, (const double[16]){[0] = 1, [5] = 2, [10] = 3}), NULL,
-                     text("precond=none method=%s", option_choice("method", 3 + i)));
+                     text("precond=none method=%s", solver_choice("method", 3 + i)));
         set_rhs(&p, 1);
         assert_fails(solve(&p), HSP_NOT_CONVERGED, "singular");
         assert_string_equal(hsp_solver_reason(p.solver), "singular");
@@ -423,7 +423,7 @@ TEST(point_block_jacobi_tells_a_singular_block_from_a_badly_scaled_one) {
 }
 
 TEST(minres_solves_a_negative_definite_system) {
-    FOR_EACH_CHOICE(precond) {
+    FOR_EACH_SOLVER_CHOICE(precond) {
         int64_t iterations[2];
         for (int negative = 0; negative < 2; negative++) {
             sample a = generated_sample("diffusion7:6");

@@ -76,9 +76,12 @@ TEST(failures_have_their_reasons) {
     assert_int_equal(reason_for(mat, b, "-pc_type none -ksp_rtol 1e-20"), KSP_DIVERGED_BREAKDOWN);
     OK(VecSet(b, 1) || VecSetValue(b, 0, 2, INSERT_VALUES));
     OK(VecAssemblyBegin(b) || VecAssemblyEnd(b));
-    assert_int_equal(reason_for(mat, b, "-pc_type none -ksp_divtol 1.01"), KSP_DIVERGED_DTOL);
+    assert_int_equal(reason_for(mat, b, "-hsp_method cg -pc_type none -ksp_divtol 1.01"),
+                     KSP_DIVERGED_DTOL);
     OK(MatShift(mat, -3));
-    assert_int_equal(reason_for(mat, b, "-pc_type none"), KSP_DIVERGED_INDEFINITE_MAT);
+    assert_int_equal(reason_for(mat, b, "-hsp_method cg -pc_type none"),
+                     KSP_DIVERGED_INDEFINITE_MAT);
+    assert_int_equal(reason_for(mat, b, "-pc_type none"), KSP_CONVERGED_RTOL);
     OK(VecScale(b, INFINITY));
     assert_int_equal(reason_for(mat, b, "-pc_type jacobi"), KSP_DIVERGED_NANORINF);
     OK(VecSet(b, 1) || MatZeroEntries(mat));
@@ -155,7 +158,21 @@ TEST(a_null_space_is_removed) {
     OK(MatNullSpaceDestroy(&constants) || MatDestroy(&mat));
 }
 
+/* Forward SOR is not symmetric, so it needs GMRES even where the matrix would not. */
+TEST(with_no_method_it_solves_what_petscs_default_does) {
+    const char *const choices[] = {"", "-pc_type jacobi", "-pc_type sor -pc_sor_local_forward",
+                                   "-pc_type asm -ksp_pc_side right"};
+    for (int i = 0; i < 8; i++) {
+        Mat mat = diffusion(MATAIJ, 12, i % 2 ? 0.9 : 0);
+        Vec b = vector_for(mat, HSP_AXIS_ROWS, 1);
+        assert_int_equal(reason_for(mat, b, text("-ksp_max_it 100 %s", choices[i / 2])),
+                         KSP_CONVERGED_RTOL);
+        OK(VecDestroy(&b) || MatDestroy(&mat));
+    }
+}
+
 TEST_MAIN(PETSC_TEST(methods_norms_and_preconditioners_match),
+          PETSC_TEST(with_no_method_it_solves_what_petscs_default_does),
           PETSC_TEST(every_way_to_stop_matches),
           PETSC_TEST(the_environment_does_not_change_what_petsc_was_told),
           PETSC_TEST(failures_have_their_reasons),

@@ -34,7 +34,7 @@ class Tutorial(unittest.TestCase):
     def compare(self, pc):
         theirs = run("-ksp_type", "cg", "-pc_type", pc)
         products = run(*OURS, "-ksp_type", "cg", "-pc_type", pc)
-        whole = run(*OURS, "-ksp_type", "hsp", "-pc_type", pc)
+        whole = run(*OURS, "-ksp_type", "hsp", "-hsp_method", "cg", "-pc_type", pc)
         self.assertGreater(min(iterations(theirs)), 1)
         for output in products, whole:
             for found, expected in zip(iterations(output), iterations(theirs), strict=True):
@@ -54,6 +54,10 @@ class Tutorial(unittest.TestCase):
         self.assertEqual(events(whole, "HSPSetUp"), 1)
         self.assertEqual(events(whole, "PCApply"), 0)
         self.assertLessEqual(events(whole, "MatMult"), len(iterations(whole)))
+
+    def test_no_method_needs_no_more_iterations_than_petscs_default(self):
+        ours = iterations(run(*OURS, "-ksp_type", "hsp", "-pc_type", "jacobi"))
+        self.assertLessEqual(sum(ours), sum(iterations(run("-pc_type", "jacobi"))))
 
     def test_gamg(self):
         _, whole = self.compare("gamg")

@@ -123,7 +123,7 @@ TEST(what_cannot_be_honoured_is_an_error) {
         {"-hsp_index_bits 64", "PETSc's to decide"},
         {"-hsp_precond chebyshev", "needs -pc_type none"},
         {"-hsp_format \"auto precision=f32\"", "format cannot be"},
-        {"-ksp_pc_side right", "does not support"},
+        {"-hsp_method cg -ksp_pc_side right", "does not support"},
         {"-ksp_view_singularvalues", "singular values"},
         {"-ksp_check_norm_iteration 3", "cannot honour"},
         {"-ksp_monitor_true_residual ascii:/dev/null", "no solution to show"},

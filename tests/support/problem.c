@@ -9,7 +9,9 @@
 void open_problem(problem *p, sample a, const char *matrix_options, const char *solver_options) {
     p->sample = a;
     assert_ok(make_subject(&p->sample, matrix_options, &p->subject));
-    assert_ok(hsp_solver_create(p->subject.matrix, solver_options, &p->solver));
+    assert_ok(hsp_solver_create(
+        p->subject.matrix,
+        text("method=cg precond=jacobi %s", solver_options ? solver_options : ""), &p->solver));
     p->b = random_array(a.rows, 3);
     p->x = checked_array(a.rows, sizeof *p->x);
     for (int i = 0; i < a.rows; i++) {
@@ -63,4 +65,28 @@ double reported(const problem *p, const char *key) {
     const double value = reported_or(p, key, NAN);
     assert_false(isnan(value));
     return value;
+}
+
+static bool can_create_lu(void) {
+    sample a = dense_sample(1, (const double[]){1});
+    subject s;
+    hsp_solver *solver;
+    assert_ok(make_subject(&a, NULL, &s));
+    const hsp_status status = hsp_solver_create(s.matrix, "precond=lu", &solver);
+    assert_true(status == HSP_OK || status == HSP_ERROR_UNAVAILABLE);
+    hsp_solver_destroy(solver);
+    hsp_matrix_destroy(s.matrix);
+    free_sample(&a);
+    return status == HSP_OK;
+}
+
+bool has_lu(void) {
+    static int known = -1;
+    known = known < 0 ? can_create_lu() : known;
+    return known;
+}
+
+const char *solver_choice(const char *option, int index) {
+    const char *choice = option_choice(option, index + 1); /* after auto */
+    return choice != NULL && strcmp(choice, "lu") == 0 && !has_lu() ? NULL : choice;
 }

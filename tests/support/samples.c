@@ -161,3 +161,23 @@ bool awkward_sample(int index, sample *made) {
     }
     return index < RANDOM;
 }
+
+sample saddle_sample(int side, double weight) {
+    sample grid = generated_sample(text("poisson2d:%d", side));
+    const int constraints = grid.rows / 4;
+    sample a = {"saddle", grid.rows + constraints, .width = grid.rows + constraints};
+    for (int row = 0, i = 0; row < grid.rows; row++) {
+        for (; i < grid.count && grid.row[i] == row; i++) {
+            add_entry(&a, row, grid.column[i], grid.value[i]);
+        }
+        if (row % 4 < 2 && row / 4 < constraints) {
+            add_entry(&a, row, grid.rows + row / 4, row % 4 ? -weight : weight);
+        }
+    }
+    for (int constraint = 0; constraint < constraints; constraint++) {
+        add_entry(&a, grid.rows + constraint, 4 * constraint, weight);
+        add_entry(&a, grid.rows + constraint, 4 * constraint + 1, -weight);
+    }
+    free_sample(&grid);
+    return a;
+}

@@ -41,6 +41,14 @@ bool command_takes(const command *chosen, int option) {
            strstr(chosen->scopes, hsp_option_describe(option, HSP_OPTION_SCOPE)) != NULL;
 }
 
+uint64_t option_bit(const char *name) {
+    int option = 0;
+    while (strcmp(hsp_option_describe(option, HSP_OPTION_NAME), name) != 0) {
+        option++;
+    }
+    return UINT64_C(1) << option;
+}
+
 size_t precision_size(const char *name) {
     return strcmp(name, "f16") == 0 ? 2 : strcmp(name, "f32") == 0 ? sizeof(float) : sizeof(double);
 }

@@ -63,7 +63,7 @@ typedef struct arguments {
     const char **operands;
     const char *values[MOST_FLAGS]; /* of the command's own flags, or NULL */
     char *options;                  /* all other flags, in the library's syntax */
-    bool hinted;                    /* --expected-k is among them */
+    uint64_t named;                 /* a bit for each of those, by its number in the library */
     size_t element_size;            /* as --precision says */
 } arguments;
 
@@ -81,6 +81,8 @@ int find_option(const char *name);
 bool command_takes(const command *chosen, int option);
 /* The index of the command's own flag, or -1. */
 int find_flag(const command *chosen, const char *name);
+/* A library option's bit in arguments.named. */
+uint64_t option_bit(const char *name);
 /* The bytes of an element in a precision such as "f32". */
 size_t precision_size(const char *name);
 /* Reads the value of the flag --name as a whole number from 1 to most. */

@@ -98,7 +98,7 @@ static hsp_status read_flags(int argc, char **argv, const struct option *list, c
         }
         if (code == LIBRARY_OPTION) {
             write_option(options, list[index].name, optarg);
-            given->hinted |= strcmp(list[index].name, "expected-k") == 0;
+            given->named |= option_bit(list[index].name);
             if (strcmp(list[index].name, "precision") == 0) {
                 given->element_size = precision_size(optarg);
             }

@@ -6,6 +6,7 @@
 
 static hsp_status run_info(session *run) {
     TRY(session_load(run, NULL));
+    describe_triangle(json_item(run->result, "matrix"), run->rows);
     TRY(session_partition(run, run->result));
     const char *survey;
     stage_begin(run, "surveying");
@@ -58,6 +59,11 @@ static void print_info(const cJSON *result, FILE *out) {
     show_formats(out, json_item(result, "formats"), json_text(result, "chosen"));
     fputc('\n', out);
     show(out, "chosen", "%s: %s", json_text(result, "chosen"), json_text(result, "reason"));
+    const cJSON *solver = json_item(result, "solver");
+    if (solver != NULL) {
+        show(out, "solver", "%s, preconditioner %s: %s", json_text(solver, "method"),
+             json_text(solver, "precond"), json_text(solver, "why"));
+    }
 }
 
 const command info_command = {
@@ -65,7 +71,7 @@ const command info_command = {
     .operands = "SOURCE",
     .least_operands = 1,
     .most_operands = 1,
-    .summary = "Show a matrix's attributes, and what each format would cost",
+    .summary = "Show a matrix's attributes, each format's cost, and what a solve would try",
     .example = "elasticity:20",
     .scopes = "context partition matrix",
     .run = run_info,

@@ -98,12 +98,36 @@ static void show_hierarchy(FILE *out, const cJSON *amg) {
     }
 }
 
+/* Why auto chose as it did, and before that whatever it gave up. */
+static void show_solver(FILE *out, const cJSON *result) {
+    const char *why = "";
+    const cJSON *attempts = json_item(result, "attempts");
+    const cJSON *attempt;
+    cJSON_ArrayForEach(attempt, attempts) {
+        const char *method = json_text(attempt, "method");
+        const char *precond = json_text(attempt, "precond");
+        const double iterations = json_number(attempt, "iterations");
+        if (json_item(attempt, "refusal") != NULL) {
+            show(out, "passed over", "%s with %s: %s", method, precond,
+                 json_text(attempt, "refusal"));
+            continue;
+        }
+        why = json_text(attempt, "why");
+        if (cJSON_GetArraySize(attempts) > 1) {
+            show(out, "tried", "%s with %s: %s after %s iteration%s", method, precond,
+                 json_text(attempt, "reason"), as_count(iterations).text, plural(iterations));
+        }
+    }
+    show(out, "solver", "%s, preconditioner %s, rtol %g", json_text(result, "method"),
+         json_text(result, "precond"), json_number(result, "rtol"));
+    show_reason(out, why);
+}
+
 void print_solve(const cJSON *result, FILE *out) {
     const char *origin = json_text(result, "rhs");
     const int k = (int)json_number(result, "k");
     show_setup(out, result);
-    show(out, "solver", "%s, preconditioner %s, rtol %g", json_text(result, "method"),
-         json_text(result, "precond"), json_number(result, "rtol"));
+    show_solver(out, result);
     if (json_item(result, "amg") != NULL) {
         show_hierarchy(out, json_item(result, "amg"));
     }

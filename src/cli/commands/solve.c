@@ -137,6 +137,7 @@ static hsp_status run_solve(session *run) {
                     "%s: solve needs a square matrix, and this is %" PRId64 " x %" PRId64,
                     run->given->operands[0], rows, columns);
     }
+    describe_triangle(json_item(run->result, "matrix"), run->rows);
     if (run->given->values[COORDINATES] != NULL) {
         TRY(hsp_rows_read_coordinates(run->rows, run->given->values[COORDINATES]));
     }

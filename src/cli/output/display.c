@@ -56,6 +56,11 @@ void show_source(FILE *out, const cJSON *result) {
     show(out, "matrix", "%s: %s x %s, %s %s", json_text(result, "source"),
          as_count(json_number(matrix, "rows")).text, as_count(json_number(matrix, "cols")).text,
          as_count(entries).text, entries == 1 ? "entry" : "entries");
+    if (json_item(matrix, "triangle") != NULL) {
+        show(out, "note", "it has entries in only the %s triangle, and is taken as it is;",
+             json_text(matrix, "triangle"));
+        show(out, "", "if that is half of a symmetric matrix, the file must say so");
+    }
 }
 
 void show_machine(FILE *out, const cJSON *result) {

@@ -7,6 +7,29 @@ void describe_shape(cJSON *object, const hsp_rows *rows) {
     cJSON_AddNumberToObject(object, "nnz", (double)hsp_rows_global_entries(rows));
 }
 
+void describe_triangle(cJSON *object, const hsp_rows *rows) {
+    const int64_t *offsets;
+    const int64_t *columns;
+    const double *values;
+    hsp_rows_view(rows, &offsets, &columns, &values);
+    const int64_t first = hsp_rows_first_index(rows, HSP_AXIS_ROWS);
+    const int64_t count = hsp_rows_local_size(rows, HSP_AXIS_ROWS);
+    bool lower = false;
+    bool upper = false;
+    for (int64_t row = 0; row < count && !(lower && upper); row++) {
+        if (offsets[row] < offsets[row + 1]) {
+            lower |= columns[offsets[row]] < first + row;
+            upper |= columns[offsets[row + 1] - 1] > first + row;
+        }
+    }
+    lower = largest_of_ranks(lower) > 0;
+    upper = largest_of_ranks(upper) > 0;
+    if (lower != upper &&
+        hsp_rows_global_size(rows, HSP_AXIS_ROWS) == hsp_rows_global_size(rows, HSP_AXIS_COLUMNS)) {
+        cJSON_AddStringToObject(object, "triangle", lower ? "lower" : "upper");
+    }
+}
+
 hsp_status describe_context(session *run) {
     const char *report = NULL;
     TRY(agree(hsp_context_report(run->context, &report)));

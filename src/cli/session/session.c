@@ -85,7 +85,7 @@ hsp_status session_partition(session *run, cJSON *description) {
 
 hsp_status session_create_matrix(session *run, int k, const char *options) {
     char hint[32] = "";
-    if (!run->given->hinted) {
+    if (!(run->given->named & option_bit("expected-k"))) {
         snprintf(hint, sizeof hint, "expected-k=%d", k);
     }
     char *all;

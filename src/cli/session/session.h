@@ -45,5 +45,7 @@ hsp_status describe_context(session *run);
 hsp_status describe_matrix(session *run, cJSON *object, const char *format_key);
 /* Adds rows, cols and nnz. */
 void describe_shape(cJSON *object, const hsp_rows *rows);
+/* Collective, before partitioning. Adds `triangle` if a square matrix has entries in only one. */
+void describe_triangle(cJSON *object, const hsp_rows *rows);
 
 #endif

@@ -44,7 +44,8 @@ static hsp_status update(hsp_precond *precond, const hsp_diagonal_survey *survey
         HSP_TRY(refresh(precond));
     }
     precond->narrows = hierarchy->precision != precond->matrix->precision;
-    precond->can_strengthen = hierarchy->refreshes > 0 || precond->narrows;
+    precond->aged = hierarchy->refreshes > 0;
+    precond->can_strengthen = precond->aged || precond->narrows;
     return HSP_OK;
 }
 

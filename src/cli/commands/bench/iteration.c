@@ -11,6 +11,7 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -91,10 +92,25 @@ static hsp_status time_exactly(const trial *current, int limit, double *seconds)
     return HSP_OK;
 }
 
-hsp_status measure_iteration(trial *current) {
+/* An iteration must be the same work on every matrix, so auto is not the default here. */
+static hsp_status create_solver(const trial *current) {
     session *run = current->run;
+    const char *own = current->entry->solver_options;
+    char *options;
+    if (asprintf(&options, "%s %s %s", run->given->named & option_bit("method") ? "" : "method=cg",
+                 run->given->named & option_bit("precond") ? "" : "precond=jacobi",
+                 own ? own : "") < 0) {
+        options = NULL;
+    }
+    hsp_status status = agree(options ? HSP_OK : out_of_memory("options"));
+    status = status ? status : hsp_solver_create(run->matrix, options, &run->solver);
+    free(options);
+    return status;
+}
+
+hsp_status measure_iteration(trial *current) {
     TRY(check_product(current, NULL));
-    TRY(hsp_solver_create(run->matrix, current->entry->solver_options, &run->solver));
+    TRY(create_solver(current));
     int long_limit;
     TRY(find_long_limit(current, &long_limit));
     const int short_limit = long_limit % CHUNK == 0 && long_limit > CHUNK ? CHUNK : STEP;

@@ -1,0 +1,18 @@
+# MUMPS is opened at run time, under the name of the version found here.
+option(HSP_MUMPS "Build precond=lu if MUMPS is found as a shared library" ON)
+find_path(MUMPS_INCLUDE_DIR dmumps_c.h)
+find_library(MUMPS_LIBRARY libdmumps${CMAKE_SHARED_LIBRARY_SUFFIX})
+set(have_mumps OFF)
+if(HSP_MUMPS AND MUMPS_INCLUDE_DIR AND MUMPS_LIBRARY)
+    set(have_mumps ON)
+    file(REAL_PATH ${MUMPS_LIBRARY} mumps_file)
+    cmake_path(GET mumps_file PARENT_PATH mumps_folder)
+    cmake_path(GET mumps_file FILENAME mumps_name)
+    target_sources(hsp_objects PRIVATE gather.c lu.c mumps.c)
+    target_include_directories(hsp_objects SYSTEM PRIVATE ${MUMPS_INCLUDE_DIR})
+    set_property(SOURCE mumps.c TARGET_DIRECTORY hsp_objects PROPERTY COMPILE_DEFINITIONS
+                 HSP_MUMPS_NAME="${mumps_name}" HSP_MUMPS_FOLDER="${mumps_folder}")
+else()
+    target_sources(hsp_objects PRIVATE absent.c)
+endif()
+message(STATUS "HaloSparse MUMPS: ${have_mumps}")
