@@ -15,6 +15,7 @@ from .plan import Plan
 from .points import Point, Series, compare_with, timed
 
 SUMS_PER_ITERATION = {"cg": 2, "pipecg": 1}
+DIAGONAL = {"none", "jacobi", "point-block-jacobi"}
 ELEMENT_BYTES = {"f64": 8, "f32": 4, "f16": 2}
 
 
@@ -29,7 +30,7 @@ def assumptions(plan: Plan) -> str:
 def count_sums(plan: Plan, base: Point) -> int:
     if plan.op != "cg":
         return 0
-    if base.details["method"] not in SUMS_PER_ITERATION or base.details["precond"] == "chebyshev":
+    if base.details["method"] not in SUMS_PER_ITERATION or base.details["precond"] not in DIAGONAL:
         raise OutsideModelError("the model knows cg and pipecg, with one product per iteration")
     return SUMS_PER_ITERATION[base.details["method"]]
 

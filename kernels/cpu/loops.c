@@ -41,6 +41,10 @@ static void run_shuffled(const hsp_loop_call *call) {
 }
 
 void hsp_cpu_loop(const hsp_loop_call *call) {
+    if (hsp_is_chained(call->loop)) {
+        ranges[call->loop](call, 0, call->items);
+        return;
+    }
     if (call->shuffled) {
         run_shuffled(call);
         return;

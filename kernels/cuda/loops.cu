@@ -34,6 +34,23 @@ __device__ inline int count_bits(uint64_t word) {
     return __popcll(word);
 }
 
+__device__ inline void publish_word(uint64_t *word, uint64_t value) {
+    *static_cast<volatile uint64_t *>(word) = value;
+}
+
+// From Volta on, a lane that waits does not hold up another of its warp.
+__device__ inline uint64_t await_word(const uint64_t *word) {
+    uint64_t value = atomic_peek(word);
+    while (value == 0) {
+        value = atomic_peek(word);
+    }
+    return value;
+}
+
+__device__ inline void order_memory() {
+    __threadfence();
+}
+
 #include "kernels/loops/all.h"
 
 namespace {
@@ -47,6 +64,23 @@ __global__ void __launch_bounds__(LOOP_THREADS)
             FUNCTION(&arguments, thread >> spacing);
         }
     });
+}
+
+// Blocks may start in any order, so each takes its items by a ticket. The last leaves the counter
+// at zero.
+template <typename Arguments, void (*FUNCTION)(const Arguments *, int64_t)>
+__global__ void __launch_bounds__(LOOP_THREADS)
+    chained_loop(const __grid_constant__ Arguments arguments, int64_t items, unsigned *tickets) {
+    __shared__ unsigned ticket;
+    await_inputs();
+    if (threadIdx.x == 0) {
+        ticket = atomicInc(tickets, gridDim.x - 1);
+    }
+    __syncthreads();
+    const int64_t item = int64_t(ticket) * LOOP_THREADS + threadIdx.x;
+    if (item < items) {
+        FUNCTION(&arguments, item);
+    }
 }
 
 // The lanes of a warp wait for each other's branches and loads. So large items are spread over as
@@ -68,10 +102,21 @@ void launch_loop(const hsp_cuda_queue *queue, const hsp_task *task) {
            LOOP_THREADS, 0, arguments, task->loop.items, spacing);
 }
 
+template <typename Arguments, void (*FUNCTION)(const Arguments *, int64_t)>
+void launch_chained_loop(const hsp_cuda_queue *queue, const hsp_task *task) {
+    Arguments arguments;
+    memcpy(&arguments, task->loop.arguments, sizeof arguments);
+    launch(queue, chained_loop<Arguments, FUNCTION>,
+           unsigned(hsp_divide_up(task->loop.items, LOOP_THREADS)), LOOP_THREADS, 0, arguments,
+           task->loop.items, reinterpret_cast<unsigned *>(queue->step_scratch));
+}
+
 } // namespace
 
 void hsp_cuda_loop(const hsp_cuda_queue *queue, const hsp_task *task) {
 #define LIST(name) launch_loop<name##_arguments, name##_loop>,
-    static constexpr hsp_cuda_kernel *loops[] = {HSP_LOOPS(LIST)};
+#define LIST_CHAINED(name) launch_chained_loop<name##_arguments, name##_loop>,
+    static constexpr hsp_cuda_kernel *loops[] = {HSP_CHAINED_LOOPS(LIST_CHAINED)
+                                                     HSP_INDEPENDENT_LOOPS(LIST)};
     loops[task->loop.loop](queue, task);
 }

@@ -40,6 +40,19 @@ static inline void atomic_add(uint64_t *total, uint64_t value) {
 static inline int count_bits(uint64_t word) {
     return __builtin_popcountll(word);
 }
+
+/* For chained loops. */
+static inline void publish_word(uint64_t *word, uint64_t value) {
+    *word = value;
+}
+
+static inline uint64_t await_word(const uint64_t *word) {
+    return *word;
+}
+
+/* Where a word stands for other results, this goes before publishing it and after awaiting it. */
+static inline void order_memory(void) {
+}
 #endif
 
 #define HSP_LOOP(name) HSP_LOOP_FUNCTION void name##_loop(const name##_arguments *p, int64_t item)

@@ -96,7 +96,26 @@ HSP_LOOP_FUNCTION void swap_elements(double *a, double *b, int count, int stride
     }
 }
 
-/* Gauss-Jordan elimination in place, with partial pivoting. Rows are `stride` apart. */
+/* One step of Gauss-Jordan elimination in place. Rows are `stride` apart. */
+HSP_LOOP_FUNCTION void eliminate_column(double *a, int n, ptrdiff_t stride, int step) {
+    double *pivot_row = a + step * stride;
+    const double pivot = pivot_row[step];
+    pivot_row[step] = 1;
+    for (int j = 0; j < n; j++) {
+        pivot_row[j] /= pivot;
+    }
+    for (double *row = a; row < a + n * stride; row += stride) {
+        if (row != pivot_row) {
+            const double multiple = row[step];
+            row[step] = 0;
+            for (int j = 0; j < n; j++) {
+                row[j] -= multiple * pivot_row[j];
+            }
+        }
+    }
+}
+
+/* All steps, with partial pivoting. */
 HSP_LOOP_FUNCTION void invert_in_place(double *a, int n, ptrdiff_t stride) {
     int pivots[HSP_LARGEST_BLOCK];
     for (int step = 0; step < n; step++) {
@@ -105,22 +124,8 @@ HSP_LOOP_FUNCTION void invert_in_place(double *a, int n, ptrdiff_t stride) {
             best = fabs(a[i * stride + step]) > fabs(a[best * stride + step]) ? i : best;
         }
         pivots[step] = best;
-        double *pivot_row = a + step * stride;
-        swap_elements(pivot_row, a + best * stride, n, 1);
-        const double pivot = pivot_row[step];
-        pivot_row[step] = 1;
-        for (int j = 0; j < n; j++) {
-            pivot_row[j] /= pivot;
-        }
-        for (double *row = a; row < a + n * stride; row += stride) {
-            if (row != pivot_row) {
-                const double multiple = row[step];
-                row[step] = 0;
-                for (int j = 0; j < n; j++) {
-                    row[j] -= multiple * pivot_row[j];
-                }
-            }
-        }
+        swap_elements(a + step * stride, a + best * stride, n, 1);
+        eliminate_column(a, n, stride, step);
     }
     for (int step = n; step-- > 0;) {
         swap_elements(a + step, a + pivots[step], n, (int)stride);

@@ -7,14 +7,27 @@
  *     HSP_FOR(device, weigh, rows, .sizes = sizes, .weights = weights);
  *
  * One OpenMP loop and one CUDA kernel run them all, in no fixed order. So an item writes only its
- * own outputs, or uses the integer atomics of common.h, whose result does not depend on order. */
+ * own outputs, or uses the integer atomics of common.h, whose result does not depend on order.
+ *
+ * An item of a chained loop may also use what earlier items have found. Those publish a word, which
+ * is 0 until then, and it awaits that word. The CPU takes such items one by one. A GPU starts them
+ * in order, so each item that is awaited is already running. */
 #ifndef HSP_LOOPS_LOOP_H
 #define HSP_LOOPS_LOOP_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#define HSP_LOOPS(X)                                                                               \
+#define HSP_LOOPS(X) HSP_CHAINED_LOOPS(X) HSP_INDEPENDENT_LOOPS(X)
+
+#define HSP_CHAINED_LOOPS(X)                                                                       \
+    /* ilu/ */                                                                                     \
+    X(join_fronts)                                                                                 \
+    X(eliminate_nodes)                                                                             \
+    X(substitute_forward)                                                                          \
+    X(substitute_backward)
+
+#define HSP_INDEPENDENT_LOOPS(X)                                                                   \
     /* amg/aggregates.h */                                                                         \
     X(draw_keys)                                                                                   \
     X(spread_keys)                                                                                 \
@@ -89,6 +102,13 @@
     X(find_blocks)                                                                                 \
     X(invert_blocks)                                                                               \
     X(apply_blocks)                                                                                \
+    /* ilu/order.h */                                                                              \
+    X(match_columns)                                                                               \
+    X(mark_one_way_entries)                                                                        \
+    X(key_one_way_entries)                                                                         \
+    X(place_nodes)                                                                                 \
+    X(list_triangle)                                                                               \
+    X(unpack_triangle)                                                                             \
     /* numbering.h */                                                                              \
     X(mark_foreign_indices)                                                                        \
     X(globalize_indices)                                                                           \
@@ -175,6 +195,12 @@ typedef enum hsp_loop {
     HSP_LOOPS(HSP_LOOP_CONSTANT)
 #undef HSP_LOOP_CONSTANT
 } hsp_loop;
+
+static inline bool hsp_is_chained(hsp_loop loop) {
+#define HSP_IS_LOOP(name) loop == HSP_LOOP_##name ||
+    return HSP_CHAINED_LOOPS(HSP_IS_LOOP) false;
+#undef HSP_IS_LOOP
+}
 
 typedef struct hsp_loop_call {
     hsp_loop loop;

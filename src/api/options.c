@@ -49,6 +49,18 @@ static const char *reuse_name(int index) {
     return index < HSP_COUNT(names) ? names[index] : NULL;
 }
 
+static const char *smoother_name(int index) {
+    static const char *const names[] = {
+        [HSP_SMOOTHER_POLYNOMIAL] = "polynomial", [HSP_SMOOTHER_ILU] = "ilu"};
+    return index < HSP_COUNT(names) ? names[index] : NULL;
+}
+
+static const char *elimination_order_name(int index) {
+    static const char *const names[] = {
+        [HSP_ORDER_GIVEN] = "given", [HSP_ORDER_COLOURS] = "colours"};
+    return index < HSP_COUNT(names) ? names[index] : NULL;
+}
+
 static const char *bits_name(int index) {
     static const char *const names[] = {[HSP_32_BITS] = "32", [HSP_64_BITS] = "64"};
     return index < HSP_COUNT(names) ? names[index] : NULL;
@@ -161,7 +173,8 @@ static const hsp_option all[] = {
     {"restart", HSP_SCOPE_SOLVER, INTEGER(restart, 1, 1000), .fallback = "30",
      .help = "The iterations of gmres and fgmres between restarts."},
     {"block-size", HSP_SCOPE_SOLVER, INTEGER(block_size, 1, 16), .fallback = "auto",
-     .help = "The rows in a node, for amg and point-block-jacobi. auto finds it from the pattern."},
+     .help = "The rows in a node, for amg, ilu and point-block-jacobi. auto finds it from the "
+             "pattern."},
     {"chebyshev-degree", HSP_SCOPE_SOLVER, INTEGER(chebyshev_degree, 1, 100), .fallback = "2",
      .help = "The products in one application of chebyshev."},
     {"chebyshev-upper", HSP_SCOPE_SOLVER, REAL(chebyshev_upper, 1e-300, 1e300), .fallback = "auto",
@@ -179,6 +192,16 @@ static const hsp_option all[] = {
      .help = "full cycles in the matrix's precision. auto cycles in f32 unless that fails."},
     {"amg-reuse", HSP_SCOPE_SOLVER, CHOICE(amg_reuse, reuse_name), .fallback = "auto",
      .help = "What new values keep of the hierarchy. auto keeps its patterns until they go stale."},
+    {"amg-smoother", HSP_SCOPE_SOLVER, CHOICE(amg_smoother, smoother_name),
+     .fallback = "polynomial",
+     .help = "The smoother of the finest level. The others have a polynomial."},
+    {"ilu-order", HSP_SCOPE_SOLVER, CHOICE(ilu_order, elimination_order_name), .fallback = "auto",
+     .help =
+         "The order of elimination. auto takes colours on a GPU if the given one is too serial."},
+    {"ilu-overlap", HSP_SCOPE_SOLVER, INTEGER(ilu_overlap, 0, 1), .fallback = "auto",
+     .help =
+         "The layers of other ranks' rows that a rank factorises with its own. auto is 0 if the "
+         "matrix may be definite, and else 1."},
     {"history", HSP_SCOPE_SOLVER, CHOICE(history, switch_name), .fallback = "off",
      .help = "Keep the residual norm of each of the first million iterations."},
     {"graphs", HSP_SCOPE_SOLVER, CHOICE(graphs, switch_name), .fallback = "on",

@@ -31,6 +31,16 @@ enum {
 };
 
 enum {
+    HSP_SMOOTHER_POLYNOMIAL,
+    HSP_SMOOTHER_ILU
+};
+
+enum {
+    HSP_ORDER_GIVEN,
+    HSP_ORDER_COLOURS
+};
+
+enum {
     HSP_32_BITS,
     HSP_64_BITS
 };
@@ -99,6 +109,9 @@ typedef struct hsp_options {
     int amg_degree;
     int amg_precision;
     int amg_reuse;
+    int amg_smoother;
+    int ilu_order;
+    int ilu_overlap;
     double rtol;
     double atol;
     double dtol;

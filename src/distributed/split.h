@@ -59,6 +59,14 @@ static inline hsp_split hsp_split_borrow(const hsp_split *split) {
     return view;
 }
 
+static inline bool hsp_ranks_hold_whole_nodes(const hsp_split *split, int size) {
+    bool whole = true;
+    for (int rank = 1; rank <= split->team->size; rank++) {
+        whole &= split->row_starts[rank] % size == 0;
+    }
+    return whole;
+}
+
 /* On the device, with a double per entry. */
 typedef struct hsp_split_values {
     const double *local;

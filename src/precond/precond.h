@@ -79,6 +79,7 @@ extern const hsp_precond_ops hsp_no_precond;
 extern const hsp_precond_ops hsp_point_block_jacobi_precond;
 extern const hsp_precond_ops hsp_chebyshev_precond;
 extern const hsp_precond_ops hsp_amg_precond;
+extern const hsp_precond_ops hsp_ilu_precond;
 extern const hsp_precond_ops hsp_lu_precond;
 
 /* No option names these. */

@@ -1,4 +1,5 @@
 /* The rules of method=auto and precond=auto. */
+#include "precond/ilu/ilu.h"
 #include "solver/method.h"
 
 enum {
@@ -61,7 +62,13 @@ static const char *describe_matrix(hsp_traits traits) {
 
 /* A callback stands for any preconditioner at all, and GMRES asks the least of one. */
 static void plan_methods(const planner *plan, const hsp_precond_ops *precond) {
-    const hsp_traits traits = plan->strategy->traits;
+    hsp_traits traits = plan->strategy->traits;
+    const char *why = describe_matrix(traits);
+    if (traits.symmetric && precond == &hsp_ilu_precond &&
+        !hsp_ilu_is_definite(plan->options, traits)) {
+        why = "the matrix is symmetric, but the preconditioner is not definite";
+        traits.symmetric = false;
+    }
     const bool unknown = precond == &hsp_callback_precond;
     const hsp_method *first = precond->direct || (unknown && !traits.symmetric)
                                   ? &hsp_gmres_method
@@ -70,8 +77,7 @@ static void plan_methods(const planner *plan, const hsp_precond_ops *precond) {
         add(plan, first, precond, 0, "the options name both");
         return;
     }
-    add(plan, first, precond, 0,
-        precond->direct ? "it refines a direct solution" : describe_matrix(traits));
+    add(plan, first, precond, 0, precond->direct ? "it refines a direct solution" : why);
     if (!traits.finite || precond->direct) {
         return;
     }

@@ -32,20 +32,20 @@ TEST(a_thousand_set_ups_take_no_more_memory_and_no_communicator) {
     close_problem(&p);
 }
 
-static hsp_status set_up_twice(const subject *s, hsp_solver **solver) {
-    HSP_TRY(hsp_solver_create(s->matrix, "precond=amg", solver));
+static hsp_status set_up_twice(const subject *s, const char *options, hsp_solver **solver) {
+    HSP_TRY(hsp_solver_create(s->matrix, options, solver));
     HSP_TRY(hsp_matrix_set_values(s->matrix, s->sample->value + s->first_entry));
     return hsp_solver_set_up(*solver);
 }
 
 /* Returns whether the allocation that was to fail was reached. */
-static bool set_up_with_failure(const sample *a, long which) {
+static bool set_up_with_failure(const sample *a, const char *options, long which) {
     const long before = heap.bytes;
     subject s;
     hsp_solver *solver = NULL;
     assert_ok(make_subject(a, NULL, &s));
     heap.countdown = world.rank == world.ranks - 1 ? which : -1;
-    const hsp_status status = set_up_twice(&s, &solver);
+    const hsp_status status = set_up_twice(&s, options, &solver);
     int reached = heap.countdown < 0;
     heap.countdown = -1;
     MPI_Bcast(&reached, 1, MPI_INT, world.ranks - 1, MPI_COMM_WORLD);
@@ -57,11 +57,12 @@ static bool set_up_with_failure(const sample *a, long which) {
 }
 
 TEST(any_allocation_of_a_build_or_a_refresh_may_fail) {
-    static const char *const sources[] = {"upwind:6", "solid:4"};
-    for (size_t i = 0; i < sizeof sources / sizeof *sources; i++) {
-        sample a = generated_sample(sources[i]);
+    static const char *const cases[][2] = {{"upwind:6", "precond=amg amg-smoother=ilu"},
+                                           {"solid:4", "precond=amg"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        sample a = generated_sample(cases[i][0]);
         long which = 0;
-        while (set_up_with_failure(&a, which)) {
+        while (set_up_with_failure(&a, cases[i][1], which)) {
             which++;
         }
         assert_true(which > 300);

@@ -145,6 +145,7 @@ static PetscErrorCode compare(const char *source, const char *only) {
     /* The plug-in maps Jacobi to ours, unless a zero on the diagonal calls for PETSc's rule. */
     static const char *const preconds[][2] = {{"none", "none"},
                                               {"jacobi", "jacobi"},
+                                              {"ilu", "none -hsp_precond ilu -hsp_ilu_order given"},
                                               {"pbjacobi", "none -hsp_precond point-block-jacobi"}};
     Mat mat = NULL;
     PetscInt block = 1;
@@ -154,17 +155,19 @@ static PetscErrorCode compare(const char *source, const char *only) {
     for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(variants); i++) {
         const struct variant *v = &variants[i];
         const bool wanted = (symmetric || !v->needs_symmetry) && (!*only || !strcmp(only, v->ours));
-        for (int p = 0; wanted && p < (block > 1 ? 3 : 2); p++) {
+        for (int p = 0; wanted && p < (block > 1 ? 4 : 3); p++) {
+            const bool factorises = strcmp(preconds[p][0], "ilu") == 0;
+            const char *name = factorises && symmetric ? "icc" : preconds[p][0];
             /* PETSc's MINRES measures a multiple of the natural norm, under the other's name. */
             const bool misnamed = strcmp(v->theirs, KSPMINRES) == 0;
             solver theirs = {.norm = misnamed ? KSP_NORM_PRECONDITIONED : v->norm};
             solver ours = {.norm = v->norm};
             snprintf(theirs.options, sizeof theirs.options, "-ksp_type %s -pc_type %s", v->theirs,
-                     preconds[p][0]);
+                     name);
             snprintf(ours.options, sizeof ours.options,
                      "-ksp_type hsp -hsp_method %s -pc_type %s -hsp_block_size %d -hsp_restart 30",
-                     v->ours, preconds[p][1], (int)block);
-            printf("%s\t%s\t%s\t%s", source, v->ours, KSPNormTypes[v->norm], preconds[p][0]);
+                     v->ours, preconds[p][1], factorises ? 1 : (int)block);
+            printf("%s\t%s\t%s\t%s", source, v->ours, KSPNormTypes[v->norm], name);
             PetscCall(compare_pair(mat, &theirs, &ours));
             printf("\n");
             fflush(stdout);

@@ -89,21 +89,24 @@ def main():
     cases = list(read(sys.stdin))
     kinds = defaultdict(list)
     jacobi = defaultdict(dict)
+    incomplete = defaultdict(dict)
     for case in cases:
         kinds[case.method, case.norm].append(case.kind())
-        if case.precond == "jacobi":
+        counts = {"jacobi": jacobi, "ilu": incomplete, "icc": incomplete}.get(case.precond)
+        if counts is not None:
             ours = show(case.ours.once())
-            jacobi[case.source][case.method, case.norm] = f"{case.theirs.iterations} / {ours}"
+            counts[case.source][case.method, case.norm] = f"{case.theirs.iterations} / {ours}"
 
     names = ["alike", "fewer", "more", "failed"]
     table(
         ["Method", "Norm", "Cases", *map(str.capitalize, names)],
         [[*key, len(found), *map(found.count, names)] for key, found in kinds.items()],
     )
-    table(
-        ["Source", *(method for method, _ in SHOWN)],
-        [[source, *(row.get(key, "") for key in SHOWN)] for source, row in jacobi.items()],
-    )
+    for counts in jacobi, incomplete:
+        table(
+            ["Source", *(method for method, _ in SHOWN)],
+            [[source, *(row.get(key, "") for key in SHOWN)] for source, row in counts.items()],
+        )
     table(
         ["Source", "Method", "Norm", "Preconditioner", "Once", "PETSc", "HaloSparse"],
         [

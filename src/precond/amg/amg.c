@@ -28,7 +28,7 @@ static hsp_status refresh(hsp_precond *precond) {
     if (hierarchy->outdated) {
         return build(precond);
     }
-    precond->moved |= copy->rebuilds != rebuilds;
+    precond->moved |= hierarchy->moved || copy->rebuilds != rebuilds;
     return hsp_cycle_reserve_operators(hierarchy, precond->k);
 }
 

@@ -26,6 +26,7 @@ hsp_status hsp_cycle_reserve_operators(hsp_hierarchy *hierarchy, int k) {
         for (int i = 0; i < (level->coarser ? HSP_COUNT(operators) : 1); i++) {
             HSP_TRY(hsp_agree(team, hsp_operator_reserve(operators[i], &shape)));
         }
+        HSP_TRY(level->smoother.ilu ? hsp_ilu_reserve(level->smoother.ilu, k) : HSP_OK);
     }
     return HSP_OK;
 }
@@ -81,18 +82,24 @@ static void smooth(const cycle *c, const hsp_level *level, int first, const void
     }
 }
 
+static const void *find_residual(const cycle *c, const hsp_level *level, const void *b,
+                                 const void *x) {
+    hsp_product residual = product_of(c->k, x, level->vectors.residual, c->stop);
+    residual.alpha = -1;
+    residual.beta = 1;
+    residual.z = b;
+    hsp_operator_apply(level->matrix, residual);
+    return residual.y;
+}
+
 static void solve_level(cycle *c, hsp_level *level, const void *b, void *x);
 
 /* x += P A_coarse^-1 R (b - A x) */
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the hierarchy.
 static void correct(cycle *c, hsp_level *level, const void *b, void *x) {
     const hsp_level_vectors *coarse = &level->coarser->vectors;
-    hsp_product residual = product_of(c->k, x, level->vectors.residual, c->stop);
-    residual.alpha = -1;
-    residual.beta = 1;
-    residual.z = b;
-    hsp_operator_apply(level->matrix, residual);
-    hsp_operator_apply(&level->restrictor, product_of(c->k, residual.y, coarse->b, c->stop));
+    const void *residual = find_residual(c, level, b, x);
+    hsp_operator_apply(&level->restrictor, product_of(c->k, residual, coarse->b, c->stop));
     charge(c, level);
     solve_level(c, level->coarser, coarse->b, coarse->x);
     hsp_product correction = product_of(c->k, coarse->x, x, c->stop);
@@ -110,6 +117,15 @@ static void solve_level(cycle *c, hsp_level *level, const void *b, void *x) {
         HSP_FOR(c->device, apply_inverse, (int64_t)rows * c->k,
                 .single = c->hierarchy->precision == HSP_F32, .k = c->k, .size = rows,
                 .inverse = level->inverse, .b = b, .x = x, .stop = c->stop);
+    } else if (level->smoother.ilu != NULL) {
+        hsp_ilu_call sweep = {c->k, b, x, level->smoother.weights[0] + HSP_WEIGHT, .stop = c->stop};
+        hsp_ilu_queue(level->smoother.ilu, sweep);
+        if (level->coarser != NULL) {
+            correct(c, level, b, x);
+        }
+        sweep.r = find_residual(c, level, b, x);
+        sweep.adds = true;
+        hsp_ilu_queue(level->smoother.ilu, sweep);
     } else {
         void *iterates[2] = {level->vectors.iterate, x};
         hsp_operator_queue_step(

@@ -25,6 +25,9 @@ void hsp_hierarchy_release(hsp_hierarchy *hierarchy) {
     while (hierarchy->finest != NULL) {
         hsp_level *level = hierarchy->finest;
         hierarchy->finest = level->coarser;
+        if (level->smoother.ilu != NULL) {
+            hsp_ilu_release(level->smoother.ilu);
+        }
         hsp_operator_release(&level->own);
         hsp_operator_release(&level->prolongator);
         hsp_operator_release(&level->restrictor);
@@ -189,7 +192,7 @@ hsp_status hsp_hierarchy_build(hsp_hierarchy *hierarchy) {
 }
 
 hsp_status hsp_hierarchy_refresh(hsp_hierarchy *hierarchy) {
-    hierarchy->building = false;
+    hierarchy->building = hierarchy->moved = false;
     hierarchy->refreshes++;
     hierarchy->clock = hsp_clock();
     return visit_levels(hierarchy);

@@ -13,7 +13,7 @@
 
 #include "distributed/shard.h"
 #include "kernels/loops/amg/links.h"
-#include "operator/operator.h"
+#include "precond/ilu/ilu.h"
 
 enum {
     HSP_INVERTED_ROWS = 160, /* the most on a level that is inverted */
@@ -22,6 +22,7 @@ enum {
 
 /* Sweeps of x += weight D (b - A x), each with a weight of its own. */
 typedef struct hsp_smoother {
+    hsp_ilu *ilu; /* unless NULL, its M^-1 takes the place of D */
     int degree;   /* the number of sweeps */
     bool by_sums; /* D is the inverse of the rows' absolute sums, and not of the diagonal */
     double bound; /* on the eigenvalues of A over its diagonal */
@@ -124,6 +125,7 @@ typedef struct hsp_hierarchy {
     bool needs_f64; /* a solve has failed without */
     bool building;  /* and not refreshing */
     bool outdated;  /* it must be built again */
+    bool moved;     /* the last set-up has moved a smoother's arrays */
 
     int builds;
     int refreshes;     /* since the last build */
@@ -184,6 +186,8 @@ hsp_status hsp_survey_level(hsp_visit *visit);
 hsp_status hsp_probe_symmetry(hsp_visit *visit, bool *symmetric);
 /* From below, of the level's matrix over its diagonal. The matrix must be symmetric. */
 hsp_status hsp_estimate_largest_eigenvalue(hsp_visit *visit, double *estimate);
+/* Roughly, of the level's matrix over the factors of its smoother. */
+hsp_status hsp_estimate_spectral_radius(hsp_visit *visit, double *estimate);
 
 /* ---- smoother.c ---- */
 

@@ -30,7 +30,9 @@ static cJSON *describe_level(const hsp_hierarchy *hierarchy, const hsp_level *le
         cJSON_AddStringToObject(object, "format", level->matrix->local.block->format->name);
         cJSON_AddNumberToObject(object, "cycled_entries", (double)level->cycled_entries);
         cJSON_AddStringToObject(object, "smoother",
-                                level->smoother.by_sums ? "jacobi" : "chebyshev");
+                                level->smoother.ilu       ? "ilu"
+                                : level->smoother.by_sums ? "jacobi"
+                                                          : "chebyshev");
         cJSON_AddNumberToObject(object, "degree", level->smoother.degree);
         cJSON_AddNumberToObject(object, "eigenvalue_bound", level->smoother.bound);
     }
@@ -61,6 +63,9 @@ void hsp_hierarchy_report(const hsp_hierarchy *hierarchy, cJSON *report) {
     cJSON_AddStringToObject(object, "modes_from", unknowns->modes_from);
     cJSON_AddNumberToObject(object, "builds", hierarchy->builds);
     cJSON_AddNumberToObject(object, "refreshes", hierarchy->refreshes);
+    if (hierarchy->finest->smoother.ilu != NULL) {
+        hsp_ilu_report(hierarchy->finest->smoother.ilu, report);
+    }
     cJSON *stages = cJSON_AddObjectToObject(object, "setup_seconds");
     for (int stage = 0; stage < HSP_AMG_STAGES; stage++) {
         cJSON_AddNumberToObject(stages, stage_names[stage], hierarchy->stage_seconds[stage]);

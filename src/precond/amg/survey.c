@@ -1,11 +1,13 @@
 /* Measuring a level's matrix: its rows, its symmetry and its largest eigenvalue. */
+#include "kernels/steps/driver.h"
 #include "kernels/steps/sweep.h"
 #include "precond/amg/hierarchy.h"
 
 enum {
     HUB_FACTOR = 8, /* a hub has so many times the mean number of links */
     SHORTEST_HUB = 64,
-    LANCZOS_STEPS = 10
+    LANCZOS_STEPS = 10,
+    POWER_STEPS = 10
 };
 
 static void count_level(hsp_level *level, const hsp_team *team) {
@@ -164,5 +166,30 @@ hsp_status hsp_estimate_largest_eigenvalue(hsp_visit *visit, double *estimate) {
         form = apply_form(&p, next, next);
     }
     *estimate = largest_eigenvalue(&t, fmin(hsp_value_of(visit->survey.gershgorin), 1e9));
+    return HSP_OK;
+}
+
+/* The power method. */
+hsp_status hsp_estimate_spectral_radius(hsp_visit *visit, double *estimate) {
+    hsp_ilu *ilu = visit->level->smoother.ilu;
+    HSP_SCRATCH_POOL(scratch, visit->scratch.device);
+    probe p;
+    HSP_TRY(start_probe(visit, visit->level->matrix, &scratch, &p));
+    HSP_TRY(hsp_ilu_reserve(ilu, 1));
+    void *v = p.vectors[0];
+    double length = 1;
+    for (int step = 0; step < POWER_STEPS && length > 0; step++) {
+        hsp_operator_apply(p.matrix, (hsp_product){.alpha = 1 / length,
+                                                   .x = v,
+                                                   .y = p.vectors[1],
+                                                   .k = 1,
+                                                   .x_stride = 1,
+                                                   .y_stride = 1});
+        hsp_ilu_queue(ilu, (hsp_ilu_call){.k = 1, .r = p.vectors[1], .z = v});
+        hsp_operator_queue_step(
+            p.matrix, (hsp_step_call){HSP_STEP_ON(square, .x = v), .k = 1, .new_sums = p.sum});
+        length = sqrt(read_sum(&p));
+    }
+    *estimate = length;
     return HSP_OK;
 }

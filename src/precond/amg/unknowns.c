@@ -2,14 +2,6 @@
 #include "kernels/loops/amg/tentative.h"
 #include "precond/amg/hierarchy.h"
 
-static bool ranks_hold_whole_nodes(const hsp_split *split, int size) {
-    bool whole = true;
-    for (int rank = 1; rank <= split->team->size; rank++) {
-        whole &= split->row_starts[rank] % size == 0;
-    }
-    return whole;
-}
-
 static hsp_status choose_nodes(const hsp_hierarchy *hierarchy, hsp_unknowns *unknowns) {
     const hsp_operator *matrix = hierarchy->matrix;
     if (hierarchy->options->block_size != HSP_AUTO) {
@@ -22,7 +14,7 @@ static hsp_status choose_nodes(const hsp_hierarchy *hierarchy, hsp_unknowns *unk
         HSP_TRY(hsp_operator_find_node_size(matrix, &unknowns->node_size));
         unknowns->nodes_from = "the pattern";
     }
-    if (!ranks_hold_whole_nodes(&matrix->split, unknowns->node_size)) {
+    if (!hsp_ranks_hold_whole_nodes(&matrix->split, unknowns->node_size)) {
         unknowns->node_size = 1;
         unknowns->nodes_from = "ranks that divide larger nodes";
     }
