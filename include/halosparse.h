@@ -86,6 +86,12 @@ int hsp_gpu_count(void);
  * one, and every later call leaves the thread's GPU as it was. A thread that has none yet is given
  * the context's, so that its own cudaMalloc fits. */
 hsp_status hsp_context_create(MPI_Comm comm, const char *options, hsp_context **context);
+
+/* The same for a communicator's Fortran handle, which any language can pass. */
+hsp_status hsp_context_create_fortran(MPI_Fint comm, const char *options, hsp_context **context);
+
+/* The ordinal of this rank's GPU, or -1 if its device is none. */
+int hsp_context_gpu(const hsp_context *context);
 /* Collective. */
 void hsp_context_destroy(hsp_context *context);
 /* Orders all later work on a cudaStream_t of the caller's, after the work queued so far. Until
@@ -234,6 +240,9 @@ void hsp_matrix_destroy(hsp_matrix *matrix);
 hsp_status hsp_matrix_survey(hsp_rows *rows, const char *options, const char **json);
 /* Collective. */
 hsp_status hsp_matrix_report(hsp_matrix *matrix, const char **json);
+int64_t hsp_matrix_global_size(const hsp_matrix *matrix, hsp_axis axis);
+int64_t hsp_matrix_local_size(const hsp_matrix *matrix, hsp_axis axis);
+
 /* The bytes of one element of the matrix's vectors: double for f64, float for f32, and IEEE half
  * precision for f16. */
 size_t hsp_matrix_element_size(const hsp_matrix *matrix);
@@ -297,6 +306,10 @@ hsp_status hsp_solve(hsp_solver *solver, const void *b, void *x);
 hsp_status hsp_solve_many(hsp_solver *solver, hsp_layout layout, int k, const void *b, int64_t ldb,
                           void *x, int64_t ldx);
 
+/* Ends the solve that is running within a few iterations, as "interrupted" and with its best x. Any
+ * thread or signal handler may call it. It does nothing on several ranks, or between solves. */
+void hsp_solver_interrupt(hsp_solver *solver);
+
 typedef enum hsp_location {
     HSP_ON_HOST = 0,
     HSP_ON_DEVICE = 1
@@ -317,7 +330,7 @@ hsp_status hsp_solver_set_monitor(hsp_solver *solver, hsp_monitor *monitor, void
 
 /* Of the last solve: its iterations, its true residual relative to |b| in the 2-norm, and why it
  * stopped, as "converged", "iteration-limit", "stagnated", "diverged", "breakdown", "indefinite",
- * "singular" or "not-finite". Of several columns, each tells the worst. */
+ * "singular", "not-finite" or "interrupted". Of several columns, each tells the worst. */
 int64_t hsp_solver_iterations(const hsp_solver *solver);
 double hsp_solver_residual(const hsp_solver *solver);
 const char *hsp_solver_reason(const hsp_solver *solver);

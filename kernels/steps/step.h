@@ -74,10 +74,11 @@ typedef enum hsp_reason {
     HSP_BREAKDOWN,
     HSP_INDEFINITE,
     HSP_NOT_FINITE,
-    HSP_PAUSED,   /* the method needs other work than is queued, and will go on */
-    HSP_STALLED,  /* progress has ended, and not for lack of digits */
-    HSP_TOO_SLOW, /* for the patience that it was given */
-    HSP_SINGULAR  /* from a method, only a suspicion: it has met a vector that A nearly annuls */
+    HSP_PAUSED,      /* the method needs other work than is queued, and will go on */
+    HSP_STALLED,     /* progress has ended, and not for lack of digits */
+    HSP_TOO_SLOW,    /* for the patience that it was given */
+    HSP_INTERRUPTED, /* never from a method, which takes that for its iteration limit */
+    HSP_SINGULAR     /* from a method, only a suspicion: it has met a vector that A nearly annuls */
 } hsp_reason;
 
 typedef enum hsp_norm {

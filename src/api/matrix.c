@@ -147,6 +147,18 @@ void hsp_matrix_destroy(hsp_matrix *matrix) {
     hsp_arena_release(&matrix->arena);
 }
 
+int64_t hsp_matrix_global_size(const hsp_matrix *matrix, hsp_axis axis) {
+    return matrix == NULL          ? 0
+           : axis == HSP_AXIS_ROWS ? matrix->op.split.global_rows
+                                   : matrix->op.split.global_columns;
+}
+
+int64_t hsp_matrix_local_size(const hsp_matrix *matrix, hsp_axis axis) {
+    return matrix == NULL          ? 0
+           : axis == HSP_AXIS_ROWS ? matrix->op.split.local.rows
+                                   : matrix->op.split.local.width;
+}
+
 size_t hsp_matrix_element_size(const hsp_matrix *matrix) {
     return matrix ? hsp_operator_element_size(&matrix->op) : 0;
 }

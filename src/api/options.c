@@ -216,6 +216,12 @@ hsp_status hsp_context_create(MPI_Comm comm, const char *options, hsp_context **
     return hsp_context_open(comm, &table, options, context);
 }
 
+/* MPI converts no handle outside its lifetime. */
+hsp_status hsp_context_create_fortran(MPI_Fint comm, const char *options, hsp_context **context) {
+    return hsp_context_create(hsp_mpi_is_running() ? MPI_Comm_f2c(comm) : MPI_COMM_NULL, options,
+                              context);
+}
+
 hsp_status hsp_options_check(const char *options) {
     hsp_options parsed = {.table = &table};
     return hsp_options_parse(&parsed, HSP_SCOPE_CONTEXT, options);

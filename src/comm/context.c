@@ -73,14 +73,18 @@ static hsp_status open_on_nodes(hsp_context *context, const char *options) {
     return status;
 }
 
-hsp_status hsp_context_open(MPI_Comm comm, const struct hsp_option_table *table,
-                            const char *options, hsp_context **context) {
-    *context = NULL;
+bool hsp_mpi_is_running(void) {
     int started;
     int ended;
     MPI_Initialized(&started);
     MPI_Finalized(&ended);
-    if (!started || ended || comm == MPI_COMM_NULL) {
+    return started && !ended;
+}
+
+hsp_status hsp_context_open(MPI_Comm comm, const struct hsp_option_table *table,
+                            const char *options, hsp_context **context) {
+    *context = NULL;
+    if (!hsp_mpi_is_running() || comm == MPI_COMM_NULL) {
         return hsp_fail(HSP_ERROR_INPUT, "a context needs a communicator, after MPI_Init");
     }
     hsp_team team;
@@ -123,6 +127,10 @@ void hsp_context_destroy(hsp_context *context) {
     }
     hsp_team_close(&context->team);
     hsp_arena_release(&context->arena);
+}
+
+int hsp_context_gpu(const hsp_context *context) {
+    return context != NULL && context->device->ops->gpu != NULL ? context->device->ordinal : -1;
 }
 
 hsp_status hsp_context_report(hsp_context *context, const char **json) {

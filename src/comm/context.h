@@ -32,6 +32,8 @@ static inline hsp_context *hsp_context_retain(hsp_context *context) {
     return context;
 }
 
+bool hsp_mpi_is_running(void);
+
 /* Keeps this thread's failure for the next hsp_context_wait, unless one is kept already. */
 void hsp_context_postpone(hsp_context *context, hsp_status status);
 

@@ -137,8 +137,8 @@ void hsp_begin_attempts(hsp_solver *solver) {
  * the rounding floor, or remove the stray part of b. */
 static bool could_do_better(const hsp_outcome *outcome) {
     return outcome->reason != HSP_CONVERGED && outcome->reason != HSP_ITERATION_LIMIT &&
-           !outcome->at_floor && outcome->stray < outcome->residual / 2 &&
-           isfinite(outcome->residual);
+           outcome->reason != HSP_INTERRUPTED && !outcome->at_floor &&
+           outcome->stray < outcome->residual / 2 && isfinite(outcome->residual);
 }
 
 /* If nothing stronger can be set up, the solver returns to what it had, and gives that all the time

@@ -87,6 +87,15 @@ static bool goes_on(hsp_solver *solver, int turn) {
     return false;
 }
 
+/* The method then stops by itself, and so leaves a sound iterate. */
+static void queue_end(const hsp_solver *solver) {
+    const hsp_workspace *work = &solver->work;
+    hsp_scalars *scalars = work->scalars + (ptrdiff_t)work->current * work->k;
+    for (int column = 0; column < work->k; column++) {
+        solver->device->ops->clear(solver->device, &scalars[column].limit, sizeof scalars->limit);
+    }
+}
+
 /* Runs at most `budget` iterations from a position in the period. NULL if the machine failed. */
 static const hsp_scalars *run_chunks(hsp_solver *solver, int position, int32_t budget) {
     hsp_workspace *work = &solver->work;
@@ -95,6 +104,9 @@ static const hsp_scalars *run_chunks(hsp_solver *solver, int position, int32_t b
     work->phase = HSP_ITERATING;
     for (bool going = true; going && budget > 0;) {
         const int length = HSP_MIN(runs_ahead(solver) ? work->period - position : 1, budget);
+        if (solver->interrupted) {
+            queue_end(solver);
+        }
         queue_chunk(solver, position, length);
         position = (position + length) % work->period;
         budget -= length;
@@ -113,7 +125,7 @@ const hsp_scalars *hsp_solver_iterate(hsp_solver *solver, int32_t budget) {
     if (last != NULL && last->reason == HSP_PAUSED) {
         hsp_operator_discard_recording(solver->matrix, &work->chunk);
         work->warm = false;
-        budget = last->limit - last->iteration;
+        budget = solver->options.max_iterations - last->iteration;
         last = run_chunks(solver, solver->method->resume(solver, last), budget);
     }
     work->phase = HSP_FINISHING;

@@ -16,6 +16,7 @@ const char *hsp_reason_name(hsp_reason reason) {
         [HSP_INDEFINITE] = "indefinite",
         [HSP_NOT_FINITE] = "not-finite",
         [HSP_SINGULAR] = "singular",
+        [HSP_INTERRUPTED] = "interrupted",
     };
     return names[reason];
 }
@@ -123,7 +124,9 @@ static void explain_attempts(const hsp_solver *solver, const hsp_outcome *outcom
 }
 
 static void explain_cause(const hsp_solver *solver, const hsp_outcome *outcome) {
-    if (outcome->reason == HSP_STAGNATED && outcome->at_floor) {
+    if (outcome->reason == HSP_INTERRUPTED) {
+        hsp_set_message("it was interrupted");
+    } else if (outcome->reason == HSP_STAGNATED && outcome->at_floor) {
         explain_floor(solver, outcome);
     } else if (outcome->reason == HSP_SINGULAR) {
         explain_singular(solver, outcome);

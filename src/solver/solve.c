@@ -144,6 +144,7 @@ static hsp_status solve_batches(hsp_solver *solver, const hsp_operand *b, const 
 hsp_status hsp_solve_many(hsp_solver *solver, hsp_layout layout, int k, const void *b, int64_t ldb,
                           void *x, int64_t ldx) {
     HSP_ENTER(solver);
+    solver->interrupted = false;
     hsp_operator *matrix = solver->matrix;
     const int32_t rows = matrix->split.local.rows;
     const hsp_operand all_b = {
@@ -162,6 +163,13 @@ hsp_status hsp_solve_many(hsp_solver *solver, hsp_layout layout, int k, const vo
 hsp_status hsp_solve(hsp_solver *solver, const void *b, void *x) {
     HSP_REQUIRE(solver);
     return hsp_solve_many(solver, HSP_ROW_MAJOR, 1, b, 1, x, 1);
+}
+
+/* Ranks would see it at different iterations, and fall out of step. */
+void hsp_solver_interrupt(hsp_solver *solver) {
+    if (solver != NULL && solver->matrix->context->team.size == 1) {
+        solver->interrupted = true;
+    }
 }
 
 hsp_status hsp_solver_precondition(hsp_solver *solver, const void *r, void *z) {

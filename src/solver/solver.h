@@ -8,6 +8,8 @@
 
 #include "solver/strategy.h"
 
+#include <stdatomic.h>
+
 typedef enum hsp_cycle_phase {
     HSP_PREPARING,
     HSP_ITERATING,
@@ -122,6 +124,7 @@ struct hsp_solver {
     hsp_monitor *monitor;
     void *monitor_user;
     bool monitored; /* on some rank */
+    atomic_bool interrupted;
 
     hsp_arena results; /* of the last solve */
     int columns;

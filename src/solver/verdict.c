@@ -144,6 +144,9 @@ static hsp_reason reason_to_stop(const hsp_solver *solver, hsp_column *c) {
     c->lowest = fmin(c->lowest, reached);
     const hsp_reason reason = c->failure == HSP_RUNNING ? after_success(solver, c, working)
                                                         : after_failure(solver, c, working);
+    if (solver->interrupted && reason != HSP_CONVERGED) {
+        return HSP_INTERRUPTED;
+    }
     return reason == HSP_RUNNING && c->outcome->iterations >= solver->options.max_iterations
                ? HSP_ITERATION_LIMIT
                : reason;
@@ -153,7 +156,7 @@ static hsp_reason reason_to_stop(const hsp_solver *solver, hsp_column *c) {
 static hsp_reason true_cause(const hsp_solver *solver, const hsp_column *c, hsp_reason reason) {
     const hsp_check *best = &c->best;
     if (reason == HSP_RUNNING || reason == HSP_CONVERGED || reason == HSP_SINGULAR ||
-        reason == HSP_NOT_FINITE || reason == HSP_ITERATION_LIMIT) {
+        reason == HSP_NOT_FINITE || reason == HSP_ITERATION_LIMIT || reason == HSP_INTERRUPTED) {
         return reason;
     }
     if (best->stray > fmax(c->goal, 4 * best->solvable.plain)) {

@@ -203,7 +203,54 @@ TEST(the_environment_changes_neither_what_is_read_nor_what_is_pinned) {
     close_problem(&p);
 }
 
-TEST_MAIN(cmocka_unit_test(every_function_refuses_a_null_handle_and_keeps_the_first_message),
+static void interrupt_at_5(void *solver, int column, int64_t iteration, double norm) {
+    (void)column;
+    (void)norm;
+    if (iteration == 5) {
+        hsp_solver_interrupt(solver);
+    }
+}
+
+TEST(an_interrupted_solve_leaves_its_best_x_and_a_sound_solver) {
+    FOR_EACH_CHOICE(method) {
+        problem p;
+        open_problem(&p, generated_sample("poisson2d:9"), NULL,
+                     text("method=%s precond=auto", method));
+        assert_ok(hsp_solver_set_monitor(p.solver, interrupt_at_5, p.solver));
+        if (world.ranks == 1) {
+            assert_fails(solve(&p), HSP_NOT_CONVERGED, "interrupted");
+            assert_string_equal(hsp_solver_reason(p.solver), "interrupted");
+            assert_in_range(hsp_solver_iterations(p.solver), 5, 7);
+            assert_true(hsp_solver_residual(p.solver) < 0.9);
+            assert_ok(hsp_solver_set_monitor(p.solver, NULL, NULL));
+        }
+        assert_ok(solve(&p));
+        close_problem(&p);
+    }
+}
+
+TEST(a_fortran_handle_makes_a_context_and_a_matrix_tells_its_sizes) {
+    hsp_context *context;
+    assert_fails(hsp_context_create_fortran(MPI_Comm_c2f(MPI_COMM_NULL), NULL, &context),
+                 HSP_ERROR_INPUT, "communicator");
+    assert_ok(hsp_context_create_fortran(MPI_Comm_c2f(MPI_COMM_WORLD), world.options, &context));
+    assert_int_equal(hsp_context_gpu(context) >= 0, hsp_context_stream(context) != NULL);
+    sample a = {"wide", 6, .width = 12};
+    add_entry(&a, 0, 11, 1);
+    subject s;
+    assert_ok(make_subject_in(context, world.rank, world.ranks, &a, NULL, &s));
+    assert_int_equal(hsp_matrix_global_size(s.matrix, HSP_AXIS_ROWS), 6);
+    assert_int_equal(hsp_matrix_global_size(s.matrix, HSP_AXIS_COLUMNS), 12);
+    assert_int_equal(hsp_matrix_local_size(s.matrix, HSP_AXIS_ROWS), s.rows);
+    assert_int_equal(hsp_matrix_local_size(s.matrix, HSP_AXIS_COLUMNS), s.width);
+    hsp_matrix_destroy(s.matrix);
+    hsp_context_destroy(context);
+    free_sample(&a);
+}
+
+TEST_MAIN(cmocka_unit_test(an_interrupted_solve_leaves_its_best_x_and_a_sound_solver),
+          cmocka_unit_test(a_fortran_handle_makes_a_context_and_a_matrix_tells_its_sizes),
+          cmocka_unit_test(every_function_refuses_a_null_handle_and_keeps_the_first_message),
           cmocka_unit_test(a_program_that_traps_floating_point_errors_gets_the_usual_answers),
           cmocka_unit_test(operands_may_interleave_but_not_overlap),
           cmocka_unit_test(a_solve_takes_host_arrays_in_any_layout),
