@@ -8,6 +8,7 @@
 #define MATSEQAIJHSP "seqaijhsp"
 #define MATMPIAIJHSP "mpiaijhsp"
 #define KSPHSP "hsp"
+#define PCHSP "hsp"
 
 /* Makes the types above known to PETSc. Every rank calls it, after PetscInitialize. */
 PETSC_EXTERN __attribute__((visibility("default"))) PetscErrorCode hsp_petsc_register(void);

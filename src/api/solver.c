@@ -55,6 +55,8 @@ hsp_status hsp_solver_set_options(hsp_solver *solver, const char *options) {
     }
     if (!hsp_precond_options_match(&solver->options, &fresh)) {
         hsp_precond_release(&solver->precond);
+    } else if (fresh.amg_reuse != solver->options.amg_reuse) {
+        solver->precond.version = -1;
     }
     if (fresh.method != solver->options.method || fresh.norm != solver->options.norm ||
         fresh.find_null_space != solver->options.find_null_space) {

@@ -1,7 +1,7 @@
 # PETSc derives the name of the entry point from that of the file, so the file carries no version.
 add_library(hsp_petsc SHARED
-    changes.c csr.c ksp.c ksp_callbacks.c ksp_configure.c ksp_solve.c mat.c mat_product.c mirror.c
-    operand.c options.c register.c report.c shared_context.c)
+    changes.c csr.c hints.c ksp.c ksp_callbacks.c ksp_configure.c ksp_solve.c mat.c mat_product.c
+    mirror.c operand.c options.c pc.c register.c report.c shared_context.c)
 add_library(HaloSparse::petsc ALIAS hsp_petsc)
 set_target_properties(hsp_petsc PROPERTIES EXPORT_NAME petsc)
 target_include_directories(hsp_petsc PRIVATE ..)

@@ -20,23 +20,31 @@ typedef struct blocks {
     PetscInt width;
     PetscInt first_column;
     int64_t entries;
+    bool blocked; /* as BAIJ or SBAIJ, whose arrays we do not read */
 } blocks;
 
 static PetscErrorCode find_blocks(Mat mat, blocks *self) {
     PetscBool sequential;
     PetscBool parallel;
+    PetscBool blocked;
+    PetscBool parallel_blocks;
     PetscBool assembled;
     MatType type;
     PetscCall(MatGetType(mat, &type));
     PetscCall(PetscObjectBaseTypeCompare((PetscObject)mat, MATSEQAIJ, &sequential));
     PetscCall(PetscObjectBaseTypeCompare((PetscObject)mat, MATMPIAIJ, &parallel));
     PetscCall(MatAssembled(mat, &assembled));
-    PetscCheck((sequential || parallel) && assembled, COMM_OF(mat), PETSC_ERR_SUP,
-               "HaloSparse needs an assembled AIJ matrix, and this is %s %s",
+    PetscCall(PetscObjectBaseTypeCompare((PetscObject)mat, MATMPIBAIJ, &parallel_blocks));
+    PetscCall(PetscObjectBaseTypeCompareAny((PetscObject)mat, &blocked, MATSEQBAIJ, MATMPIBAIJ,
+                                            MATSEQSBAIJ, MATMPISBAIJ, ""));
+    PetscCheck((sequential || parallel || blocked) && assembled, COMM_OF(mat), PETSC_ERR_SUP,
+               "HaloSparse needs an assembled AIJ, BAIJ or SBAIJ matrix, and this is %s %s",
                assembled ? "a" : "an unassembled", type ? type : "matrix");
-    *self = (blocks){.local.mat = mat};
+    *self = (blocks){.local.mat = mat, .blocked = blocked};
     if (parallel) {
         PetscCall(MatMPIAIJGetSeqAIJ(mat, &self->local.mat, &self->remote.mat, &self->ghosts));
+    } else if (parallel_blocks) {
+        PetscCall(MatMPIBAIJGetSeqBAIJ(mat, &self->local.mat, &self->remote.mat, NULL));
     }
     PetscCall(MatGetLocalSize(mat, &self->rows, &self->width));
     PetscCall(MatGetOwnershipRangeColumn(mat, &self->first_column, NULL));
@@ -74,6 +82,14 @@ PetscErrorCode csr_watch(Mat mat) {
         PetscCall(announce_silent_changes(parts[i]));
     }
     return PETSC_SUCCESS;
+}
+
+PetscErrorCode csr_as_aij(Mat mat, Mat *aij) {
+    blocks self;
+    PetscCall(find_blocks(mat, &self));
+    *aij = mat;
+    return self.blocked ? MatConvert(mat, MATAIJ, MAT_INITIAL_MATRIX, aij)
+                        : PetscObjectReference((PetscObject)mat);
 }
 
 static PetscErrorCode open_block(block *self) {

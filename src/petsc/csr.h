@@ -1,4 +1,4 @@
-/* Reading an AIJ matrix. Entries come row by row, with ascending global columns. */
+/* Reading an assembled matrix. Entries come row by row, with ascending global columns. */
 #ifndef HSP_PETSC_CSR_H
 #define HSP_PETSC_CSR_H
 
@@ -15,7 +15,9 @@ typedef struct stamp {
 PetscErrorCode csr_stamp(Mat mat, stamp *now);
 /* From now on, each call of PETSc's that changes the matrix or its blocks moves the stamp. */
 PetscErrorCode csr_watch(Mat mat);
-/* All are collective. */
+/* All are collective. The first gives what the others take: the matrix itself, or the entries of a
+ * BAIJ or SBAIJ one. The caller destroys that. */
+PetscErrorCode csr_as_aij(Mat mat, Mat *aij);
 PetscErrorCode csr_to_matrix(Mat mat, hsp_context *context, const char *options,
                              hsp_matrix **matrix);
 PetscErrorCode csr_to_rows(Mat mat, bool transposed, hsp_context *context, hsp_rows **rows);

@@ -88,6 +88,7 @@ static PetscErrorCode set_up(KSP ksp) {
     mirror *unused;
     PetscCall(KSPGetOperators(ksp, &mat, NULL));
     PetscCall(MatAssembled(mat, &assembled));
+    PetscCall(pc_defer_set_up(ksp->pc));
     return assembled ? krylov_mirror(ksp, &unused) : PETSC_SUCCESS;
 }
 
@@ -103,7 +104,7 @@ static PetscErrorCode view(KSP ksp, PetscViewer viewer) {
     PetscCall(report_view(json, "method", viewer));
     PetscCall(self->called_back
                   ? PetscViewerASCIIPrintf(viewer, "  HaloSparse precond: PETSc's, called back\n")
-                  : report_view(json, "precond", viewer));
+                  : precond_view(self->solver, viewer));
     if (self->partition_options[0] != '\0') {
         PetscCall(PetscViewerASCIIPrintf(viewer, "  HaloSparse partition: %s\n",
                                          self->partition_options));

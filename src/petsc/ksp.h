@@ -3,7 +3,7 @@
 #define HSP_PETSC_KSP_H
 
 #include "petsc/operand.h"
-#include "petsc/options.h"
+#include "petsc/pc.h"
 
 #include <petsc/private/kspimpl.h>
 
@@ -28,14 +28,14 @@ typedef struct krylov {
 PetscErrorCode krylov_release(KSP ksp);
 PetscErrorCode krylov_mirror(KSP ksp, mirror **found);
 
-/* The library's preconditioner that equals the PC, or NULL if the PC must be called back. */
-PetscErrorCode krylov_precond(KSP ksp, mirror *owner, const char **precond);
+/* The library's preconditioner that equals the PC. It has no name if the PC must be called back. */
+PetscErrorCode krylov_precond(KSP ksp, mirror *owner, pc_recipe *recipe);
 /* Whether the default test measures rtol against the first residual rather than b. */
 bool krylov_follows_guess(KSP ksp);
 /* Whether the caller wants max_it iterations and no test. */
 bool krylov_only_counts(KSP ksp);
 /* Makes the solver, or brings it into line with the KSP's settings. */
-PetscErrorCode krylov_configure(KSP ksp, const mirror *owner, const char *precond);
+PetscErrorCode krylov_configure(KSP ksp, const mirror *owner, const pc_recipe *recipe);
 
 hsp_preconditioner krylov_apply_pc;
 hsp_monitor krylov_monitor;

@@ -1,7 +1,9 @@
 /* From the settings of a KSP and its PC to the options of a solver. */
+#include "petsc/hints.h"
 #include "petsc/ksp.h"
 
 #include <locale.h>
+#include <petsc/private/matimpl.h>
 
 static const KSPConvergedDefaultCtx *default_test(KSP ksp) {
     return ksp->converged == KSPConvergedDefault ? ksp->cnvP : NULL;
@@ -27,7 +29,6 @@ static PetscErrorCode refuse_what_cannot_be_honoured(KSP ksp) {
     } wishes[] = {
         {default_test(ksp) == NULL && ksp->converged != KSPConvergedSkip,
          "a convergence test of the caller's"},
-        {ksp->calc_sings || ksp->calc_ritz, "estimates of eigenvalues or singular values"},
         {ksp->chknorm >= 0, "-ksp_check_norm_iteration"},
         {ksp->lagnorm, "-ksp_lag_norm"},
         {scaled, "PCSetDiagonalScale"},
@@ -68,20 +69,16 @@ static PetscErrorCode is_our_jacobi(PC pc, mirror *owner, bool *same) {
     return PETSC_SUCCESS;
 }
 
-PetscErrorCode krylov_precond(KSP ksp, mirror *owner, const char **precond) {
+/* For a PC of one of PETSc's types. */
+static PetscErrorCode match_pc(KSP ksp, mirror *owner, bool singular, const char **precond) {
     const krylov *self = ksp->data;
-    Mat mat;
-    MatNullSpace null_space;
     PetscBool none;
     PetscBool jacobi;
-    PetscCall(KSPGetOperators(ksp, &mat, NULL));
-    PetscCall(ksp->transpose_solve ? MatGetTransposeNullSpace(mat, &null_space)
-                                   : MatGetNullSpace(mat, &null_space));
     PetscCall(PetscObjectTypeCompare((PetscObject)ksp->pc, PCNONE, &none));
     PetscCall(PetscObjectTypeCompare((PetscObject)ksp->pc, PCJACOBI, &jacobi));
     if (self->precond[0] != '\0') {
-        PetscCheck(none && null_space == NULL, COMM_OF(ksp), PETSC_ERR_ARG_INCOMP,
-                   "-hsp_precond needs -pc_type none, and a matrix with no null space");
+        PetscCheck(none && !singular && !krylov_follows_guess(ksp), COMM_OF(ksp),
+                   PETSC_ERR_ARG_INCOMP, "-hsp_precond needs -pc_type hsp");
         *precond = self->precond;
         return PETSC_SUCCESS;
     }
@@ -90,8 +87,27 @@ PetscErrorCode krylov_precond(KSP ksp, mirror *owner, const char **precond) {
         PetscCall(is_our_jacobi(ksp->pc, owner, &same));
     }
     /* PETSc removes a null space as a part of applying the PC. */
-    *precond = null_space ? NULL : none ? "none" : same ? "jacobi" : NULL;
+    *precond = singular ? NULL : none ? "none" : same ? "jacobi" : NULL;
     return PETSC_SUCCESS;
+}
+
+/* The library cannot take a null space that is only a function, and PETSc must apply the PC to
+ * measure a first residual. */
+PetscErrorCode krylov_precond(KSP ksp, mirror *owner, pc_recipe *recipe) {
+    Mat mat;
+    MatNullSpace null_space;
+    PetscBool ours;
+    PetscCall(KSPGetOperators(ksp, &mat, NULL));
+    PetscCall(null_space_of(mat, ksp->transpose_solve, &null_space));
+    PetscCall(PetscObjectTypeCompare((PetscObject)ksp->pc, PCHSP, &ours));
+    recipe->precond = NULL;
+    recipe->options[0] = '\0';
+    if (!ours) {
+        PetscCall(match_pc(ksp, owner, null_space != NULL, &recipe->precond));
+    } else if (!(null_space && null_space->remove) && !krylov_follows_guess(ksp)) {
+        PetscCall(pc_lend(ksp->pc, owner, recipe));
+    }
+    return give_null_space(owner, recipe->precond ? null_space : NULL);
 }
 
 /* The KSP's norm of ksp->work[0], as KSPConvergedDefault takes it. */
@@ -109,8 +125,6 @@ static PetscErrorCode measure(KSP ksp, PetscReal *norm) {
 
 /* The library measures rtol against b, so a goal relative to anything else becomes an atol. */
 static PetscErrorCode goal_from_guess(KSP ksp, PetscReal *goal) {
-    PetscCheck(((krylov *)ksp->data)->precond[0] == '\0', COMM_OF(ksp), PETSC_ERR_SUP,
-               "-hsp_precond cannot honour a tolerance relative to the initial residual");
     Mat mat;
     PetscReal first;
     PetscReal rhs = 0;
@@ -136,8 +150,8 @@ static const char *norm_name(KSP ksp) {
 }
 
 /* All are pinned, so that HSP_OPTIONS cannot change what PETSc was told. A fixed count makes the
- * solve a smoother, whose result is its last iterate, and null spaces are PETSc's to handle. */
-static PetscErrorCode write_options(KSP ksp, const char *precond, char *text, size_t size) {
+ * solve a smoother, whose result is its last iterate, and null spaces are the program's to name. */
+static PetscErrorCode write_options(KSP ksp, const pc_recipe *recipe, char *text, size_t size) {
     const krylov *self = ksp->data;
     PetscReal rtol = ksp->rtol;
     PetscReal atol = ksp->abstol;
@@ -153,26 +167,28 @@ static PetscErrorCode write_options(KSP ksp, const char *precond, char *text, si
     locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
     PetscCheck(plain != (locale_t)0, PETSC_COMM_SELF, PETSC_ERR_MEM, "HaloSparse: out of memory");
     locale_t callers = uselocale(plain);
-    snprintf(
-        text, size,
-        "%s method:=%s precond:=%s norm:=%s guess=%s history:=on keep:=last find-null-space:=off "
-        "rtol:=%.17g atol:=%.17g dtol:=%.17g max-iterations:=%d",
-        self->solver_options, self->method, precond ? precond : "none", norm_name(ksp),
-        ksp->guess_zero ? "zero" : "given", rtol, fmin(atol, 1e308), fmin(dtol, 1e100),
-        (int)PetscMin(ksp->max_it, 2000000000));
+    snprintf(text, size,
+             "%s %s method:=%s precond:=%s norm:=%s guess=%s history:=on keep:=last "
+             "find-null-space:=off "
+             "rtol:=%.17g atol:=%.17g dtol:=%.17g max-iterations:=%d",
+             self->solver_options, recipe->options, self->method,
+             recipe->precond ? recipe->precond : "none", norm_name(ksp),
+             ksp->guess_zero ? "zero" : "given", rtol, fmin(atol, 1e308), fmin(dtol, 1e100),
+             (int)PetscMin(ksp->max_it, 2000000000));
     uselocale(callers);
     freelocale(plain);
     return PETSC_SUCCESS;
 }
 
-PetscErrorCode krylov_configure(KSP ksp, const mirror *owner, const char *precond) {
+PetscErrorCode krylov_configure(KSP ksp, const mirror *owner, const pc_recipe *recipe) {
     krylov *self = ksp->data;
+    const char *precond = recipe->precond;
     PetscCall(refuse_what_cannot_be_honoured(ksp));
     if (ksp->nwork < 2 && (precond == NULL || krylov_follows_guess(ksp))) {
         PetscCall(KSPSetWorkVecs(ksp, 2));
     }
-    char options[OPTIONS_SIZE + 384];
-    PetscCall(write_options(ksp, precond, options, sizeof options));
+    char options[OPTIONS_SIZE + sizeof recipe->options + 384];
+    PetscCall(write_options(ksp, recipe, options, sizeof options));
     if (self->matrix == owner->matrix) {
         LIBRARY_CALL(COMM_OF(ksp), hsp_solver_set_options(self->solver, options));
     } else {

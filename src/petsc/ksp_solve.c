@@ -1,4 +1,5 @@
 /* KSPSolve and KSPMatSolve, and their outcome in PETSc's terms. */
+#include "petsc/hints.h"
 #include "petsc/ksp.h"
 
 /* The history of the column that ended highest stands for all. */
@@ -100,10 +101,10 @@ static PetscErrorCode run(KSP ksp, const mirror *owner, PetscObject b, PetscObje
 
 PetscErrorCode krylov_solve(KSP ksp) {
     mirror *owner;
-    const char *precond;
+    pc_recipe recipe;
     PetscCall(krylov_mirror(ksp, &owner));
-    PetscCall(krylov_precond(ksp, owner, &precond));
-    PetscCall(krylov_configure(ksp, owner, precond));
+    PetscCall(krylov_precond(ksp, owner, &recipe));
+    PetscCall(krylov_configure(ksp, owner, &recipe));
     return run(ksp, owner, (PetscObject)ksp->vec_rhs, (PetscObject)ksp->vec_sol);
 }
 
@@ -131,23 +132,22 @@ static PetscErrorCode solve_in_turn(KSP ksp, Mat b, Mat x, PetscInt columns) {
 
 PetscErrorCode krylov_solve_many(KSP ksp, Mat b, Mat x) {
     mirror *owner;
-    const char *precond;
+    pc_recipe recipe;
     Mat mat;
     MatNullSpace projection;
     PetscInt columns;
     PetscCall(krylov_mirror(ksp, &owner));
-    PetscCall(krylov_precond(ksp, owner, &precond));
+    PetscCall(krylov_precond(ksp, owner, &recipe));
     PetscCall(KSPGetOperators(ksp, &mat, NULL));
-    PetscCall(ksp->transpose_solve ? MatGetNullSpace(mat, &projection)
-                                   : MatGetTransposeNullSpace(mat, &projection));
+    PetscCall(null_space_of(mat, !ksp->transpose_solve, &projection));
     PetscCall(MatGetSize(b, NULL, &columns));
     /* Each of these is defined on one vector at a time. */
-    int in_turn = precond == NULL || projection != NULL || ksp->numbermonitors > 0 ||
+    int in_turn = recipe.precond == NULL || projection != NULL || ksp->numbermonitors > 0 ||
                   krylov_follows_guess(ksp) || columns == 0;
     PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &in_turn, 1, MPI_INT, MPI_MAX, COMM_OF(ksp)));
     if (in_turn) {
         return solve_in_turn(ksp, b, x, columns);
     }
-    PetscCall(krylov_configure(ksp, owner, precond));
+    PetscCall(krylov_configure(ksp, owner, &recipe));
     return run(ksp, owner, (PetscObject)b, (PetscObject)x);
 }

@@ -10,6 +10,29 @@ static void release_matrix(mirror *self) {
     hsp_rows_destroy(self->renumbered);
     self->matrix = NULL;
     self->renumbered = NULL;
+    memset(&self->given, 0, sizeof self->given);
+}
+
+PetscErrorCode mirror_create(PetscObject owner, bool transposed, const char *matrix_options,
+                             const char *partition_options, mirror **made) {
+    const shared_context *shared;
+    PetscCall(shared_context_get(owner, &shared));
+    PetscCall(PetscNew(made));
+    **made = (mirror){.shared = shared, .transposed = transposed};
+    PetscCall(PetscStrallocpy(matrix_options, &(*made)->matrix_options));
+    return PetscStrallocpy(partition_options, &(*made)->partition_options);
+}
+
+PetscErrorCode mirror_destroy(mirror *self) {
+    if (self == NULL) {
+        return PETSC_SUCCESS;
+    }
+    staging_release(&self->x);
+    staging_release(&self->y);
+    release_matrix(self);
+    PetscCall(PetscFree(self->matrix_options));
+    PetscCall(PetscFree(self->partition_options));
+    return PetscFree(self);
 }
 
 static PetscErrorCode destroy_list(void *list) {
@@ -18,12 +41,7 @@ static PetscErrorCode destroy_list(void *list) {
 #endif
     for (mirror *self = list, *next; self != NULL; self = next) {
         next = self->next;
-        staging_release(&self->x);
-        staging_release(&self->y);
-        release_matrix(self);
-        PetscCall(PetscFree(self->matrix_options));
-        PetscCall(PetscFree(self->partition_options));
-        PetscCall(PetscFree(self));
+        PetscCall(mirror_destroy(self));
     }
     return PETSC_SUCCESS;
 }
@@ -76,7 +94,7 @@ static PetscErrorCode build(mirror *self, Mat mat) {
 }
 
 /* One rank may be alone in seeing a change, so the ranks agree on the greatest. */
-static PetscErrorCode refresh(mirror *self, Mat mat) {
+PetscErrorCode mirror_refresh(mirror *self, Mat mat) {
     enum {
         NOTHING,
         VALUES,
@@ -95,7 +113,10 @@ static PetscErrorCode refresh(mirror *self, Mat mat) {
     }
     PetscCall(csr_watch(mat));
     PetscCall(PetscLogEventBegin(change == PATTERN ? events.set_up : events.update, mat, 0, 0, 0));
-    PetscCall(change == PATTERN ? build(self, mat) : csr_to_values(mat, self->matrix));
+    Mat aij;
+    PetscCall(csr_as_aij(mat, &aij));
+    PetscCall(change == PATTERN ? build(self, aij) : csr_to_values(aij, self->matrix));
+    PetscCall(MatDestroy(&aij));
     PetscCall(PetscLogEventEnd(change == PATTERN ? events.set_up : events.update, mat, 0, 0, 0));
     self->stamp = now;
     self->zero_on_diagonal = PETSC_BOOL3_UNKNOWN;
@@ -114,12 +135,8 @@ PetscErrorCode mirror_for_solves(Mat mat, bool transposed, const char *matrix_op
         self = self->next;
     }
     if (self == NULL) {
-        const shared_context *shared;
-        PetscCall(shared_context_get((PetscObject)mat, &shared));
-        PetscCall(PetscNew(&self));
-        *self = (mirror){.shared = shared, .transposed = transposed};
-        PetscCall(PetscStrallocpy(matrix_options, &self->matrix_options));
-        PetscCall(PetscStrallocpy(partition_options, &self->partition_options));
+        PetscCall(
+            mirror_create((PetscObject)mat, transposed, matrix_options, partition_options, &self));
         if (last != NULL) {
             last->next = self;
         } else {
@@ -127,7 +144,7 @@ PetscErrorCode mirror_for_solves(Mat mat, bool transposed, const char *matrix_op
         }
     }
     *found = self;
-    return refresh(self, mat);
+    return mirror_refresh(self, mat);
 }
 
 static PetscErrorCode find_for_products(Mat mat, bool transposed, mirror **found) {
@@ -141,7 +158,7 @@ static PetscErrorCode find_for_products(Mat mat, bool transposed, mirror **found
 PetscErrorCode mirror_for_products(Mat mat, bool transposed, mirror **found) {
     PetscCall(find_for_products(mat, transposed, found));
     if (*found != NULL) {
-        return refresh(*found, mat);
+        return mirror_refresh(*found, mat);
     }
     char options[OPTIONS_SIZE];
     PetscCall(options_read((PetscObject)mat, "matrix", options));

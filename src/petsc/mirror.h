@@ -1,4 +1,4 @@
-/* Our copy of a PETSc matrix. It hangs on the Mat, and follows its values and its pattern. */
+/* Our copy of a PETSc matrix, which follows its values and its pattern. Most hang on the Mat. */
 #ifndef HSP_PETSC_MIRROR_H
 #define HSP_PETSC_MIRROR_H
 
@@ -24,6 +24,11 @@ typedef struct mirror {
     hsp_rows *renumbered; /* NULL unless rows have moved */
     stamp stamp;
     PetscBool3 zero_on_diagonal;
+    struct {
+        PetscObjectId coordinates;
+        PetscObjectId modes;
+        PetscObjectId null_space;
+    } given; /* to the matrix, as hints.h has it; 0 for none */
     staging x, y;
 } mirror;
 
@@ -35,6 +40,12 @@ PetscErrorCode mirror_for_solves(Mat mat, bool transposed, const char *matrix_op
 /* Describes the mirror for products, if there is one yet. */
 PetscErrorCode mirror_view_products(Mat mat, PetscViewer viewer);
 PetscErrorCode mirror_drop_all(Mat mat);
+
+/* A mirror that is its owner's alone, and empty until it is refreshed. */
+PetscErrorCode mirror_create(PetscObject owner, bool transposed, const char *matrix_options,
+                             const char *partition_options, mirror **made);
+PetscErrorCode mirror_refresh(mirror *self, Mat mat);
+PetscErrorCode mirror_destroy(mirror *self);
 
 void staging_release(staging *self);
 

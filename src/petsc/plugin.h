@@ -16,6 +16,10 @@ typedef PetscOptionItems *option_items;
 typedef PetscOptionItems option_items;
 #endif
 
+enum {
+    LARGEST_NODE = 16 /* that the library takes, and the most modes */
+};
+
 /* The lines of -log_view. */
 typedef struct plugin_events {
     PetscLogEvent set_up;
@@ -43,6 +47,7 @@ PetscErrorCode error_code(hsp_status status);
 PetscErrorCode create_sequential_mat(Mat mat);
 PetscErrorCode create_parallel_mat(Mat mat);
 PetscErrorCode create_ksp(KSP ksp);
+PetscErrorCode create_pc(PC pc);
 /* PETSc asks this about each MatProduct with an aijhsp operand that it has no routine for. */
 PetscErrorCode choose_product(Mat result);
 

@@ -41,6 +41,7 @@ PetscErrorCode hsp_petsc_register(void) {
     PetscCall(MatRegister(MATSEQAIJHSP, create_sequential_mat));
     PetscCall(MatRegister(MATMPIAIJHSP, create_parallel_mat));
     PetscCall(KSPRegister(KSPHSP, create_ksp));
+    PetscCall(PCRegister(PCHSP, create_pc));
 
     PetscCall(PetscLogEventRegister("HSPSetUp", MAT_CLASSID, &events.set_up));
     PetscCall(PetscLogEventRegister("HSPUpdate", MAT_CLASSID, &events.update));

@@ -23,8 +23,8 @@ bool hsp_precond_options_match(const hsp_options *a, const hsp_options *b) {
            a->chebyshev_degree == b->chebyshev_degree && a->chebyshev_lower == b->chebyshev_lower &&
            a->chebyshev_upper == b->chebyshev_upper && a->amg_strength == b->amg_strength &&
            a->amg_degree == b->amg_degree && a->amg_precision == b->amg_precision &&
-           a->amg_reuse == b->amg_reuse && a->amg_smoother == b->amg_smoother &&
-           a->ilu_order == b->ilu_order && a->ilu_overlap == b->ilu_overlap;
+           a->amg_smoother == b->amg_smoother && a->ilu_order == b->ilu_order &&
+           a->ilu_overlap == b->ilu_overlap;
 }
 
 static hsp_status find_diagonal(hsp_precond *precond) {

@@ -256,7 +256,26 @@ TEST(reuse_can_be_total_or_none) {
     }
 }
 
+TEST(a_hierarchy_in_use_can_be_frozen_and_thawed) {
+    problem p;
+    front = 0;
+    open_problem(&p, diffusion(SIDE, ELIMINATED, wavy), NULL, "precond=amg");
+    double *before = precondition(&p, p.b);
+    front = 1;
+    change_values(&p, diffusion(SIDE, ELIMINATED, wavy));
+    for (int thawed = 0; thawed < 2; thawed++) {
+        assert_ok(hsp_solver_set_options(p.solver, thawed ? "amg-reuse=auto" : "amg-reuse=all"));
+        double *after = precondition(&p, p.b);
+        assert_int_equal(memcmp(before, after, p.sample.rows * sizeof *after) != 0, thawed);
+        assert_int_equal(amg_number(p.solver, "builds"), 1);
+        free(after);
+    }
+    free(before);
+    close_problem(&p);
+}
+
 TEST_MAIN(
+    cmocka_unit_test(a_hierarchy_in_use_can_be_frozen_and_thawed),
     cmocka_unit_test(the_cycle_is_symmetric_and_positive_to_its_precision),
     cmocka_unit_test(a_second_set_up_has_the_same_bits_on_other_threads_and_leaves_rand_alone),
     cmocka_unit_test(a_residual_of_any_size_on_the_host_is_preconditioned_alike),

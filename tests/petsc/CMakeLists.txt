@@ -8,7 +8,7 @@ add_library(hsp_test_petsc STATIC fixture.c solves.c)
 target_link_libraries(hsp_test_petsc PUBLIC hsp_harness hsp_petsc m)
 find_file(PETSC_CONFIGURATION petscconf.h HINTS ${PETSC_INCLUDE_DIRS} REQUIRED)
 file(STRINGS ${PETSC_CONFIGURATION} petsc_has_cuda REGEX "^#define PETSC_HAVE_CUDA 1")
-foreach(name mat ksp use changes)
+foreach(name mat ksp pc use changes)
     hsp_test_program(petsc_${name} test_${name}.c LINKING hsp_test_petsc)
     hsp_test(petsc_${name} RANKS 1 3)
     if(HSP_HAVE_CUDA AND petsc_has_cuda)
@@ -43,8 +43,10 @@ find_path(PETSC_TUTORIALS src/snes/tutorials/ex5.c DOC "PETSc's source tree, or 
           HINTS ${PETSC_PREFIX}/share/petsc/examples ${PETSC_PREFIX}/..
                 /usr/share/petsc/${release}/share/petsc/examples)
 
-# hsp_tutorial_test(NAME source option...)
+# hsp_tutorial_test(NAME source RANKS count... CASES class... OPTIONS option...)
 function(hsp_tutorial_test name source)
+    cmake_parse_arguments(PARSE_ARGV 2 test "" "" "RANKS;CASES;OPTIONS")
+    list(JOIN test_CASES , cases)
     if(NOT PETSC_TUTORIALS OR NOT Python3_FOUND)
         add_test(NAME petsc.${name} COMMAND sh -c
                  "echo skipped: needs PETSc tutorials and Python 3.10; exit 77")
@@ -55,15 +57,21 @@ function(hsp_tutorial_test name source)
     target_link_libraries(tutorial_${name} PRIVATE PkgConfig::PETSC MPI::MPI_C m)
     set_target_properties(tutorial_${name} PROPERTIES COMPILE_OPTIONS -w
                           RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-    foreach(ranks 1 3)
+    foreach(ranks IN LISTS test_RANKS)
         add_test(NAME petsc.${name}.np${ranks}
                  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_tutorials.py
-                         ${MPIEXEC_EXECUTABLE} ${ranks} $<TARGET_FILE:hsp_petsc>
-                         $<TARGET_FILE:tutorial_${name}> ${ARGN})
+                         ${cases} ${MPIEXEC_EXECUTABLE} ${ranks} $<TARGET_FILE:hsp_petsc>
+                         $<TARGET_FILE:tutorial_${name}> ${test_OPTIONS})
         hsp_test_properties(petsc.${name}.np${ranks})
     endforeach()
 endfunction()
 
-hsp_tutorial_test(ex2 ksp/ksp/tutorials/ex2.c -m 100 -n 100)
-hsp_tutorial_test(ex45 ksp/ksp/tutorials/ex45.c -da_refine 2)
-hsp_tutorial_test(snes_ex5 snes/tutorials/ex5.c -da_refine 3 -mms 0 -par 6)
+hsp_tutorial_test(ex2 ksp/ksp/tutorials/ex2.c RANKS 1 3 CASES Krylov OPTIONS -m 100 -n 100)
+hsp_tutorial_test(ex34 ksp/ksp/tutorials/ex34.c RANKS 1 3 CASES Multigrid OPTIONS -da_refine 1)
+hsp_tutorial_test(ex45 ksp/ksp/tutorials/ex45.c RANKS 1 3 CASES Krylov Multigrid
+                  OPTIONS -da_refine 2)
+# This one refuses a number of ranks that is not a cube.
+hsp_tutorial_test(ex56 ksp/ksp/tutorials/ex56.c RANKS 1 8 CASES Multigrid OPTIONS -ne 9 -two_solves)
+hsp_tutorial_test(snes_ex5 snes/tutorials/ex5.c RANKS 1 3 CASES Krylov Multigrid
+                  OPTIONS -da_refine 3 -mms 0 -par 6)
+hsp_tutorial_test(snes_ex19 snes/tutorials/ex19.c RANKS 1 3 CASES Defaults OPTIONS -da_refine 2)

@@ -1,15 +1,19 @@
 """PETSc's own tutorials, unmodified, with and without the plug-in.
 
-Usage: test_tutorials.py MPIEXEC RANKS PLUGIN PROGRAM [the program's options]
+Usage: test_tutorials.py CLASS[,CLASS] MPIEXEC RANKS PLUGIN PROGRAM [the program's options]
 """
 
+import math
 import os
 import re
+import struct
 import subprocess
 import sys
+import tempfile
 import unittest
+from pathlib import Path
 
-MPIEXEC, RANKS, PLUGIN, *PROGRAM = sys.argv[1:]
+CASES, MPIEXEC, RANKS, PLUGIN, *PROGRAM = sys.argv[1:]
 OURS = ["-dll_append", PLUGIN, "-mat_type", "aijhsp"]
 
 
@@ -30,7 +34,44 @@ def events(output, name):
     return sum(int(count) for count in re.findall(rf"(?m)^{name} +(\d+) ", output))
 
 
+def last_solution(*options):
+    """The program's last x, from a file of big-endian vectors that each follow two integers."""
+    view = "-snes_view_solution" if "snes" in Path(PROGRAM[0]).name else "-ksp_view_solution"
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "x"
+        run(*options, "-ksp_rtol", "1e-10", view, f"binary:{path}")
+        data = path.read_bytes()
+    narrow = struct.unpack_from(">2i", data)
+    count = narrow[1] if narrow[0] else struct.unpack_from(">2q", data)[1]
+    return struct.unpack(f">{count}d", data[-8 * count :])
+
+
 class Tutorial(unittest.TestCase):
+    def assert_near(self, found, expected):
+        self.assertLess(math.dist(found, expected), 1e-6 * math.hypot(*expected))
+
+
+class Defaults(Tutorial):
+    def test_our_ksp_alone_finds_petscs_answer(self):
+        ours = ["-dll_append", PLUGIN, "-ksp_type", "hsp"]
+        self.assertGreater(events(run(*ours), "HSPSolve"), 0)
+        self.assert_near(last_solution(*ours), last_solution())
+
+
+class Multigrid(Tutorial):
+    def test_our_pc_finds_gamgs_answer_in_as_few_iterations(self):
+        gamg = max(iterations(run("-pc_type", "gamg")))
+        expected = last_solution("-pc_type", "gamg")
+        for ksp in "gmres", "hsp":
+            ours = ["-dll_append", PLUGIN, "-ksp_type", ksp, "-pc_type", "hsp"]
+            output = run(*ours)
+            self.assertLessEqual(max(iterations(output)), 1.5 * gamg)
+            self.assertIn("level 1: rows", output)
+            self.assertEqual(events(output, "PCApply") == 0, ksp == "hsp")
+            self.assert_near(last_solution(*ours), expected)
+
+
+class Krylov(Tutorial):
     def compare(self, pc):
         theirs = run("-ksp_type", "cg", "-pc_type", pc)
         products = run(*OURS, "-ksp_type", "cg", "-pc_type", pc)
@@ -66,4 +107,4 @@ class Tutorial(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main(argv=sys.argv[:1], verbosity=2)
+    unittest.main(argv=[sys.argv[0], *CASES.split(",")], verbosity=2)

@@ -121,10 +121,9 @@ TEST(what_cannot_be_honoured_is_an_error) {
         {"-hsp_rtol 1e-3", "use -ksp_rtol"},
         {"-hsp_precision f32", "PETSc's to decide"},
         {"-hsp_index_bits 64", "PETSc's to decide"},
-        {"-hsp_precond chebyshev", "needs -pc_type none"},
+        {"-hsp_precond chebyshev", "needs -pc_type hsp"},
         {"-hsp_format \"auto precision=f32\"", "format cannot be"},
         {"-hsp_method cg -ksp_pc_side right", "does not support"},
-        {"-ksp_view_singularvalues", "singular values"},
         {"-ksp_check_norm_iteration 3", "cannot honour"},
         {"-ksp_monitor_true_residual ascii:/dev/null", "no solution to show"},
         {"-pc_type shell", "the caller's own failure"},
@@ -133,7 +132,7 @@ TEST(what_cannot_be_honoured_is_an_error) {
         assert_refused(attempt(MATAIJ, cases[i][0], false), cases[i][1]);
     }
     assert_refused(attempt(MATAIJ, "", true), "convergence test");
-    assert_refused(attempt(MATDENSE, "", false), "needs an assembled AIJ matrix");
+    assert_refused(attempt(MATDENSE, "", false), "needs an assembled AIJ");
 }
 
 TEST_MAIN(PETSC_TEST(one_solver_follows_its_matrix_and_its_settings),

@@ -33,16 +33,21 @@ static hsp_status refresh(hsp_precond *precond) {
 }
 
 static hsp_status update(hsp_precond *precond, const hsp_diagonal_survey *survey) {
-    const hsp_hierarchy *hierarchy = precond->state;
+    hsp_hierarchy *hierarchy = precond->state;
     const hsp_options *options = precond->options;
     HSP_TRY(
         hsp_precond_refuse_rows(precond, survey->singular, "has a zero or missing diagonal entry"));
-    if (hierarchy->finest == NULL || hierarchy->outdated || options->amg_reuse == HSP_REUSE_NONE ||
+    /* To be frozen, or to thaw, a cycle in the matrix's precision gains or loses a copy of it. */
+    const bool frozen = options->amg_reuse == HSP_REUSE_ALL;
+    if (hierarchy->finest == NULL || hierarchy->outdated ||
+        (frozen != hierarchy->frozen && !precond->narrows) ||
+        options->amg_reuse == HSP_REUSE_NONE ||
         hierarchy->unknowns.version != precond->matrix->modes.version) {
         HSP_TRY(build(precond));
     } else if (options->amg_reuse == HSP_AUTO) {
         HSP_TRY(refresh(precond));
     }
+    hierarchy->frozen = frozen;
     precond->narrows = hierarchy->precision != precond->matrix->precision;
     precond->aged = hierarchy->refreshes > 0;
     precond->can_strengthen = precond->aged || precond->narrows;

@@ -125,6 +125,7 @@ typedef struct hsp_hierarchy {
     bool needs_f64; /* a solve has failed without */
     bool building;  /* and not refreshing */
     bool outdated;  /* it must be built again */
+    bool frozen;    /* new values change nothing in it */
     bool moved;     /* the last set-up has moved a smoother's arrays */
 
     int builds;
