@@ -155,8 +155,10 @@ static hsp_reason reason_to_stop(const hsp_solver *solver, hsp_column *c) {
 /* At the rounding floor any method fails in some way, and the floor is the true cause. */
 static hsp_reason true_cause(const hsp_solver *solver, const hsp_column *c, hsp_reason reason) {
     const hsp_check *best = &c->best;
+    const bool reached_floor = is_finite(best) && is_at_floor(solver, c, best);
     if (reason == HSP_RUNNING || reason == HSP_CONVERGED || reason == HSP_SINGULAR ||
-        reason == HSP_NOT_FINITE || reason == HSP_ITERATION_LIMIT || reason == HSP_INTERRUPTED) {
+        reason == HSP_ITERATION_LIMIT || reason == HSP_INTERRUPTED ||
+        (reason == HSP_NOT_FINITE && !reached_floor)) {
         return reason;
     }
     if (best->stray > fmax(c->goal, 4 * best->solvable.plain)) {

@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    SEEDS = 600,
+    SEEDS = 400,
     MOST_ROWS = 24
 };
 
@@ -83,7 +83,7 @@ static void set_rhs(dice *d, problem *p, double decades) {
 }
 
 /* Returns whether it converged. solve() has compared the reported residual with the exact one. */
-static bool check_seed(uint64_t seed) {
+static bool check_seed(uint64_t seed, bool automatic) {
     dice d = {seed, 0};
     const bool single = one_of(&d, 3) == 0;
     const double decades = single ? 12 : 40;
@@ -95,8 +95,9 @@ static bool check_seed(uint64_t seed) {
                                  : 1e-8;
     problem p;
     open_problem(&p, random_system(&d, symmetric, decades), single ? "precision=f32" : NULL,
-                 text("method=%s precond=%s rtol=%s", method, one_of(&d, 3) ? "jacobi" : "none",
-                      strict ? text("%.17g", rtol) : "auto"));
+                 text("method=%s precond=%s rtol=%s %s", method, one_of(&d, 3) ? "jacobi" : "none",
+                      strict ? text("%.17g", rtol) : "auto",
+                      automatic ? "method=auto precond=auto" : ""));
     set_rhs(&d, &p, decades);
     const hsp_status status = solve(&p);
     const exact_residuals exact = exact_residual(&p.sample, p.b, p.x, 1, 0);
@@ -113,6 +114,8 @@ static bool check_seed(uint64_t seed) {
         fprintf(stderr, "seed %d: %g and %g with %s\n", (int)seed, exact.plain, exact.scaled, json);
     }
     assert_true(sound);
+    assert_false(strstr(json, "\"floor\"") &&
+                 strcmp(hsp_solver_reason(p.solver), "not-finite") == 0);
     close_problem(&p);
     return status == HSP_OK;
 }
@@ -122,14 +125,23 @@ TEST(verdicts_agree_with_exact_arithmetic) {
     const long seeds = asked ? strtol(asked, NULL, 10) : SEEDS / world.ranks;
     int tried = 0;
     int converged = 0;
+    int converged_with_auto = 0;
     for (int seed = 0; seed < seeds; seed++) {
         if (!passed_over()) {
             tried++;
-            converged += check_seed(2 * (uint64_t)seed);
+            converged += check_seed(2 * (uint64_t)seed, false);
+            converged_with_auto += check_seed(2 * (uint64_t)seed, true);
         }
     }
     /* Neither never nor always converging may pass. */
     assert_in_range(converged, tried / 3, tried - tried / 10);
+    assert_in_range(converged_with_auto, converged - tried / 50, tried - 1);
 }
 
-TEST_MAIN(cmocka_unit_test(verdicts_agree_with_exact_arithmetic))
+/* Here BiCGStab overflows after it has reached the floor. */
+TEST(sound_inputs_are_not_blamed_for_a_method_s_nan) {
+    check_seed(6880, true);
+}
+
+TEST_MAIN(cmocka_unit_test(verdicts_agree_with_exact_arithmetic),
+          cmocka_unit_test(sound_inputs_are_not_blamed_for_a_method_s_nan))
