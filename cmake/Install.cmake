@@ -10,7 +10,7 @@ install(DIRECTORY jobs DESTINATION ${CMAKE_INSTALL_DATADIR}/halosparse USE_SOURC
 
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/HaloSparse)
-foreach(target halosparse halosparse_static hsp_petsc)
+foreach(target halosparse halosparse_static hsp_petsc hsp_fortran)
     if(TARGET ${target})
         install(EXPORT ${target} NAMESPACE HaloSparse:: DESTINATION ${package_folder})
     endif()

@@ -48,19 +48,23 @@ if(HSP_CUDA AND CMAKE_CUDA_COMPILER)
 endif()
 message(STATUS "HaloSparse CUDA device: ${HSP_HAVE_CUDA}")
 
+set(gfortran $<COMPILE_LANG_AND_ID:Fortran,GNU>)
 add_compile_options(
     "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-Wpedantic>"
     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wvla>"
+    "$<${gfortran}:-std=f2018;-Wall;-Wextra;-Wpedantic;-Wimplicit-interface>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>"
     # From CUDA 12.8, nvcc would say of every file that a later release drops the V100.
     "$<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets>")
 if(HSP_WERROR)
     add_compile_options(
         "$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>"
+        "$<${gfortran}:-Werror>"
         "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Werror>")
 endif()
 if(HSP_SANITIZE)
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-    add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${sanitizers}>")
+    add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${sanitizers}>"
+                        "$<${gfortran}:${sanitizers};-fcheck=bounds,pointer>")
     add_link_options(${sanitizers})
 endif()

@@ -23,3 +23,8 @@ if(HSP_HAVE_PETSC AND NOT HSP_SANITIZE)
     hsp_example(petsc petsc.c)
     target_link_libraries(example_petsc PRIVATE HaloSparse::petsc)
 endif()
+# Fortran's MPI_Init goes round the rules that tell MPI's leaks from ours.
+if(HSP_HAVE_FORTRAN AND NOT HSP_SANITIZE)
+    hsp_example(fortran poisson.f90 LABELS fortran)
+    target_link_libraries(example_fortran PRIVATE HaloSparse::fortran)
+endif()

@@ -4,8 +4,9 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-build_packages=(gcc g++ cmake ninja-build openmpi-bin libopenmpi-dev libcjson-dev libfast-float-dev
-    libarchive-dev zlib1g-dev libmatio-dev libmetis-dev libptscotch-dev libmumps-dev)
+build_packages=(gcc g++ gfortran cmake ninja-build openmpi-bin libopenmpi-dev libcjson-dev
+    libfast-float-dev libarchive-dev zlib1g-dev libmatio-dev libmetis-dev libptscotch-dev
+    libmumps-dev)
 # shellcheck disable=SC2034
 test_packages=(libcmocka-dev python3 python3-scipy locales git dpkg-dev file pkg-config
     libhypre-dev octave)

@@ -83,7 +83,8 @@ function(hsp_test name)
     endforeach()
 endfunction()
 
-foreach(folder project core multigrid ilu io generators partition cli install petsc cluster jobs)
+foreach(folder project core multigrid ilu io generators partition cli install petsc fortran cluster
+               jobs)
     add_subdirectory(${folder})
 endforeach()
 set_property(DIRECTORY core PROPERTY LABELS core)

@@ -5,6 +5,9 @@ if(NOT Python3_FOUND OR HSP_SANITIZE)
 endif()
 set(environment HSP_BINARY_DIR=${PROJECT_BINARY_DIR} HSP_CMAKE=${CMAKE_COMMAND}
                 HSP_MPICC=${MPI_C_COMPILER} HSP_MPIEXEC=${MPIEXEC_EXECUTABLE})
+if(HSP_HAVE_FORTRAN)
+    list(APPEND environment FC=${CMAKE_Fortran_COMPILER} HSP_MPIFORT=${MPI_Fortran_COMPILER})
+endif()
 foreach(name Installed Packaged FromSource)
     string(TOLOWER install.${name} title)
     add_test(NAME ${title}

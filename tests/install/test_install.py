@@ -13,8 +13,12 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 BUILD = Path(os.environ["HSP_BINARY_DIR"])
 CMAKE, MPICC, MPIEXEC = (os.environ[f"HSP_{name}"] for name in ("CMAKE", "MPICC", "MPIEXEC"))
+MPIFORT = os.environ.get("HSP_MPIFORT")
 SOURCE_FOLDERS = ["cmake", "docs", "examples", "include", "jobs", "kernels", "partition", "src"]
-SOLVED = r"^\d+ iterations, residual \S+e-1\d"
+SOURCE_FOLDERS += ["bindings"]
+SOLVED = r"^\d+ iterations, residual \S+[eE]-1\d"
+
+needs_fortran = unittest.skipUnless(MPIFORT, "built without the Fortran module")
 
 
 def run(*words, status=0, cwd=None, **variables):
@@ -95,7 +99,8 @@ class Installed(Case):
         self.assertEqual(set(re.findall(r"(?m)^(?!typedef)\w.*?\b(hsp_\w+)\(", header)), exported)
 
     def test_cmake_finds_it(self):
-        build = self.consumer("found", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        no_fortran = "-DCMAKE_Fortran_COMPILER=false"
+        build = self.consumer("found", f"-DCMAKE_PREFIX_PATH={self.prefix}", no_fortran)
         run(CMAKE, "--build", build)
         self.solves(build / "with_shared")
         if (self.lib / "libhsp_petsc.so").exists():
@@ -121,6 +126,20 @@ class Installed(Case):
         run(MPICC, *strict, HERE / "consumer/load.cpp", "-o", program, *flags, "-lstdc++")
         self.loads(program, LD_LIBRARY_PATH=self.lib)
         self.assertEqual(run(program, LD_LIBRARY_PATH=self.lib).split(), self.flags("--modversion"))
+
+    @needs_fortran
+    def test_cmake_links_a_project_that_has_only_fortran(self):
+        settings = [f"-DCMAKE_PREFIX_PATH={self.prefix}", f"-DMPI_Fortran_COMPILER={MPIFORT}"]
+        build = self.consumer("fortran", *settings, "-DCOMPONENTS=fortran", languages="Fortran")
+        run(CMAKE, "--build", build)
+        self.solves(build / "with_fortran")
+
+    @needs_fortran
+    def test_mpi_s_fortran_compiler_links_it(self):
+        program = self.folder / "by_mpifort"
+        flags = [f"-I{self.prefix}/include/halosparse", f"-L{self.lib}", "-lhalosparse_fortran"]
+        run(MPIFORT, ROOT / "examples/poisson.f90", "-o", program, *flags)
+        self.solves(program, LD_LIBRARY_PATH=self.lib)
 
     def test_the_archive_links(self):
         archive = self.lib / "libhalosparse.a"
@@ -171,11 +190,15 @@ class FromSource(Case):
 
         settings = [f"-DGIT_URL={repository.as_uri()}", f"-DCMAKE_CUDA_COMPILER={nvcc}"]
         # A build type with no flags compiles quickest.
-        build = self.consumer("fetched", *settings, "-DCMAKE_BUILD_TYPE=None", languages="C;CXX")
+        settings += ["-DCMAKE_BUILD_TYPE=None", f"-DMPI_Fortran_COMPILER={MPIFORT or ''}"]
+        build = self.consumer("fetched", *settings, languages="C;CXX" + ";Fortran" * bool(MPIFORT))
         self.assertRegex(run(CMAKE, build), r"CUDA\s+11.8,[\s\S]*CUDA device: OFF")
         run(CMAKE, "--build", build, "-j2", "--target", "with_shared", "cxx_with_shared")
         self.solves(build / "with_shared")
         self.loads(build / "cxx_with_shared")
+        if MPIFORT:
+            run(CMAKE, "--build", build, "-j2", "--target", "with_fortran")
+            self.solves(build / "with_fortran")
 
 
 if __name__ == "__main__":
