@@ -6,7 +6,7 @@ module support
     use halosparse
     implicit none
 
-    integer, parameter :: order = 64
+    integer, parameter :: order = 60
     real(real64), parameter :: stencil(-1:1) = [-1.5_real64, 4.0_real64, -0.5_real64]
 
     type(hsp_context) :: context

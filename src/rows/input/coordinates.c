@@ -70,13 +70,15 @@ static int list_readings(const hsp_rows *rows, reading ways[3]) {
     const int size = given != HSP_AUTO ? given : hsp_describe_task(rows, 2, false).node_size;
     int listed = 0;
     for (int hidden = 3; given == HSP_AUTO && size == 1 && hidden > 1; hidden--) {
-        ways[listed] = (reading){hidden, 1};
-        listed += count % hidden == 0;
+        if (count % hidden == 0) {
+            ways[listed++] = (reading){hidden, 1};
+        }
     }
     if (count % size == 0) {
         ways[listed++] = (reading){size, 1};
-        ways[listed] = (reading){size, size};
-        listed += size > 1;
+    }
+    if (count % size == 0 && size > 1) {
+        ways[listed++] = (reading){size, size};
     }
     return listed;
 }
