@@ -42,7 +42,7 @@ static hsp_status follow_traits(hsp_solver *solver) {
 
 /* A preconditioner of ours that cannot be set up for one method cannot for any. More patience helps
  * only an attempt that was too slow. And if a method has found the matrix indefinite with Jacobi,
- * multigrid cannot help it. */
+ * only a direct solution can help it. */
 static bool rules_out(const hsp_attempt *earlier, const hsp_attempt *attempt) {
     if (earlier->refusal[0] != '\0' && earlier->precond != &hsp_callback_precond) {
         return earlier->precond == attempt->precond;
@@ -53,7 +53,8 @@ static bool rules_out(const hsp_attempt *earlier, const hsp_attempt *attempt) {
     if (earlier->precond == attempt->precond) {
         return earlier->reason != HSP_TOO_SLOW;
     }
-    return earlier->reason == HSP_INDEFINITE && attempt->precond == &hsp_amg_precond;
+    return earlier->reason == HSP_INDEFINITE && earlier->precond->apply == NULL &&
+           !attempt->precond->direct;
 }
 
 static bool is_hopeless(const hsp_strategy *strategy, const hsp_attempt *attempt) {

@@ -11,6 +11,7 @@ enum {
     JACOBI_ON_TRIAL = 40,
     MULTIGRID_ON_TRIAL = 20,
     PATIENT_MULTIGRID = 300,
+    PATIENT_ILU = 1000,
     PATIENT_JACOBI = 3000
 };
 
@@ -106,7 +107,8 @@ static void plan_preconditioners(const planner *plan, int64_t rows) {
             traits.symmetric ? "the matrix is large, symmetric and elliptic"
                              : "the matrix is large and elliptic, but not symmetric");
     } else {
-        add(plan, method, simple, JACOBI_ON_TRIAL, describe_matrix(traits));
+        const int products = method == &hsp_bicgstab_method ? 2 : 1;
+        add(plan, method, simple, JACOBI_ON_TRIAL / products, describe_matrix(traits));
         if (traits.one_sign) {
             add(plan, method, &hsp_amg_precond, MULTIGRID_ON_TRIAL, "multigrid is stronger");
         }
@@ -114,7 +116,11 @@ static void plan_preconditioners(const planner *plan, int64_t rows) {
     add(plan, &hsp_gmres_method, &hsp_cheap_lu_precond, 0, "a factorisation may be cheap");
 
     if (traits.one_sign) {
-        add(plan, method, &hsp_amg_precond, PATIENT_MULTIGRID, "no factorisation is cheap");
+        add(plan, method, &hsp_amg_precond, PATIENT_MULTIGRID,
+            "no complete factorisation is cheap");
+    }
+    if (traits.one_sign || !traits.symmetric) {
+        add(plan, method, &hsp_ilu_precond, PATIENT_ILU, "an incomplete factorisation is cheap");
     }
     add(plan, method, simple, PATIENT_JACOBI, "nothing stronger is cheap");
     add(plan, traits.symmetric ? &hsp_minres_method : &hsp_gmres_method, simple, PATIENT_JACOBI,

@@ -8,7 +8,7 @@
 #include "precond/precond.h"
 
 enum {
-    HSP_MOST_ATTEMPTS = 7
+    HSP_MOST_ATTEMPTS = 8
 };
 
 typedef struct hsp_attempt {

@@ -216,11 +216,27 @@ TEST(a_factorisation_that_does_not_fit_is_passed_over) {
     close_problem(&p);
 }
 
-/* Each row needs the one after it, and the last needs the first: no Krylov method gets anywhere. */
+/* With zeros on its diagonal and no preconditioner, this chain is too slow for GMRES. */
+TEST(incomplete_factors_stand_in_for_complete_ones) {
+    sample a = generated_sample("convection7:240,1,1");
+    for (int i = 0; i < a.count; i++) {
+        const int offset = a.column[i] - a.row[i];
+        a.value[i] = offset == 0 ? 2 * (a.row[i] % 50 != 7) : offset < 0 ? -1.01 : -0.99;
+    }
+    problem p;
+    open_problem(&p, a, NULL, automatic);
+    setenv("HSP_HOST_MEMORY", "1", 1);
+    assert_ok(solve(&p));
+    unsetenv("HSP_HOST_MEMORY");
+    assert_non_null(strstr(attempts(&p), "gmres+lu:refused gmres+ilu:converged"));
+    close_problem(&p);
+}
+
+/* Each row needs another, in one long cycle that jumps about: no Krylov method gets anywhere. */
 TEST(when_nothing_works_the_message_says_what_was_lacking) {
     sample a = {"cycle", 400, .width = 400};
     for (int row = 0; row < a.rows; row++) {
-        add_entry(&a, row, (row + 1) % a.rows, 1);
+        add_entry(&a, row, (21 * row + 171) % a.rows, 1);
     }
     problem p;
     open_problem(&p, a, NULL, automatic);
@@ -302,6 +318,7 @@ TEST_MAIN(cmocka_unit_test(small_matrices_begin_with_jacobi),
           cmocka_unit_test(the_iteration_limit_holds_for_all_attempts_together),
           cmocka_unit_test(every_column_follows_a_change_of_method),
           cmocka_unit_test(a_factorisation_that_does_not_fit_is_passed_over),
+          cmocka_unit_test(incomplete_factors_stand_in_for_complete_ones),
           cmocka_unit_test(when_nothing_works_the_message_says_what_was_lacking),
           cmocka_unit_test(a_callback_is_probed_for_symmetry),
           cmocka_unit_test(minres_gets_a_definite_jacobi),
