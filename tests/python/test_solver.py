@@ -83,10 +83,10 @@ def test_new_values_that_could_be_misread_are_refused():
 def test_multigrid_preconditions_scipy_s_methods(method):
     A, b = poisson(60), noise(3600)
     M = halosparse.Solver(A, precond="amg").aspreconditioner()
-    x, failure = method(A, b, M=M, maxiter=15)
+    x, failure = method(A, b, M=M, atol=0, maxiter=15)
     assert not failure
     assert_solves(A, x, b, 1e-4)
-    assert method(A, b, maxiter=15)[1]
+    assert method(A, b, atol=0, maxiter=15)[1]
 
 
 def test_the_preconditioner_takes_columns():
