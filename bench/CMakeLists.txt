@@ -8,6 +8,8 @@ endfunction()
 
 if(HSP_HAVE_CUDA)
     hsp_cg_comparison(textbook cg/textbook.cu CUDA::cusparse CUDA::cublas)
+    add_executable(ilu-vs-cusparse ${common} ilu/cusparse.cu)
+    target_link_libraries(ilu-vs-cusparse PRIVATE halosparse hsp_cjson m CUDA::cusparse)
     add_executable(dense-cublas dense.cu)
     target_link_libraries(dense-cublas PRIVATE hsp_cjson CUDA::cublas)
 endif()

@@ -1,5 +1,6 @@
 /* Jacobi CG as it is usually written for one GPU: cuSPARSE's CSR product, one cuBLAS call per
  * vector operation, and the scalars on the host. It computes no norm while it iterates. */
+#include "../common/cuda_check.h"
 #include "baseline.h"
 
 #include <cublas_v2.h>
@@ -9,15 +10,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <vector>
-
-/* All three libraries return 0 for success. */
-#define CHECK(call)                                                                                \
-    do {                                                                                           \
-        const int code = (call);                                                                   \
-        if (code != 0) {                                                                           \
-            give_up("%s returned %d", #call, code);                                                \
-        }                                                                                          \
-    } while (0)
 
 const char baseline_name[] = "textbook";
 const char baseline_context_options[] = "device=cuda";
