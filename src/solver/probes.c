@@ -19,6 +19,14 @@ void hsp_measure_nullity(hsp_solver *solver, const void *v, double *nullity) {
     }
 }
 
+/* Collective. A callback that has failed on any rank may be in no state for another call. */
+static void precondition(hsp_solver *solver, const void *r, void *z) {
+    const hsp_context *context = solver->matrix->context;
+    if (hsp_team_all(&context->team, context->pending == HSP_OK)) {
+        hsp_precondition_any_size(solver, r, z);
+    }
+}
+
 /* If b is not in A's range, CG's correction grows along a null vector. The residual of a
  * least-squares method becomes one, as it is or after preconditioning. */
 void hsp_probe_failure(hsp_solver *solver, hsp_column *columns) {
@@ -28,7 +36,7 @@ void hsp_probe_failure(hsp_solver *solver, hsp_column *columns) {
     double preconditioned[HSP_STEP_COLUMNS] = {0};
     hsp_measure_nullity(solver, work->e, correction);
     hsp_measure_nullity(solver, work->r, residual);
-    hsp_precondition_any_size(solver, work->r, work->e);
+    precondition(solver, work->r, work->e);
     hsp_measure_nullity(solver, work->e, preconditioned);
     for (int c = 0; c < work->k; c++) {
         columns[c].correction_nullity = correction[c];
@@ -83,6 +91,6 @@ hsp_status hsp_probe_preconditioner(hsp_solver *solver, bool *symmetric) {
     void *noise = NULL;
     HSP_TRY(hsp_agree(&context->team, hsp_operator_upload_noise(solver->matrix, &scratch, &noise)));
     HSP_QUEUE_PLAIN_STEP(solver, spread, 0, .x = solver->work.r, .vector = noise, .factor = 1);
-    *symmetric = asymmetry_of(solver, hsp_precondition_any_size) <= hsp_symmetry_noise(solver);
+    *symmetric = asymmetry_of(solver, precondition) <= hsp_symmetry_noise(solver);
     return hsp_context_wait(context);
 }

@@ -279,6 +279,24 @@ TEST(a_callback_is_probed_for_symmetry) {
     }
 }
 
+static int fail_on_last_rank(void *calls, int k, const void *r, void *z) {
+    (void)k;
+    (void)r;
+    (void)z;
+    ++*(int *)calls;
+    return world.rank == world.ranks - 1;
+}
+
+TEST(a_callback_that_has_failed_is_not_probed_further) {
+    problem p;
+    int calls = 0;
+    open_problem(&p, generated_sample("poisson2d:6"), NULL, automatic);
+    assert_ok(hsp_solver_set_preconditioner(p.solver, fail_on_last_rank, &calls, HSP_ON_HOST));
+    assert_fails(solve(&p), HSP_ERROR_INPUT, "callback returned 1");
+    assert_int_equal(calls, 1);
+    close_problem(&p);
+}
+
 /* The Schur complement's diagonal follows any scaling of the constraints. */
 TEST(minres_gets_a_definite_jacobi) {
     int64_t iterations[2];
@@ -321,5 +339,6 @@ TEST_MAIN(cmocka_unit_test(small_matrices_begin_with_jacobi),
           cmocka_unit_test(incomplete_factors_stand_in_for_complete_ones),
           cmocka_unit_test(when_nothing_works_the_message_says_what_was_lacking),
           cmocka_unit_test(a_callback_is_probed_for_symmetry),
+          cmocka_unit_test(a_callback_that_has_failed_is_not_probed_further),
           cmocka_unit_test(minres_gets_a_definite_jacobi),
           cmocka_unit_test(a_matrix_that_is_not_finite_gets_one_attempt))
