@@ -77,6 +77,11 @@ class Measurements(CommandTest):
             self.assertLessEqual(timed["residual"], 1e-8)
             self.assertAlmostEqual(timed["time_us"] / 1e3, timed["setup_ms"] + timed["solve_ms"])
 
+    def test_a_solve_counts_the_attempts_that_its_time_includes(self):
+        (timed,) = self.bench("jumps:24 --op solve")
+        self.assertEqual([attempt["precond"] for attempt in timed["attempts"]], ["jacobi", "amg"])
+        self.assertEqual(timed["iterations"], self.result("solve", "jumps:24")["iterations"])
+
     def test_a_solve_s_peak_is_its_own(self):
         formats = "auto:method=gmres:restart=200,auto:method=cg"
         line = f"poisson3d:16 --op spmv,solve --precond jacobi --formats {formats}"
@@ -90,7 +95,10 @@ class Measurements(CommandTest):
         oblong, short = self.bench(line, status=3)
         self.assertIn("square", oblong["declined"])
         self.assertIn("iteration", short["failed"])
-        self.assertFalse({"time_us", "solve_ms"} & (oblong | short).keys())
+        self.assertFalse({"time_us", "solve_ms", "bytes"} & (oblong | short).keys())
+        outcome = [short[key] for key in ("converged", "reason", "iterations", "precond")]
+        self.assertEqual(outcome, [False, "iteration-limit", 2, "jacobi"])
+        self.assertIn("chosen", short)
         self.assertRegex(self.text("bench", "tets:5", "--op", "solve"), r"solve \S+ \S+, again")
 
     def test_a_bad_source_loses_no_earlier_result(self):

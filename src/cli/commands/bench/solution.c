@@ -13,7 +13,8 @@
 
 enum {
     LEAST_ROUNDS = 3,
-    MOST_ROUNDS = 9
+    MOST_ROUNDS = 9,
+    ADVICE_SIZE = 1024
 };
 
 typedef enum stage {
@@ -72,6 +73,30 @@ static hsp_status upload_vectors(session *run, problem *given) {
     return dense_reserve(run, &given->x);
 }
 
+/* Copies the outcome of the latest solve, and says what was chosen for it. */
+static hsp_status describe_solve(const trial *current) {
+    static const char *const keys[] = {"method",    "precond", "attempts",   "amg",     "graphs",
+                                       "converged", "reason",  "iterations", "residual"};
+    const char *text = NULL;
+    cJSON *report;
+    TRY(agree(hsp_solver_report(current->run->solver, &text)));
+    TRY(json_parse(text, &report));
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
+        json_copy(current->result, keys[i], report, keys[i]);
+    }
+    cJSON_Delete(report);
+    return HSP_OK;
+}
+
+static hsp_status fail_unconverged(const trial *current) {
+    char advice[ADVICE_SIZE];
+    snprintf(advice, sizeof advice, "%s", hsp_last_error());
+    TRY(describe_solve(current));
+    TRY(describe_matrix(current->run, current->result, "chosen"));
+    cJSON_DeleteItemFromObjectCaseSensitive(current->result, "bytes"); /* it is not the peak */
+    return fail(HSP_ERROR_SYSTEM, "%s", advice);
+}
+
 /* Leaves its matrix and solver in the session, in place of those of the round before. */
 static hsp_status time_round(const trial *current, problem *given, bool first,
                              double seconds[STAGES]) {
@@ -86,10 +111,13 @@ static hsp_status time_round(const trial *current, problem *given, bool first,
         const hsp_status status = step == SET_UP
                                       ? set_up(current, given)
                                       : hsp_solve(run->solver, given->b.device, given->x.device);
-        TRY(status == HSP_NOT_CONVERGED ? fail(HSP_ERROR_SYSTEM, "%s", hsp_last_error()) : status);
+        TRY(status == HSP_NOT_CONVERGED ? fail_unconverged(current) : status);
         seconds[step] = largest_of_ranks(MPI_Wtime() - start);
         if (first && step == SET_UP) {
             TRY(upload_vectors(run, given));
+        }
+        if (step == FIRST_SOLVE) { /* the second skips the attempts that this one gave up */
+            TRY(describe_solve(current));
         }
     }
     return HSP_OK;
@@ -100,18 +128,10 @@ static void set_number(cJSON *result, const char *key, double value) {
     cJSON_AddNumberToObject(result, key, value);
 }
 
-static hsp_status describe_solution(const trial *current) {
-    static const char *const keys[] = {"method", "precond",    "amg",
-                                       "graphs", "iterations", "residual"};
+static hsp_status describe_storage(const trial *current) {
     session *run = current->run;
     const char *text = NULL;
     cJSON *report;
-    TRY(agree(hsp_solver_report(run->solver, &text)));
-    TRY(json_parse(text, &report));
-    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
-        json_copy(current->result, keys[i], report, keys[i]);
-    }
-    cJSON_Delete(report);
     TRY(describe_matrix(run, current->result, "chosen"));
     TRY(agree(hsp_context_report(run->context, &text)));
     TRY(json_parse(text, &report));
@@ -142,7 +162,7 @@ static hsp_status time_rounds(trial *current, problem *given) {
             spent += seconds[step];
         }
     }
-    TRY(describe_solution(current));
+    TRY(describe_storage(current));
     TRY(check_matrix(current));
     const double setup = median(samples[SET_UP], rounds);
     const double solve = median(samples[FIRST_SOLVE], rounds);
