@@ -14,7 +14,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from study.arguments import add_network, count, items, rank_list, seconds
-from study.base import JobError, run_program, say
+from study.base import JobError, read_json, run_program, say
 from study.plan import Plan, load
 
 from study import command, grids, report, runner
@@ -33,7 +33,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     add("--ranks", type=rank_list, metavar="N,N", help="[1,2,4]")
     add("--formats", type=items, metavar="A,B", help="[auto]")
     add("--transports", type=items, metavar="A,B", help="[auto]")
-    add("--op", choices=("cg", "spmv", "spmm"), help="what to time [cg]")
+    add("--op", choices=("cg", "spmv", "spmm", "solve"), help="what to time [cg]")
     add("--run-seconds", type=seconds, metavar="S", help="the limit of one run; 0 is none [1800]")
     add("--project", type=count, metavar="GPUS", help="also project the study to so many GPUs")
     add_network(parser)
@@ -114,7 +114,10 @@ def main() -> int:
         return 0
     good = runner.run_here(plan, folder, missing)
     report.write(plan, folder)
-    return 0 if good else 3
+    if not good:
+        return 3
+    results = (read_json(run.result(folder)) for run in wanted)
+    return 1 if any(map(command.unconverged, results)) else 0
 
 
 if __name__ == "__main__":

@@ -50,9 +50,24 @@ def new_figure(width: float, height: float, *title: str) -> Figure:
     return figure
 
 
-def add_legend(figure: Figure, handles: Sequence[Artist], **options: Any) -> None:
-    """Under the panels. Matplotlib 3.6 does not make room for it by itself."""
-    legend = figure.legend(handles=handles, loc="lower center", **options)
+def add_notes(figure: Figure, notes: Sequence[str]) -> float:
+    """At the foot of the figure, which grows by them. Returns their share of its height."""
+    width, height = figure.get_size_inches()
+    columns = int(13.5 * width)
+    wrapped = [textwrap.fill(readable(note), columns, subsequent_indent="    ") for note in notes]
+    text = "\n".join(wrapped)
+    room = 0.165 * len(text.splitlines()) + 0.1
+    figure.set_size_inches(width, height + room)
+    figure.text(0.008, (room - 0.03) / (height + room), text, fontsize=9, va="top")
+    return float(room / (height + room))
+
+
+def add_legend(
+    figure: Figure, handles: Sequence[Artist], notes: Sequence[str] = (), **options: Any
+) -> None:
+    """Under the panels, and over any notes. Matplotlib 3.6 does not make room for it by itself."""
+    foot = (0.5, add_notes(figure, notes) if notes else 0)
+    legend = figure.legend(handles=handles, loc="lower center", bbox_to_anchor=foot, **options)
     height = legend.get_window_extent().y1 / figure.bbox.height
     figure.set_layout_engine("constrained", rect=(0, height, 1, 1 - height))
 

@@ -32,8 +32,15 @@ def parse(output: bytes) -> Json:
     return value if isinstance(value, dict) else {}
 
 
+def unconverged(result: Json) -> list[Json]:
+    """The entries of a run of bench whose solve did not converge."""
+    return [entry for entry in result.get("results", []) if entry.get("converged") is False]
+
+
 def explain(status: int, result: Json, log: str, ranks: int) -> str:
-    if status == 0:
+    """A solve that does not converge is a result: another run would end the same way."""
+    failed = [entry for entry in result.get("results", []) if "failed" in entry]
+    if status == 0 or (failed and failed == unconverged(result)):
         whole = result.get("ranks") == ranks
         return "" if whole else f"this was not one MPI job of {ranks} ranks; see srun_flags"
     lines = [line for line in log.splitlines() if any(map(str.isalpha, line))]

@@ -46,6 +46,26 @@ def find_base(series: Series) -> Point:
     return base
 
 
+def count_halo(plan: Plan, study: str, partition: Json) -> float:
+    """Entries, summed over the parts."""
+    scale = grids.surface_ratio(plan.weak) if study == "weak" else 1
+    return float(partition["halo_entries"] * scale)
+
+
+def exchange_us(plan: Plan, halo_bytes: float) -> float:
+    return plan.latency_us + halo_bytes / (1e3 * plan.bandwidth_gbs) if halo_bytes else 0
+
+
+def sum_us(plan: Plan, parts: int) -> float:
+    return plan.latency_us * math.ceil(math.log2(parts))
+
+
+def read_partitions(plan: Plan, folder: Path, base: Point) -> dict[int, Json]:
+    """By their number of parts, those that the sweep has worked out, from the base's ranks on."""
+    paths = {n: plan.partition(base.study, n).result(folder) for n in plan.projected_parts()}
+    return {n: read_json(path) for n, path in paths.items() if n >= base.ranks and path.exists()}
+
+
 def project_point(plan: Plan, base: Point, parts: int, partition: Json) -> Point:
     assert base.time_us is not None
     measured = base.details
@@ -55,14 +75,14 @@ def project_point(plan: Plan, base: Point, parts: int, partition: Json) -> Point
 
     weak = base.study == "weak"
     share = (1 if weak else base.ranks / parts) * partition["imbalance"] / measured["imbalance"]
-    halo = partition["halo_entries"] * (grids.surface_ratio(plan.weak) if weak else 1)
+    halo = count_halo(plan, base.study, partition)
     halo_bytes = halo / parts * measured["k"] * ELEMENT_BYTES[measured["precision"]]
-    exchange = plan.latency_us + halo_bytes / (1e3 * plan.bandwidth_gbs) if halo else 0
+    exchange = exchange_us(plan, halo_bytes)
     phases = {
         "local": share * base_local,
         "exchange": exchange,
         "exposed": max(0, exchange - share * base_local),
-        "reduction": count_sums(plan, base) * plan.latency_us * math.ceil(math.log2(parts)),
+        "reduction": count_sums(plan, base) * sum_us(plan, parts),
     }
     return Point(
         base.study,
@@ -84,11 +104,7 @@ def project_point(plan: Plan, base: Point, parts: int, partition: Json) -> Point
 def project(plan: Plan, folder: Path, series: Series) -> Series:
     """A point for each partition that the sweep has worked out."""
     base = find_base(series)
-    paths = {n: plan.partition(base.study, n).result(folder) for n in plan.projected_parts()}
-    points = [
-        project_point(plan, base, parts, read_json(path))
-        for parts, path in paths.items()
-        if parts >= base.ranks and path.exists()
-    ]
+    partitions = read_partitions(plan, folder, base)
+    points = [project_point(plan, base, *partition) for partition in partitions.items()]
     compare_with(base, points)
     return points

@@ -17,13 +17,20 @@ class Point:
     format: str
     transport: str
     ranks: int
-    status: str  # measured, projected, declined, failed or missing
+    status: str  # measured, projected, not-converged, declined, failed or missing
     note: str = ""
     time_us: float | None = None
     speedup: float | None = None
     efficiency: float | None = None
     details: Json = field(default_factory=dict)
     phases_us: dict[str, float] = field(default_factory=dict)  # per product, mean over the ranks
+    levels: list[Json] = field(default_factory=list)  # of multigrid, finest first
+
+    def choice(self) -> str:
+        """What a solve used, after any attempts that it gave up."""
+        attempts = self.details.get("attempts") or [self.details]
+        solvers = (f"{attempt['method']} with {attempt['precond']}" for attempt in attempts)
+        return ", then ".join(solvers)
 
 
 Series = list[Point]  # by ascending ranks, with all else alike
@@ -51,6 +58,17 @@ def read_run(run: Run, folder: Path, entry: str) -> Json:
     return {**whole, **matches[0]} if matches else {}
 
 
+def read_levels(*runs: Json) -> list[Json]:
+    """The hierarchy of the first run that timed its levels, which on a GPU is that of the phases.
+    A level's `share` is its part of that run's solve, for one cycle per iteration."""
+    for run in runs:
+        levels = run.get("amg", {}).get("levels", [])
+        if levels and "cycle_seconds" in levels[0] and "solve_ms" in run:
+            cycles_per_second = 1e3 * run["iterations"] / run["solve_ms"]
+            return [{**one, "share": one["cycle_seconds"] * cycles_per_second} for one in levels]
+    return list(runs[0].get("amg", {}).get("levels", []))
+
+
 def read_point(plan: Plan, folder: Path, point: Point) -> Point:
     run = plan.timing(point.study, point.ranks, point.transport)
     point.details = read_run(run, folder, point.format)
@@ -58,6 +76,10 @@ def read_point(plan: Plan, folder: Path, point: Point) -> Point:
         point.status = "measured"
         point.time_us = point.details["time_us"]
         point.note = "; ".join(point.details.get("warnings", []))
+    elif point.details.get("converged") is False:
+        point.status = "not-converged"
+        point.note = "; ".join([point.details["failed"], *point.details.get("warnings", [])])
+        return point
     elif "declined" in point.details:
         point.status = "declined"
         point.note = point.details["declined"]
@@ -66,7 +88,10 @@ def read_point(plan: Plan, folder: Path, point: Point) -> Point:
         point.note = run.failure(folder).read_text(encoding="utf-8").partition("\n")[0]
 
     run = plan.timing(point.study, point.ranks, point.transport, phases=True)
-    phases = read_run(run, folder, point.format).get("phases", {})
+    with_phases = read_run(run, folder, point.format)
+    if point.status == "measured":
+        point.levels = read_levels(point.details, with_phases)
+    phases = with_phases.get("phases", {})
     if phases.get("products"):
         point.phases_us = {name: 1e6 * phases[name]["mean"] / phases["products"] for name in PHASES}
     return point

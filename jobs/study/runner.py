@@ -25,6 +25,8 @@ def run_here(plan: Plan, folder: Path, runs: list[Run]) -> bool:
         write_json(run.result(folder), outcome.result)
         run.failure(folder).unlink(missing_ok=True)
         say(f"{run.name}: done")
+        for entry in command.unconverged(outcome.result):
+            say(f"{run.name}: NOT CONVERGED with format {entry['format']}: {entry['failed']}")
         for warning in outcome.result.get("warnings", []):
             say(f"{run.name}: warning: {warning}")
     return good

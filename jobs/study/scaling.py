@@ -1,10 +1,13 @@
 """Plots of a study's time, speed-up, efficiency and phases."""
 
+from collections.abc import Sequence
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
 
 from .canvas import add_legend, colour, new_figure
+from .captions import name_of, notes_of, title_of
 from .model import assumptions
 from .plan import Plan
 from .points import Series, timed
@@ -20,27 +23,25 @@ STACKED = {
 BESIDE = {"pack": ("pack", "#555555"), "exchange": ("whole exchange", "#bbbbbb")}
 
 
-def name_of(series: Series) -> str:
-    return f"format {series[0].format}, transport {series[0].transport}"
+def label_ranks(axes: Axes, ranks: list[int]) -> None:
+    axes.set_xscale("log", base=2)
+    axes.set_xticks(ranks, map(str, ranks), fontsize=10 if len(ranks) < 9 else 8)
+    axes.set_xticks([], minor=True)
+    axes.set_xlabel("Ranks")
+    axes.grid()
 
 
-def title_of(plan: Plan, measured: list[Series]) -> list[str]:
-    points = [point for series in measured for point in timed(series)]
-    study = points[0].study
-    details = points[0].details
-    devices = sorted({point.details["device_name"].split(",")[0] for point in points})
-    work = f"{details['method']} with {details['precond']}" if plan.op == "cg" else plan.op
-    source = plan.studies()[study] + " per rank" * (study == "weak")
-    lines = [
-        f"{study.capitalize()} scaling of {source}: {work}, {details['precision']}, "
-        f"on {' and '.join(devices)}"
-    ]
-    if any(point.details["shared_gpu"] for point in points):
-        lines.append("RANKS SHARED A GPU: this is not a multi-GPU result")
-    threads = {point.details["device_name"] for point in points}
-    if devices == ["CPU"] and len(threads) > 1:
-        lines.append("THREADS PER RANK VARIED: set OMP_NUM_THREADS for a scaling result")
-    return lines
+def scale_values(axes: Axes, logarithmic: bool) -> None:
+    """A linear axis starts at zero."""
+    if not logarithmic:
+        axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
+        return
+    axes.set_yscale("log")
+    low, high = axes.get_ylim()
+    steps = (1,) if high > 300 * low else (1, 2, 5) if high > 8 * low else range(1, 10)
+    axes.yaxis.set_major_locator(LogLocator(subs=tuple(steps)))
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.6g}"))
+    axes.yaxis.set_minor_formatter(NullFormatter())
 
 
 def finish_axes(panels: list[Axes], plan: Plan, study: str, ranks: list[int]) -> None:
@@ -48,21 +49,9 @@ def finish_axes(panels: list[Axes], plan: Plan, study: str, ranks: list[int]) ->
     time.set_title(f"Time per {WORK[plan.op]}, in µs")
     speedup.set_title("Speed-up" if study == "strong" else "Speed-up of the work per second")
     efficiency.set_title("Parallel efficiency")
-    for axes in panels:
-        axes.set_xscale("log", base=2)
-        axes.set_xticks(ranks, map(str, ranks), fontsize=10 if len(ranks) < 9 else 8)
-        axes.set_xticks([], minor=True)
-        axes.set_xlabel("Ranks")
-        axes.grid()
-    for axes in (time, speedup) if study == "strong" else (speedup,):
-        axes.set_yscale("log")
-        low, high = axes.get_ylim()
-        steps = (1,) if high > 300 * low else (1, 2, 5) if high > 8 * low else range(1, 10)
-        axes.yaxis.set_major_locator(LogLocator(subs=tuple(steps)))
-        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.6g}"))
-        axes.yaxis.set_minor_formatter(NullFormatter())
-    for axes in (efficiency,) if study == "strong" else (time, efficiency):
-        axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
+    for axes, logarithmic in zip(panels, (study == "strong", True, False), strict=True):
+        label_ranks(axes, ranks)
+        scale_values(axes, logarithmic)
     efficiency.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 
 
@@ -74,7 +63,9 @@ def draw_series(panels: list[Axes], series: Series, index: int, line: str, label
         axes.plot(ranks, values, marker + line, color=colour(index), label=label)
 
 
-def draw_scaling(plan: Plan, measured: list[Series], projected: list[Series]) -> Figure:
+def draw_scaling(
+    plan: Plan, measured: list[Series], projected: list[Series], notes: list[str]
+) -> Figure:
     """With projections, a measurement is a marker and the model a dashed line."""
     title = title_of(plan, measured)
     if projected:
@@ -98,7 +89,7 @@ def draw_scaling(plan: Plan, measured: list[Series], projected: list[Series]) ->
         panels[0].plot(ranks, ideal, ":", color="gray", zorder=1)
     panels[2].axhline(1, linestyle=":", color="gray", zorder=1)
     finish_axes(panels, plan, measured[0][0].study, ranks)
-    add_legend(figure, panels[1].get_legend_handles_labels()[0], ncols=3)
+    add_legend(figure, panels[1].get_legend_handles_labels()[0], notes, ncols=3)
     return figure
 
 
@@ -130,19 +121,22 @@ def draw_phases(plan: Plan, measured: list[Series], every: list[Series]) -> Figu
         axes.grid(axis="y")
     for axes in panels[len(every) :]:
         axes.remove()
-    add_legend(figure, panels[0].get_legend_handles_labels()[0], ncols=3)
+    add_legend(figure, panels[0].get_legend_handles_labels()[0], notes_of(measured), ncols=3)
     return figure
 
 
-def figures(plan: Plan, measured: list[Series], projected: list[Series]) -> dict[str, Figure]:
+def figures(
+    plan: Plan, measured: list[Series], projected: list[Series], refusals: Sequence[str] = ()
+) -> dict[str, Figure]:
     """By the name of its file, each figure that there is data for."""
     if not any(map(timed, measured)):
         return {}
     study = measured[0][0].study
-    made = {study: draw_scaling(plan, measured, [])}
+    notes = [*notes_of(measured), *refusals]
+    made = {study: draw_scaling(plan, measured, [], notes)}
     with_phases = [[point for point in series if point.phases_us] for series in measured]
     if any(with_phases):
         made[f"{study}-phases"] = draw_phases(plan, measured, list(filter(None, with_phases)))
     if any(projected):
-        made[f"{study}-projected"] = draw_scaling(plan, measured, projected)
+        made[f"{study}-projected"] = draw_scaling(plan, measured, projected, notes)
     return made

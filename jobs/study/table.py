@@ -1,6 +1,7 @@
 """Points as CSV."""
 
 import csv
+from collections.abc import Sequence
 from pathlib import Path
 
 from .base import Json, replacing
@@ -12,6 +13,11 @@ DETAILS = (
     *("halo_entries", "setup_ms", "device_name", "shared_gpu"),
 )
 COLUMNS = (*OWN, *(f"{phase}_us" for phase in PHASES), *DETAILS, "transport_used", "note")
+SOLVE = ("solve_ms", "again_ms", "iterations", "residual", "reason", "method", "precond")
+SOLVE_COLUMNS = (*COLUMNS, *SOLVE, "attempts")
+LEVEL_OWNER = ("study", "status", "ranks", "format", "transport")
+LEVEL = ("rows", "entries", "smoother", "degree", "setup_seconds", "cycle_seconds")
+LEVEL_COLUMNS = (*LEVEL_OWNER, "level", "level_ranks", "level_format", *LEVEL)
 
 
 def cell(value: object) -> object:
@@ -25,14 +31,27 @@ def row_of(point: Point) -> Json:
     return {
         **{key: getattr(point, key) for key in (*OWN, "note")},
         **{f"{phase}_us": time for phase, time in point.phases_us.items()},
-        **{key: point.details.get(key) for key in DETAILS},
+        **{key: point.details.get(key) for key in (*DETAILS, *SOLVE)},
         "transport_used": point.details.get("transport"),
+        "attempts": point.choice() if "attempts" in point.details else None,
     }
 
 
-def write(points: list[Point], path: Path) -> None:
+def level_rows_of(point: Point) -> list[Json]:
+    return [
+        {
+            **{key: getattr(point, key) for key in LEVEL_OWNER},
+            **{key: level.get(key) for key in LEVEL},
+            "level": depth,
+            "level_ranks": level["ranks"],
+            "level_format": level.get("format"),
+        }
+        for depth, level in enumerate(point.levels)
+    ]
+
+
+def write(rows: list[Json], columns: Sequence[str], path: Path) -> None:
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, COLUMNS)
+        writer = csv.DictWriter(file, columns)
         writer.writeheader()
-        for point in points:
-            writer.writerow({key: cell(value) for key, value in row_of(point).items()})
+        writer.writerows({key: cell(row.get(key)) for key in columns} for row in rows)

@@ -17,7 +17,7 @@ if(NOT Python3_FOUND)
 endif()
 
 # python3 comes from PATH, where a virtual environment may offer one with Matplotlib.
-foreach(name plots ranks slurm sweep)
+foreach(name plots ranks slurm solves sweep)
     add_test(NAME jobs.${name}
              COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py
                      --command $<TARGET_FILE:halosparse_command>

@@ -26,6 +26,7 @@ class Study(JobTest):
             result.update(method="cg", precond="jacobi", precision="f64")
             result.update(phases={**phases, "products": 10})
             whole = {
+                "warnings": [f"{AWKWARD} is crowded"] * (ranks > 1),
                 "device_name": device.format(ranks),
                 "shared_gpu": shared_gpu,
                 "results": [result],
@@ -85,6 +86,8 @@ class Study(JobTest):
             self.assertEqual("PROJECTED" in figure.texts[0].get_text(), name == "strong-projected")
             self.assertIn("SHARED A GPU", figure.texts[0].get_text())
             self.assertIn(AWKWARD, figure.texts[0].get_text())
+            notes = figure.texts[1].get_text()
+            self.assertEqual(notes, f"WARNING on 4 ranks: {AWKWARD} is crowded")
 
     @needs_matplotlib
     def test_a_plot_says_if_the_threads_varied(self):

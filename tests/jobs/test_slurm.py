@@ -75,6 +75,14 @@ class Scripts(SlurmTest):
             rows = self.read_table(f"{name}/results.csv")
             self.assertEqual({int(row["ranks"]): int(row["rows"]) for row in rows}, sizes)
 
+    def test_a_sweep_keeps_a_solve_that_did_not_converge(self):
+        study = ["--op=solve", "--formats=auto,auto:max-iterations=2", "--ranks=2", *QUICK]
+        sweep = self.call("sweep.py", "s", "--strong=poisson3d:6", *study)
+        self.finish(sweep.stdout.split()[3], state="FAILED")
+        statuses = [row["status"] for row in self.read_table("s/results.csv")]
+        self.assertEqual(statuses, ["measured", "not-converged"])
+        self.assertIn("0 of 2 runs", self.call("sweep.py", "s", status=1).stderr)
+
     def test_validate_and_the_doctor_s_hosts(self):
         doctor = self.write_script("doctor.sbatch", '"$HSP_JOBS/launch" 4 doctor --json >d.json')
         examined = self.submit("--ranks=4", "--output=doctor-%j.log", doctor)

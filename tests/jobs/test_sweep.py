@@ -1,8 +1,10 @@
 """Sweeps without Slurm: local runs, dry runs, mistakes and the site file."""
 
 import shlex
+import shutil
+from pathlib import Path
 
-from harness import AWKWARD, JOBS, SETTINGS, JobTest, main
+from harness import AWKWARD, HAS_MATPLOTLIB, JOBS, SETTINGS, JobTest, main
 
 from study import grids
 
@@ -36,6 +38,18 @@ class Local(JobTest):
         self.assertEqual([row["ranks"] for row in rows], ["1", "2", "3"])
         self.assertEqual(self.read_table("s/projected.csv")[-1]["ranks"], "4")
         self.assertIn("names 7 ranks", self.call("sweep.py", "s", "--only=7", status=2).stderr)
+
+    def test_a_folder_of_version_1_opens_whole(self):
+        """version-1/ is as commit f87220e wrote it, less the pictures."""
+        original = Path(__file__).with_name("version-1")
+        shutil.copytree(original, self.folder / "s", ignore=shutil.ignore_patterns("*.csv"))
+        self.assertIn("0 of 12 runs", self.call("sweep.py", "s", "--local").stderr)
+        for path in (*original.glob("*.*"), *original.glob("runs/*")):
+            copy = self.folder / "s" / path.relative_to(original)
+            self.assertEqual(copy.read_text("utf-8"), path.read_text("utf-8"), path.name)
+        for study in ("strong", "weak") * HAS_MATPLOTLIB:
+            for kind in ("", "-phases", "-projected"):
+                self.assert_picture(f"s/{study}{kind}.png")
 
     def test_a_run_that_hangs_is_ended(self):
         self.set_site(halosparse=SETTINGS.mortal)
