@@ -42,6 +42,7 @@ def mark_choices(axes: Axes, series: Series, index: int) -> None:
                 textcoords="offset points",
                 color=colour(index),
                 fontsize=8.5,
+                bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1},
                 ha=side,
                 va="top" if index % 2 else "bottom",
             )
@@ -73,7 +74,7 @@ def draw_measured(plan: Plan, measured: list[Series], notes: list[str]) -> Figur
     iterations.set_ylim(0, 1.15 * iterations.get_ylim()[1])
     iterations.yaxis.set_major_locator(MaxNLocator(integer=True, nbins=6))
     efficiency.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    add_legend(figure, setup.get_legend_handles_labels()[0], notes, ncols=3)
+    add_legend(figure, setup.get_legend_handles_labels()[0], notes, ncols=2)
     return figure
 
 
@@ -92,7 +93,7 @@ def stack_iteration(axes: Axes, series: Series, deepest: int) -> None:
     axes.set_xlabel("Ranks")
     axes.set_ylim(0, 1.07)
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes.set_title(f"Projected iteration, shares and µs: format {series[0].format}")
+    axes.set_title("Its projected iteration: the shares, and the whole in µs")
 
 
 def draw_projected(
@@ -107,10 +108,11 @@ def draw_projected(
     for (time, shares), model in zip(
         figure.subplots(len(every), 2, squeeze=False), every, strict=True
     ):
-        for index, series in enumerate(measured):
-            if series[0].format == model[0].format and timed(series):
+        same_format = [series for series in measured if series[0].format == model[0].format]
+        for index, series in enumerate(same_format):
+            if timed(series):
                 marker = MARKERS[index % len(MARKERS)]
-                label = f"{name_of(series)}: measured"
+                label = f"transport {series[0].transport}: measured"
                 values = values_of(series, "solve_ms")
                 time.plot(plan.ranks, values, marker, color=colour(index), label=label)
         ranks = [point.ranks for point in model]
@@ -119,7 +121,7 @@ def draw_projected(
         strong = model[0].study == "strong"
         ideal = [values[0] * (ranks[0] / count if strong else 1) for count in ranks]
         time.plot(ranks, ideal, ":", color="gray", label="ideal", zorder=1)
-        time.set_title(f"Solve without set-up, in ms: format {model[0].format}")
+        time.set_title(f"Solve in ms, format {model[0].format}")
         label_ranks(time, sorted({*plan.ranks, *ranks}))
         scale_values(time, strong)
         stack_iteration(shares, model, deepest)
