@@ -1,4 +1,4 @@
-! A matrix. entries.inc makes one from arrays, and vectors.inc multiplies arrays by it.
+! A matrix. entries.fi makes one from arrays, and vectors.fi multiplies arrays by it.
 module halosparse_matrix
     use halosparse_c
     use halosparse_handles

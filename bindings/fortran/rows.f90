@@ -1,4 +1,4 @@
-! Rows: their sizes, entries and partition. entries.inc makes them from arrays.
+! Rows: their sizes, entries and partition. entries.fi makes them from arrays.
 module halosparse_rows
     use halosparse_arguments
     use halosparse_c

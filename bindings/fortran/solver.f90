@@ -1,4 +1,4 @@
-! A solver and its results. vectors.inc solves with arrays.
+! A solver and its results. vectors.fi solves with arrays.
 module halosparse_solver
     use halosparse_c
     use halosparse_handles

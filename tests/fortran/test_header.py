@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILT = Path(os.environ["HSP_BINARY_DIR"], "bindings/fortran")
 HEADER = re.sub(r"(?s)/\*.*?\*/", "", (ROOT / "include/halosparse.h").read_text())
 FOLDER = ROOT / "bindings/fortran"
-SOURCES = [file.read_text() for file in FOLDER.iterdir() if file.suffix in (".f90", ".inc")]
+SOURCES = [file.read_text() for file in FOLDER.iterdir() if file.suffix in (".f90", ".fi")]
 
 # The arguments that an array's shape or a callback's type stands for.
 IMPLIED = {"k", "count", "bytes", "dimensions", "local_nodes", "ldb", "ldx", "ldy"}
