@@ -152,11 +152,19 @@ static PetscErrorCode compare(const char *source, const char *only) {
     PetscBool symmetric;
     PetscCall(load(source, &mat, &block));
     PetscCall(MatIsTranspose(mat, mat, 0, &symmetric));
+    IS zeros;
+    PetscInt zero_count; /* on the diagonal, where PETSc's factorisations refuse them */
+    PetscCall(MatFindZeroDiagonals(mat, &zeros));
+    PetscCall(ISGetSize(zeros, &zero_count));
+    PetscCall(ISDestroy(&zeros));
     for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(variants); i++) {
         const struct variant *v = &variants[i];
         const bool wanted = (symmetric || !v->needs_symmetry) && (!*only || !strcmp(only, v->ours));
         for (int p = 0; wanted && p < (block > 1 ? 4 : 3); p++) {
             const bool factorises = strcmp(preconds[p][0], "ilu") == 0;
+            if (factorises && zero_count > 0) {
+                continue;
+            }
             const char *name = factorises && symmetric ? "icc" : preconds[p][0];
             /* PETSc's MINRES measures a multiple of the natural norm, under the other's name. */
             const bool misnamed = strcmp(v->theirs, KSPMINRES) == 0;
