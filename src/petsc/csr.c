@@ -84,12 +84,17 @@ PetscErrorCode csr_watch(Mat mat) {
     return PETSC_SUCCESS;
 }
 
+/* Converting a parallel matrix takes it apart and assembles it again, which voids the pointers that
+ * a colouring keeps into it. So a copy is converted. */
 PetscErrorCode csr_as_aij(Mat mat, Mat *aij) {
     blocks self;
     PetscCall(find_blocks(mat, &self));
-    *aij = mat;
-    return self.blocked ? MatConvert(mat, MATAIJ, MAT_INITIAL_MATRIX, aij)
-                        : PetscObjectReference((PetscObject)mat);
+    if (!self.blocked) {
+        *aij = mat;
+        return PetscObjectReference((PetscObject)mat);
+    }
+    PetscCall(MatDuplicate(mat, MAT_COPY_VALUES, aij));
+    return MatConvert(*aij, MATAIJ, MAT_INPLACE_MATRIX, aij);
 }
 
 static PetscErrorCode open_block(block *self) {

@@ -234,7 +234,9 @@ TEST(matrices_in_blocks_are_solved_and_followed_as_aij_is) {
         KSP ksp = solver_for(mat, text("%s -pc_type hsp -ksp_rtol 1e-8", drivers[turn / 3]));
         for (int how = 0; how < 6; how++) {
             change(mat, how);
+            const int set_ups = events("HSPSetUp");
             const int iterations = solve_to(ksp, 1e-6, false);
+            assert_true(how != 1 || events("HSPSetUp") == set_ups);
             expected[how] = turn % 3 == 0 ? iterations : expected[how];
             assert_in_range(iterations, expected[how] - 1, expected[how] + 1);
         }

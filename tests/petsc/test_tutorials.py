@@ -55,7 +55,9 @@ class Defaults(Tutorial):
     def test_our_ksp_alone_finds_petscs_answer(self):
         ours = ["-dll_append", PLUGIN, "-ksp_type", "hsp"]
         self.assertGreater(events(run(*ours), "HSPSolve"), 0)
-        self.assert_near(last_solution(*ours), last_solution())
+        expected = last_solution()
+        self.assert_near(last_solution(*ours), expected)
+        self.assert_near(last_solution(*ours, "-dm_mat_type", "baij"), expected)
 
 
 class Multigrid(Tutorial):
