@@ -306,8 +306,9 @@ hsp_status hsp_solve(hsp_solver *solver, const void *b, void *x);
 hsp_status hsp_solve_many(hsp_solver *solver, hsp_layout layout, int k, const void *b, int64_t ldb,
                           void *x, int64_t ldx);
 
-/* Ends the solve that is running within a few iterations, as "interrupted" and with its best x. Any
- * thread or signal handler may call it. It does nothing on several ranks, or between solves. */
+/* Ends the solve that is running after the iterations that are queued, as "interrupted" and with
+ * its best x. Any thread or signal handler may call it. It does nothing on several ranks, or
+ * between solves. */
 void hsp_solver_interrupt(hsp_solver *solver);
 
 typedef enum hsp_location {

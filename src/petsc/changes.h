@@ -1,5 +1,5 @@
 /* PETSc announces a change of a matrix by raising its state, and the mirrors go by that. This makes
- * the calls that change an AIJ matrix in silence raise it too. */
+ * the calls that change a matrix in silence raise it too. */
 #ifndef HSP_PETSC_CHANGES_H
 #define HSP_PETSC_CHANGES_H
 

@@ -45,6 +45,8 @@ static PetscErrorCode find_blocks(Mat mat, blocks *self) {
         PetscCall(MatMPIAIJGetSeqAIJ(mat, &self->local.mat, &self->remote.mat, &self->ghosts));
     } else if (parallel_blocks) {
         PetscCall(MatMPIBAIJGetSeqBAIJ(mat, &self->local.mat, &self->remote.mat, NULL));
+    } else if (blocked) {
+        PetscCall(MatGetDiagonalBlock(mat, &self->local.mat));
     }
     PetscCall(MatGetLocalSize(mat, &self->rows, &self->width));
     PetscCall(MatGetOwnershipRangeColumn(mat, &self->first_column, NULL));
@@ -85,7 +87,8 @@ PetscErrorCode csr_watch(Mat mat) {
 }
 
 /* Converting a parallel matrix takes it apart and assembles it again, which voids the pointers that
- * a colouring keeps into it. So a copy is converted. */
+ * a colouring keeps into it. So a copy is converted, which must be free to take its entries back.
+ */
 PetscErrorCode csr_as_aij(Mat mat, Mat *aij) {
     blocks self;
     PetscCall(find_blocks(mat, &self));
@@ -94,6 +97,7 @@ PetscErrorCode csr_as_aij(Mat mat, Mat *aij) {
         return PetscObjectReference((PetscObject)mat);
     }
     PetscCall(MatDuplicate(mat, MAT_COPY_VALUES, aij));
+    PetscCall(MatSetOption(*aij, MAT_NEW_NONZERO_LOCATIONS, PETSC_TRUE));
     return MatConvert(*aij, MATAIJ, MAT_INPLACE_MATRIX, aij);
 }
 

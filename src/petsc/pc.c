@@ -78,11 +78,30 @@ static PetscErrorCode set_up(PC pc) {
     return self->defers ? PETSC_SUCCESS : set_up_side(pc, false);
 }
 
+static PetscErrorCode release_sides(preconditioner *self) {
+    for (side *own = self->sides; own < self->sides + 2; own++) {
+        hsp_solver_destroy(own->solver);
+        PetscCall(mirror_destroy(own->mirror));
+        *own = (side){0};
+    }
+    return PETSC_SUCCESS;
+}
+
+/* A side that is set up at its first use may see newer values than the other, which must follow.
+ * And a new side would have other aggregates than one that has been refreshed. */
+static PetscErrorCode set_up_late(PC pc, bool transposed) {
+    preconditioner *self = pc->data;
+    const bool other_in_use = self->sides[!transposed].current;
+    PetscCall(self->sides[transposed].solver == NULL ? release_sides(self) : PETSC_SUCCESS);
+    PetscCall(other_in_use ? set_up_side(pc, !transposed) : PETSC_SUCCESS);
+    return set_up_side(pc, transposed);
+}
+
 static PetscErrorCode apply_side(PC pc, bool transposed, Vec r, Vec z) {
     const side *own = &((preconditioner *)pc->data)->sides[transposed];
     operand in;
     operand out;
-    PetscCall(own->current ? PETSC_SUCCESS : set_up_side(pc, transposed));
+    PetscCall(own->current ? PETSC_SUCCESS : set_up_late(pc, transposed));
     PetscCall(operand_open(own->mirror, (PetscObject)r, READ, &own->mirror->x, &in));
     PetscCall(operand_open(own->mirror, (PetscObject)z, WRITE, &own->mirror->y, &out));
     LIBRARY_CALL(COMM_OF(pc), hsp_solver_precondition(own->solver, in.data, out.data));
@@ -131,15 +150,6 @@ static PetscErrorCode set_coordinates(PC pc, PetscInt dimensions, PetscInt nodes
     PetscCall(VecCopy(given, self->coordinates));
     expire(self);
     return VecDestroy(&given);
-}
-
-static PetscErrorCode release_sides(preconditioner *self) {
-    for (side *own = self->sides; own < self->sides + 2; own++) {
-        hsp_solver_destroy(own->solver);
-        PetscCall(mirror_destroy(own->mirror));
-        *own = (side){0};
-    }
-    return PETSC_SUCCESS;
 }
 
 static PetscErrorCode set_from_options(PC pc, option_items PetscOptionsObject) {

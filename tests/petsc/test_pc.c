@@ -106,6 +106,15 @@ TEST(it_stays_as_it_is_while_it_is_reused) {
     }
 }
 
+TEST(a_transpose_that_is_made_late_is_still_its_transpose) {
+    Mat mat = diffusion(MATAIJ, SIDE, 0.5);
+    KSP ksp = solver_for(mat, "-pc_type hsp -ksp_rtol 1e-8");
+    solve_to(ksp, 1e-6, false);
+    OK(KSPSetReusePreconditioner(ksp, PETSC_TRUE) || MatShift(mat, 3) || KSPSetType(ksp, KSPBICG));
+    assert_in_range(solve_to(ksp, 1e-6, false), 2, 20);
+    OK(KSPDestroy(&ksp) || MatDestroy(&mat));
+}
+
 static PetscErrorCode multiply_inner(Mat shell, Vec x, Vec y) {
     Mat inner;
     PetscCall(MatShellGetContext(shell, &inner));
@@ -209,6 +218,25 @@ TEST(it_serves_the_fields_of_a_split) {
     OK(KSPDestroy(&ksp) || MatDestroy(&mat));
 }
 
+/* The first value of a rank's own block lies on the diagonal. */
+static void stiffen_through_array(Mat mat) {
+    Mat block;
+    MatType type = "";
+    double *values = NULL;
+    OK(MatGetDiagonalBlock(mat, &block) || MatGetType(block, &type));
+    const bool upper = strstr(type, "sbaij") != NULL;
+    const bool blocked = strstr(type, "baij") != NULL;
+    OK((upper     ? MatSeqSBAIJGetArray
+        : blocked ? MatSeqBAIJGetArray
+                  : MatSeqAIJGetArray)(block, &values));
+    if (values != NULL) {
+        values[0] *= 3;
+    }
+    OK((upper     ? MatSeqSBAIJRestoreArray
+        : blocked ? MatSeqBAIJRestoreArray
+                  : MatSeqAIJRestoreArray)(block, &values));
+}
+
 static void change(Mat mat, int how) {
     Mat copy;
     OK(MatDuplicate(mat, MAT_COPY_VALUES, &copy));
@@ -224,15 +252,21 @@ static void change(Mat mat, int how) {
                                MatSetValue(mat, 600, 0, 0.25, ADD_VALUES)));
         assembled(mat);
     }
+    if (how == 6) {
+        OK(MatSetOption(mat, MAT_NEW_NONZERO_LOCATIONS, PETSC_FALSE) || MatScale(mat, 2));
+    }
+    if (how == 7) {
+        stiffen_through_array(mat);
+    }
 }
 
 TEST(matrices_in_blocks_are_solved_and_followed_as_aij_is) {
     static const MatType types[] = {MATAIJ, MATBAIJ, MATSBAIJ};
-    int expected[6];
+    int expected[8];
     for (int turn = 0; turn < 6; turn++) {
         Mat mat = truss(types[turn % 3], true);
         KSP ksp = solver_for(mat, text("%s -pc_type hsp -ksp_rtol 1e-8", drivers[turn / 3]));
-        for (int how = 0; how < 6; how++) {
+        for (int how = 0; how < 8; how++) {
             change(mat, how);
             const int set_ups = events("HSPSetUp");
             const int iterations = solve_to(ksp, 1e-6, false);
@@ -248,6 +282,7 @@ TEST_MAIN(LONG_PETSC_TEST(it_serves_any_of_petscs_methods),
           PETSC_TEST(petscs_gmres_gets_the_digits_that_it_claims),
           PETSC_TEST(our_ksp_takes_it_in_unless_petsc_must_apply_it),
           PETSC_TEST(it_stays_as_it_is_while_it_is_reused),
+          PETSC_TEST(a_transpose_that_is_made_late_is_still_its_transpose),
           PETSC_TEST(the_operator_may_be_matrix_free),
           LONG_PETSC_TEST(it_takes_nodes_and_modes_in_each_of_petscs_ways),
           LONG_PETSC_TEST(it_serves_the_fields_of_a_split),
