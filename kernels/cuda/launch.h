@@ -20,10 +20,9 @@ struct hsp_compiled;
 typedef struct hsp_cuda_queue {
     cudaStream_t stream;
     int multiprocessors;
-    bool overlaps; /* a kernel may start before the last has ended: see await_inputs */
-    double
-        *step_scratch;   /* for the reductions of steps; it begins with a counter that rests at 0 */
-    cudaMemPool_t cache; /* of freed memory; NULL if the GPU has none */
+    bool overlaps;        /* a kernel may start before the last has ended: see await_inputs */
+    double *step_scratch; /* for steps' sums; it begins with a counter that rests at 0 */
+    cudaMemPool_t cache;  /* of freed memory; NULL if the GPU has none */
 } hsp_cuda_queue;
 
 /* A failed launch shows in cudaGetLastError. */

@@ -169,8 +169,7 @@ static PetscErrorCode write_options(KSP ksp, const pc_recipe *recipe, char *text
     locale_t callers = uselocale(plain);
     snprintf(text, size,
              "%s %s method:=%s precond:=%s norm:=%s guess=%s history:=on keep:=last "
-             "find-null-space:=off "
-             "rtol:=%.17g atol:=%.17g dtol:=%.17g max-iterations:=%d",
+             "find-null-space:=off rtol:=%.17g atol:=%.17g dtol:=%.17g max-iterations:=%d",
              self->solver_options, recipe->options, self->method,
              recipe->precond ? recipe->precond : "none", norm_name(ksp),
              ksp->guess_zero ? "zero" : "given", rtol, fmin(atol, 1e308), fmin(dtol, 1e100),

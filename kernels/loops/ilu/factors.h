@@ -10,6 +10,7 @@
 #include "kernels/loops/common.h"
 
 typedef struct hsp_triangle {
+    int32_t entries;
     const int32_t *offsets;
     const int32_t *columns; /* ascending */
     const int32_t *sources; /* the entry of A that each block starts from */

@@ -63,10 +63,9 @@ typedef struct key_one_way_entries_arguments {
 } key_one_way_entries_arguments;
 
 HSP_LOOP(key_one_way_entries) {
-    const hsp_csr *a = &p->graph.rows;
-    const int32_t entry = p->entries[item];
-    const int32_t row = first_at_least(a->offsets, 1, a->rows, (int64_t)entry + 1) - 1;
-    p->keys[item] = key_with_place(node_of_entry(&p->graph, entry), row);
+    hsp_cursor at = {p->entries[item], 0, 0, 0};
+    find_row(&p->graph.rows, &at);
+    p->keys[item] = key_with_place(node_of_entry(&p->graph, at.entry), at.row);
 }
 
 /* The fronts that a node's earlier neighbours have joined. */

@@ -1,8 +1,7 @@
 /* The values of the factors.
  *
  * The incomplete factors of a definite matrix can have pivots of the wrong sign, and would then be
- * no use to CG. So its diagonal is enlarged by a growing share until none has (Manteuffel, 1980).
- */
+ * no use to CG. So its diagonal is enlarged more and more until none has (Manteuffel, 1980). */
 #include "kernels/loops/vectors.h"
 #include "precond/ilu/ilu.h"
 
@@ -25,8 +24,8 @@ static hsp_status eliminate(const hsp_ilu *ilu, hsp_ilu_factors factors, bool de
 static hsp_status factorise(hsp_ilu *ilu, hsp_pool *scratch, bool definite,
                             hsp_pivot_faults *faults) {
     const int area = hsp_block_area(&ilu->shard.blocks);
-    const int64_t lower_values = (int64_t)ilu->lower_entries * area;
-    const int64_t upper_values = (int64_t)ilu->upper_entries * area;
+    const int64_t lower_values = (int64_t)ilu->factors.lower.entries * area;
+    const int64_t upper_values = (int64_t)ilu->factors.upper.entries * area;
     const bool narrows = ilu->precision != HSP_F64;
     hsp_ilu_factors wide = ilu->factors;
     if (narrows) {

@@ -29,8 +29,6 @@ typedef struct hsp_ilu {
     int64_t fronts; /* the most on any rank */
     int32_t *origins;
     int32_t *diagonals;
-    int32_t lower_entries;
-    int32_t upper_entries;
     hsp_ilu_factors factors;
     double shift;            /* the largest on any rank */
     int64_t replaced_pivots; /* on all of them */

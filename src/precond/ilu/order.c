@@ -77,8 +77,7 @@ static hsp_status choose_fronts(ordering *o) {
     return HSP_OK;
 }
 
-static hsp_status make_triangle(const ordering *o, bool upper, hsp_triangle *triangle,
-                                int32_t *entries) {
+static hsp_status make_triangle(const ordering *o, bool upper, hsp_triangle *triangle) {
     hsp_ilu *ilu = o->ilu;
     hsp_pool *pool = &ilu->store.pool;
     hsp_device *device = pool->device;
@@ -88,24 +87,24 @@ static hsp_status make_triangle(const ordering *o, bool upper, hsp_triangle *tri
     HSP_FOR(device, list_triangle, nodes, .graph = o->graph, .positions = o->positions,
             .upper = upper, .offsets = offsets);
     HSP_SCAN(device, offsets, nodes);
-    HSP_TRY(HSP_READ(device, entries, offsets + nodes));
+    int32_t entries = 0;
+    HSP_TRY(HSP_READ(device, &entries, offsets + nodes));
 
     HSP_SCRATCH_POOL(scratch, device);
-    int64_t *keys = HSP_TAKE(&scratch, int64_t, *entries);
-    int32_t *columns = HSP_TAKE(pool, int32_t, *entries);
-    int32_t *sources = HSP_TAKE(pool, int32_t, *entries);
+    int64_t *keys = HSP_TAKE(&scratch, int64_t, entries);
+    int32_t *columns = HSP_TAKE(pool, int32_t, entries);
+    int32_t *sources = HSP_TAKE(pool, int32_t, entries);
     HSP_TRY(pool->status ? pool->status : scratch.status);
     HSP_FOR(device, list_triangle, nodes, .graph = o->graph, .positions = o->positions,
             .upper = upper, .offsets = offsets, .keys = keys);
-    HSP_TRY(sort_keys(
-        device, (hsp_sort){.keys = keys, .count = *entries, .offsets = offsets, .rows = nodes},
-        nodes));
-    HSP_FOR(device, unpack_triangle, *entries, .keys = keys, .columns = columns,
-            .sources = sources);
+    HSP_TRY(sort_keys(device,
+                      (hsp_sort){.keys = keys, .count = entries, .offsets = offsets, .rows = nodes},
+                      nodes));
+    HSP_FOR(device, unpack_triangle, entries, .keys = keys, .columns = columns, .sources = sources);
     const size_t block_bytes =
         hsp_block_area(&ilu->shard.blocks) * hsp_element_size(ilu->precision);
-    *triangle =
-        (hsp_triangle){offsets, columns, sources, hsp_pool_take(pool, *entries, block_bytes)};
+    *triangle = (hsp_triangle){entries, offsets, columns, sources,
+                               hsp_pool_take(pool, entries, block_bytes)};
     return pool->status;
 }
 
@@ -113,12 +112,12 @@ static hsp_status make_pattern(ordering *o) {
     hsp_ilu *ilu = o->ilu;
     hsp_pool *pool = &ilu->store.pool;
     const int32_t nodes = o->graph.rows.rows;
-    const int size = ilu->shard.blocks.height;
+    const int64_t pivot_values = (int64_t)nodes * hsp_block_area(&ilu->shard.blocks);
     o->positions = HSP_TAKE(o->scratch, int32_t, nodes);
     ilu->origins = HSP_TAKE(pool, int32_t, nodes);
     ilu->diagonals = HSP_TAKE(pool, int32_t, nodes);
-    ilu->factors = (hsp_ilu_factors){
-        nodes, size, .inverse_pivots = HSP_TAKE(pool, double, (int64_t)nodes *size *size)};
+    ilu->factors = (hsp_ilu_factors){nodes, ilu->shard.blocks.height,
+                                     .inverse_pivots = HSP_TAKE(pool, double, pivot_values)};
     HSP_TRY(pool->status ? pool->status : o->scratch->status);
     /* The CPU takes one node at a time, and the given order suits its caches. */
     if (ilu->by_colours || !pool->device->ops->immediate) {
@@ -127,8 +126,8 @@ static hsp_status make_pattern(ordering *o) {
     HSP_FOR(pool->device, place_nodes, nodes, .graph = o->graph, .nodes = ilu->nodes,
             .keys = o->keys, .positions = o->positions, .origins = ilu->origins,
             .diagonals = ilu->diagonals);
-    HSP_TRY(make_triangle(o, false, &ilu->factors.lower, &ilu->lower_entries));
-    return make_triangle(o, true, &ilu->factors.upper, &ilu->upper_entries);
+    HSP_TRY(make_triangle(o, false, &ilu->factors.lower));
+    return make_triangle(o, true, &ilu->factors.upper);
 }
 
 hsp_status hsp_ilu_order(hsp_ilu *ilu) {
