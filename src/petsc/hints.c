@@ -2,15 +2,9 @@
 
 typedef hsp_status space_setter(hsp_matrix *matrix, int k, const double *vectors);
 
-/* Notes the object's identity, and tells whether that is new. */
-static PetscErrorCode note(void *object, PetscObjectId *known, bool *changed) {
-    PetscObjectId identity = 0;
-    if (object != NULL) {
-        PetscCall(PetscObjectGetId((PetscObject)object, &identity));
-    }
-    *changed = identity != *known;
-    *known = identity;
-    return PETSC_SUCCESS;
+static PetscErrorCode identify(void *object, PetscObjectId *identity) {
+    *identity = 0;
+    return object ? PetscObjectGetId((PetscObject)object, identity) : PETSC_SUCCESS;
 }
 
 static PetscErrorCode count_vectors(MatNullSpace space, PetscInt *count) {
@@ -42,7 +36,13 @@ static PetscErrorCode tabulate(MatNullSpace space, int64_t rows, PetscInt k, dou
     return PETSC_SUCCESS;
 }
 
-static PetscErrorCode give_space(const mirror *owner, MatNullSpace space, space_setter *set) {
+static PetscErrorCode give_space(const mirror *owner, MatNullSpace space, space_setter *set,
+                                 PetscObjectId *given) {
+    PetscObjectId identity;
+    PetscCall(identify(space, &identity));
+    if (identity == *given) {
+        return PETSC_SUCCESS;
+    }
     const int64_t rows = hsp_matrix_local_size(owner->matrix, HSP_AXIS_ROWS);
     PetscInt k;
     double *table;
@@ -52,6 +52,7 @@ static PetscErrorCode give_space(const mirror *owner, MatNullSpace space, space_
     const hsp_status status = set(owner->matrix, (int)k, table);
     PetscCall(PetscFree(table));
     LIBRARY_CALL(PETSC_COMM_SELF, status);
+    *given = identity;
     return PETSC_SUCCESS;
 }
 
@@ -94,16 +95,17 @@ static PetscErrorCode find_modes(const mirror *owner, Mat mat, MatNullSpace *mod
 
 PetscErrorCode give_modes(mirror *owner, Mat mat, Vec coordinates) {
     MatNullSpace modes;
-    bool changed = false;
+    PetscObjectId identity;
     PetscCall(find_modes(owner, mat, &modes));
-    PetscCall(note(modes, &owner->given.modes, &changed));
-    PetscCall(changed ? give_space(owner, modes, hsp_matrix_set_near_null_space) : PETSC_SUCCESS);
-    PetscCall(note(coordinates, &owner->given.coordinates, &changed));
-    return changed ? give_coordinates(owner, coordinates) : PETSC_SUCCESS;
+    PetscCall(give_space(owner, modes, hsp_matrix_set_near_null_space, &owner->given.modes));
+    PetscCall(identify(coordinates, &identity));
+    if (identity != owner->given.coordinates) {
+        PetscCall(give_coordinates(owner, coordinates));
+        owner->given.coordinates = identity;
+    }
+    return PETSC_SUCCESS;
 }
 
 PetscErrorCode give_null_space(mirror *owner, MatNullSpace space) {
-    bool changed = false;
-    PetscCall(note(space, &owner->given.null_space, &changed));
-    return changed ? give_space(owner, space, hsp_matrix_set_null_space) : PETSC_SUCCESS;
+    return give_space(owner, space, hsp_matrix_set_null_space, &owner->given.null_space);
 }

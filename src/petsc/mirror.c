@@ -115,8 +115,10 @@ PetscErrorCode mirror_refresh(mirror *self, Mat mat) {
     PetscCall(PetscLogEventBegin(change == PATTERN ? events.set_up : events.update, mat, 0, 0, 0));
     Mat aij;
     PetscCall(csr_as_aij(mat, &aij));
-    PetscCall(change == PATTERN ? build(self, aij) : csr_to_values(aij, self->matrix));
+    const PetscErrorCode error =
+        change == PATTERN ? build(self, aij) : csr_to_values(aij, self->matrix);
     PetscCall(MatDestroy(&aij));
+    PetscCall(error);
     PetscCall(PetscLogEventEnd(change == PATTERN ? events.set_up : events.update, mat, 0, 0, 0));
     self->stamp = now;
     self->zero_on_diagonal = PETSC_BOOL3_UNKNOWN;

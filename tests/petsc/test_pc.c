@@ -208,6 +208,21 @@ TEST(it_takes_nodes_and_modes_in_each_of_petscs_ways) {
     }
 }
 
+/* The fixture finds the leak if a refusal keeps hold of the Mat. */
+TEST(what_is_refused_is_refused_each_time) {
+    Mat mat = truss(MATAIJ, true);
+    KSP ksp = solver_for(mat, "-pc_type hsp");
+    PC pc = NULL;
+    OK(KSPGetPC(ksp, &pc) || PCSetCoordinates(pc, 4, 1, (double[4]){0}));
+    assert_refused(PCSetUp(pc), "up to 3 dimensions");
+    assert_refused(PCSetUp(pc), "up to 3 dimensions");
+    OK(KSPDestroy(&ksp));
+    ksp = solver_for(mat, "-pc_type hsp -hsp_format two-four");
+    OK(KSPGetPC(ksp, &pc));
+    assert_refused(PCSetUp(pc), "two-four");
+    OK(KSPDestroy(&ksp) || MatDestroy(&mat));
+}
+
 TEST(it_serves_the_fields_of_a_split) {
     Mat mat = truss(MATAIJ, true);
     KSP ksp = solver_for(mat, "-ksp_rtol 1e-8 -pc_type fieldsplit -fieldsplit_0_pc_type hsp "
@@ -285,5 +300,6 @@ TEST_MAIN(LONG_PETSC_TEST(it_serves_any_of_petscs_methods),
           PETSC_TEST(a_transpose_that_is_made_late_is_still_its_transpose),
           PETSC_TEST(the_operator_may_be_matrix_free),
           LONG_PETSC_TEST(it_takes_nodes_and_modes_in_each_of_petscs_ways),
+          LONG_PETSC_TEST(what_is_refused_is_refused_each_time),
           LONG_PETSC_TEST(it_serves_the_fields_of_a_split),
           LONG_PETSC_TEST(matrices_in_blocks_are_solved_and_followed_as_aij_is))
