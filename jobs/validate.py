@@ -10,7 +10,7 @@ from study.base import JobError, Json, run_program
 
 from study import command
 
-TRANSPORTS = ("nccl", "mpi", "mpi-cuda")
+TRANSPORTS = ("nccl", "peer", "mpi", "mpi-cuda")
 
 Finding = tuple[bool, str]
 
@@ -37,7 +37,8 @@ def agrees(found: Json, reference: Json) -> Finding:
         same = math.isclose(found["norm2"] or math.nan, reference["norm2"], rel_tol=1e-12)
         return same, f"norm {found['norm2']!r}, and {reference['norm2']!r} on one rank"
     counts = found["iterations"], reference["iterations"]
-    same = math.isclose(*counts, rel_tol=0.03, abs_tol=2) and found["solution_error"] < 1e-5
+    margin = 0.15 if reference["precond"] == "amg" else 0.03  # aggregates end at a rank's edge
+    same = math.isclose(*counts, rel_tol=margin, abs_tol=2) and found["solution_error"] < 1e-5
     return same, f"{counts[0]} iterations, and {counts[1]} on one rank"
 
 
@@ -59,6 +60,24 @@ def validate(ranks: int, transport: str, references: dict[str, Json]) -> Iterato
         yield False, str(error)
 
 
+def survey(ranks: int) -> tuple[dict[str, str], list[str]]:
+    """The reasons why choices are unavailable, and the doctor's comparison of transports."""
+    unavailable: dict[str, str] = run(1, "auto", "doctor")["unavailable"]
+    try:
+        doctor = run(ranks, "auto", "doctor")
+    except JobError:  # the checks of each transport say why
+        return unavailable, []
+    advice = []
+    for transport, trial in doctor["transport_trials"].items():
+        if "unavailable" in trial:
+            unavailable[f"transport={transport}"] = trial["unavailable"]
+        elif "solve_ms" in trial:
+            advice.append(f"timed    {transport}: a multigrid solve in {trial['solve_ms']:.3g} ms")
+    if "advised_transport" in doctor:
+        advice.append(f"advice   transport={doctor['advised_transport']}")
+    return unavailable, advice
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     add = parser.add_argument
@@ -76,9 +95,10 @@ def main() -> int:
         f"multiply {grid} --k=8",
         f"solve {grid} --precond=jacobi --method=cg",
         f"solve {grid} --precond=jacobi --method=pipecg",
+        f"solve {grid} --precond=amg --method=cg",
     ]
     references = {line: run(1, "auto", *line.split()) for line in lines}
-    unavailable = run(1, "auto", "doctor")["unavailable"]
+    unavailable, advice = survey(arguments.ranks)
 
     failures = 0
     for transport in arguments.transports or TRANSPORTS:
@@ -88,7 +108,7 @@ def main() -> int:
         for good, text in validate(arguments.ranks, transport, references):
             print(f"{'ok' if good else 'FAILED':8} {transport}: {text}", flush=True)
             failures += not good
-    print(f"FAILED: {failures} of the checks" if failures else "PASSED")
+    print(f"FAILED: {failures} of the checks" if failures else "\n".join([*advice, "PASSED"]))
     return 3 if failures else 0
 
 

@@ -67,21 +67,33 @@ function(hsp_test_program name)
                           RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 endfunction()
 
-# hsp_test(NAME RANKS count... [VARIANT suffix] [OPTIONS "key=value ..."] [LABELS label...]):
-# runs test_NAME on each number of ranks, with OPTIONS for the context that the harness makes.
+# hsp_test(NAME RANKS count... [VARIANT suffix] [OPTIONS "key=value ..."] [LABELS label...]
+#          [NODE_RANKS count]):
+# runs test_NAME on each number of ranks, with OPTIONS for the context that the harness makes. With
+# NODE_RANKS, they pose as nodes of that many.
 function(hsp_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 test "" "VARIANT;OPTIONS" "RANKS;LABELS")
+    cmake_parse_arguments(PARSE_ARGV 1 test "" "VARIANT;OPTIONS;NODE_RANKS" "RANKS;LABELS")
     foreach(ranks IN LISTS test_RANKS)
         string(JOIN . title ${name} ${test_VARIANT} np${ranks})
         add_test(NAME ${title} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
                  $<TARGET_FILE:test_${name}> ${test_OPTIONS})
         hsp_test_properties(${title} LABELS ${test_LABELS})
-        # NCCL's kernels spin until their peers run. Beside other tests, all can stand still.
-        if(test_OPTIONS MATCHES nccl AND ranks GREATER 1)
+        if(test_NODE_RANKS)
+            set_property(TEST ${title} APPEND PROPERTY ENVIRONMENT
+                         HSP_TEST_NODE_RANKS=${test_NODE_RANKS})
+        endif()
+        # These kernels spin until their peers run. Beside other tests, all can stand still.
+        if(test_OPTIONS MATCHES "nccl|cuda transport=peer" AND ranks GREATER 1)
             set_tests_properties(${title} PROPERTIES RUN_SERIAL ON)
         endif()
     endforeach()
 endfunction()
+
+# On the CPU, auto takes peer. So a test that names no transport runs over it.
+set(mpi_cpu VARIANT mpi.cpu OPTIONS "device=cpu transport=mpi")
+set(peer_cpu VARIANT peer OPTIONS "device=cpu transport=peer")
+set(peer_strict VARIANT peer.strict OPTIONS "device=strict transport=peer")
+set(peer_cuda VARIANT peer.cuda OPTIONS "device=cuda transport=peer" LABELS gpu)
 
 foreach(folder project core multigrid ilu io generators partition cli install petsc fortran cluster
                jobs)

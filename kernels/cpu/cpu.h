@@ -18,6 +18,13 @@ void hsp_cpu_loop(const hsp_loop_call *call);
 void hsp_cpu_scan(const hsp_scan *scan);
 void hsp_cpu_sort(const hsp_sort *sort);
 
+/* A task that waits for other ranks is not run, but begun, and then tried until it ends. */
+static inline bool hsp_waits_for_ranks(const hsp_task *task) {
+    return task->kernel == HSP_KERNEL_peer_exchange || task->kernel == HSP_KERNEL_peer_sum;
+}
+void hsp_cpu_begin(const hsp_task *task);
+bool hsp_cpu_try_to_end(const hsp_task *task);
+
 /* A product kernel works through items [first, last) and returns their share of the dot product. */
 typedef double hsp_cpu_product(const hsp_product *product, int64_t first, int64_t last);
 typedef void hsp_cpu_kernel(const hsp_task *task);

@@ -3,6 +3,7 @@
 
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "device/sharing.h"
 #include "kernels/cpu/cpu.h"
 
 #include <omp.h>
@@ -93,6 +94,7 @@ static double seconds(hsp_device *device, hsp_event from, hsp_event to) {
 const hsp_device_ops hsp_cpu_device = {
     .name = "cpu",
     .immediate = true,
+    .sharing = &hsp_host_sharing,
     .open = open_cpu,
     .close = close_cpu,
     .allocate = allocate,

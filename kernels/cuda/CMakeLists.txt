@@ -4,11 +4,11 @@ if(NOT HSP_HAVE_CUDA)
 endif()
 
 target_sources(hsp_objects PRIVATE
-    launch.cu loops.cu moves.cu scan_sort.cu step.cu
+    launch.cu loops.cu moves.cu peer.cu scan_sort.cu step.cu
     products/clustered.cu products/cmrs.cu products/crsd.cu products/csr_adaptive.cu
     products/csr_binned.cu products/hyb.cu products/packed.cu
     runtime/current.c runtime/device.c runtime/generated.c runtime/library.c runtime/memory.c
-    runtime/nvrtc.c runtime/threads.c
+    runtime/nvrtc.c runtime/sharing.c runtime/threads.c
     vendor/cusparse/calls.c vendor/cusparse/methods.c vendor/cusparse/multiply.c)
 target_include_directories(hsp_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(hsp_objects PUBLIC CUDA::cudart_static)

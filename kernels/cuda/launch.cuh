@@ -23,7 +23,7 @@
 #define HSP_LAUNCH_BOUNDS(threads, blocks)                                                         \
     __launch_bounds__(threads, HSP_MIN(blocks, HSP_RESIDENT_THREADS / (threads)))
 
-// The kernel must call await_inputs.
+// If the queue overlaps kernels, this one must call await_inputs.
 template <typename... Parameters>
 void launch(const hsp_cuda_queue *queue, void (*kernel)(Parameters...), dim3 grid, int threads,
             size_t shared_bytes, std::common_type_t<Parameters>... parameters) {

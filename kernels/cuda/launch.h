@@ -34,6 +34,8 @@ HSP_OTHER_KERNELS(HSP_DECLARE)
 HSP_DECLARE(loop)
 HSP_DECLARE(scan)
 HSP_DECLARE(sort)
+HSP_DECLARE(peer_exchange)
+HSP_DECLARE(peer_sum)
 #undef HSP_DECLARE
 
 /* Memory from the queue's cache, taken and freed in the order of its stream. */

@@ -1,19 +1,13 @@
 // Kernels that only move data.
 #include "kernels/cuda/for_each.cuh"
+#include "kernels/cuda/gather.cuh"
 #include "kernels/cuda/transpose.cuh"
 
 namespace {
 
 template <typename T>
 __global__ void __launch_bounds__(LOOP_THREADS) gather(hsp_gather g) {
-    for_each(g.count * g.k, [&](int64_t element) {
-        const int64_t i = g.k == 1 ? element : element / g.k;
-        const int64_t c = element - i * g.k;
-        const int64_t row = g.rows ? g.rows[i] : i;
-        static_cast<T *>(g.to)[i * g.to_strides.by_row + c * g.to_strides.by_column] =
-            static_cast<const T *>(
-                g.from)[row * g.from_strides.by_row + c * g.from_strides.by_column];
-    });
+    for_each(g.count * g.k, [&](int64_t element) { gather_element<T>(g, element); });
 }
 
 template <typename T>

@@ -2,6 +2,7 @@
 #ifndef HSP_LAYOUT_TASK_H
 #define HSP_LAYOUT_TASK_H
 
+#include "kernels/layout/peer.h"
 #include "kernels/layout/product.h"
 #include "kernels/loops/loop.h"
 #include "kernels/steps/step.h"
@@ -52,6 +53,8 @@ typedef enum hsp_kernel {
         HSP_KERNEL_loop,
     HSP_KERNEL_scan,
     HSP_KERNEL_sort,
+    HSP_KERNEL_peer_exchange, /* these two wait for other ranks */
+    HSP_KERNEL_peer_sum,
     HSP_KERNEL_vendor, /* a product by cuSPARSE */
     HSP_KERNEL_tensor  /* and one by cuSPARSELt */
 } hsp_kernel;
@@ -77,6 +80,14 @@ typedef struct hsp_gather {
     void *to;
     hsp_strides to_strides;
 } hsp_gather;
+
+/* Stores the messages of `pack` in other ranks' ghost buffers, and waits for this rank's own. */
+typedef struct hsp_peer_exchange {
+    hsp_peer_node node;
+    hsp_peer_halo halo;
+    hsp_gather pack;
+    int64_t item_size;
+} hsp_peer_exchange;
 
 enum {
     HSP_REFILL_MISMATCH = 0,     /* an entry differs from its slot: the encoding no longer holds */
@@ -127,6 +138,8 @@ typedef struct hsp_task {
         hsp_loop_call loop;
         hsp_scan scan;
         hsp_sort sort;
+        hsp_peer_exchange exchange;
+        hsp_peer_sum sum;
     };
 } hsp_task;
 

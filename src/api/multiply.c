@@ -12,7 +12,7 @@ static hsp_status check_product(hsp_operator *matrix, const hsp_product *p) {
 /* The neighbours are not stranded, but get NaN for a halo. The next wait tells them why. */
 static hsp_status stand_aside(hsp_operator *matrix, int k, hsp_status status) {
     hsp_context *context = matrix->context;
-    if (context->team.size == 1 || k > matrix->halo_columns) { /* every rank knows already */
+    if (context->team.size == 1 || k > matrix->halo.capacity) { /* every rank knows already */
         return status;
     }
     hsp_context_postpone(context, status);
@@ -28,11 +28,11 @@ static hsp_status multiply(hsp_operator *matrix, hsp_layout layout, int k, doubl
     HSP_TRY(hsp_operator_check_values(matrix));
     const bool valid = hsp_check_columns(layout, k) == HSP_OK;
     hsp_team_note_product(&context->team, valid ? k : 0);
-    if (!valid || k > matrix->halo_columns) {
+    if (!valid || k > matrix->halo.capacity) {
         HSP_TRY(hsp_halo_check_step(&matrix->halo));
         HSP_TRY(hsp_check_columns(layout, k));
     }
-    if (context->transport->ops->queued && !matrix->multiplied) {
+    if (context->transport->queued && !matrix->multiplied) {
         /* The first exchange blocks, and so must not wait for a rank that is out of step. */
         HSP_TRY(hsp_agree(&context->team, HSP_OK));
         matrix->multiplied = true;

@@ -11,7 +11,8 @@ add_library(hsp_command_objects OBJECT
     commands/bench/bench.c commands/bench/check.c commands/bench/iteration.c commands/bench/plan.c
     commands/bench/probe.c commands/bench/product.c commands/bench/setup.c commands/bench/syntax.c commands/bench/table.c
     commands/bench/timing.c commands/bench/trial.c commands/bench/update.c
-    commands/doctor/doctor.c commands/doctor/inventory.c commands/doctor/self_test.c
+    commands/doctor/compare.c commands/doctor/doctor.c commands/doctor/inventory.c
+    commands/doctor/self_test.c
     output/display.c output/failure.c output/json.c output/progress.c
     process/interrupt.c process/launch.c process/ranks.c
     session/dense.c session/describe.c session/files.c session/pool.c session/room.c

@@ -53,6 +53,7 @@ static hsp_status open_context(hsp_context *context, const char *options, MPI_Co
     *context->transport = (hsp_transport){
         .team = team,
         .device = context->device,
+        .node_comm = node,
         .shared_gpu = context->launch.gpu_sharers > 1,
         .cuda_aware = context->options.cuda_aware_mpi,
     };

@@ -108,7 +108,7 @@ void hsp_post_messages(const hsp_team *team, const hsp_exchange_plan *plan, cons
 static hsp_status check_length(const hsp_team *team, const hsp_exchange_plan *plan, int request,
                                size_t item_size, const MPI_Status *status) {
     MPI_Count bytes = 0;
-    if (request >= plan->receive.count) {
+    if (request >= plan->receive.count || plan->receive.ranks[request] == MPI_PROC_NULL) {
         return HSP_OK;
     }
     MPI_Get_elements_x(status, MPI_BYTE, &bytes);

@@ -7,7 +7,8 @@
 #include "comm/team.h"
 
 /* Items [starts[i], starts[i + 1]) of an array belong to ranks[i]. Ranks ascend, may include
- * this one, and have at least one item each. */
+ * this one, and have at least one item each. In a halo's plan, MPI_PROC_NULL may stand for a rank
+ * whose items travel another way. */
 typedef struct hsp_peers {
     int count;
     int *ranks;

@@ -57,23 +57,37 @@ void hsp_halo_release(hsp_halo *halo) {
     hsp_arena_release(&halo->arena);
 }
 
+static hsp_status make_exchange(hsp_halo *halo, int k, hsp_pool *buffers, hsp_exchange *exchange) {
+    hsp_transport *transport = halo->transport;
+    const size_t size = k * hsp_element_size(halo->precision);
+    const int64_t outgoing = hsp_peers_total(&halo->plan.send);
+    const int64_t incoming = hsp_peers_total(&halo->plan.receive);
+    const bool stages = transport->stages;
+    const bool connects = transport->ops->connect != NULL;
+    *exchange = (hsp_exchange){
+        .plan = &halo->plan,
+        .precision = halo->precision,
+        .item_size = size,
+        .outgoing = hsp_pool_take(buffers, outgoing, size),
+        .incoming = connects ? NULL : hsp_pool_take(buffers, incoming, size),
+        .staged_outgoing = stages ? hsp_pool_take_pinned(buffers, outgoing, size) : NULL,
+        .staged_incoming = stages ? hsp_pool_take_pinned(buffers, incoming, size) : NULL,
+    };
+    HSP_TRY(hsp_transport_agree(transport, buffers->status));
+    hsp_arena lists = {0}; /* of their own, since a failure would stick to the halo's arena */
+    const hsp_status status =
+        connects ? transport->ops->connect(transport, exchange, &lists, buffers) : HSP_OK;
+    hsp_arena_merge(&lists, &halo->arena);
+    return status;
+}
+
 hsp_status hsp_halo_reserve(hsp_halo *halo, int k) {
     if (k <= halo->capacity) {
         return HSP_OK;
     }
-    const size_t size = k * hsp_element_size(halo->precision);
-    const int64_t outgoing = hsp_peers_total(&halo->plan.send);
-    const int64_t incoming = hsp_peers_total(&halo->plan.receive);
-    const bool stages = halo->transport->stages;
     hsp_pool buffers = {.device = halo->pool.device};
-    const hsp_exchange exchange = {
-        .plan = &halo->plan,
-        .outgoing = hsp_pool_take(&buffers, outgoing, size),
-        .incoming = hsp_pool_take(&buffers, incoming, size),
-        .staged_outgoing = stages ? hsp_pool_take_pinned(&buffers, outgoing, size) : NULL,
-        .staged_incoming = stages ? hsp_pool_take_pinned(&buffers, incoming, size) : NULL,
-    };
-    const hsp_status status = buffers.status;
+    hsp_exchange exchange;
+    const hsp_status status = make_exchange(halo, k, &buffers, &exchange);
     if (status != HSP_OK) {
         hsp_pool_release(&buffers);
         return status;
@@ -90,12 +104,12 @@ static bool has_neighbours(const hsp_halo *halo) {
 }
 
 hsp_status hsp_halo_check_step(hsp_halo *halo) {
-    const hsp_team *team = halo->transport->team;
-    if (halo->transport->ops->queued || !has_neighbours(halo)) {
+    if (halo->transport->queued || !has_neighbours(halo)) {
         return HSP_OK;
     }
-    hsp_post_messages(team, &halo->plan, team->health->staging, team->health->staging, 0);
-    return hsp_wait_for_messages(team, &halo->plan, 0);
+    hsp_halo_begin(halo, 0, NULL, (hsp_strides){0, 0});
+    hsp_halo_end(halo);
+    return hsp_device_finish(halo->pool.device);
 }
 
 /* Queued first and at high priority, or the local kernel would fill the GPU and hide nothing. */
@@ -104,21 +118,25 @@ void hsp_halo_begin(hsp_halo *halo, int k, const void *x, hsp_strides strides) {
         return;
     }
     hsp_device *device = halo->pool.device;
-    halo->exchange.item_size = k * hsp_element_size(halo->precision);
-    const hsp_task pack = {HSP_KERNEL_gather, halo->precision,
-                           .gather = {.count = hsp_peers_total(&halo->plan.send),
-                                      .k = k,
-                                      .rows = x ? halo->wanted : NULL,
-                                      .from = x ? x : halo->not_a_number,
-                                      .from_strides = x ? strides : (hsp_strides){0, 0},
-                                      .to = hsp_pack_target(&halo->exchange),
-                                      .to_strides = {k, 1}}};
+    hsp_exchange *exchange = &halo->exchange;
+    exchange->item_size = k * hsp_element_size(halo->precision);
+    exchange->pack = (hsp_gather){.count = hsp_peers_total(&halo->plan.send),
+                                  .k = k,
+                                  .rows = x ? halo->wanted : NULL,
+                                  .from = x ? x : halo->not_a_number,
+                                  .from_strides = x ? strides : (hsp_strides){0, 0},
+                                  .to = hsp_pack_target(exchange),
+                                  .to_strides = {k, 1}};
     hsp_device_join(device, HSP_SIDE);
     hsp_phase_begin(halo->phases, HSP_PHASE_PACK);
-    device->ops->launch(device, HSP_SIDE, &pack);
+    if (exchange->direct.sends.count < halo->plan.send.count) {
+        device->ops->launch(
+            device, HSP_SIDE,
+            &(hsp_task){HSP_KERNEL_gather, halo->precision, .gather = exchange->pack});
+    }
     hsp_phase_end(halo->phases, HSP_PHASE_PACK);
     hsp_phase_begin(halo->phases, HSP_PHASE_EXCHANGE);
-    halo->transport->ops->begin_exchange(halo->transport, &halo->exchange);
+    halo->transport->ops->begin_exchange(halo->transport, exchange);
 }
 
 const void *hsp_halo_end(hsp_halo *halo) {

@@ -33,7 +33,7 @@ hsp_status hsp_halo_plan(hsp_halo *halo, hsp_transport *transport, hsp_precision
                          const int64_t *starts, const int64_t *ghosts, int32_t ghost_count);
 void hsp_halo_release(hsp_halo *halo);
 
-/* Makes room for k columns. The buffers move if they grow. */
+/* Collective, and agreed. Makes room for k columns. The buffers move if they grow. */
 hsp_status hsp_halo_reserve(hsp_halo *halo, int k);
 
 /* Collective, in place of a product's exchange or before the buffers grow for it. A neighbour that
@@ -42,8 +42,8 @@ hsp_status hsp_halo_reserve(hsp_halo *halo, int k);
 hsp_status hsp_halo_check_step(hsp_halo *halo);
 
 /* Collective. Between the two calls the caller queues its local work. After the second, work on
- * the main queue finds the ghosts, row-major, at the returned address. A rank with no usable x
- * passes NULL, and sends NaN. */
+ * the main queue finds the ghosts, row-major, at the returned address, until the next exchange of
+ * any halo begins. A rank with no usable x passes NULL, and sends NaN. */
 void hsp_halo_begin(hsp_halo *halo, int k, const void *x, hsp_strides strides);
 const void *hsp_halo_end(hsp_halo *halo);
 

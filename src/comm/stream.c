@@ -31,7 +31,7 @@ void hsp_context_postpone(hsp_context *context, hsp_status status) {
 hsp_status hsp_context_wait(hsp_context *context) {
     HSP_ENTER(context);
     const hsp_health *health = context->team.health;
-    if (context->transport->ops->queued && health->history != health->agreed_history) {
+    if (context->transport->queued && health->history != health->agreed_history) {
         /* Queued products of different k would wait for each other for ever. */
         hsp_device_fail(context->device, hsp_agree(&context->team, HSP_OK));
     }

@@ -3,14 +3,15 @@
 #include "base/arithmetic.h"
 #include "device/gpu.h"
 
-static const hsp_transport_ops *const transports[] = {
-    &hsp_nccl_transport, &hsp_mpi_transport, &hsp_mpi_cuda_transport, &hsp_queued_transport};
+static const hsp_transport_ops *const transports[] = {&hsp_nccl_transport, &hsp_mpi_transport,
+                                                      &hsp_mpi_cuda_transport, &hsp_peer_transport,
+                                                      &hsp_queued_transport};
 
 const char *hsp_transport_name(int index) {
     return index < HSP_COUNT(transports) ? transports[index]->name : NULL;
 }
 
-static const hsp_transport_ops *choose(const hsp_transport *transport, const char **reason) {
+const hsp_transport_ops *hsp_choose_network(const hsp_transport *transport, const char **reason) {
     hsp_device *device = transport->device;
     if (transport->team->size == 1) {
         *reason = "one rank exchanges nothing";
@@ -29,9 +30,9 @@ static const hsp_transport_ops *choose(const hsp_transport *transport, const cha
     return &hsp_mpi_transport;
 }
 
-static void close_if_failed(hsp_transport *transport) {
-    if (transport->device->status != HSP_OK && transport->ops->queued) {
-        transport->ops->close(transport);
+static void abort_if_failed(hsp_transport *transport) {
+    if (transport->device->status != HSP_OK && transport->ops->abort != NULL) {
+        transport->ops->abort(transport);
     }
 }
 
@@ -42,7 +43,7 @@ static void watch(void *watcher, double seconds_waited) {
         transport->ops->poll(transport);
     }
     hsp_device_fail(transport->device, hsp_team_check(transport->team, seconds_waited));
-    close_if_failed(transport);
+    abort_if_failed(transport);
 }
 
 static void raise_alarm(void *watcher) {
@@ -50,17 +51,43 @@ static void raise_alarm(void *watcher) {
     hsp_team_lose(transport->team, hsp_device_status(transport->device));
 }
 
-hsp_status hsp_transport_open(hsp_transport *transport, int choice, const char **reason) {
+hsp_status hsp_transport_open_as(hsp_transport *transport, const hsp_transport_ops *ops) {
     hsp_device *device = transport->device;
-    *reason = "it was asked for";
     transport->pool.device = device;
-    transport->ops = choice == HSP_AUTO ? choose(transport, reason) : transports[choice];
+    transport->ops = ops;
+    transport->queued = ops->queued;
     if (transport->team->size > 1) {
-        device->watch = transport->ops->queued ? watch : NULL;
+        device->watch = ops->abort ? watch : NULL;
         device->alarm = raise_alarm;
         device->watcher = transport;
     }
-    return transport->ops->open(transport);
+    return ops->open(transport);
+}
+
+/* The only case in which peer has been measured, and wins. */
+static bool suits_peer(const hsp_transport *transport) {
+    int node_ranks;
+    MPI_Comm_size(transport->node_comm, &node_ranks);
+    return transport->device->ops->immediate && node_ranks > 1 &&
+           node_ranks == transport->team->size;
+}
+
+hsp_status hsp_transport_open(hsp_transport *transport, int choice, const char **reason) {
+    if (choice != HSP_AUTO) {
+        *reason = "it was asked for";
+        return hsp_transport_open_as(transport, transports[choice]);
+    }
+    if (!suits_peer(transport)) {
+        return hsp_transport_open_as(transport, hsp_choose_network(transport, reason));
+    }
+    *reason = "the ranks are on the CPUs of one node";
+    const hsp_status status = hsp_transport_open_as(transport, &hsp_peer_transport);
+    if (status != HSP_ERROR_UNAVAILABLE) {
+        return status;
+    }
+    hsp_transport_close(transport);
+    *reason = "the ranks cannot share memory";
+    return hsp_transport_open_as(transport, &hsp_mpi_transport);
 }
 
 void hsp_transport_close(hsp_transport *transport) {
@@ -82,16 +109,32 @@ void hsp_transport_release(const hsp_transport *transport, hsp_pool *pool) {
     hsp_pool_release(pool);
 }
 
+/* One copy for each run of messages, leaving out those that travel another way. */
+static void copy_messages(hsp_device *device, const hsp_peers *peers, size_t item_size, char *to,
+                          const char *from) {
+    int first = 0;
+    for (int end = 0; end <= peers->count; end++) {
+        if (end == peers->count || peers->ranks[end] == MPI_PROC_NULL) {
+            const size_t offset = peers->starts[first] * item_size;
+            const size_t bytes = peers->starts[end] * item_size - offset;
+            if (bytes > 0) {
+                device->ops->copy(device, HSP_SIDE, to + offset, from + offset, bytes);
+            }
+            first = end + 1;
+        }
+    }
+}
+
 void hsp_stage_outgoing(hsp_device *device, const hsp_exchange *exchange) {
     if (hsp_pack_target(exchange) != exchange->staged_outgoing) {
-        device->ops->copy(device, HSP_SIDE, exchange->staged_outgoing, exchange->outgoing,
-                          hsp_outgoing_bytes(exchange));
+        copy_messages(device, &exchange->plan->send, exchange->item_size, exchange->staged_outgoing,
+                      exchange->outgoing);
     }
 }
 
 void hsp_stage_incoming(hsp_device *device, const hsp_exchange *exchange) {
-    device->ops->copy(device, HSP_SIDE, exchange->incoming, exchange->staged_incoming,
-                      hsp_peers_total(&exchange->plan->receive) * exchange->item_size);
+    copy_messages(device, &exchange->plan->receive, exchange->item_size, exchange->incoming,
+                  exchange->staged_incoming);
 }
 
 bool hsp_transport_halted(hsp_transport *transport) {
@@ -99,7 +142,7 @@ bool hsp_transport_halted(hsp_transport *transport) {
     if (hsp_team_is_lost(team)) {
         hsp_device_fail(transport->device, hsp_team_check(team, 0));
     }
-    close_if_failed(transport);
+    abort_if_failed(transport);
     return transport->device->status != HSP_OK;
 }
 

@@ -6,17 +6,21 @@
 #define HSP_COMM_TRANSPORT_H
 
 #include "comm/exchange_plan.h"
+#include "comm/node.h"
 #include "device/pool.h"
 
 /* One halo exchange, on the side queue. */
 typedef struct hsp_exchange {
     const hsp_exchange_plan *plan;
+    hsp_precision precision;
     size_t item_size;
-    void *outgoing; /* on the device */
+    hsp_gather pack; /* takes the outgoing items from x */
+    void *outgoing;  /* on the device */
     void *incoming;
     void *staged_outgoing; /* pinned, if the transport stages */
     void *staged_incoming;
-    bool made_before; /* with these buffers, so NCCL has connected the ranks */
+    bool made_before;     /* with these buffers, so NCCL has connected the ranks */
+    hsp_peer_halo direct; /* the messages that the transport packs itself, into others' memory */
 } hsp_exchange;
 
 static inline size_t hsp_outgoing_bytes(const hsp_exchange *exchange) {
@@ -48,15 +52,18 @@ enum {
 
 typedef struct hsp_transport hsp_transport;
 
-/* close, poll and the two ends may be NULL. */
+/* Only open and the two beginnings are required. */
 typedef struct hsp_transport_ops {
     const char *name;
     bool queued; /* never makes the host wait, so it can be recorded */
-    /* Collective, and agreed. A queued transport is also closed as soon as the device has failed,
-     * which releases the work that waits for other ranks. */
-    hsp_status (*open)(hsp_transport *transport);
-    void (*close)(hsp_transport *transport);
+    hsp_status (*open)(hsp_transport *transport); /* collective, and agreed */
+    void (*close)(hsp_transport *transport);      /* must also follow a failed open */
+    /* Releases the device's work that waits for other ranks, once the device has failed. */
+    void (*abort)(hsp_transport *transport);
     void (*poll)(hsp_transport *transport); /* fails the device if a link has broken */
+    /* Collective, and agreed. Gives an exchange its incoming buffer, for items up to its size. */
+    hsp_status (*connect)(hsp_transport *transport, hsp_exchange *exchange, hsp_arena *arena,
+                          hsp_pool *pool);
     void (*begin_exchange)(hsp_transport *transport, const hsp_exchange *exchange);
     void (*end_exchange)(hsp_transport *transport, const hsp_exchange *exchange);
     void (*begin_sum)(hsp_transport *transport, const hsp_sum *sum);
@@ -67,26 +74,39 @@ struct hsp_transport {
     const hsp_transport_ops *ops;
     const hsp_team *team;
     hsp_device *device;
-    bool shared_gpu; /* some ranks have the same one */
-    int cuda_aware;  /* the option that overrides what MPI says of itself */
-    bool stages;     /* exchanges need their pinned buffers */
+    MPI_Comm node_comm; /* the team's ranks on this node; valid only while it opens */
+    bool shared_gpu;    /* some ranks have the same one */
+    int cuda_aware;     /* the option that overrides what MPI says of itself */
+    bool stages;        /* exchanges need their pinned buffers */
+    bool queued;        /* as its ops say, unless open finds otherwise */
     hsp_pool pool;
     double *staged_sums;
     MPI_Request sum_request;
     MPI_Comm sum_comm;                 /* the queued transport's */
     bool summed_before[HSP_MOST_SUMS]; /* by count, on which NCCL's connections depend */
+
+    /* The peer transport's. */
+    hsp_node node;
+    hsp_peer_node peers;
+    const hsp_transport_ops *network; /* NULL on one node */
 };
 
 extern const hsp_transport_ops hsp_mpi_transport;
 extern const hsp_transport_ops hsp_mpi_cuda_transport;
 extern const hsp_transport_ops hsp_nccl_transport;
+extern const hsp_transport_ops hsp_peer_transport;
 extern const hsp_transport_ops hsp_queued_transport;
 
 /* Collective. Whether MPI takes GPU memory on every rank. */
 bool hsp_mpi_is_cuda_aware(const hsp_transport *transport);
 
-/* Collective, and agreed. Opens the transport of that index, or the best one for HSP_AUTO. */
+/* Collective. The best transport that can cross nodes. */
+const hsp_transport_ops *hsp_choose_network(const hsp_transport *transport, const char **reason);
+
+/* Collective, and agreed. Opens the transport of that index, the best one for HSP_AUTO, or the one
+ * given. */
 hsp_status hsp_transport_open(hsp_transport *transport, int choice, const char **reason);
+hsp_status hsp_transport_open_as(hsp_transport *transport, const hsp_transport_ops *ops);
 void hsp_transport_close(hsp_transport *transport);
 
 /* Frees a pool whose memory MPI was given, or abandons it if the team is lost. */

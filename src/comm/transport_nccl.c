@@ -69,6 +69,7 @@ const hsp_transport_ops hsp_nccl_transport = {
     .queued = true,
     .open = open_nccl,
     .close = close_nccl,
+    .abort = close_nccl,
     .poll = poll_nccl,
     .begin_exchange = begin_exchange,
     .begin_sum = begin_sum,

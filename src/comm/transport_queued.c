@@ -74,6 +74,7 @@ const hsp_transport_ops hsp_queued_transport = {
     .queued = true,
     .open = open_queued,
     .close = close_queued,
+    .abort = close_queued,
     .begin_exchange = begin_exchange,
     .begin_sum = begin_sum,
 };

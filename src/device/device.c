@@ -39,6 +39,11 @@ hsp_status hsp_device_status(const hsp_device *device) {
     return device->status == HSP_OK ? HSP_OK : hsp_fail(device->status, "%s", device->message);
 }
 
+void hsp_device_count_bytes(hsp_device *device, int64_t change) {
+    device->pooled_bytes += change;
+    device->peak_bytes = HSP_MAX(device->peak_bytes, device->pooled_bytes);
+}
+
 void hsp_launch_loop(hsp_device *device, hsp_loop loop, int64_t items, bool large,
                      const void *arguments, size_t bytes) {
     hsp_task task = {HSP_KERNEL_loop, .loop = {loop, .large = large, .items = items}};

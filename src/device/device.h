@@ -45,6 +45,7 @@ typedef struct hsp_device_ops {
     const char *name;
     bool immediate; /* memory is the host's, and work is done when the call returns */
     const struct hsp_gpu_libraries *gpu; /* NULL unless this is a GPU */
+    const struct hsp_sharing_ops *sharing;
 
     /* close must also follow a failed open. */
     hsp_status (*open)(hsp_device *device);
@@ -80,7 +81,7 @@ struct hsp_device {
     uint64_t identity; /* equal for ranks that share a GPU */
     int multiprocessors;
     int64_t cache_bytes;
-    int64_t pooled_bytes; /* that all pools hold on it */
+    int64_t pooled_bytes; /* that all pools and shared segments hold on it */
     int64_t peak_bytes;   /* the most that they have held at once */
 
     /* Unless NULL, asked while the host waits. It ends the wait by failing the device. */
@@ -109,6 +110,9 @@ const hsp_device_ops *hsp_device_kind(int index);
 /* Keeps this thread's message as the device's failure, unless it has one or status is HSP_OK. */
 void hsp_device_fail(hsp_device *device, hsp_status status);
 hsp_status hsp_device_status(const hsp_device *device);
+
+/* Adds to pooled_bytes, and follows its peak. */
+void hsp_device_count_bytes(hsp_device *device, int64_t change);
 
 static inline void hsp_launch(hsp_device *device, const hsp_task *task) {
     device->ops->launch(device, HSP_MAIN, task);

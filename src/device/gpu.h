@@ -11,7 +11,8 @@ typedef struct hsp_nccl_id {
     char bytes[128];
 } hsp_nccl_id;
 
-/* Items [starts[i], starts[i + 1]) of the data go to ranks[i], or come from it. */
+/* Items [starts[i], starts[i + 1]) of the data go to ranks[i], or come from it. A negative
+ * rank is nobody. */
 typedef struct hsp_nccl_messages {
     int count;
     const int *ranks;
@@ -132,6 +133,9 @@ typedef struct hsp_gpu_libraries {
     void (*set_stream)(hsp_device *device, void *stream);
     void *(*get_stream)(hsp_device *device);
     void (*synchronize)(hsp_device *device); /* waits for every stream, out of the watch's reach */
+    /* A launch can block behind a kernel that waits for another rank. If it does so for this long,
+     * *abort is set and the device fails. 0 seconds lifts the limit. */
+    hsp_status (*limit_launches)(hsp_device *device, double seconds, uint64_t *abort);
     /* Opens one of HSP_RANGES ranges for a profiler under a name, or closes it with NULL. */
     void (*mark_range)(hsp_device *device, int range, const char *name);
     void (*list_versions)(hsp_device *device, cJSON *versions); /* of those opened so far */

@@ -45,9 +45,7 @@ static void *take(hsp_pool *pool, hsp_memory kind, int64_t count, size_t size) {
     pool->newest = held;
     held->bytes = kind != HSP_PINNED ? count * (int64_t)size : 0;
     pool->bytes += held->bytes;
-    hsp_device *device = pool->device;
-    device->pooled_bytes += held->bytes;
-    device->peak_bytes = HSP_MAX(device->peak_bytes, device->pooled_bytes);
+    hsp_device_count_bytes(pool->device, held->bytes);
     return held->memory;
 }
 
@@ -96,7 +94,7 @@ static void give_back(hsp_pool *pool, holding **link, hsp_memory kind) {
     *link = held->older;
     pool->device->ops->release(pool->device, kind, held->memory);
     pool->bytes -= held->bytes;
-    pool->device->pooled_bytes -= held->bytes;
+    hsp_device_count_bytes(pool->device, -held->bytes);
     free(held);
 }
 

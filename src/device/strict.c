@@ -4,6 +4,7 @@
  * graph argument or a race thus shows without a GPU. */
 #include "device/strict.h"
 #include "base/arithmetic.h"
+#include "device/sharing.h"
 #include "kernels/cpu/cpu.h"
 
 #include <stdio.h>
@@ -52,7 +53,7 @@ typedef struct strict {
     hsp_graph queues[HSP_QUEUES];
     int64_t dropped[HSP_QUEUES]; /* commands that ran and left the array */
     int64_t done[HSP_QUEUES];
-    bool begun[HSP_QUEUES]; /* the call that is next */
+    bool begun[HSP_QUEUES]; /* the command that is next */
     position events[HSP_EVENTS];
     double times[HSP_EVENTS];
     hsp_graph *recording;
@@ -111,7 +112,18 @@ static void unmap(strict *state, region *found) {
     *found = state->regions[--state->region_count];
 }
 
-/* Returns false if a call is not done yet. */
+/* Goes on with a command that waits for other ranks, and returns whether it is done. */
+static bool attempt(const command *waiting, bool first) {
+    if (waiting->kind == CALL) {
+        return waiting->call.attempt(&waiting->call, first);
+    }
+    if (first) {
+        hsp_cpu_begin(&waiting->task);
+    }
+    return hsp_cpu_try_to_end(&waiting->task);
+}
+
+/* Returns false if a command has to wait. */
 static bool run_to(strict *state, position goal) {
     const hsp_queue queue = goal.queue;
     while (state->done[queue] < goal.commands) {
@@ -122,8 +134,8 @@ static bool run_to(strict *state, position goal) {
             if (!run_to(state, next->after)) {
                 return false;
             }
-        } else if (next->kind == CALL) {
-            state->begun[queue] = !next->call.attempt(&next->call, !state->begun[queue]);
+        } else if (next->kind == CALL || hsp_waits_for_ranks(&next->task)) {
+            state->begun[queue] = !attempt(next, !state->begun[queue]);
             if (state->begun[queue]) {
                 return false;
             }
@@ -313,6 +325,7 @@ static void close_strict(hsp_device *device) {
 
 const hsp_device_ops hsp_strict_device = {
     .name = "strict",
+    .sharing = &hsp_host_sharing,
     .open = open_strict,
     .close = close_strict,
     .allocate = allocate,

@@ -68,8 +68,7 @@ typedef struct hsp_operator {
     hsp_modes modes;
 
     /* Equal on all ranks. */
-    int64_t version;  /* of the values, the null space and the modes */
-    int halo_columns; /* the largest k so far */
+    int64_t version; /* of the values, the null space and the modes */
     int rebuilds;
     bool multiplied; /* by the caller, over a queued transport */
     bool spoilt;     /* an update failed half way */

@@ -69,12 +69,9 @@ static hsp_status reserve_part(hsp_part *part, const hsp_product *product) {
 }
 
 hsp_status hsp_operator_reserve(hsp_operator *matrix, const hsp_product *product) {
-    if (product->k >
-        matrix->halo_columns) { /* agreed: a rank with no room could not even exchange */
+    if (product->k > matrix->halo.capacity) {
         hsp_operator_discard_recordings(matrix);
-        HSP_TRY(hsp_transport_agree(matrix->context->transport,
-                                    hsp_halo_reserve(&matrix->halo, product->k)));
-        matrix->halo_columns = product->k;
+        HSP_TRY(hsp_halo_reserve(&matrix->halo, product->k));
     }
     HSP_TRY(reserve_part(&matrix->local, product));
     HSP_TRY(reserve_part(&matrix->remote, product));

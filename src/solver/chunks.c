@@ -15,7 +15,7 @@ static bool is_watched(const hsp_solver *solver) {
 /* Whether a chunk of many iterations can be queued with no wait inside it. */
 static bool runs_ahead(const hsp_solver *solver) {
     const hsp_context *context = solver->matrix->context;
-    return !is_watched(solver) && (context->team.size == 1 || context->transport->ops->queued);
+    return !is_watched(solver) && (context->team.size == 1 || context->transport->queued);
 }
 
 /* A recorded chunk names the two copies of the scalars, so it must begin and end on the first. */

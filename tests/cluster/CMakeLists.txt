@@ -1,5 +1,5 @@
 hsp_test_program(cluster_ghosts test_ghosts.c)
-hsp_test(cluster_ghosts RANKS 4)
+hsp_test(cluster_ghosts RANKS 4 ${mpi_cpu})
 hsp_test(cluster_ghosts RANKS 4 VARIANT strict OPTIONS device=strict)
 foreach(transport mpi mpi-cuda nccl)
     hsp_test(cluster_ghosts RANKS 4 VARIANT ${transport}
@@ -20,7 +20,7 @@ hsp_test(cluster_memory RANKS 4 32 OPTIONS device=strict)
 set_property(TEST cluster_memory.np32 APPEND PROPERTY ENVIRONMENT "HSP_TEST_FILTER=a_scattered*")
 
 hsp_test_program(cluster_stalls test_stalls.c)
-hsp_test(cluster_stalls RANKS 2)
+hsp_test(cluster_stalls RANKS 2 ${mpi_cpu})
 
 set(queued VARIANT queued OPTIONS "device=strict transport=queued")
 set(mpi VARIANT mpi OPTIONS "device=cuda transport=mpi" LABELS gpu)
@@ -32,7 +32,7 @@ hsp_test(cluster_placement RANKS 3 ${mpi})
 
 hsp_test_program(cluster_messages test_messages.c)
 target_link_options(test_cluster_messages PRIVATE LINKER:--no-as-needed) # it finds METIS by name
-hsp_test(cluster_messages RANKS 3)
+hsp_test(cluster_messages RANKS 3 ${mpi_cpu})
 hsp_test(cluster_messages RANKS 3 VARIANT strict OPTIONS device=strict)
 hsp_test(cluster_messages RANKS 3 ${queued})
 hsp_test(cluster_messages RANKS 3 ${mpi})
@@ -61,5 +61,25 @@ if(NOT mpich IN_LIST MPI_C_LIB_NAMES AND MPI_C_VERSION VERSION_LESS 4 AND EXISTS
         list(APPEND faults cluster_faults.killed${case}.nccl.np2)
     endforeach()
 endif()
+
+hsp_test_program(cluster_peer test_peer.c)
+target_link_options(test_cluster_peer PRIVATE LINKER:--wrap=shmat)
+set_property(TARGET test_cluster_peer PROPERTY HSP_LOSES_RANKS ON)
+hsp_test(cluster_stalls RANKS 2 ${peer_cpu})
+foreach(device cpu strict cuda)
+    hsp_test(cluster_peer RANKS 4 ${peer_${device}})
+    hsp_test(cluster_ghosts RANKS 4 ${peer_${device}})
+    hsp_test(cluster_messages RANKS 3 ${peer_${device}})
+    hsp_test(cluster_faults RANKS 2 ${peer_${device}})
+    set(on_nodes ${peer_${device}} NODE_RANKS 2)
+    list(TRANSFORM on_nodes APPEND .nodes AT 1)
+    hsp_test(cluster_ghosts RANKS 5 ${on_nodes})
+    hsp_test(cluster_messages RANKS 3 ${on_nodes})
+endforeach()
+list(APPEND faults cluster_faults.peer.cuda.np2)
+
 # A client that is stopped or killed can upset MPS, so these take turns on the GPU without it.
 set_property(TEST ${faults} APPEND PROPERTY ENVIRONMENT CUDA_MPS_PIPE_DIRECTORY=/nonexistent)
+
+hsp_test_program(cluster_protocol test_protocol.c)
+hsp_test(cluster_protocol RANKS 1)

@@ -59,8 +59,8 @@ static hsp_status multiply(const product *p, int k) {
 }
 
 TEST(a_failed_message_is_an_error_on_every_rank) {
-    if (strstr(world.options, "nccl") != NULL) {
-        skip();
+    if (strstr(world.options, "nccl") != NULL || strstr(world.options, "peer") != NULL) {
+        skip(); /* their halos are not MPI's messages */
     }
     product p;
     open_product(&p, NULL);

@@ -24,10 +24,10 @@ static bool hears_of_stall(void) {
 
 int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status) {
     const int result = PMPI_Test(request, flag, status);
-    if (stall.health == NULL || request == &stall.health->listening) {
+    if (stall.health == NULL) {
         return result;
     }
-    if (*flag && --stall.waits_left == 0) {
+    if (*flag && request != &stall.health->listening && --stall.waits_left == 0) {
         stall.health->loss = (hsp_notice){.status = HSP_ERROR_SYSTEM, .message = "it has stalled"};
         stall.happened = true;
         MPI_Send(NULL, 0, MPI_INT, 1 - world.rank, 0, MPI_COMM_WORLD);
@@ -85,7 +85,7 @@ static hsp_status write_read_and_partition(handles *h) {
 /* Returns whether the wait after which the victim was to stall was reached. */
 static bool live_with_stall(hsp_status (*life)(handles *), int victim, int waits) {
     handles h = {0};
-    assert_ok(hsp_context_create(MPI_COMM_WORLD, "device=cpu timeout=0", &h.context));
+    assert_ok(hsp_context_create(MPI_COMM_WORLD, text("%s timeout=0", world.options), &h.context));
     stall.health = h.context->team.health;
     stall.waits_left = world.rank == victim ? waits : -1;
     stall.polls_left = POLLS_TO_DRAIN;

@@ -267,7 +267,7 @@ TEST(repeated_solves_give_the_same_bits_with_or_without_graphs) {
             assert_memory_equal(first, p.x, p.sample.rows * sizeof *first);
 
             const bool queued = world.ranks == 1 || strstr(world.options, "nccl") ||
-                                strstr(world.options, "queued");
+                                strstr(world.options, "queued") || strstr(world.options, "peer");
             const char *json;
             assert_ok(hsp_solver_report(p.solver, &json));
             assert_true(json_number(json, "graphs") ==

@@ -1,5 +1,6 @@
 hsp_test_program(ilu test_ilu.c textbook.c LINKING hsp_test_systems)
 hsp_test(ilu RANKS 1 3)
+hsp_test(ilu RANKS 3 ${mpi_cpu})
 hsp_test(ilu RANKS 2 VARIANT queued OPTIONS "device=strict transport=queued")
 hsp_test(ilu RANKS 1 3 VARIANT mpi OPTIONS "device=cuda transport=mpi" LABELS gpu)
 hsp_test(ilu RANKS 2 VARIANT nccl OPTIONS "device=cuda transport=nccl" LABELS gpu)

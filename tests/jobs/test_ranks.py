@@ -63,6 +63,16 @@ class Doctor(JobTest):
         self.assertEqual([ring["distance"] for ring in result["halo_test"]["rings"]], [1, 2])
         for ring in result["halo_test"]["rings"]:
             self.assertGreater(min(ring["latency_us"], ring["bytes_per_second"]), 0)
+        trials = result["transport_trials"]
+        self.assertEqual(list(trials), ["peer", "mpi"])
+        self.assertTrue(all(trial["halo_test"]["passed"] for trial in trials.values()))
+        changes = trials["mpi"]["solve_ms"] < 0.95 * trials["peer"]["solve_ms"]
+        self.assertEqual(result["advised_transport"], "mpi" if changes else "peer")
+
+    def test_it_times_peer_beside_the_transport_in_use(self):
+        text = self.call("launch", 2, "doctor", "--transport=mpi").stdout
+        self.assertRegex(text, r"over mpi: .* per solve\n +over peer: .* per solve\n")
+        self.assertRegex(text, r"advice +(keep transport=mpi|set transport=peer)\n")
 
     def test_alone_and_in_words(self):
         process = self.call("launch", "alone", "doctor", OMP_NUM_THREADS="1000")

@@ -91,6 +91,7 @@ class Scripts(SlurmTest):
         processes = json.loads((self.folder / "d.json").read_text())["processes"]
         self.assertEqual([process["host"] for process in processes], private_slurm.NODES)
         self.assertRegex(self.log(validated), r"(?s)skipped  nccl.*ok +mpi: solve.*\nPASSED\n")
+        self.assertRegex(self.log(validated), r"(?s)ok +peer: solve \S+ --precond=amg.*\nadvice ")
 
     def test_jobs_ask_for_gpus_and_do_not_fall_back_to_the_cpu(self):
         (self.folder / "site").write_text(f"gpus_per_node=2\nhalosparse='{SETTINGS.command}'\n")

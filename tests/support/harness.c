@@ -87,6 +87,13 @@ static void pose_as_hosts(void) {
     }
 }
 
+/* With HSP_TEST_NODE_RANKS=n, each n ranks in turn pose as a node of their own. */
+int MPI_Comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm) {
+    const char *ranks = getenv("HSP_TEST_NODE_RANKS");
+    return ranks ? PMPI_Comm_split(comm, world.rank / (int)strtol(ranks, NULL, 10), key, newcomm)
+                 : PMPI_Comm_split_type(comm, split_type, key, info, newcomm);
+}
+
 int run_program(int argc, char **argv, const struct CMUnitTest *tests, size_t count,
                 bool needs_data) {
     int provided;

@@ -1,7 +1,6 @@
 /* The CUDA device: streams, events and graphs. */
 #include "base/arithmetic.h"
 #include "kernels/cuda/runtime/state.h"
-#include "kernels/cuda/runtime/threads.h"
 
 #include <math.h>
 #include <nvtx3/nvToolsExt.h>
@@ -164,17 +163,30 @@ static void limit_backlog(hsp_device *device, hsp_cuda *cuda) {
 }
 
 /* Before and after each call that can block behind a kernel that waits for another rank. */
-static void feed_watchdog(hsp_device *device, const hsp_cuda *cuda) {
-    if (cuda->watchdog != NULL && !hsp_watchdog_feed(cuda->watchdog) && device->status == HSP_OK) {
+static void feed_watchdog(hsp_device *device, hsp_cuda *cuda) {
+    const bool quiet =
+        hsp_watchdog_feed(&cuda->nccl_watchdog) && hsp_watchdog_feed(&cuda->peer_watchdog);
+    if (!quiet && device->status == HSP_OK) {
         device->watch(device->watcher, INFINITY);
         hsp_device_fail(device, hsp_fail(HSP_ERROR_SYSTEM, "a launch has passed the time limit"));
     }
+}
+
+static void raise_abort(void *abort) {
+    __atomic_store_n((uint64_t *)abort, 1, __ATOMIC_RELEASE);
+}
+
+static hsp_status limit_launches(hsp_device *device, double seconds, uint64_t *abort) {
+    hsp_watchdog *dog = &((hsp_cuda *)device->state)->peer_watchdog;
+    hsp_watchdog_stop(dog);
+    return seconds > 0 ? hsp_watchdog_start(dog, seconds, raise_abort, abort) : HSP_OK;
 }
 
 static void launch(hsp_device *device, hsp_queue queue, const hsp_task *task) {
 #define LIST(name) hsp_cuda_##name,
     static hsp_cuda_kernel *const kernels[] = {
         HSP_PRODUCT_KERNELS(LIST) HSP_OTHER_KERNELS(LIST) LIST(loop) LIST(scan) LIST(sort)
+            LIST(peer_exchange) LIST(peer_sum)
     };
     hsp_cuda *cuda = hsp_cuda_enter(device);
     limit_backlog(device, cuda);
@@ -260,7 +272,7 @@ static hsp_graph *end_recording(hsp_device *device) {
 }
 
 static void replay(hsp_device *device, hsp_graph *graph) {
-    const hsp_cuda *cuda = hsp_cuda_enter(device);
+    hsp_cuda *cuda = hsp_cuda_enter(device);
     if (device->status == HSP_OK) {
         feed_watchdog(device, cuda);
         hsp_cuda_check(device, cudaGraphLaunch(graph->runnable, cuda->queues[HSP_MAIN].stream),
@@ -331,6 +343,7 @@ static void list_versions(hsp_device *device, cJSON *versions) {
 
 static const hsp_gpu_libraries libraries = {
     .synchronize = synchronize,
+    .limit_launches = limit_launches,
     .set_stream = set_stream,
     .get_stream = get_stream,
     .mark_range = mark_range,
@@ -344,6 +357,7 @@ static const hsp_gpu_libraries libraries = {
 const hsp_device_ops hsp_cuda_device = {
     .name = "cuda",
     .gpu = &libraries,
+    .sharing = &hsp_cuda_sharing,
     .open = open_cuda,
     .close = close_cuda,
     .allocate = hsp_cuda_allocate,

@@ -34,7 +34,6 @@ typedef struct hsp_nccl {
     _Atomic(ncclComm_t)
         comm; /* NULL before connecting and after a failure: calls then do nothing */
     bool on_errand;
-    hsp_watchdog watchdog;
 } hsp_nccl;
 
 _Static_assert(sizeof(ncclUniqueId) == sizeof(hsp_nccl_id), "the id travels as bytes");
@@ -143,8 +142,7 @@ static hsp_status connect_ranks(hsp_device *device, const hsp_nccl_id *id, int r
     HSP_TRY(run_errand(device, call_init, &made));
     cuda->nccl->comm = made.comm;
     if (timeout > 0 && ranks > 1) {
-        HSP_TRY(hsp_watchdog_start(&cuda->nccl->watchdog, timeout, abort_for_watchdog, cuda));
-        cuda->watchdog = &cuda->nccl->watchdog;
+        HSP_TRY(hsp_watchdog_start(&cuda->nccl_watchdog, timeout, abort_for_watchdog, cuda));
     }
     return HSP_OK;
 }
@@ -178,8 +176,7 @@ static void disconnect(hsp_device *device) {
     } else if (made.comm != NULL) {
         run_errand(device, call_destroy, &made);
     }
-    hsp_watchdog_stop(&nccl->watchdog);
-    cuda->watchdog = NULL;
+    hsp_watchdog_stop(&cuda->nccl_watchdog);
 }
 
 static void poll_errors(hsp_device *device) {
@@ -225,13 +222,18 @@ static void call_exchange(void *pointer) {
     const size_t size = c->exchange.item_size;
     c->functions.ncclGroupStart();
     for (int i = 0; i < from->count; i++) {
-        c->functions.ncclRecv(from->data + from->starts[i] * size,
-                              message_bytes(&c->exchange, from, i), ncclChar, from->ranks[i],
-                              c->comm, c->stream);
+        if (from->ranks[i] >= 0) {
+            c->functions.ncclRecv(from->data + from->starts[i] * size,
+                                  message_bytes(&c->exchange, from, i), ncclChar, from->ranks[i],
+                                  c->comm, c->stream);
+        }
     }
     for (int i = 0; i < to->count; i++) {
-        c->functions.ncclSend(to->data + to->starts[i] * size, message_bytes(&c->exchange, to, i),
-                              ncclChar, to->ranks[i], c->comm, c->stream);
+        if (to->ranks[i] >= 0) {
+            c->functions.ncclSend(to->data + to->starts[i] * size,
+                                  message_bytes(&c->exchange, to, i), ncclChar, to->ranks[i],
+                                  c->comm, c->stream);
+        }
     }
     c->result = c->functions.ncclGroupEnd();
 }

@@ -4,6 +4,7 @@
 
 #include "device/gpu.h"
 #include "kernels/cuda/launch.h"
+#include "kernels/cuda/runtime/threads.h"
 
 typedef struct hsp_cuda {
     int ordinal;
@@ -16,7 +17,8 @@ typedef struct hsp_cuda {
     cudaEvent_t events[HSP_EVENTS];
     hsp_graph *graphs;
     unsigned launches;
-    struct hsp_watchdog *watchdog; /* NULL unless there is a time limit for NCCL */
+    hsp_watchdog nccl_watchdog; /* each is started only if there is a time limit */
+    hsp_watchdog peer_watchdog;
     bool abandoned;        /* a thread is left inside NCCL, and may yet use any stream or buffer */
     struct hsp_nccl *nccl; /* each NULL until its library is opened */
     struct hsp_cusparse *cusparse;
@@ -54,6 +56,7 @@ typedef struct hsp_symbol {
 /* Opens a shared library for good, and fills the table. The symbols end with a NULL name. */
 hsp_status hsp_open_library(const char *file, const hsp_symbol *symbols, void *table);
 
+extern const struct hsp_sharing_ops hsp_cuda_sharing;
 extern const hsp_nccl_ops hsp_nccl_binding;
 extern const hsp_compiler_ops hsp_nvrtc_binding;
 extern const hsp_tensor_ops hsp_cusparselt_binding;

@@ -56,8 +56,7 @@ hsp_status hsp_ilu_reserve(hsp_ilu *ilu, int k) {
     ilu->x = HSP_TAKE_ZEROS(&ilu->vectors, uint64_t, elements);
     ilu->capacity = k;
     HSP_TRY(hsp_agree(&context->team, ilu->vectors.status));
-    return ilu->overlaps ? hsp_transport_agree(context->transport, hsp_halo_reserve(&ilu->halo, k))
-                         : HSP_OK;
+    return ilu->overlaps ? hsp_halo_reserve(&ilu->halo, k) : HSP_OK;
 }
 
 void hsp_ilu_queue(hsp_ilu *ilu, hsp_ilu_call call) {

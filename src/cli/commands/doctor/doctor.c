@@ -4,6 +4,8 @@
 #include "cli/output/display.h"
 #include "cli/output/progress.h"
 
+#include <string.h>
+
 /* What each rank tells rank 0. */
 typedef struct process {
     char host[256];
@@ -50,7 +52,12 @@ static hsp_status run_doctor(session *run) {
     progress_stage("loading libraries");
     TRY(take_inventory(run));
     progress_stage("testing the halo exchange");
-    return test_halo(run, ranks);
+    TRY(test_halo(run, ranks));
+    if (ranks > 1) {
+        progress_stage("comparing transports");
+        compare_transports(run, ranks);
+    }
+    return HSP_OK;
 }
 
 static void show_members(FILE *out, const char *label, const cJSON *object) {
@@ -58,6 +65,26 @@ static void show_members(FILE *out, const char *label, const cJSON *object) {
     cJSON_ArrayForEach(member, object) {
         show(out, member == object->child ? label : "", "%s: %s", member->string,
              cJSON_IsString(member) ? member->valuestring : "");
+    }
+}
+
+static void show_trials(FILE *out, const cJSON *result) {
+    const cJSON *trials = json_item(result, "transport_trials");
+    const cJSON *trial;
+    cJSON_ArrayForEach(trial, trials) {
+        const char *label = trial == trials->child ? "multigrid" : "";
+        if (json_item(trial, "solve_ms") != NULL) {
+            show(out, label, "over %s: %s per solve", trial->string,
+                 as_duration(json_number(trial, "solve_ms") / 1e3).text);
+        } else {
+            show(out, label, "over %s: %s%s", trial->string, json_text(trial, "unavailable"),
+                 json_text(trial, "failed"));
+        }
+    }
+    const char *advised = json_text(result, "advised_transport");
+    if (*advised != '\0') {
+        const bool in_use = strcmp(advised, json_text(result, "transport")) == 0;
+        show(out, "advice", "%s transport=%s", in_use ? "keep" : "set", advised);
     }
 }
 
@@ -87,12 +114,13 @@ static void print_doctor(const cJSON *result, FILE *out) {
              as_duration(json_number(entry, "latency_us") / 1e6).text,
              as_bytes(json_number(entry, "bytes_per_second")).text);
     }
+    show_trials(out, result);
 }
 
 const command doctor_command = {
     .name = "doctor",
     .operands = "",
-    .summary = "Show the ranks, GPUs and libraries, and test the halo exchange",
+    .summary = "Show the ranks, GPUs and libraries, and test the transports",
     .example = "--device cuda",
     .scopes = "context",
     .run = run_doctor,
