@@ -1,6 +1,6 @@
 /* Linked into the command, where FATE says what befalls the last rank:
  *
- *     killed, stopped                  at its first message in a product, or its tenth in a solve
+ *     killed, stopped                  as it begins a product, or after an iteration of a solve
  *     stopped-loading, stopped-loaded  before or after loading
  *     late                             its first large message is held up by 3 s
  *     sluggish                         each piece of a file is held up a little */
@@ -18,8 +18,6 @@ hsp_status __real_hsp_solve_many(hsp_solver *solver, hsp_layout layout, int k, c
 hsp_status __real_hsp_rows_load_with_room(hsp_context *context, const char *source, hsp_room room,
                                           hsp_rows **rows);
 
-static int messages_left = -1;
-
 static bool is_last_rank(void) {
     int rank;
     int ranks;
@@ -33,14 +31,25 @@ static bool fate_is(const char *name) {
     return fate != NULL && strcmp(fate, name) == 0 && is_last_rank();
 }
 
-static void start_countdown(int messages) {
-    messages_left = is_last_rank() ? messages : -1;
-}
-
 static void stop_if(const char *fate) {
     if (fate_is(fate)) {
         raise(SIGSTOP);
     }
+}
+
+static void strike(void) {
+    stop_if("stopped");
+    if (fate_is("killed")) {
+        raise(SIGKILL);
+    }
+}
+
+static void strike_in_solve(void *user, int column, int64_t iteration, double norm) {
+    (void)user;
+    (void)column;
+    (void)iteration;
+    (void)norm;
+    strike();
 }
 
 hsp_status __wrap_hsp_rows_load_with_room(hsp_context *context, const char *source, hsp_room room,
@@ -57,9 +66,6 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int t
     if (fate_is("late") && count > 2000 && large_messages++ == 0) {
         sleep(3);
     }
-    if (messages_left > 0 && --messages_left == 0 && (fate_is("killed") || fate_is("stopped"))) {
-        raise(fate_is("killed") ? SIGKILL : SIGSTOP);
-    }
     return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }
 
@@ -72,12 +78,12 @@ int MPI_Issend(const void *buf, int count, MPI_Datatype datatype, int dest, int 
 }
 
 hsp_status __wrap_hsp_spmv(hsp_matrix *matrix, double alpha, const void *x, double beta, void *y) {
-    start_countdown(1);
+    strike();
     return __real_hsp_spmv(matrix, alpha, x, beta, y);
 }
 
 hsp_status __wrap_hsp_solve_many(hsp_solver *solver, hsp_layout layout, int k, const void *b,
                                  int64_t ldb, void *x, int64_t ldx) {
-    start_countdown(10);
+    hsp_solver_set_monitor(solver, strike_in_solve, NULL);
     return __real_hsp_solve_many(solver, layout, k, b, ldb, x, ldx);
 }
