@@ -97,18 +97,19 @@ def check(arguments: argparse.Namespace) -> bool:
 
 def select(arguments: argparse.Namespace) -> bool:
     book = Book(arguments.results)
-    if not study_tables.is_possible(book):
+    device = arguments.device
+    if not study_tables.is_possible(book, device):
         raise BenchmarkError(
             f"{arguments.results} needs every format on at least two families of matrices. "
-            "Run the suites large and small first"
+            f"First run with --suites {','.join(study.CORPORA[device])}"
         )
-    model = study.fit_model(study.corpus(book), arguments.variants)
+    model = study.fit_model(study.corpus(book, device), arguments.variants)
     if unknown := set(arguments.variants) - model.keys():
         raise BenchmarkError(f"the results have no time for {min(unknown)!r}")
     store.replace_text(arguments.model, study.model_file(model))
-    print(study_tables.subset_table(book), end="\n\n")
-    print(study_tables.held_out_table(book, arguments.variants), end="\n\n")
-    print(study.initialiser(model))
+    print(study_tables.subset_table(book, device), end="\n\n")
+    print(study_tables.held_out_table(book, arguments.variants, device), end="\n\n")
+    print(study.initialiser(model, device))
     return True
 
 
@@ -155,6 +156,7 @@ def parser() -> argparse.ArgumentParser:
     merging.add_argument("folder", type=Path)
     flag = add("select", parents=[common], help="fit the model of format=auto").add_argument
     flag("model", type=Path, help="the file to write, for the option model=FILE")
+    flag("--device", choices=list(study.CORPORA), default="gpu", help="whose model to fit")
     flag("--variants", type=comma_list, default=[], help="to keep, in place of the greedy subset")
     return top
 

@@ -41,6 +41,7 @@ PAGES = (
     "sparsity",
 )
 SOLVERS = ("auto", "csr-adaptive")
+CPU_MODEL = ("crsd", "csr-adaptive")
 
 # By name: the suite that a block needs, and its table.
 BLOCKS: dict[str, tuple[str, Callable[[Book], str]]] = {
@@ -74,6 +75,7 @@ BLOCKS: dict[str, tuple[str, Callable[[Book], str]]] = {
     "selection-subset": ("large", study_tables.subset_table),
     "selection-costs": ("large", study_tables.cost_table),
     "selection-held-out": ("large", study_tables.held_out_table),
+    "selection-cpu": ("cpu-formats", lambda b: study_tables.held_out_table(b, CPU_MODEL, "cpu")),
     "selection-width": ("large", study_tables.width_table),
 }
 MARKED = re.compile(r"<!-- begin (\S+) -->.*?<!-- end \1 -->", re.DOTALL)
@@ -93,7 +95,7 @@ def block(book: Book, name: str) -> str:
     suite, table = BLOCKS[name]
     measured = bool(book.records[suite].results)
     if name.startswith("selection-"):
-        measured &= study_tables.is_possible(book)
+        measured &= study_tables.is_possible(book, "cpu" if suite == "cpu-formats" else "gpu")
     text = f"{table(book)}\n\n{machine(book, suite)}" if measured else "Not measured."
     return f"<!-- begin {name} -->\n{text}\n<!-- end {name} -->"
 

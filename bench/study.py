@@ -10,11 +10,13 @@ from figures import Book, Case
 from fit import dot, fit_costs
 from suites import OURS
 
-# These four are as in src/format/model.c and select.c.
+# Of the model's file.
 MODEL_VERSION = 1
 FEATURES = ("launches", "bytes", "positions", "rows", "gathers", "detours")
-WORTH_COMPILING = 500_000
+
 FALLBACK = "csr-adaptive"
+# By device, the suites that its model is fitted to.
+CORPORA = {"gpu": ("large", "large-f32", "small"), "cpu": ("cpu-formats",)}
 
 CLOSE_ENOUGH = 1.01
 
@@ -28,6 +30,7 @@ class Subject:
 
     source: str
     case: Case
+    reason: str | None = None  # for auto's choice, if that was measured
 
     def family(self) -> str:
         """The first word of the name, which a matrix shares with its tile and its siblings."""
@@ -44,15 +47,10 @@ class Subject:
         return self.case.results.keys() >= set(OURS) and FALLBACK in self.times()
 
     def open_to_auto(self, variants: Iterable[str]) -> list[str]:
-        """auto passes over crsd where compiling would not pay, or its diagonals are gappy."""
-        entries = self.case.size("nnz") or 0
-
-        def passed_over(variant: str) -> bool:
-            positions = self.features(variant)[FEATURES.index("positions")]
-            return entries < WORTH_COMPILING or positions > 1.5 * entries
-
+        """The library has rules for passing over crsd. auto's reason lists it if they let it in."""
+        passed_over = self.reason is not None and not re.search(r"[:,] crsd \d", self.reason)
         timed = [v for v in variants if self.case.time(v)]
-        return [v for v in timed if not (v.startswith("crsd") and passed_over(v))]
+        return [v for v in timed if not (v.startswith("crsd") and passed_over)]
 
     def loss(self, variant: str) -> float:
         times = self.times()
@@ -63,16 +61,18 @@ class Subject:
         return min(predicted, key=predicted.__getitem__, default=FALLBACK)
 
 
-def corpus(book: Book) -> list[Subject]:
+def corpus(book: Book, device: str = "gpu") -> list[Subject]:
     subjects = []
-    for suite in book.on_one_card(["large", "large-f32", "small"]):
+    for suite in book.on_one_card(CORPORA[device]):
         for source in dict.fromkeys(result["source"] for result in book.records[suite].results):
+            results = book.case(suite, source).results
             ours = {
                 name: result
-                for name, result in book.case(suite, source).results.items()
+                for name, result in results.items()
                 if name.split(":")[0] in OURS and ("features" in result or "time_us" not in result)
             }
-            subjects.append(Subject(source, Case(ours)))
+            reason = results.get("auto", {}).get("format_reason")
+            subjects.append(Subject(source, Case(ours), reason))
     return subjects
 
 
@@ -145,7 +145,7 @@ def model_file(model: Model) -> str:
     return json.dumps({"version": MODEL_VERSION, "variants": variants}, indent=2) + "\n"
 
 
-def initialiser(model: Model) -> str:
+def initialiser(model: Model, device: str) -> str:
     """The model as the built-in table of src/format/model.c."""
     lines = []
     for variant, costs in model.items():
@@ -153,4 +153,4 @@ def initialiser(model: Model) -> str:
         numbers = ", ".join(f"{cost:g}" for cost in costs)
         lines.append(f'{{&hsp_{name.replace("-", "_")}_format, "{options}", {{{numbers}}}}}')
     table = ",\n     ".join(lines)
-    return f"static const hsp_model gpu_model = {{\n    {len(model)},\n    {{{table}}},\n}};"
+    return f"static const hsp_model {device}_model = {{\n    {len(model)},\n    {{{table}}},\n}};"

@@ -13,12 +13,12 @@ def percent(loss: float) -> str:
     return f"{100 * (loss - 1):.1f}%"
 
 
-def is_possible(book: Book) -> bool:
-    return len(study.families(study.corpus(book))) >= 2
+def is_possible(book: Book, device: str = "gpu") -> bool:
+    return len(study.families(study.corpus(book, device))) >= 2
 
 
-def subset_table(book: Book) -> str:
-    subjects = study.complete(study.corpus(book))
+def subset_table(book: Book, device: str = "gpu") -> str:
+    subjects = study.complete(study.corpus(book, device))
     ranked = study.ranking(subjects)
     kept = study.greedy_subset(subjects)
     rows = []
@@ -35,8 +35,8 @@ def cost_table(book: Book) -> str:
     return table(["Variant", *(f"`{name}`" for name in study.FEATURES)], rows)
 
 
-def held_out_table(book: Book, variants: Sequence[str] = ()) -> str:
-    subjects = study.corpus(book)
+def held_out_table(book: Book, variants: Sequence[str] = (), device: str = "gpu") -> str:
+    subjects = study.corpus(book, device)
     choices = study.held_out(subjects, variants)
     losses = [subject.loss(choice) for subject, choice in choices]
     rows = []

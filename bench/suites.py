@@ -27,6 +27,12 @@ SYSTEMS = (*STENCILS[:3], "elasticity:72", "cloud:120", "diffusion27:32")
 SHUFFLED = "cloud-shuffled:120"
 CPU_SYSTEM = "poisson3d:128"
 CPU_STENCIL = "diffusion7:160"
+# For the CPU's cost model: grids from inside the cache to far beyond it, cubic and slender.
+CPU_GRIDS = """poisson2d:200 poisson2d:1500 poisson3d:24 poisson3d:128 diffusion7:24 diffusion7:128
+    diffusion27:16 diffusion27:72 convection7:32 convection7:128 jumps:96 layers:48 upwind:80
+    tets:20 tets:80 elasticity:12 elasticity:40 elasticity:400,4,4 elasticity:4,4,400 solid:12
+    solid:40 solid:360,4,4 solid:4,4,360 solid:2000,6,6 solid:6,6,2000 cloud:24 cloud:64 rmat:18"""
+CPU_CORPUS = (*CPU_GRIDS.split(), *SMALL, "tile:40:{s3rmt3m3}", "tile:20:{crystm03}")
 SPMM = ("diffusion27:160", *GENERATED[4:], TILES[0], TILES[5], TILES[8], TILES[9])
 SPMM_KS = (8, 32, 128)
 SPMM_SMALL = ("{pubmed}", "{email-Enron}", "{rn50_bg3_90}")
@@ -131,6 +137,7 @@ SUITES = {
     "solve-gpu": [Job(GPU_SOLVES, (MULTIGRID,), op="solve")],
     "setup": [Job((*LARGE, *SMALL), ("auto",), op="setup")],
     "update": [Job(LARGE, ("auto",), op="update")],
+    "cpu-formats": [Job(CPU_CORPUS, ("auto", *OURS), device="cpu", threads=2)],
     "cpu": [
         Job(
             (CPU_SYSTEM,),

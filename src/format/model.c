@@ -8,7 +8,8 @@
 
 enum {
     MODEL_VERSION = 1,
-    LARGEST_FILE = 1 << 16
+    LARGEST_FILE = 1 << 16,
+    CPU_CACHE_BYTES = 16 << 20 /* a typical share, so that every host makes the same choice */
 };
 
 static const char *const names[HSP_FEATURES] = {"launches", "bytes",   "positions",
@@ -22,11 +23,11 @@ static const hsp_model gpu_model = {
      {&hsp_csr_adaptive_format, "", {3.509, 1.539e-07, 1.963e-06, 9.804e-08, 4.866e-06, 0}}},
 };
 
-/* A core streams its bytes, and pays for each position that it cannot do in a vector register. */
+/* And on two cores of an AMD EPYC. */
 static const hsp_model cpu_model = {
     2,
-    {{&hsp_crsd_format, "", {1, 4e-5, 3e-4, 1e-3, 0, 1e-3}},
-     {&hsp_csr_adaptive_format, "", {1, 4e-5, 4e-4, 1e-3, 0, 0}}},
+    {{&hsp_crsd_format, "", {5.228, 1.39e-05, 0.000127, 0.000355, 0, 0.0006251}},
+     {&hsp_csr_adaptive_format, "", {3.786, 1.607e-06, 0.000209, 0.002351, 0.0002961, 0}}},
 };
 
 static hsp_status read_variant(const cJSON *object, const hsp_options *defaults,
@@ -97,9 +98,10 @@ hsp_features hsp_plan_features(const hsp_source *source, const hsp_plan *plan) {
     const hsp_csr *csr = &source->csr;
     const size_t size = hsp_element_size(source->precision);
     const double bytes = (double)plan->bytes + ((double)csr->rows + csr->width) * (double)size;
+    const int64_t cache = source->device->ops->gpu ? source->device->cache_bytes : CPU_CACHE_BYTES;
     return (hsp_features){{
         [HSP_FEATURE_LAUNCHES] = 1 + plan->extra_launches,
-        [HSP_FEATURE_BYTES] = 2 * bytes > (double)source->device->cache_bytes ? bytes : 0,
+        [HSP_FEATURE_BYTES] = 2 * bytes > (double)cache ? bytes : 0,
         [HSP_FEATURE_POSITIONS] = (double)plan->padding + csr->entries,
         [HSP_FEATURE_ROWS] = csr->rows,
         [HSP_FEATURE_GATHERS] = source->attributes.gather_share * csr->entries,

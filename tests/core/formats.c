@@ -137,6 +137,11 @@ TEST(auto_explains_itself_and_tune_measures) {
         strstr(json_string(report_of("diffusion7:9", "format=tune"), "reason"), "measured"));
 }
 
+TEST(a_beam_whose_diagonals_save_no_bytes_stays_csr_on_the_cpu) {
+    assert_string_equal(json_string(report_of("solid:360,4,4", NULL), "format"), "csr-adaptive");
+    assert_string_equal(json_string(report_of("solid:20", NULL), "format"), "crsd");
+}
+
 static const char *model_option(const char *contents) {
     const char *path = text("%s/model.json", world.scratch);
     FILE *file = fopen(path, "w");
@@ -176,4 +181,5 @@ TEST_MAIN(cmocka_unit_test(cmrs_converts_back_to_csr),
           cmocka_unit_test(a_format_that_does_not_fit_names_one_that_does),
           cmocka_unit_test(packed_stores_less_than_csr),
           cmocka_unit_test(auto_explains_itself_and_tune_measures),
+          cmocka_unit_test(a_beam_whose_diagonals_save_no_bytes_stays_csr_on_the_cpu),
           cmocka_unit_test(a_model_file_replaces_the_built_in_costs))

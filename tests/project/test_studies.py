@@ -87,12 +87,23 @@ class Studies(unittest.TestCase):
         choices = {subject.source: choice for subject, choice in study.held_out(subjects)}
         self.assertNotIn("hyb", [choices["lp1"], choices["tile:37:lp1"]])
 
-    def test_crsd_is_closed_to_small_or_gappy_blocks(self):
-        cases = (499_999, 500_000, []), (500_000, 750_000, ["crsd"]), (500_000, 750_001, [])
-        for entries, positions, expected in cases:
-            facts = {"nnz": entries, "features": dict.fromkeys(study.FEATURES, positions)}
-            subject = study.Subject("a", Case({"crsd": {"time_us": 1, **facts}}))
-            self.assertEqual(subject.open_to_auto(["crsd"]), expected)
+    def test_crsd_is_closed_where_the_library_passed_it_over(self):
+        book = Book(ROOT / "bench/results")
+        cases = [("gpu", "poisson3d:256", True), ("gpu", "nos3", False)]
+        cases += [("cpu", "nos3", True), ("cpu", "sherman3", False)]
+        for device, source, is_open in cases:
+            subject = next(s for s in study.corpus(book, device) if s.source == source)
+            self.assertIn("crsd", subject.times())
+            self.assertEqual(subject.open_to_auto(["crsd"]), ["crsd"] * is_open)
+        without_auto = study.Subject("a", Case({"crsd": {"time_us": 1}}))
+        self.assertEqual(without_auto.open_to_auto(["crsd"]), ["crsd"])
+
+    def test_the_cpu_s_model_is_the_fit_to_its_stored_results(self):
+        subjects = study.corpus(Book(ROOT / "bench/results"), "cpu")
+        table = study.initialiser(study.fit_model(subjects, pages.CPU_MODEL), "cpu")
+        self.assertIn(
+            "".join(table.split()), "".join((ROOT / "src/format/model.c").read_text().split())
+        )
 
     def test_select_says_what_it_lacks(self):
         done = self.command("select", self.folder / "model.json")
