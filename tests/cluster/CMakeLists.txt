@@ -63,7 +63,7 @@ if(NOT mpich IN_LIST MPI_C_LIB_NAMES AND MPI_C_VERSION VERSION_LESS 4 AND EXISTS
 endif()
 
 hsp_test_program(cluster_peer test_peer.c)
-target_link_options(test_cluster_peer PRIVATE LINKER:--wrap=shmat)
+target_link_options(test_cluster_peer PRIVATE LINKER:--wrap=memfd_create,--wrap=getpid)
 set_property(TARGET test_cluster_peer PROPERTY HSP_LOSES_RANKS ON)
 hsp_test(cluster_stalls RANKS 2 ${peer_cpu})
 foreach(device cpu strict cuda)

@@ -3,33 +3,46 @@
 #include "comm/transport.h"
 #include "support/problem.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/shm.h>
+#include <unistd.h>
 
 enum {
     WIDEST = 64
 };
 
-static int attachments_until_failure;
+static bool refuses_memory;
+static bool in_container; /* where this process has a number that means another to the others */
 
-void *__real_shmat(int id, const void *address, int flags);
+int __real_memfd_create(const char *name, unsigned flags);
+pid_t __real_getpid(void);
 
-void *__wrap_shmat(int id, const void *address, int flags) {
-    const bool fails = attachments_until_failure > 0 && --attachments_until_failure == 0;
-    return __real_shmat(fails ? -1 : id, address, flags);
+int __wrap_memfd_create(const char *name, unsigned flags) {
+    return __real_memfd_create(name, refuses_memory ? UINT_MAX : flags);
 }
 
-static int count_mapped_segments(void) {
+pid_t __wrap_getpid(void) {
+    return in_container ? getppid() : __real_getpid();
+}
+
+/* The mappings and the open files of shared memory. */
+static int count_shared(void) {
+    static const char name[] = "memfd:halosparse";
     char line[512];
     int count = 0;
     FILE *maps = fopen("/proc/self/maps", "r");
     assert_non_null(maps);
     while (fgets(line, sizeof line, maps) != NULL) {
-        count += strstr(line, "/SYSV") != NULL;
+        count += strstr(line, name) != NULL;
     }
     fclose(maps);
+    for (int file = 0; file < 1024; file++) {
+        char target[64] = "";
+        const ssize_t length = readlink(text("/proc/self/fd/%d", file), target, sizeof target - 1);
+        count += length > 0 && strstr(target, name) != NULL;
+    }
     return count;
 }
 
@@ -140,24 +153,26 @@ TEST(memory_that_cannot_be_shared_is_an_error_on_every_rank_and_leaves_nothing) 
     if (world.context->device->ops->gpu != NULL) {
         skip();
     }
-    const int mapped = count_mapped_segments();
+    const int mapped = count_shared();
     hsp_context *context;
-    attachments_until_failure = world.rank == 1 ? 2 : 0;
+    in_container = world.rank == 1;
     assert_fails(hsp_context_create(MPI_COMM_WORLD, world.options, &context), HSP_ERROR_UNAVAILABLE,
-                 "rank 1 cannot reach the memory of rank 0");
-    assert_int_equal(count_mapped_segments(), mapped);
+                 "rank 0 cannot reach the memory of rank 1");
+    in_container = false;
+    assert_int_equal(count_shared(), mapped);
 
     hsp_context *usual = use_new_context();
     product p;
     open_product(&p, "poisson3d:32,32,8");
-    attachments_until_failure = world.rank == 2;
+    refuses_memory = world.rank == 2;
     assert_fails(multiply(&p, WIDEST), HSP_ERROR_UNAVAILABLE, "shared memory were refused");
+    refuses_memory = false;
     assert_ok(multiply(&p, WIDEST));
     assert_ok(hsp_context_wait(world.context));
-    assert_true(count_mapped_segments() > mapped);
+    assert_true(count_shared() > mapped);
     close_product(&p);
     return_to(usual);
-    assert_int_equal(count_mapped_segments(), mapped);
+    assert_int_equal(count_shared(), mapped);
 }
 
 static void assert_auto_takes(const char *transport, const char *reason) {
@@ -170,9 +185,11 @@ static void assert_auto_takes(const char *transport, const char *reason) {
 
 TEST(auto_takes_it_for_cpu_ranks_that_can_all_share_memory) {
     assert_auto_takes("peer", "one node");
-    for (int attachment = 1; attachment <= 2; attachment++) {
-        attachments_until_failure = world.rank == 1 ? attachment : 0;
+    for (int fault = 0; fault < 2; fault++) {
+        bool *happens = fault ? &in_container : &refuses_memory;
+        *happens = world.rank == 1;
         assert_auto_takes("mpi", "cannot share");
+        *happens = false;
     }
     setenv("HSP_TEST_NODE_RANKS", "2", 1);
     assert_auto_takes("mpi", "not a GPU");
