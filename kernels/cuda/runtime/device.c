@@ -1,6 +1,7 @@
 /* The CUDA device: streams, events and graphs. */
 #include "base/arithmetic.h"
 #include "kernels/cuda/runtime/state.h"
+#include "kernels/cuda/runtime/threads.h"
 
 #include <math.h>
 #include <nvtx3/nvToolsExt.h>
@@ -163,9 +164,9 @@ static void limit_backlog(hsp_device *device, hsp_cuda *cuda) {
 }
 
 /* Before and after each call that can block behind a kernel that waits for another rank. */
-static void feed_watchdog(hsp_device *device, hsp_cuda *cuda) {
+static void feed_watchdog(hsp_device *device, const hsp_cuda *cuda) {
     const bool quiet =
-        hsp_watchdog_feed(&cuda->nccl_watchdog) && hsp_watchdog_feed(&cuda->peer_watchdog);
+        hsp_watchdog_feed(cuda->nccl_watchdog) && hsp_watchdog_feed(cuda->peer_watchdog);
     if (!quiet && device->status == HSP_OK) {
         device->watch(device->watcher, INFINITY);
         hsp_device_fail(device, hsp_fail(HSP_ERROR_SYSTEM, "a launch has passed the time limit"));
@@ -177,9 +178,16 @@ static void raise_abort(void *abort) {
 }
 
 static hsp_status limit_launches(hsp_device *device, double seconds, uint64_t *abort) {
-    hsp_watchdog *dog = &((hsp_cuda *)device->state)->peer_watchdog;
-    hsp_watchdog_stop(dog);
-    return seconds > 0 ? hsp_watchdog_start(dog, seconds, raise_abort, abort) : HSP_OK;
+    hsp_cuda *cuda = device->state;
+    if (cuda->peer_watchdog != NULL) {
+        hsp_watchdog_stop(cuda->peer_watchdog);
+    }
+    if (seconds == 0) {
+        return HSP_OK;
+    }
+    cuda->peer_watchdog = HSP_ZEROS(&device->arena, hsp_watchdog, 1);
+    HSP_TRY(device->arena.status);
+    return hsp_watchdog_start(cuda->peer_watchdog, seconds, raise_abort, abort);
 }
 
 static void launch(hsp_device *device, hsp_queue queue, const hsp_task *task) {
@@ -272,7 +280,7 @@ static hsp_graph *end_recording(hsp_device *device) {
 }
 
 static void replay(hsp_device *device, hsp_graph *graph) {
-    hsp_cuda *cuda = hsp_cuda_enter(device);
+    const hsp_cuda *cuda = hsp_cuda_enter(device);
     if (device->status == HSP_OK) {
         feed_watchdog(device, cuda);
         hsp_cuda_check(device, cudaGraphLaunch(graph->runnable, cuda->queues[HSP_MAIN].stream),

@@ -34,6 +34,7 @@ typedef struct hsp_nccl {
     _Atomic(ncclComm_t)
         comm; /* NULL before connecting and after a failure: calls then do nothing */
     bool on_errand;
+    hsp_watchdog watchdog;
 } hsp_nccl;
 
 _Static_assert(sizeof(ncclUniqueId) == sizeof(hsp_nccl_id), "the id travels as bytes");
@@ -142,7 +143,8 @@ static hsp_status connect_ranks(hsp_device *device, const hsp_nccl_id *id, int r
     HSP_TRY(run_errand(device, call_init, &made));
     cuda->nccl->comm = made.comm;
     if (timeout > 0 && ranks > 1) {
-        HSP_TRY(hsp_watchdog_start(&cuda->nccl_watchdog, timeout, abort_for_watchdog, cuda));
+        HSP_TRY(hsp_watchdog_start(&cuda->nccl->watchdog, timeout, abort_for_watchdog, cuda));
+        cuda->nccl_watchdog = &cuda->nccl->watchdog;
     }
     return HSP_OK;
 }
@@ -176,7 +178,8 @@ static void disconnect(hsp_device *device) {
     } else if (made.comm != NULL) {
         run_errand(device, call_destroy, &made);
     }
-    hsp_watchdog_stop(&cuda->nccl_watchdog);
+    hsp_watchdog_stop(&nccl->watchdog);
+    cuda->nccl_watchdog = NULL;
 }
 
 static void poll_errors(hsp_device *device) {

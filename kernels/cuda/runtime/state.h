@@ -4,7 +4,6 @@
 
 #include "device/gpu.h"
 #include "kernels/cuda/launch.h"
-#include "kernels/cuda/runtime/threads.h"
 
 typedef struct hsp_cuda {
     int ordinal;
@@ -17,8 +16,8 @@ typedef struct hsp_cuda {
     cudaEvent_t events[HSP_EVENTS];
     hsp_graph *graphs;
     unsigned launches;
-    hsp_watchdog nccl_watchdog; /* each is started only if there is a time limit */
-    hsp_watchdog peer_watchdog;
+    struct hsp_watchdog *nccl_watchdog; /* each NULL unless its transport has a time limit */
+    struct hsp_watchdog *peer_watchdog;
     bool abandoned;        /* a thread is left inside NCCL, and may yet use any stream or buffer */
     struct hsp_nccl *nccl; /* each NULL until its library is opened */
     struct hsp_cusparse *cusparse;

@@ -38,9 +38,9 @@ hsp_status hsp_watchdog_start(hsp_watchdog *dog, double seconds, void (*bark)(vo
                               void *argument);
 void hsp_watchdog_stop(hsp_watchdog *dog);
 
-/* Before a call and after it. Returns false once the watchdog has barked. */
+/* Before a call and after it. Returns false once the watchdog, which may be NULL, has barked. */
 static inline bool hsp_watchdog_feed(hsp_watchdog *dog) {
-    return !dog->started || atomic_fetch_add(&dog->calls, 1) >= 0;
+    return dog == NULL || !dog->started || atomic_fetch_add(&dog->calls, 1) >= 0;
 }
 
 #endif
