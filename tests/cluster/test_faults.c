@@ -188,7 +188,8 @@ TEST(a_device_may_fail_at_any_launch_of_a_solve) {
         while (break_at(i ? "gmres" : "minres", launches)) {
             launches += launches < 120 ? 1 : 7;
         }
-        assert_true(launches > 20);
+        /* The CPU queues nothing ahead, and launches no exchange. */
+        assert_true(launches > (world.context->device->ops->immediate ? 20 : 40));
     }
 }
 

@@ -47,9 +47,10 @@ static void strike(void) {
 static void strike_in_solve(void *user, int column, int64_t iteration, double norm) {
     (void)user;
     (void)column;
-    (void)iteration;
     (void)norm;
-    strike();
+    if (iteration > 0) {
+        strike();
+    }
 }
 
 hsp_status __wrap_hsp_rows_load_with_room(hsp_context *context, const char *source, hsp_room room,
