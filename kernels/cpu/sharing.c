@@ -90,8 +90,7 @@ static hsp_status map(hsp_device *device, const hsp_shared_name *name, void **me
 }
 
 const hsp_sharing_ops hsp_host_sharing = {
-    .granule =
-        256 << 10, /* most halos then fit the first ghost buffer; unused pages cost nothing */
+    .granule = 256 << 10, /* so that most halos fit the first buffer; unused pages are free */
     .create = create,
     .destroy = destroy,
     .map = map,

@@ -2,8 +2,6 @@
 
 #include "base/arithmetic.h"
 
-#include <stdio.h>
-
 hsp_status hsp_node_open(hsp_node *node, const hsp_team *team, MPI_Comm comm, hsp_device *device) {
     *node = (hsp_node){.team = team, .device = device};
     node->member_of = HSP_ARRAY(&node->arena, int, team->size);
@@ -30,10 +28,8 @@ static hsp_status map_pieces(const hsp_node *node, const hsp_shared_name *names,
         const int member = node->member_of[rank];
         if (member >= 0 && member != node->self &&
             device->ops->sharing->map(device, &names[rank], &pieces[member]) != HSP_OK) {
-            char cause[HSP_MESSAGE_SIZE / 2];
-            snprintf(cause, sizeof cause, "%s", hsp_last_error());
             return hsp_fail(HSP_ERROR_UNAVAILABLE, "rank %d cannot reach the memory of rank %d: %s",
-                            node->team->rank, rank, cause);
+                            node->team->rank, rank, hsp_last_error());
         }
     }
     return HSP_OK;

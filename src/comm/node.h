@@ -1,5 +1,4 @@
-/* The ranks of a team that are on this rank's node, its *members*, and the memory that they share.
- */
+/* A team's ranks on this rank's node, its *members*, and the memory that they share. */
 #ifndef HSP_COMM_NODE_H
 #define HSP_COMM_NODE_H
 

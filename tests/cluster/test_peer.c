@@ -121,10 +121,7 @@ TEST(a_solver_keeps_its_result_when_another_halo_outgrows_the_ghost_buffer) {
     assert_memory_equal(before, after, small.subject.rows * sizeof *after);
     const char *report;
     assert_ok(hsp_solver_report(solver, &report));
-    cJSON *parsed = cJSON_Parse(report);
-    assert_true(cJSON_IsTrue(cJSON_GetObjectItem(parsed, "graphs")) ==
-                !world.context->device->ops->immediate);
-    cJSON_Delete(parsed);
+    assert_true(json_number(report, "graphs") == !world.context->device->ops->immediate);
     free(before);
     free(after);
     hsp_solver_destroy(solver);
