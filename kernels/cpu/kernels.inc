@@ -20,7 +20,8 @@ static inline real run_epilogue(const hsp_epilogue *epilogue, int64_t row, doubl
                                 double residual) {
     const real *x = epilogue->iterate;
     const real *d = epilogue->diagonal;
-    const double start = x ? x[row] + epilogue->factors[HSP_MOMENTUM] * (x[row] - y) : y;
+    const double momentum = epilogue->factors[HSP_MOMENTUM];
+    const double start = !x ? y : momentum != 0 ? x[row] + momentum * (x[row] - y) : x[row];
     return (real)(start + epilogue->factors[HSP_WEIGHT] * (d ? d[row] : 1) * residual);
 }
 
@@ -77,7 +78,8 @@ static inline double store_rows(const hsp_product *product, int64_t first, int c
         sums[i] *= d ? weight * d[first + i] : weight;
     }
     for (int i = 0; i < count; i++) {
-        y[i] = (x ? x[first + i] + momentum * (x[first + i] - y[i]) : y[i]) + sums[i];
+        const real start = x ? x[first + i] : y[i];
+        y[i] = (momentum != 0 && x ? start + momentum * (start - y[i]) : start) + sums[i];
     }
     return dot;
 }

@@ -10,17 +10,22 @@ enum {
 
 typedef void range_function(const hsp_loop_call *call, int64_t first, int64_t end);
 
-#define DEFINE_RANGE(name)                                                                         \
+#define DEFINE_RANGE(name, ...)                                                                    \
     HSP_CPU_KERNEL static void name##_range(const hsp_loop_call *call, int64_t first,              \
                                             int64_t end) {                                         \
         name##_arguments arguments;                                                                \
         _Static_assert(sizeof arguments <= sizeof call->arguments, "a call must hold them");       \
         memcpy(&arguments, call->arguments, sizeof arguments);                                     \
         for (int64_t item = first; item < end; item++) {                                           \
-            name##_loop(&arguments, item);                                                         \
+            name##_loop(&arguments, __VA_ARGS__);                                                  \
         }                                                                                          \
     }
-HSP_LOOPS(DEFINE_RANGE)
+#define WITHOUT_LANES(name) DEFINE_RANGE(name, item)
+#define WITH_ONE_LANE(name) DEFINE_RANGE(name, item, lone_lane())
+HSP_CHAINED_LOOPS(WITHOUT_LANES)
+HSP_TUNED_LOOPS(WITHOUT_LANES)
+HSP_LANE_LOOPS(WITH_ONE_LANE)
+HSP_PLAIN_LOOPS(WITHOUT_LANES)
 
 #define LIST_RANGE(name) name##_range,
 static range_function *const ranges[] = {HSP_LOOPS(LIST_RANGE)};

@@ -37,6 +37,24 @@ static inline int32_t list_row(const hsp_csr *a, const hsp_csr *b, int32_t row,
     return length;
 }
 
+/* Shell's sort, which needs no memory, and is an insertion sort for a short row. */
+static void sort_columns(int32_t *columns, int32_t count) {
+    int32_t gap = 1;
+    while (gap < count / 9) {
+        gap = 3 * gap + 1;
+    }
+    for (; gap > 0; gap /= 3) {
+        for (int32_t next = gap; next < count; next++) {
+            const int32_t column = columns[next];
+            int32_t place = next;
+            for (; place >= gap && columns[place - gap] > column; place -= gap) {
+                columns[place] = columns[place - gap];
+            }
+            columns[place] = column;
+        }
+    }
+}
+
 /* A column's place is the number of smaller ones. For a short row, vector registers count those
  * faster than a sort can mispredict its branches. The array has room for LANES more. */
 static inline void sort_row(int32_t *columns, int32_t length) {

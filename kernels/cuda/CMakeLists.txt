@@ -4,7 +4,7 @@ if(NOT HSP_HAVE_CUDA)
 endif()
 
 target_sources(hsp_objects PRIVATE
-    launch.cu loops.cu moves.cu peer.cu scan_sort.cu step.cu
+    launch.cu loops.cu moves.cu peer.cu scan_sort.cu sparse_pattern.cu sparse_values.cu step.cu
     products/clustered.cu products/cmrs.cu products/crsd.cu products/csr_adaptive.cu
     products/csr_binned.cu products/hyb.cu products/packed.cu
     runtime/current.c runtime/device.c runtime/generated.c runtime/library.c runtime/memory.c

@@ -179,27 +179,42 @@ __device__ inline double dot_share(const hsp_product &p, int row, T sum) {
     return p.w ? __dmul_rn(static_cast<const T *>(p.w)[row], T(p.alpha) * sum) : 0.0;
 }
 
-// A row's value after the epilogue, from its value in y and its residual.
+// What a row's result needs besides its sum. A thread with several rows loads all of these before
+// it stores any, since a load cannot pass a store.
 template <typename T>
-__device__ inline T run_epilogue(const hsp_epilogue &e, int row, double y, double residual) {
-    if (e.iterate != nullptr) {
-        const double x = static_cast<const T *>(e.iterate)[row];
-        y = fma(e.factors[HSP_MOMENTUM], x - y, x);
+struct row_operands {
+    T z;
+    T y;
+    T x; // the epilogue's, or y if it has none
+    T d;
+
+    __device__ void load(const hsp_product &p, int row) {
+        const hsp_epilogue &e = p.epilogue;
+        z = p.beta != 0 ? static_cast<const T *>(p.z)[row] : 0;
+        if (e.factors != nullptr) {
+            x = static_cast<const T *>(e.iterate ? e.iterate : p.y)[row];
+            d = e.diagonal ? static_cast<const T *>(e.diagonal)[row] : 1;
+            y = e.iterate && e.factors[HSP_MOMENTUM] != 0 ? static_cast<const T *>(p.y)[row] : x;
+        }
     }
-    const double d = e.diagonal ? static_cast<const T *>(e.diagonal)[row] : 1;
-    return T(fma(e.factors[HSP_WEIGHT] * d, residual, y));
-}
+
+    __device__ T result(const hsp_product &p, T sum) const {
+        const double *factors = p.epilogue.factors;
+        const T scaled = T(p.alpha) * sum;
+        const T residual = p.beta != 0 ? fma(T(p.beta), z, scaled) : scaled;
+        if (factors == nullptr) {
+            return residual;
+        }
+        const T start = y != x ? fma(T(factors[HSP_MOMENTUM]), x - y, x) : x;
+        return fma(T(factors[HSP_WEIGHT]) * d, residual, start);
+    }
+};
 
 template <typename T>
 __device__ inline void write_row(const hsp_product &p, int row, T sum) {
-    T result = T(p.alpha) * sum;
-    if (p.beta != 0) {
-        result = fma(T(p.beta), static_cast<const T *>(p.z)[row], result);
-    }
-    if (p.epilogue.factors != nullptr) {
-        result = run_epilogue<T>(p.epilogue, row, static_cast<const T *>(p.y)[row], result);
-    }
-    static_cast<T *>(p.y)[row] = result;
+    row_operands<T> operands;
+    operands.load(p, row);
+    static_cast<T *>(p.y)[row] = operands.result(p, sum);
 }
 
 // Writes a row, and returns its share of the dot product.

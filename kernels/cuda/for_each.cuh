@@ -6,9 +6,10 @@
 
 constexpr int LOOP_THREADS = 256;
 
-inline unsigned grid_for(const hsp_cuda_queue *queue, int64_t count) {
-    return unsigned(
-        HSP_MIN(hsp_divide_up(count, LOOP_THREADS), int64_t(1024) * queue->multiprocessors));
+inline unsigned grid_for(const hsp_cuda_queue *queue, int64_t count,
+                         int64_t blocks_per_multiprocessor = 1024) {
+    return unsigned(HSP_MIN(hsp_divide_up(count, LOOP_THREADS),
+                            blocks_per_multiprocessor * queue->multiprocessors));
 }
 
 template <typename Body>

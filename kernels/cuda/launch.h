@@ -31,6 +31,7 @@ typedef void hsp_cuda_kernel(const hsp_cuda_queue *queue, const hsp_task *task);
 #define HSP_DECLARE(name) hsp_cuda_kernel hsp_cuda_##name;
 HSP_PRODUCT_KERNELS(HSP_DECLARE)
 HSP_OTHER_KERNELS(HSP_DECLARE)
+HSP_TUNED_LOOPS(HSP_DECLARE)
 HSP_DECLARE(loop)
 HSP_DECLARE(scan)
 HSP_DECLARE(sort)

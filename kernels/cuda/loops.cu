@@ -1,56 +1,5 @@
-// The kernel that runs every loop, with a thread per item.
-#define HSP_INLINE __host__ __device__ inline
-#define HSP_LOOP_FUNCTION __device__ inline
-
-#include "kernels/cuda/for_each.cuh"
-
-using atomic_word = unsigned long long;
-
-__device__ inline uint64_t atomic_peek(const uint64_t *word) {
-    return *static_cast<const volatile uint64_t *>(word);
-}
-
-// Few items raise a peak or set a new bit. The others only look, which they can do from their own
-// cache.
-__device__ inline void atomic_raise(uint64_t *peak, uint64_t value) {
-    if (value > *peak) {
-        atomicMax(reinterpret_cast<atomic_word *>(peak), value);
-    }
-}
-
-__device__ inline void atomic_set_bits(uint64_t *word, uint64_t bits) {
-    if (bits != 0 && (bits & ~*word) != 0) {
-        atomicOr(reinterpret_cast<atomic_word *>(word), bits);
-    }
-}
-
-__device__ inline void atomic_add(uint64_t *total, uint64_t value) {
-    if (value != 0) {
-        atomicAdd(reinterpret_cast<atomic_word *>(total), value);
-    }
-}
-
-__device__ inline int count_bits(uint64_t word) {
-    return __popcll(word);
-}
-
-__device__ inline void publish_word(uint64_t *word, uint64_t value) {
-    *static_cast<volatile uint64_t *>(word) = value;
-}
-
-// From Volta on, a lane that waits does not hold up another of its warp.
-__device__ inline uint64_t await_word(const uint64_t *word) {
-    uint64_t value = atomic_peek(word);
-    while (value == 0) {
-        value = atomic_peek(word);
-    }
-    return value;
-}
-
-__device__ inline void order_memory() {
-    __threadfence();
-}
-
+// The kernels that run loops.
+#include "kernels/cuda/loop_functions.cuh"
 #include "kernels/loops/all.h"
 
 namespace {
@@ -64,6 +13,14 @@ __global__ void __launch_bounds__(LOOP_THREADS)
             FUNCTION(&arguments, thread >> spacing);
         }
     });
+}
+
+template <typename Arguments, void (*FUNCTION)(const Arguments *, int64_t, hsp_lanes)>
+__global__ void __launch_bounds__(LOOP_THREADS)
+    lane_loop(const __grid_constant__ Arguments arguments, int64_t items, int lane_bits) {
+    const hsp_lanes lanes = {int(threadIdx.x) & ((1 << lane_bits) - 1), 1 << lane_bits};
+    for_each(items << lane_bits,
+             [&](int64_t thread) { FUNCTION(&arguments, thread >> lane_bits, lanes); });
 }
 
 // Blocks may start in any order, so each takes its items by a ticket. The last leaves the counter
@@ -93,30 +50,38 @@ int choose_spacing(const hsp_cuda_queue *queue, const hsp_loop_call &call) {
     return spacing;
 }
 
+// Most of these items take less time than starting a block for them would.
 template <typename Arguments, void (*FUNCTION)(const Arguments *, int64_t)>
 void launch_loop(const hsp_cuda_queue *queue, const hsp_task *task) {
-    Arguments arguments;
-    memcpy(&arguments, task->loop.arguments, sizeof arguments);
     const int spacing = choose_spacing(queue, task->loop);
-    launch(queue, loop<Arguments, FUNCTION>, grid_for(queue, task->loop.items << spacing),
-           LOOP_THREADS, 0, arguments, task->loop.items, spacing);
+    launch(queue, loop<Arguments, FUNCTION>, grid_for(queue, task->loop.items << spacing, 64),
+           LOOP_THREADS, 0, arguments_of<Arguments>(task), task->loop.items, spacing);
+}
+
+// A lane takes two to four steps. No other rule may have a say, since sums depend on this one.
+template <typename Arguments, void (*FUNCTION)(const Arguments *, int64_t, hsp_lanes)>
+void launch_lane_loop(const hsp_cuda_queue *queue, const hsp_task *task) {
+    const int lane_bits = HSP_MIN(hsp_bit_length(task->loop.length / 4), 5);
+    launch(queue, lane_loop<Arguments, FUNCTION>, grid_for(queue, task->loop.items << lane_bits),
+           LOOP_THREADS, 0, arguments_of<Arguments>(task), task->loop.items, lane_bits);
 }
 
 template <typename Arguments, void (*FUNCTION)(const Arguments *, int64_t)>
 void launch_chained_loop(const hsp_cuda_queue *queue, const hsp_task *task) {
-    Arguments arguments;
-    memcpy(&arguments, task->loop.arguments, sizeof arguments);
     launch(queue, chained_loop<Arguments, FUNCTION>,
-           unsigned(hsp_divide_up(task->loop.items, LOOP_THREADS)), LOOP_THREADS, 0, arguments,
-           task->loop.items, reinterpret_cast<unsigned *>(queue->step_scratch));
+           unsigned(hsp_divide_up(task->loop.items, LOOP_THREADS)), LOOP_THREADS, 0,
+           arguments_of<Arguments>(task), task->loop.items,
+           reinterpret_cast<unsigned *>(queue->step_scratch));
 }
 
 } // namespace
 
 void hsp_cuda_loop(const hsp_cuda_queue *queue, const hsp_task *task) {
-#define LIST(name) launch_loop<name##_arguments, name##_loop>,
-#define LIST_CHAINED(name) launch_chained_loop<name##_arguments, name##_loop>,
-    static constexpr hsp_cuda_kernel *loops[] = {HSP_CHAINED_LOOPS(LIST_CHAINED)
-                                                     HSP_INDEPENDENT_LOOPS(LIST)};
+#define CHAINED(name) launch_chained_loop<name##_arguments, name##_loop>,
+#define TUNED(name) hsp_cuda_##name,
+#define WITH_LANES(name) launch_lane_loop<name##_arguments, name##_loop>,
+#define PLAIN(name) launch_loop<name##_arguments, name##_loop>,
+    static constexpr hsp_cuda_kernel *loops[] = {HSP_CHAINED_LOOPS(CHAINED) HSP_TUNED_LOOPS(
+        TUNED) HSP_LANE_LOOPS(WITH_LANES) HSP_PLAIN_LOOPS(PLAIN)};
     loops[task->loop.loop](queue, task);
 }

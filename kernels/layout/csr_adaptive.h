@@ -18,6 +18,8 @@ typedef struct hsp_cut {
 } hsp_cut;
 
 typedef struct hsp_csr_adaptive {
+    int32_t rows;
+    int32_t mean_length;
     int32_t capacity;    /* the most entries between two cuts with several rows */
     const hsp_cut *cuts; /* items + 1 */
     const int32_t *offsets;

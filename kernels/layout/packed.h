@@ -68,6 +68,7 @@ typedef struct hsp_packed {
     int32_t slice_count;
     int32_t batch; /* steps whose loads are in flight together */
     int32_t item_slices;
+    int32_t has_floats; /* 1 if some slice has narrow values */
     const hsp_slice *slices;
     const uint32_t *stream;
     const void *values;

@@ -32,7 +32,8 @@ typedef struct hsp_reduction {
  *
  *     y = x + momentum (x - y) + weight D r
  *
- * A kernel that adds to the y of an earlier one does only y += weight D r. */
+ * With no momentum, y is not read. A kernel that adds to the y of an earlier one does only y +=
+ * weight D r. */
 typedef struct hsp_epilogue {
     const double *factors; /* weight and momentum, on the device; NULL for no epilogue */
     const void *diagonal;  /* D; NULL stands for ones */

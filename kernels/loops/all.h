@@ -22,6 +22,7 @@
 #include "kernels/loops/packed_encode.h"
 #include "kernels/loops/packed_prepare.h"
 #include "kernels/loops/packed_slices.h"
+#include "kernels/loops/packed_values.h"
 #include "kernels/loops/packed_write.h"
 #include "kernels/loops/range.h"
 #include "kernels/loops/rows.h"

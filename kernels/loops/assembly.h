@@ -61,19 +61,17 @@ typedef struct read_columns_arguments {
     hsp_column_check *check; /* zeroed */
 } read_columns_arguments;
 
-HSP_LOOP(read_columns) {
+HSP_LANE_LOOP(read_columns) {
     const hsp_csr a = p->a;
     const hsp_indices given = p->given;
-    hsp_cursor at = enter_stretch(&a, item);
-    int64_t previous = at.entry > a.offsets[at.row] ? load_index(given, at.entry - 1) : -1;
     uint64_t remote = 0;
     bool disordered = false;
-    for (; at.entry < at.end; next_entry(&a, &at)) {
+    for (hsp_cursor at = share_stretch(&a, item, lanes); at.entry < at.end;
+         skip_entries(&a, &at, lanes.count)) {
         const int64_t column = load_index(given, at.entry);
         const uint64_t local = (uint64_t)column - p->first_column;
+        disordered |= at.entry + 1 < at.row_end && load_index(given, at.entry + 1) <= column;
         p->columns[at.entry] = (int32_t)local;
-        disordered |= column <= previous;
-        previous = at.entry + 1 < at.row_end ? column : -1;
         if (local >= (uint64_t)a.width) {
             remote |= bit_of(at.entry);
             if (column < 0 || column >= p->global_columns) {
@@ -81,7 +79,7 @@ HSP_LOOP(read_columns) {
             }
         }
     }
-    p->remote.words[item] = remote;
+    p->remote.words[item] = lanes_union(lanes, remote);
     atomic_raise(&p->check->disordered, disordered);
 }
 

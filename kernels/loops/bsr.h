@@ -20,8 +20,8 @@ HSP_INLINE int64_t hsp_bsr_values(const hsp_bsr *a) {
     return (int64_t)a->csr.entries * hsp_block_area(a);
 }
 
-HSP_LOOP_FUNCTION const double *block_of_entry(const hsp_bsr *a, int32_t entry) {
-    return a->csr.values + (int64_t)entry * hsp_block_area(a);
+HSP_LOOP_FUNCTION const double *block_of_entry(const hsp_bsr *a, int64_t entry) {
+    return a->csr.values + entry * hsp_block_area(a);
 }
 
 /* c += a b, where a has `inner` columns. */
@@ -33,14 +33,6 @@ HSP_LOOP_FUNCTION void add_block_product(double *__restrict__ c, const double *_
             for (int j = 0; j < breadth; j++) {
                 c[i * breadth + j] += a[i * inner + k] * b[k * breadth + j];
             }
-        }
-    }
-}
-
-HSP_LOOP_FUNCTION void transpose_block(double *to, const double *from, int height, int breadth) {
-    for (int i = 0; i < height; i++) {
-        for (int j = 0; j < breadth; j++) {
-            to[j * height + i] = from[i * breadth + j];
         }
     }
 }

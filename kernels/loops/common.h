@@ -53,6 +53,27 @@ static inline uint64_t await_word(const uint64_t *word) {
 /* Where a word stands for other results, this goes before publishing it and after awaiting it. */
 static inline void order_memory(void) {
 }
+
+/* For lanes: the value of the one whose number differs by this bit, that of a certain one, a bit
+ * for each one whose condition holds, and a barrier after which they see each other's stores. */
+static inline uint64_t lanes_other(hsp_lanes lanes, uint64_t value, int distance) {
+    (void)lanes;
+    (void)distance;
+    return value;
+}
+
+static inline uint64_t lanes_pick(hsp_lanes lanes, uint64_t value, int lane) {
+    return lanes_other(lanes, value, lane);
+}
+
+static inline uint32_t lanes_vote(hsp_lanes lanes, bool condition) {
+    (void)lanes;
+    return condition;
+}
+
+static inline void lanes_meet(hsp_lanes lanes) {
+    (void)lanes;
+}
 #endif
 
 #define HSP_LOOP(name) HSP_LOOP_FUNCTION void name##_loop(const name##_arguments *p, int64_t item)

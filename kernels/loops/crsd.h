@@ -217,17 +217,19 @@ typedef struct place_diagonals_arguments {
 } place_diagonals_arguments;
 
 /* Gives each entry of a row its slot, and the row its mask of constant diagonals. */
-HSP_LOOP(place_diagonals) {
+HSP_LANE_LOOP(place_diagonals) {
     const int bits = p->layout.segment_bits;
     const int32_t t = (int32_t)item & ((1 << bits) - 1);
     const hsp_segment segment = p->layout.segments[item >> bits];
     const hsp_pattern pattern = p->layout.patterns[segment.pattern];
     const hsp_diagonal *d = p->layout.diagonals + pattern.first;
     const hsp_diagonal *last = d + pattern.count;
-    const int32_t end = p->a.offsets[item + 1];
     uint32_t mask = 0;
-    for (int32_t entry = p->a.offsets[item]; entry < end; entry++) {
+    HSP_EACH_ENTRY(entry, &p->a, item) {
         const int32_t offset = p->a.columns[entry] - (int32_t)item;
+        if (last - d > lanes.count && d[lanes.count].offset <= offset) { /* as in most rows */
+            d += lanes.count;
+        }
         while (d < last && d->offset < offset) {
             d++;
         }
@@ -241,6 +243,7 @@ HSP_LOOP(place_diagonals) {
             p->slots[entry] = segment.slot + HSP_CRSD_SLOT(owner, d->place, pattern.stored, bits);
         }
     }
+    mask = (uint32_t)lanes_union(lanes, mask);
     if (p->layout.mask_bytes == 1) {
         ((uint8_t *)p->masks)[item] = (uint8_t)mask;
     } else if (p->layout.mask_bytes == 4) {

@@ -3,7 +3,7 @@
 #ifndef HSP_LOOPS_CSR_H
 #define HSP_LOOPS_CSR_H
 
-#include "kernels/loops/common.h"
+#include "kernels/loops/lanes.h"
 
 /* The arrays are on a device, unless they were fetched. */
 typedef struct hsp_csr {
@@ -17,6 +17,10 @@ typedef struct hsp_csr {
 
 HSP_LOOP_FUNCTION int32_t hsp_csr_length(const hsp_csr *csr, int32_t row) {
     return csr->offsets[row + 1] - csr->offsets[row];
+}
+
+HSP_INLINE int32_t hsp_mean_length(const hsp_csr *csr) {
+    return (int32_t)hsp_divide_up(csr->entries, HSP_MAX(csr->rows, 1));
 }
 
 /* The first place in [first, end) of an ascending array that holds at least `bound`, or `end`. */
@@ -91,20 +95,34 @@ HSP_LOOP_FUNCTION void find_row(const hsp_csr *csr, hsp_cursor *at) {
     at->row_end = csr->offsets[at->row + 1];
 }
 
+/* Moves on by some entries. Mostly their row is near, but many empty ones may lie before it. */
+HSP_LOOP_FUNCTION void skip_entries(const hsp_csr *csr, hsp_cursor *at, int count) {
+    at->entry += HSP_MIN(count, at->end - at->entry);
+    for (int passed = 0; at->entry >= at->row_end && at->entry < at->end; passed++) {
+        if (passed < 4) {
+            at->row_end = csr->offsets[++at->row + 1];
+        } else {
+            find_row(csr, at);
+        }
+    }
+}
+
+HSP_LOOP_FUNCTION void next_entry(const hsp_csr *csr, hsp_cursor *at) {
+    skip_entries(csr, at, 1);
+}
+
 HSP_LOOP_FUNCTION hsp_cursor enter_stretch(const hsp_csr *csr, int64_t stretch) {
     const int32_t first = (int32_t)(stretch * HSP_STRETCH);
-    hsp_cursor at = {first, HSP_MIN(first + HSP_STRETCH, csr->entries), 0, 0};
+    hsp_cursor at = {first, first + HSP_MIN((int32_t)HSP_STRETCH, csr->entries - first), 0, 0};
     find_row(csr, &at);
     return at;
 }
 
-HSP_LOOP_FUNCTION void next_entry(const hsp_csr *csr, hsp_cursor *at) {
-    if (++at->entry == at->row_end && at->entry < at->end) {
-        at->row_end = csr->offsets[++at->row + 1];
-        if (at->row_end == at->entry) { /* an empty row, of which many may follow */
-            find_row(csr, at);
-        }
-    }
+/* For lanes, which then each skip as many entries as there are lanes. */
+HSP_LOOP_FUNCTION hsp_cursor share_stretch(const hsp_csr *csr, int64_t stretch, hsp_lanes lanes) {
+    hsp_cursor at = enter_stretch(csr, stretch);
+    skip_entries(csr, &at, lanes.own);
+    return at;
 }
 
 /* A key for hsp_sort that carries its original place in its low bits. */

@@ -36,15 +36,31 @@ HSP_LOOP_FUNCTION int32_t start_of_span(const hsp_csr *a, hsp_cut_rule rule, int
     return first;
 }
 
+/* first_at_least, with a probe for each lane. */
+HSP_LOOP_FUNCTION int32_t search_with_lanes(const int32_t *array, int32_t first, int32_t end,
+                                            int64_t bound, hsp_lanes lanes) {
+    while (first < end) {
+        const int32_t gap = (end - first + lanes.count) / (lanes.count + 1);
+        const int64_t probe = first + (int64_t)(lanes.own + 1) * gap - 1;
+        const int below = count_bits(lanes_vote(lanes, probe < end && array[probe] < bound));
+        first += below * gap;
+        end = below < lanes.count ? (int32_t)HSP_MIN((int64_t)first + gap - 1, (int64_t)end) : end;
+    }
+    return first;
+}
+
 HSP_LOOP_FUNCTION int32_t end_of_item(const hsp_csr *a, hsp_cut_rule rule, int32_t first,
-                                      int32_t limit) {
+                                      int32_t limit, hsp_lanes lanes) {
     const int32_t most = first + HSP_MIN(rule.rows, limit - first);
     const int64_t too_far = (int64_t)a->offsets[first] + rule.capacity + 1;
-    int32_t end = first_at_least(a->offsets, first + 1, most + 1, too_far) - 1;
-    for (int32_t row = first; rule.alone < rule.capacity && row < end; row++) {
-        end = hsp_csr_length(a, row) > rule.alone ? row : end;
+    int64_t end = search_with_lanes(a->offsets, first + 1, most + 1, too_far, lanes) - 1;
+    if (rule.alone < rule.capacity) {
+        HSP_EACH(row, first, end) {
+            end = hsp_csr_length(a, (int32_t)row) > rule.alone ? HSP_MIN(row, end) : end;
+        }
+        end = lanes_lowest(lanes, end);
     }
-    return HSP_MAX(end, first + 1);
+    return HSP_MAX((int32_t)end, first + 1);
 }
 
 typedef struct cut_spans_arguments {
@@ -55,16 +71,16 @@ typedef struct cut_spans_arguments {
     hsp_subset pieces; /* the items that belong to a row with several */
 } cut_spans_arguments;
 
-HSP_LOOP(cut_spans) {
+HSP_LANE_LOOP(cut_spans) {
     const hsp_csr *a = &p->a;
     const int32_t end = start_of_span(a, p->rule, item + 1);
     int32_t next = p->cuts ? p->starts[item] : 0;
     for (int32_t row = start_of_span(a, p->rule, item); row < end;
-         row = end_of_item(a, p->rule, row, end)) {
+         row = end_of_item(a, p->rule, row, end, lanes)) {
         const int32_t pieces = HSP_MAX(hsp_csr_length(a, row) - 1, 0) / p->rule.piece + 1;
-        for (int32_t piece = 0; p->cuts != NULL && piece < pieces; piece++) {
+        HSP_EACH(piece, 0, p->cuts != NULL ? pieces : 0) {
             p->cuts[next + piece].row = row;
-            p->cuts[next + piece].entry = a->offsets[row] + piece * p->rule.piece;
+            p->cuts[next + piece].entry = a->offsets[row] + (int32_t)piece * p->rule.piece;
             if (pieces > 1) {
                 subset_add(p->pieces, next + piece);
             }

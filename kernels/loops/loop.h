@@ -9,6 +9,8 @@
  * One OpenMP loop and one CUDA kernel run them all, in no fixed order. So an item writes only its
  * own outputs, or uses the integer atomics of common.h, whose result does not depend on order.
  *
+ * Several lanes may share an item, as lanes.h describes.
+ *
  * An item of a chained loop may also use what earlier items have found. Those publish a word, which
  * is 0 until then, and it awaits that word. The CPU takes such items one by one. A GPU starts them
  * in order, so each item that is awaited is already running. */
@@ -18,7 +20,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define HSP_LOOPS(X) HSP_CHAINED_LOOPS(X) HSP_INDEPENDENT_LOOPS(X)
+#define HSP_LOOPS(X) HSP_CHAINED_LOOPS(X) HSP_TUNED_LOOPS(X) HSP_LANE_LOOPS(X) HSP_PLAIN_LOOPS(X)
 
 #define HSP_CHAINED_LOOPS(X)                                                                       \
     /* ilu/ */                                                                                     \
@@ -27,19 +29,19 @@
     X(substitute_forward)                                                                          \
     X(substitute_backward)
 
-#define HSP_INDEPENDENT_LOOPS(X)                                                                   \
+/* CUDA runs a kernel of its own for each, named hsp_cuda_NAME. */
+#define HSP_TUNED_LOOPS(X)                                                                         \
+    X(list_columns)                                                                                \
+    X(multiply_rows)
+
+#define HSP_LANE_LOOPS(X)                                                                          \
     /* amg/aggregates.h */                                                                         \
     X(draw_keys)                                                                                   \
     X(spread_keys)                                                                                 \
     X(elect_roots)                                                                                 \
-    X(mark_roots)                                                                                  \
-    X(label_roots)                                                                                 \
     X(join_aggregates)                                                                             \
     /* amg/coarsest.h */                                                                           \
-    X(find_scales)                                                                                 \
-    X(fill_tableau)                                                                                \
     X(exchange_pivot)                                                                              \
-    X(read_inverse)                                                                                \
     X(apply_inverse)                                                                               \
     /* amg/filter.h */                                                                             \
     X(flag_large_entries)                                                                          \
@@ -58,9 +60,51 @@
     X(smooth_prolongator)                                                                          \
     /* amg/rows.h */                                                                               \
     X(survey_nodes)                                                                                \
+    X(restrict_references)                                                                         \
+    /* assembly.h */                                                                               \
+    X(read_columns)                                                                                \
+    /* crsd.h */                                                                                   \
+    X(place_diagonals)                                                                             \
+    /* cuts.h */                                                                                   \
+    X(cut_spans)                                                                                   \
+    /* offsets.h */                                                                                \
+    X(propose_offsets)                                                                             \
+    /* packed_encode.h */                                                                          \
+    X(encode_slices)                                                                               \
+    /* packed_slices.h */                                                                          \
+    X(try_window_widths)                                                                           \
+    X(arrange_windows)                                                                             \
+    X(draft_slices)                                                                                \
+    /* packed_values.h */                                                                          \
+    X(inspect_slices)                                                                              \
+    X(size_slices)                                                                                 \
+    /* rows.h */                                                                                   \
+    X(row_sizes)                                                                                   \
+    X(exact_residual)                                                                              \
+    /* shard.h */                                                                                  \
+    X(merge_parts)                                                                                 \
+    X(merge_values)                                                                                \
+    X(divide_pattern)                                                                              \
+    X(divide_values)                                                                               \
+    /* shard_transpose.h */                                                                        \
+    X(mark_leaving_entries)                                                                        \
+    X(transpose_blocks)                                                                            \
+    /* structure.h */                                                                              \
+    X(check_symmetry)                                                                              \
+    /* traits.h */                                                                                 \
+    X(survey_traits)
+
+#define HSP_PLAIN_LOOPS(X)                                                                         \
+    /* amg/aggregates.h */                                                                         \
+    X(mark_roots)                                                                                  \
+    X(label_roots)                                                                                 \
+    /* amg/coarsest.h */                                                                           \
+    X(find_scales)                                                                                 \
+    X(fill_tableau)                                                                                \
+    X(read_inverse)                                                                                \
+    /* amg/rows.h */                                                                               \
     X(fill_noise)                                                                                  \
     X(invert_rows)                                                                                 \
-    X(restrict_references)                                                                         \
     /* amg/tentative.h */                                                                          \
     X(make_rigid_modes)                                                                            \
     X(count_labels)                                                                                \
@@ -76,7 +120,6 @@
     X(expand_rows)                                                                                 \
     /* assembly.h */                                                                               \
     X(read_offsets)                                                                                \
-    X(read_columns)                                                                                \
     X(list_remote_columns)                                                                         \
     X(mark_distinct_keys)                                                                          \
     X(list_distinct_keys)                                                                          \
@@ -92,9 +135,7 @@
     X(mark_scatter_points)                                                                         \
     X(mark_segment_runs)                                                                           \
     X(list_run_offsets)                                                                            \
-    X(place_diagonals)                                                                             \
     /* cuts.h */                                                                                   \
-    X(cut_spans)                                                                                   \
     X(find_first_pieces)                                                                           \
     /* diagonal.h */                                                                               \
     X(survey_diagonal)                                                                             \
@@ -115,11 +156,7 @@
     X(localize_indices)                                                                            \
     X(renumber_indices)                                                                            \
     /* offsets.h */                                                                                \
-    X(propose_offsets)                                                                             \
     X(count_offsets)                                                                               \
-    /* packed_encode.h */                                                                          \
-    X(encode_slices)                                                                               \
-    X(size_slices)                                                                                 \
     /* packed_prepare.h */                                                                         \
     X(size_panels)                                                                                 \
     X(place_panels)                                                                                \
@@ -127,10 +164,6 @@
     X(mark_used_columns)                                                                           \
     X(key_uses)                                                                                    \
     X(order_columns)                                                                               \
-    /* packed_slices.h */                                                                          \
-    X(try_window_widths)                                                                           \
-    X(arrange_windows)                                                                             \
-    X(draft_slices)                                                                                \
     /* packed_write.h */                                                                           \
     X(write_slices)                                                                                \
     /* range.h */                                                                                  \
@@ -138,30 +171,17 @@
     X(raise_peaks)                                                                                 \
     X(find_unfit_values)                                                                           \
     /* rows.h */                                                                                   \
-    X(row_sizes)                                                                                   \
     X(row_weights)                                                                                 \
-    X(exact_residual)                                                                              \
     /* shard.h */                                                                                  \
-    X(merge_parts)                                                                                 \
-    X(merge_values)                                                                                \
     X(count_own_entries)                                                                           \
-    X(divide_pattern)                                                                              \
-    X(divide_values)                                                                               \
     /* shard_transpose.h */                                                                        \
-    X(mark_leaving_entries)                                                                        \
     X(key_entries)                                                                                 \
     X(find_row_starts)                                                                             \
     X(transpose_pattern)                                                                           \
-    X(transpose_blocks)                                                                            \
-    /* sparse_product.h */                                                                         \
-    X(size_tables)                                                                                 \
-    X(collect_columns)                                                                             \
-    X(multiply_rows)                                                                               \
     /* structure.h */                                                                              \
     X(measure_rows)                                                                                \
     X(sample_nodes)                                                                                \
     X(sample_gathers)                                                                              \
-    X(check_symmetry)                                                                              \
     X(mark_new_patterns)                                                                           \
     X(count_repeats)                                                                               \
     X(mark_nodes)                                                                                  \
@@ -174,7 +194,6 @@
     X(split_columns)                                                                               \
     X(split_values)                                                                                \
     /* traits.h */                                                                                 \
-    X(survey_traits)                                                                               \
     X(solve_lone_rows)                                                                             \
     X(invert_diagonal_sizes)                                                                       \
     X(fill_hollow_rows)                                                                            \
@@ -186,6 +205,7 @@
     X(transpose_values)                                                                            \
     /* vectors.h */                                                                                \
     X(narrow_vector)                                                                               \
+    X(narrow_and_sweep)                                                                            \
     X(widen_vector)                                                                                \
     X(shift_columns)                                                                               \
     X(survey_reals)
@@ -202,10 +222,16 @@ static inline bool hsp_is_chained(hsp_loop loop) {
 #undef HSP_IS_LOOP
 }
 
+typedef struct hsp_lanes {
+    int own;
+    int count; /* a power of two */
+} hsp_lanes;
+
 typedef struct hsp_loop_call {
     hsp_loop loop;
-    bool large;    /* each item takes hundreds of steps */
-    bool shuffled; /* on the CPU: run the items one by one, in a scattered order */
+    int32_t length; /* of a typical item, in the steps that its lanes share */
+    bool large;     /* each item takes hundreds of steps */
+    bool shuffled;  /* on the CPU: run the items one by one, in a scattered order */
     int64_t items;
     uint64_t arguments[28]; /* the bytes of the loop's struct */
 } hsp_loop_call;

@@ -55,18 +55,21 @@ HSP_LOOP_FUNCTION bool is_well_filled(hsp_candidate candidate, int32_t rows) {
     return 10 * (int32_t)(candidate.counts & UINT32_MAX) >= 3 * rows;
 }
 
-/* Rows that are read side by side, in the order of their offsets. */
+/* Rows that are read side by side, in the order of their offsets. Each lane has its own. */
 typedef struct row_sample {
+    int total;
     int count;
     int32_t rows[HSP_SAMPLE_ROWS];
     int32_t next[HSP_SAMPLE_ROWS];
     int32_t ends[HSP_SAMPLE_ROWS];
 } row_sample;
 
-HSP_LOOP_FUNCTION void sample_rows(const hsp_csr *a, int32_t first, int32_t rows, row_sample *s) {
+HSP_LOOP_FUNCTION void sample_rows(const hsp_csr *a, int32_t first, int32_t rows, row_sample *s,
+                                   hsp_lanes lanes) {
     const int32_t share = rows / HSP_SAMPLE_RUNS;
-    s->count = HSP_MIN(rows, (int)HSP_SAMPLE_ROWS);
-    for (int i = 0; i < s->count; i++) {
+    s->total = HSP_MIN(rows, (int)HSP_SAMPLE_ROWS);
+    s->count = 0;
+    for (int i = lanes.own; i < s->total; i += lanes.count, s->count++) {
         const int run = i / HSP_SAMPLE_RUN;
         int32_t row = first + i;
         if (share > HSP_SAMPLE_RUN) {
@@ -74,32 +77,37 @@ HSP_LOOP_FUNCTION void sample_rows(const hsp_csr *a, int32_t first, int32_t rows
             row = first + run * share + (int32_t)lead + i % HSP_SAMPLE_RUN;
         }
         const int32_t length = hsp_csr_length(a, row);
-        s->rows[i] = row;
-        s->next[i] = a->offsets[row];
-        s->ends[i] = s->next[i] + (length <= HSP_CANDIDATES ? length : 0);
+        s->rows[s->count] = row;
+        s->next[s->count] = a->offsets[row];
+        s->ends[s->count] = a->offsets[row] + (length <= HSP_CANDIDATES ? length : 0);
     }
 }
 
 /* Finds the next offset that is not just one row's, or returns false. */
-HSP_LOOP_FUNCTION bool next_candidate(const hsp_csr *a, row_sample *s, hsp_candidate *found) {
-    for (int seen = 0; 12 * seen < s->count;) {
-        found->offset = INT32_MAX;
+HSP_LOOP_FUNCTION bool next_candidate(const hsp_csr *a, row_sample *s, hsp_candidate *found,
+                                      hsp_lanes lanes) {
+    int32_t entry = 0;
+    for (int seen = 0; 12 * seen < s->total;) {
+        int32_t least = INT32_MAX;
         for (int i = 0; i < s->count; i++) {
             if (s->next[i] < s->ends[i]) {
-                found->offset = HSP_MIN(found->offset, a->columns[s->next[i]] - s->rows[i]);
+                least = HSP_MIN(least, a->columns[s->next[i]] - s->rows[i]);
             }
         }
+        found->offset = (int32_t)lanes_lowest(lanes, least);
         if (found->offset == INT32_MAX) {
             return false;
         }
-        seen = 0;
+        seen = entry = 0;
         for (int i = 0; i < s->count; i++) {
             if (s->next[i] < s->ends[i] && a->columns[s->next[i]] - s->rows[i] == found->offset) {
-                found->entry = s->next[i]++;
+                entry = s->next[i]++;
                 seen++;
             }
         }
+        seen = (int)lanes_total(lanes, seen);
     }
+    found->entry = (int32_t)lanes_highest(lanes, entry);
     return true;
 }
 
@@ -112,15 +120,15 @@ typedef struct propose_offsets_arguments {
     hsp_tally *tallies;
 } propose_offsets_arguments;
 
-HSP_LOOP(propose_offsets) {
+HSP_LANE_LOOP(propose_offsets) {
     hsp_tally *tally = &p->tallies[item];
     int32_t count = 0;
     if (p->wanted == NULL || p->wanted[item]) {
         const int32_t first = start_of_range(&p->a, p->ranges, item);
         row_sample sample;
-        sample_rows(&p->a, first, rows_in_range(&p->a, p->ranges, first), &sample);
+        sample_rows(&p->a, first, rows_in_range(&p->a, p->ranges, first), &sample, lanes);
         hsp_candidate found = {0, 0, 0};
-        while (count < HSP_CANDIDATES && next_candidate(&p->a, &sample, &found)) {
+        while (count < HSP_CANDIDATES && next_candidate(&p->a, &sample, &found, lanes)) {
             const int32_t place = first_at_least(p->known, 0, p->known_count, found.offset);
             if (place == p->known_count || p->known[place] != found.offset) {
                 tally->candidates[count++] = found;

@@ -81,22 +81,49 @@ typedef struct window_size {
     int32_t pieces;
 } window_size;
 
-HSP_LOOP_FUNCTION window_size measure_window(const hsp_packer *packer, row_window window) {
-    window_size size = {0, 0, 0};
-    for (int first = 0; first < window.count;) {
-        const row_group next = next_group(packer, window, first);
-        size.cost += (int64_t)next.steps * HSP_WARP + 2;
-        size.slices += next.pieces;
-        size.pieces += next.pieces > 1 ? next.pieces : 0;
-        first += next.rows;
+/* Where a group begins depends on the one before. The lanes guess that the next groups are as large
+ * as the last, and each works one out. */
+typedef struct group_walk {
+    int first; /* row of the next group */
+    int guess;
+} group_walk;
+
+/* Gives a lane its group and that group's first row, or a group of zeros if its guess was wrong. */
+HSP_LOOP_FUNCTION row_group walk_groups(const hsp_packer *packer, row_window window,
+                                        group_walk *walk, int *first, hsp_lanes lanes) {
+    const row_group none = {0, 0, 0, 0};
+    *first = walk->first + lanes.own * walk->guess;
+    const row_group group = *first < window.count ? next_group(packer, window, *first) : none;
+    const int last =
+        lowest_bit(lanes_vote(lanes, group.rows != walk->guess) | bit_of(lanes.count - 1));
+    const int last_rows = (int)lanes_pick(lanes, group.rows, last);
+    walk->first += last * walk->guess + last_rows;
+    walk->guess = last_rows;
+    return lanes.own <= last ? group : none;
+}
+
+HSP_LOOP_FUNCTION window_size measure_window(const hsp_packer *packer, row_window window,
+                                             hsp_lanes lanes) {
+    window_size mine = {0, 0, 0};
+    lanes_meet(lanes);
+    for (group_walk walk = {0, HSP_WARP}; walk.first < window.count;) {
+        int first;
+        const row_group next = walk_groups(packer, window, &walk, &first, lanes);
+        mine.cost += next.rows > 0 ? (int64_t)next.steps * HSP_WARP + 2 : 0;
+        mine.slices += next.pieces;
+        mine.pieces += next.pieces > 1 ? next.pieces : 0;
     }
+    const window_size size = {lanes_total(lanes, mine.cost),
+                              (int32_t)lanes_total(lanes, mine.slices),
+                              (int32_t)lanes_total(lanes, mine.pieces)};
     return size;
 }
 
-HSP_LOOP_FUNCTION void list_in_order(const hsp_csr *csr, int32_t first, row_window window) {
-    for (int i = 0; i < window.count; i++) {
-        window.lengths[i] = hsp_csr_length(csr, first + i);
-        window.rows[i] = first + i;
+HSP_LOOP_FUNCTION void list_in_order(const hsp_csr *csr, int32_t first, row_window window,
+                                     hsp_lanes lanes) {
+    HSP_EACH(i, 0, window.count) {
+        window.lengths[i] = hsp_csr_length(csr, first + (int32_t)i);
+        window.rows[i] = first + (int32_t)i;
     }
 }
 
@@ -104,17 +131,31 @@ HSP_LOOP_FUNCTION int length_class(int32_t length) {
     return HSP_MAX(HSP_LENGTH_CLASSES - 1 - length, 0);
 }
 
-/* A counting sort. It is stable, so that the rows of a node or a stencil stay neighbours. */
-HSP_LOOP_FUNCTION void list_longest_first(const hsp_csr *csr, int32_t first, row_window window) {
-    uint16_t next[HSP_LENGTH_CLASSES] = {0};
-    for (int i = 0; i < window.count; i++) {
-        next[length_class(window.lengths[i])]++;
+/* A counting sort. It is stable, so that the rows of a node or a stencil stay neighbours. Each
+ * lane takes consecutive rows. */
+HSP_LOOP_FUNCTION void list_longest_first(const hsp_csr *csr, int32_t first, row_window window,
+                                          hsp_lanes lanes) {
+    const int32_t begin = first + window.count * lanes.own / lanes.count;
+    const int32_t end = first + window.count * (lanes.own + 1) / lanes.count;
+    int32_t longest = 0;
+    for (int32_t row = begin; row < end; row++) {
+        longest = HSP_MAX(longest, hsp_csr_length(csr, row));
     }
-    for (int i = 0, start = 0; i < HSP_LENGTH_CLASSES; i++) {
-        start += next[i];
-        next[i] = (uint16_t)(start - next[i]);
+    const int first_class = length_class((int32_t)lanes_highest(lanes, longest));
+    uint16_t next[HSP_LENGTH_CLASSES];
+    for (int i = first_class; i < HSP_LENGTH_CLASSES; i++) {
+        next[i] = 0;
     }
-    for (int32_t row = first; row < first + window.count; row++) {
+    for (int32_t row = begin; row < end; row++) {
+        next[length_class(hsp_csr_length(csr, row))]++;
+    }
+    int64_t placed = 0;
+    for (int i = first_class; i < HSP_LENGTH_CLASSES; i++) {
+        if (lanes_any(lanes, next[i] > 0)) {
+            next[i] = (uint16_t)lanes_scan(lanes, next[i], &placed);
+        }
+    }
+    for (int32_t row = begin; row < end; row++) {
         const int32_t length = hsp_csr_length(csr, row);
         const int place = next[length_class(length)]++;
         window.rows[place] = row;
@@ -128,19 +169,19 @@ HSP_LOOP_FUNCTION bool sorting_pays(int64_t in_order, int64_t sorted) {
 }
 
 HSP_LOOP_FUNCTION window_size arrange_rows(const hsp_packer *packer, int32_t first,
-                                           row_window window) {
+                                           row_window window, hsp_lanes lanes) {
     const hsp_csr *csr = &packer->csr;
-    list_in_order(csr, first, window);
-    const window_size in_order = measure_window(packer, window);
+    list_in_order(csr, first, window, lanes);
+    const window_size in_order = measure_window(packer, window, lanes);
     const int64_t entries = csr->offsets[first + window.count] - csr->offsets[first];
     if (sorting_pays(in_order.cost, entries + window.count / 4)) { /* at its very best */
-        list_longest_first(csr, first, window);
-        window_size sorted = measure_window(packer, window);
+        list_longest_first(csr, first, window, lanes);
+        window_size sorted = measure_window(packer, window, lanes);
         sorted.cost += window.count / 4;
         if (sorting_pays(in_order.cost, sorted.cost)) {
             return sorted;
         }
-        list_in_order(csr, first, window);
+        list_in_order(csr, first, window, lanes);
     }
     return in_order;
 }
@@ -152,7 +193,7 @@ typedef struct try_window_widths_arguments {
 } try_window_widths_arguments;
 
 /* An item is a window. A sample has one of the widest, two of the next, and so on. */
-HSP_LOOP(try_window_widths) {
+HSP_LANE_LOOP(try_window_widths) {
     const int64_t sample = item % p->samples;
     const int number = (int)(item / p->samples) + 1;
     const int halvings = hsp_bit_length(number / 2);
@@ -164,7 +205,8 @@ HSP_LOOP(try_window_widths) {
     if (first < p->packer.csr.rows) {
         const row_window window = {(int)HSP_MIN(p->packer.csr.rows - first, (int64_t)width),
                                    p->packer.order + room, p->packer.lengths + room};
-        atomic_add(&p->costs[halvings], arrange_rows(&p->packer, (int32_t)first, window).cost);
+        const window_size size = arrange_rows(&p->packer, (int32_t)first, window, lanes);
+        atomic_add(&p->costs[halvings], lanes.own == 0 ? size.cost : 0);
     }
 }
 
@@ -185,9 +227,9 @@ typedef struct arrange_windows_arguments {
     int32_t *pieces;
 } arrange_windows_arguments;
 
-HSP_LOOP(arrange_windows) {
+HSP_LANE_LOOP(arrange_windows) {
     const window_size size = arrange_rows(&p->packer, first_row_of_window(&p->packer, item),
-                                          window_at(&p->packer, item));
+                                          window_at(&p->packer, item), lanes);
     p->slices[item] = size.slices;
     p->pieces[item] = size.pieces;
 }
@@ -200,6 +242,7 @@ typedef struct hsp_slice_draft {
     int32_t skipped; /* the steps that earlier pieces of its row take */
     int32_t entries;
     bool constant; /* its values are all the same */
+    bool repeats;  /* so many are the same that a table may pay */
     bool narrow;   /* they are all exact as floats */
 } hsp_slice_draft;
 
@@ -210,15 +253,18 @@ typedef struct draft_slices_arguments {
     hsp_slice_draft *drafts; /* zeroed */
 } draft_slices_arguments;
 
-HSP_LOOP(draft_slices) {
+HSP_LANE_LOOP(draft_slices) {
     const row_window window = window_at(&p->packer, item);
     const int most = steps_per_piece(&p->packer);
-    hsp_slice_draft *draft = p->drafts + p->first_slices[item];
-    int32_t first_piece = p->first_pieces[item];
-    for (int first = 0; first < window.count;) {
-        const row_group group = next_group(&p->packer, window, first);
+    int64_t slices = p->first_slices[item];
+    int64_t pieces = p->first_pieces[item];
+    for (group_walk walk = {0, HSP_WARP}; walk.first < window.count;) {
+        int first;
+        const row_group group = walk_groups(&p->packer, window, &walk, &first, lanes);
+        hsp_slice_draft *draft = p->drafts + lanes_scan(lanes, group.pieces, &slices);
+        const int64_t first_piece = lanes_scan(lanes, group.pieces > 1 ? group.pieces : 0, &pieces);
         for (int32_t number = 0; number < group.pieces; number++, draft++) {
-            const hsp_piece piece = {first_piece, number, group.pieces};
+            const hsp_piece piece = {(int32_t)first_piece, number, group.pieces};
             draft->piece = piece;
             draft->place = (int32_t)item * p->packer.window + first;
             draft->skipped = number * most;
@@ -226,8 +272,6 @@ HSP_LOOP(draft_slices) {
             draft->slice.rows = group.rows;
             draft->slice.lane_bits = group.lane_bits;
         }
-        first_piece += group.pieces > 1 ? group.pieces : 0;
-        first += group.rows;
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef HSP_LOOPS_PACKED_WRITE_H
 #define HSP_LOOPS_PACKED_WRITE_H
 
-#include "kernels/loops/packed_encode.h"
+#include "kernels/loops/packed_values.h"
 
 /* The header ends where the columns start. */
 HSP_LOOP_FUNCTION void write_header(const hsp_packer *packer, const hsp_slice_draft *draft,

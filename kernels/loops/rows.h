@@ -62,19 +62,23 @@ typedef struct row_sizes_arguments {
     hsp_row_survey *survey; /* zeroed */
 } row_sizes_arguments;
 
-HSP_LOOP(row_sizes) {
-    hsp_row_sums sums = {0, 0, 0};
+HSP_LANE_LOOP(row_sizes) {
+    hsp_row_sums mine = {0, 0, 0};
     uint64_t length = 0;
     for (int part = 0; part < blocks_of_row(&p->a, item); part++) {
         const hsp_slotted_csr *block = &p->a.blocks[part];
         const int32_t *offsets = offsets_in_block(&p->a, item, part);
         length += offsets[1] - offsets[0];
-        for (int32_t entry = offsets[0]; entry < offsets[1]; entry++) {
-            hsp_add_to_row(&sums, load_entry(block->entries, entry, p->a.single));
+        HSP_EACH(entry, offsets[0], offsets[1]) {
+            hsp_add_to_row(&mine, load_entry(block->entries, entry, p->a.single));
         }
     }
-    atomic_raise(&p->survey->longest, length);
-    p->sizes[item] = hsp_survey_row(sums, p->a.single, p->survey);
+    const hsp_row_sums sums = {lanes_sum(lanes, mine.plain), lanes_sum(lanes, mine.absolute),
+                               lanes_sum(lanes, mine.squares)};
+    if (lanes.own == 0) {
+        atomic_raise(&p->survey->longest, length);
+        p->sizes[item] = hsp_survey_row(sums, p->a.single, p->survey);
+    }
 }
 
 typedef struct row_weights_arguments {
@@ -103,37 +107,53 @@ typedef struct exact_residual_arguments {
     void *rounding;
 } exact_residual_arguments;
 
+/* A sum, and what rounding has taken from it. */
+typedef struct exact_sum {
+    double sum;
+    double errors;
+} exact_sum;
+
+HSP_LOOP_FUNCTION void add_exactly(exact_sum *total, double term, double its_error) {
+    const double next = total->sum + term;
+    const double added = next - total->sum;
+    total->errors += its_error + ((total->sum - (next - added)) + (term - added));
+    total->sum = next;
+}
+
 /* One element of r = b - A x, as if computed with twice the digits of a double (Ogita, Rump and
  * Oishi, 2005): the error of each product and of each sum is recovered exactly, and added at the
  * end. `rounding` receives the most by which rounding A, b or x once could change that element. */
-HSP_LOOP(exact_residual) {
+HSP_LANE_LOOP(exact_residual) {
     const bool single = p->a.single;
-    const int64_t row = item / p->k;
-    const int64_t column = item % p->k;
+    const int64_t row = p->k == 1 ? item : item / p->k;
+    const int64_t column = item - row * p->k;
     const double roundoff = hsp_unit_roundoff(single);
     const double least = hsp_least_number(single);
-    double sum = load_element(p->b, item, single);
-    double errors = 0;
-    double rounding = roundoff * fabs(sum);
+    exact_sum total = {lanes.own == 0 ? load_element(p->b, item, single) : 0, 0};
+    double rounding = roundoff * fabs(total.sum);
     double tiny_entries = 0; /* the x of entries so small that they have lost digits */
     for (int part = 0; part < blocks_of_row(&p->a, row); part++) {
         const hsp_slotted_csr *block = &p->a.blocks[part];
         const int32_t *offsets = offsets_in_block(&p->a, row, part);
-        for (int32_t entry = offsets[0]; entry < offsets[1]; entry++) {
+        HSP_EACH(entry, offsets[0], offsets[1]) {
             const double a = -load_entry(block->entries, entry, single);
             const double x =
                 load_element(p->x[part], (int64_t)block->columns[entry] * p->k + column, single);
             const double product = fma(a, x, 0.0); /* a x, which no compiler fuses with the sum */
-            const double next = sum + product;
-            const double added = next - sum;
-            errors += fma(a, x, -product) + ((sum - (next - added)) + (product - added));
-            sum = next;
+            add_exactly(&total, product, fma(a, x, -product));
             rounding += roundoff * fabs(product);
             tiny_entries += single && fabs(a) < 0x1p-126 ? fabs(x) : 0;
         }
     }
-    store_element(p->r, item, single, sum + errors);
-    store_element(p->rounding, item, single, rounding + least * tiny_entries);
+    for (int distance = 1; distance < lanes.count; distance *= 2) {
+        const double other = lanes_other_real(lanes, total.sum, distance);
+        add_exactly(&total, other, lanes_other_real(lanes, total.errors, distance));
+    }
+    rounding = lanes_sum(lanes, rounding + least * tiny_entries);
+    if (lanes.own == 0) {
+        store_element(p->r, item, single, total.sum + total.errors);
+        store_element(p->rounding, item, single, rounding);
+    }
 }
 
 #endif

@@ -14,8 +14,8 @@ typedef struct mark_leaving_entries_arguments {
     hsp_subset leaving; /* receives the entries in other ranks' columns */
 } mark_leaving_entries_arguments;
 
-HSP_LOOP(mark_leaving_entries) {
-    for (int32_t entry = p->a.offsets[item]; entry < p->a.offsets[item + 1]; entry++) {
+HSP_LANE_LOOP(mark_leaving_entries) {
+    HSP_EACH_ENTRY(entry, &p->a, item) {
         p->rows[entry] = (int32_t)item;
         if (!is_own(&p->columns, p->a.columns[entry])) {
             subset_add(p->leaving, entry);
@@ -87,7 +87,7 @@ typedef struct transpose_blocks_arguments {
     double *values;
 } transpose_blocks_arguments;
 
-HSP_LOOP(transpose_blocks) {
+HSP_LANE_LOOP(transpose_blocks) {
     const int64_t area = hsp_block_area(&p->original);
     const int32_t own = p->original.csr.entries;
     const int32_t place = p->sources[item];
@@ -98,7 +98,11 @@ HSP_LOOP(transpose_blocks) {
     if (area == 1) {
         p->values[item] = *block;
     } else {
-        transpose_block(p->values + item * area, block, p->original.height, p->original.breadth);
+        const int32_t height = p->original.height;
+        HSP_EACH(i, 0, area) {
+            p->values[item * area + i] =
+                block[(int32_t)i % height * p->original.breadth + (int32_t)i / height];
+        }
     }
 }
 

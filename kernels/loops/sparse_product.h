@@ -1,121 +1,83 @@
 /* The product C = A B of two sparse matrices, as plain loops. Each entry of C is summed in the
  * order of A's row, so its bits depend on no thread count.
  *
- * To find C's pattern, a *worker* takes a range of rows, and collects the columns of one after
- * another in a hash table of its own. So the scratch memory does not grow with the product. */
+ * These loops define the result, and the strict device runs them. The CPU and CUDA each have a
+ * faster form. */
 #ifndef HSP_LOOPS_SPARSE_PRODUCT_H
 #define HSP_LOOPS_SPARSE_PRODUCT_H
 
 #include "kernels/loops/bsr.h"
+#include "kernels/loops/subset.h"
 
-/* The size of a table that the row's columns fill at most half: a power of two. */
-HSP_LOOP_FUNCTION int64_t table_size_of_row(const hsp_csr *a, const hsp_csr *b, int64_t row) {
-    int64_t products = 0;
-    for (int32_t entry = a->offsets[row]; entry < a->offsets[row + 1]; entry++) {
-        products += hsp_csr_length(b, a->columns[entry]);
-    }
-    return (int64_t)2 << hsp_bit_length(HSP_MIN(products, (int64_t)b->width));
+typedef struct hsp_pattern_tally {
+    uint64_t entries;
+    uint32_t long_rows; /* as many as are listed */
+} hsp_pattern_tally;
+
+/* What CUDA's first pass leaves for its second. */
+typedef struct hsp_pattern_notes {
+    int32_t *long_rows; /* those that outgrew their tables; it has room for all */
+    int32_t *stash;     /* the columns of most other rows */
+    int32_t stash_size;
+    int32_t *stash_starts; /* per row; -1 for one that is not there */
+} hsp_pattern_notes;
+
+/* On meshes, a row of C has about twice the root of its products as columns. */
+HSP_INLINE double hsp_expected_length(const hsp_csr *a, const hsp_csr *b) {
+    return 2.2 * sqrt((double)a->entries / HSP_MAX(a->rows, 1) * b->entries / HSP_MAX(b->rows, 1));
 }
 
-typedef struct size_tables_arguments {
+/* A pass over C's pattern. The first sets the rows' lengths in `offsets`, and adds them to the
+ * tally. The second, after a scan, writes their columns. */
+typedef struct list_columns_arguments {
     hsp_csr a;
-    hsp_csr b;
-    int64_t workers;
-    int64_t *sizes;
-} size_tables_arguments;
+    hsp_csr b; /* whose rows may repeat a column */
+    int32_t *offsets;
+    int32_t *columns;         /* NULL in the first */
+    hsp_pattern_tally *tally; /* zeroed before the first */
+    hsp_pattern_notes notes;
+} list_columns_arguments;
 
-HSP_LOOP(size_tables) {
-    const int64_t end = hsp_even_start(p->a.rows, p->workers, item + 1);
-    int64_t largest = 0;
-    for (int64_t row = hsp_even_start(p->a.rows, p->workers, item); row < end; row++) {
-        const int64_t size = table_size_of_row(&p->a, &p->b, row);
-        largest = HSP_MAX(largest, size);
-    }
-    p->sizes[item] = largest;
-}
+enum {
+    HSP_WINDOW_WORDS = 128
+};
 
-/* Returns whether the column is new to the table, in which -1 marks a free slot. */
-HSP_LOOP_FUNCTION bool insert_column(int32_t *table, int64_t size, int32_t column) {
-    int64_t slot = (int64_t)((uint64_t)column * 0x9e3779b97f4a7c15U >> 31) & (size - 1);
-    while (table[slot] >= 0 && table[slot] != column) {
-        slot = (slot + 1) & (size - 1);
-    }
-    const bool is_new = table[slot] < 0;
-    table[slot] = column;
-    return is_new;
-}
-
-/* Shell's sort, which needs no memory, and is an insertion sort for a short row. */
-HSP_LOOP_FUNCTION void sort_columns(int32_t *columns, int32_t count) {
-    int32_t gap = 1;
-    while (gap < count / 9) {
-        gap = 3 * gap + 1;
-    }
-    for (; gap > 0; gap /= 3) {
-        for (int32_t next = gap; next < count; next++) {
-            const int32_t column = columns[next];
-            int32_t place = next;
-            for (; place >= gap && columns[place - gap] > column; place -= gap) {
-                columns[place] = columns[place - gap];
-            }
-            columns[place] = column;
-        }
-    }
-}
-
-/* Returns the row's length, and lists its columns unless `found` is NULL. */
-HSP_LOOP_FUNCTION int32_t collect_row(const hsp_csr *a, const hsp_csr *b, int64_t row,
-                                      int32_t *table, int32_t *found) {
-    const int64_t size = table_size_of_row(a, b, row);
-    for (int64_t slot = 0; slot < size; slot++) {
-        table[slot] = -1;
-    }
-    int32_t length = 0;
+/* Marks a row's columns in a window that begins at `start`, and returns the least beyond it. */
+HSP_LOOP_FUNCTION int32_t mark_window(const hsp_csr *a, const hsp_csr *b, int64_t row,
+                                      int32_t start, uint64_t *window) {
+    int32_t beyond = INT32_MAX;
     for (int32_t entry = a->offsets[row]; entry < a->offsets[row + 1]; entry++) {
         const int32_t inner = a->columns[entry];
         for (int32_t other = b->offsets[inner]; other < b->offsets[inner + 1]; other++) {
-            const bool is_new = insert_column(table, size, b->columns[other]);
-            if (is_new && found != NULL) {
-                found[length] = b->columns[other];
+            const int32_t place = b->columns[other] - start;
+            if (place >= 64 * HSP_WINDOW_WORDS) {
+                beyond = HSP_MIN(beyond, b->columns[other]);
+            } else if (place >= 0) {
+                window[place / 64] |= bit_of(place);
             }
-            length += is_new;
         }
     }
-    return length;
+    return beyond;
 }
 
-/* A pass over the pattern. The first sets the rows' lengths in `offsets`, and adds them to the
- * total. The second, after a scan, writes their columns. */
-typedef struct hsp_pattern_pass {
-    hsp_csr a;
-    hsp_csr b;
-    int32_t *offsets;
-    int32_t *columns; /* NULL in the first */
-    uint64_t *total;
-} hsp_pattern_pass;
-
-typedef struct collect_columns_arguments {
-    hsp_pattern_pass pass;
-    int64_t workers;
-    const int64_t *table_starts;
-    int32_t *tables;
-} collect_columns_arguments;
-
-HSP_LOOP(collect_columns) {
-    const hsp_pattern_pass *pass = &p->pass;
-    int32_t *table = p->tables + p->table_starts[item];
-    const int64_t end = hsp_even_start(pass->a.rows, p->workers, item + 1);
-    uint64_t total = 0;
-    for (int64_t row = hsp_even_start(pass->a.rows, p->workers, item); row < end; row++) {
-        if (pass->columns == NULL) {
-            pass->offsets[row] = collect_row(&pass->a, &pass->b, row, table, NULL);
-            total += pass->offsets[row];
-        } else {
-            int32_t *found = pass->columns + pass->offsets[row];
-            sort_columns(found, collect_row(&pass->a, &pass->b, row, table, found));
+HSP_LOOP(list_columns) {
+    int32_t length = 0;
+    for (int32_t start = 0; start < INT32_MAX;) {
+        uint64_t window[HSP_WINDOW_WORDS] = {0};
+        const int32_t beyond = mark_window(&p->a, &p->b, item, start, window);
+        for (int word = 0; word < HSP_WINDOW_WORDS; word++) {
+            for (uint64_t left = window[word]; left != 0; left &= left - 1, length++) {
+                if (p->columns != NULL) {
+                    p->columns[p->offsets[item] + length] = start + 64 * word + lowest_bit(left);
+                }
+            }
         }
+        start = beyond;
     }
-    atomic_add(pass->total, total);
+    if (p->columns == NULL) {
+        p->offsets[item] = length;
+        atomic_add(&p->tally->entries, length);
+    }
 }
 
 typedef struct multiply_rows_arguments {

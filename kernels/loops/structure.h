@@ -67,7 +67,6 @@ HSP_LOOP(sample_nodes) {
 typedef struct sample_gathers_arguments {
     hsp_csr a;
     size_t element_size;
-    uint32_t *caches; /* zeroed */
     hsp_pattern_counts *counts;
 } sample_gathers_arguments;
 
@@ -75,7 +74,7 @@ typedef struct sample_gathers_arguments {
 HSP_LOOP(sample_gathers) {
     const int32_t length = HSP_MIN(p->a.entries, (int32_t)HSP_GATHER_LENGTH);
     const int32_t *columns = p->a.columns + hsp_mix(item + 1) % (p->a.entries - length + 1);
-    uint32_t *cache = p->caches + item * HSP_GATHER_CACHE;
+    uint32_t cache[HSP_GATHER_CACHE] = {0};
     int misses = 0;
     for (int32_t i = 0; i < length; i++) {
         const uint32_t sector = (uint32_t)(columns[i] * p->element_size / 32) + 1;
@@ -106,24 +105,28 @@ typedef struct check_symmetry_arguments {
     hsp_symmetry_check *check; /* zeroed */
 } check_symmetry_arguments;
 
-HSP_LOOP(check_symmetry) {
+HSP_LANE_LOOP(check_symmetry) {
     const hsp_csr *a = &p->a;
-    if (atomic_peek(&p->check->failed)) {
+    if (lanes_any(lanes, atomic_peek(&p->check->failed) != 0)) {
         return;
     }
     int64_t surplus = 0;
-    for (hsp_cursor at = enter_stretch(a, item); at.entry < at.end; next_entry(a, &at)) {
+    bool failed = false;
+    for (hsp_cursor at = share_stretch(a, item, lanes); at.entry < at.end;
+         skip_entries(a, &at, lanes.count)) {
         const int32_t column = a->columns[at.entry];
         surplus += (column > at.row) - (column < at.row);
         if (column < at.row) {
             const int32_t mirror = hsp_csr_find(a, column, at.row);
-            if (mirror < 0 || hsp_key_of(a->values[mirror]) != hsp_key_of(a->values[at.entry])) {
-                atomic_raise(&p->check->failed, 1);
-                return;
-            }
+            failed |=
+                mirror < 0 || hsp_key_of(a->values[mirror]) != hsp_key_of(a->values[at.entry]);
         }
     }
-    atomic_add(&p->check->surplus[item / 1024 % HSP_SURPLUS_PARTS].entries, surplus);
+    atomic_raise(&p->check->failed, failed);
+    surplus = lanes_total(lanes, surplus);
+    if (lanes.own == 0) {
+        atomic_add(&p->check->surplus[item / 32 % HSP_SURPLUS_PARTS].entries, surplus);
+    }
 }
 
 typedef struct mark_new_patterns_arguments {
@@ -139,7 +142,7 @@ HSP_LOOP(mark_new_patterns) {
 
 enum {
     HSP_LARGEST_NODE = 8,
-    HSP_COUNTED_ROWS = 2048 /* by an item */
+    HSP_COUNTED_ROWS = 512 /* by an item */
 };
 
 typedef struct count_repeats_arguments {
@@ -154,10 +157,13 @@ HSP_LOOP(count_repeats) {
     const int size = (int)(item % HSP_LARGEST_NODE) + 1;
     const int64_t first = item / HSP_LARGEST_NODE * HSP_COUNTED_ROWS;
     const int64_t end = HSP_MIN(first + HSP_COUNTED_ROWS, (int64_t)p->runs.universe);
-    int place = (int)((p->first_row + first) % size);
+    const uint32_t lead = (uint32_t)((p->first_row + first) % size);
     int repeats = 0;
-    for (int64_t row = first; row < end; row++, place = place + 1 < size ? place + 1 : 0) {
-        repeats += place != 0 && (row == 0 || !subset_has(p->runs, row));
+    for (int64_t word = first; word < end; word += 64) {
+        for (uint64_t left = ~p->runs.words[word / 64] | (word == 0); left != 0; left &= left - 1) {
+            const int64_t row = word + lowest_bit(left);
+            repeats += row < end && (lead + (uint32_t)(row - first)) % size != 0;
+        }
     }
     atomic_add(&p->repeats[size], repeats);
 }

@@ -17,6 +17,11 @@ HSP_LOOP_FUNCTION uint64_t bit_of(int64_t number) {
     return UINT64_C(1) << (number & 63);
 }
 
+/* The number of the lowest bit that is set. */
+HSP_LOOP_FUNCTION int lowest_bit(uint64_t word) {
+    return count_bits(~word & (word - 1));
+}
+
 HSP_LOOP_FUNCTION void subset_add(hsp_subset set, int64_t number) {
     atomic_set_bits(&set.words[number >> 6], bit_of(number));
 }
@@ -48,7 +53,7 @@ typedef struct list_members_arguments {
 HSP_LOOP(list_members) {
     int32_t rank = p->set.ranks[item];
     for (uint64_t left = p->set.words[item]; left != 0; left &= left - 1) {
-        p->members[rank++] = (int32_t)(item * 64) + count_bits(~left & (left - 1));
+        p->members[rank++] = (int32_t)(item * 64) + lowest_bit(left);
     }
     if (item == 0) {
         p->members[p->set.count] = p->set.universe;

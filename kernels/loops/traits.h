@@ -11,12 +11,13 @@ typedef struct hsp_row_balance {
     double other_size; /* the sum of their sizes */
 } hsp_row_balance;
 
-HSP_LOOP_FUNCTION hsp_row_balance balance_of_row(const hsp_rank_rows *a, int64_t row) {
+HSP_LOOP_FUNCTION hsp_row_balance balance_of_row(const hsp_rank_rows *a, int64_t row,
+                                                 hsp_lanes lanes) {
     hsp_row_balance balance = {0, 0, 0};
     for (int part = 0; part < blocks_of_row(a, row); part++) {
         const hsp_slotted_csr *block = &a->blocks[part];
         const int32_t *offsets = offsets_in_block(a, row, part);
-        for (int32_t entry = offsets[0]; entry < offsets[1]; entry++) {
+        HSP_EACH(entry, offsets[0], offsets[1]) {
             const double value = load_entry(block->entries, entry, a->single);
             if (part == 0 && block->columns[entry] == row) {
                 balance.diagonal = value;
@@ -26,7 +27,10 @@ HSP_LOOP_FUNCTION hsp_row_balance balance_of_row(const hsp_rank_rows *a, int64_t
             }
         }
     }
-    return balance;
+    const hsp_row_balance whole = {lanes_sum(lanes, balance.diagonal),
+                                   lanes_sum(lanes, balance.others),
+                                   lanes_sum(lanes, balance.other_size)};
+    return whole;
 }
 
 /* A lone row fixes its own unknown, as the identity or penalty row of a boundary value does. */
@@ -58,8 +62,11 @@ typedef struct survey_traits_arguments {
     void *noise[2]; /* of variance 1 in the inner product of the rows' sizes */
 } survey_traits_arguments;
 
-HSP_LOOP(survey_traits) {
-    const hsp_row_balance row = balance_of_row(&p->a, item);
+HSP_LANE_LOOP(survey_traits) {
+    const hsp_row_balance row = balance_of_row(&p->a, item, lanes);
+    if (lanes.own > 0) {
+        return;
+    }
     const double size = fabs(row.diagonal) + row.other_size;
     const int by_sign = is_lone(row)
                             ? (row.diagonal > 0 ? HSP_POSITIVE_LONE_ROW : HSP_NEGATIVE_LONE_ROW)
@@ -84,7 +91,7 @@ typedef struct solve_lone_rows_arguments {
 
 /* The correction e that leaves no residual in the lone rows, and is 0 in the others. */
 HSP_LOOP(solve_lone_rows) {
-    const hsp_row_balance row = balance_of_row(&p->a, item);
+    const hsp_row_balance row = balance_of_row(&p->a, item, lone_lane());
     for (int64_t i = item * p->k; i < (item + 1) * p->k; i++) {
         store_element(p->e, i, p->a.single,
                       is_lone(row) ? load_element(p->r, i, p->a.single) / row.diagonal : 0);
@@ -97,7 +104,7 @@ typedef struct invert_diagonal_sizes_arguments {
 } invert_diagonal_sizes_arguments;
 
 HSP_LOOP(invert_diagonal_sizes) {
-    const hsp_row_balance row = balance_of_row(&p->a, item);
+    const hsp_row_balance row = balance_of_row(&p->a, item, lone_lane());
     store_element(p->inverses, item, p->a.single, is_hollow(row) ? 0 : 1 / fabs(row.diagonal));
 }
 

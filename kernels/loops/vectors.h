@@ -17,6 +17,26 @@ HSP_LOOP(narrow_vector) {
     }
 }
 
+typedef struct narrow_and_sweep_arguments {
+    int k; /* packed columns */
+    const double *from;
+    const double *weight;
+    const float *diagonal;
+    float *b;
+    float *y;
+    const int *stop;
+} narrow_and_sweep_arguments;
+
+/* Narrows a right-hand side b, and makes the first sweep from zero: y = weight D b */
+HSP_LOOP(narrow_and_sweep) {
+    if (!has_stopped(p->stop)) {
+        const float b = (float)p->from[item];
+        const float factor = (float)*p->weight * p->diagonal[p->k == 1 ? item : item / p->k];
+        p->b[item] = b;
+        p->y[item] = factor * b;
+    }
+}
+
 typedef struct widen_vector_arguments {
     const float *from;
     double *to;

@@ -26,7 +26,7 @@ HSP_ELEMENT(first_sweep) {
 HSP_VECTOR_STEP(sweep, 0, weight, momentum);
 
 HSP_ELEMENT(sweep) {
-    v->y = v->x + f->momentum * (v->x - v->y) + f->weight * v->d * v->r;
+    v->y = v->x + (f->momentum != 0 ? f->momentum * (v->x - v->y) : 0) + f->weight * v->d * v->r;
 }
 
 /* Lanczos's recurrence for D A, in the inner product of D^-1. `next` enters as the vector before q,

@@ -44,11 +44,11 @@ void hsp_device_count_bytes(hsp_device *device, int64_t change) {
     device->peak_bytes = HSP_MAX(device->peak_bytes, device->pooled_bytes);
 }
 
-void hsp_launch_loop(hsp_device *device, hsp_loop loop, int64_t items, bool large,
-                     const void *arguments, size_t bytes) {
-    hsp_task task = {HSP_KERNEL_loop, .loop = {loop, .large = large, .items = items}};
-    memcpy(task.loop.arguments, arguments, bytes);
-    hsp_launch(device, &task);
+void hsp_launch_loop(hsp_device *device, hsp_loop loop, hsp_loop_call call, const void *arguments,
+                     size_t bytes) {
+    call.loop = loop;
+    memcpy(call.arguments, arguments, bytes);
+    hsp_launch(device, &(hsp_task){HSP_KERNEL_loop, .loop = call});
 }
 
 void hsp_launch_gather(hsp_device *device, hsp_precision precision, hsp_gather gather) {
@@ -98,6 +98,19 @@ hsp_status hsp_device_transfer(hsp_device *device, void *to, const void *from, s
     HSP_TRY(device->ops->gpu ? hsp_device_finish(device) : hsp_device_status(device));
     hsp_device_copy(device, to, from, bytes);
     return hsp_device_finish(device);
+}
+
+hsp_status hsp_device_read(hsp_device *device, void *to, const void *from, size_t bytes) {
+    if (bytes == 0) {
+        return hsp_device_status(device);
+    }
+    if (device->read_page == NULL || bytes > HSP_PINNED_PAGE) {
+        return hsp_device_transfer(device, to, from, bytes);
+    }
+    hsp_device_copy(device, device->read_page, from, bytes);
+    HSP_TRY(hsp_device_finish(device));
+    memcpy(to, device->read_page, bytes);
+    return HSP_OK;
 }
 
 double hsp_clock(void) {

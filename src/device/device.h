@@ -38,6 +38,10 @@ typedef enum hsp_memory {
     HSP_SCRATCH /* the same, and freed in the order of the main queue: so the host need not wait */
 } hsp_memory;
 
+enum {
+    HSP_PINNED_PAGE = 1 << 16 /* bytes */
+};
+
 typedef struct hsp_device hsp_device;
 typedef struct hsp_graph hsp_graph;
 
@@ -81,6 +85,7 @@ struct hsp_device {
     uint64_t identity; /* equal for ranks that share a GPU */
     int multiprocessors;
     int64_t cache_bytes;
+    void *read_page;      /* unless NULL, a pinned page for short reads */
     int64_t pooled_bytes; /* that all pools and shared segments hold on it */
     int64_t peak_bytes;   /* the most that they have held at once */
 
@@ -119,15 +124,23 @@ static inline void hsp_launch(hsp_device *device, const hsp_task *task) {
 }
 
 /* Queues a loop (kernels/loops/loop.h) on the main queue, with the members of its arguments. The
- * second form is for items that each take hundreds of steps, and so are worth a thread's turn. */
-#define HSP_FOR(device, name, items, ...) HSP_QUEUE_LOOP(device, name, items, false, __VA_ARGS__)
-#define HSP_FOR_LARGE(device, name, items, ...)                                                    \
-    HSP_QUEUE_LOOP(device, name, items, true, __VA_ARGS__)
-#define HSP_QUEUE_LOOP(device, name, items, large, ...)                                            \
-    hsp_launch_loop(device, HSP_LOOP_##name, items, large, &(name##_arguments){__VA_ARGS__},       \
+ * second form is for items that each take hundreds of steps, and so are worth a thread's turn. The
+ * third is for a loop with lanes, and takes the number of steps in a typical item. The
+ * fourth gives each item all the lanes there are. */
+#define HSP_FOR(device, name, count, ...)                                                          \
+    HSP_QUEUE_LOOP(device, name, ((hsp_loop_call){.items = (count)}), __VA_ARGS__)
+#define HSP_FOR_LARGE(device, name, count, ...)                                                    \
+    HSP_QUEUE_LOOP(device, name, ((hsp_loop_call){.items = (count), .large = true}), __VA_ARGS__)
+#define HSP_FOR_LANES(device, name, count, steps, ...)                                             \
+    HSP_QUEUE_LOOP(device, name, ((hsp_loop_call){.items = (count), .length = (steps)}),           \
+                   __VA_ARGS__)
+#define HSP_FOR_WARPS(device, name, count, ...)                                                    \
+    HSP_FOR_LANES(device, name, count, 4 * HSP_WARP, __VA_ARGS__)
+#define HSP_QUEUE_LOOP(device, name, call, ...)                                                    \
+    hsp_launch_loop(device, HSP_LOOP_##name, call, &(name##_arguments){__VA_ARGS__},               \
                     sizeof(name##_arguments))
-void hsp_launch_loop(hsp_device *device, hsp_loop loop, int64_t items, bool large,
-                     const void *arguments, size_t bytes);
+void hsp_launch_loop(hsp_device *device, hsp_loop loop, hsp_loop_call call, const void *arguments,
+                     size_t bytes);
 
 /* Queues an hsp_scan of an array of int32_t or int64_t. */
 #define HSP_SCAN(device, array, count)                                                             \
@@ -158,8 +171,9 @@ void hsp_device_drain(hsp_device *device);
 /* Copies between any two memories after the main queue's work, and waits. */
 hsp_status hsp_device_transfer(hsp_device *device, void *to, const void *from, size_t bytes);
 
-/* Reads one object from the device. */
-#define HSP_READ(device, to, from) hsp_device_transfer(device, to, from, sizeof *(to))
+/* The same from the device to the host, which is quicker for a few bytes. None need no wait. */
+hsp_status hsp_device_read(hsp_device *device, void *to, const void *from, size_t bytes);
+#define HSP_READ(device, to, from) hsp_device_read(device, to, from, sizeof *(to))
 
 double hsp_clock(void);
 

@@ -67,7 +67,7 @@ void *hsp_pool_take_zeros(hsp_pool *pool, int64_t count, size_t size) {
 
 void *hsp_pool_upload(hsp_pool *pool, const void *host, int64_t count, size_t size) {
     void *memory = hsp_pool_take(pool, count, size);
-    if (memory != NULL) {
+    if (memory != NULL && count > 0) {
         pool->status = hsp_device_transfer(pool->device, memory, host, count * size);
     }
     return pool->status == HSP_OK ? memory : NULL;
@@ -86,7 +86,7 @@ hsp_status hsp_device_fetch(hsp_device *device, hsp_arena *arena, const void *ar
     HSP_TRY(arena->status);
     const void *result = copy ? copy : array;
     memcpy(fetched, &result, sizeof result); /* the caller's pointer may be of any type */
-    return copy ? hsp_device_transfer(device, copy, array, count * size) : HSP_OK;
+    return copy ? hsp_device_read(device, copy, array, count * size) : HSP_OK;
 }
 
 static void give_back(hsp_pool *pool, holding **link, hsp_memory kind) {

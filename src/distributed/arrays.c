@@ -99,9 +99,10 @@ static hsp_status read_columns(const hsp_csr_arrays *arrays, hsp_split *split, h
     int32_t *columns = HSP_TAKE(&split->pool, int32_t, whole->entries);
     hsp_subset *remote = &split->remote.entries;
     HSP_TRY(hsp_subset_start(&split->pool, whole->entries, remote));
-    HSP_FOR(device, read_columns, hsp_stretches(whole->entries), .a = *whole, .given = given,
-            .first_column = split->first_column, .global_columns = split->global_columns,
-            .columns = columns, .remote = *remote, .check = on_device);
+    HSP_FOR_LANES(device, read_columns, hsp_stretches(whole->entries), HSP_STRETCH / 4, .a = *whole,
+                  .given = given, .first_column = split->first_column,
+                  .global_columns = split->global_columns, .columns = columns, .remote = *remote,
+                  .check = on_device);
     hsp_column_check check = {0};
     HSP_TRY(HSP_READ(device, &check, on_device));
     if (!hsp_range_is_empty(check.strays)) {

@@ -8,7 +8,7 @@ static hsp_status find_ghosts(hsp_index_map *map, hsp_store *store, const hsp_te
     hsp_device *device = store->pool.device;
     HSP_SCRATCH_POOL(scratch, device);
     hsp_subset foreign;
-    HSP_TRY(hsp_subset_start(&scratch, team->size > 1 ? count : 0, &foreign));
+    HSP_TRY(hsp_subset_start(&scratch, count, &foreign));
     HSP_FOR(device, mark_foreign_indices, foreign.universe, .globals = globals,
             .first = map->starts[team->rank], .end = map->starts[team->rank + 1],
             .foreign = foreign);
@@ -27,7 +27,9 @@ hsp_status hsp_index_map_create(hsp_index_map *map, hsp_store *store, const hsp_
     const int32_t own = (int32_t)(starts[team->rank + 1] - starts[team->rank]);
     *map = (hsp_index_map){starts, .numbering = {.first = starts[team->rank], .own = own}};
     int32_t ghost_count = 0;
-    HSP_TRY(hsp_agree(team, find_ghosts(map, store, team, globals, count, &ghost_count)));
+    if (team->size > 1) {
+        HSP_TRY(hsp_agree(team, find_ghosts(map, store, team, globals, count, &ghost_count)));
+    }
 
     HSP_SCRATCH_STORE(scratch, store->pool.device);
     hsp_exchange_plan plan;

@@ -59,8 +59,9 @@ static hsp_status merge_pattern(hsp_shard *shard, hsp_pool *pool, const hsp_spli
     int32_t *offsets = HSP_TAKE_ZEROS(owner, int32_t, rows + 1);
     int32_t *columns = HSP_TAKE(owner, int32_t, entries);
     HSP_TRY(pool->status ? pool->status : scratch.status);
-    HSP_FOR(pool->device, merge_parts, rows, .split = parts, .nodes = shard->columns.numbering,
-            .node_size = size, .offsets = offsets, .columns = columns);
+    HSP_FOR_LANES(pool->device, merge_parts, rows, hsp_mean_length(&split->local), .split = parts,
+                  .nodes = shard->columns.numbering, .node_size = size, .offsets = offsets,
+                  .columns = columns);
     const hsp_csr merged = {rows, shard->columns.numbering.size, entries, offsets, columns, NULL};
     shard->blocks.csr = merged;
     return size == 1 ? HSP_OK : unite_rows(pool, &merged, size, &shard->blocks.csr);
@@ -82,8 +83,9 @@ static hsp_status merge_values(hsp_shard *shard, const hsp_split *split, hsp_spl
     parts.remote.values = values.remote;
     double *merged = hsp_shard_take_values(shard, pool);
     HSP_TRY(pool->status ? pool->status : scratch.status);
-    HSP_FOR(pool->device, merge_values, shard->blocks.csr.rows, .split = parts,
-            .nodes = shard->columns.numbering, .a = shard->blocks, .values = merged);
+    HSP_FOR_LANES(pool->device, merge_values, split->local.rows, hsp_mean_length(&split->local),
+                  .split = parts, .nodes = shard->columns.numbering, .a = shard->blocks,
+                  .values = merged);
     return HSP_OK;
 }
 
@@ -145,9 +147,10 @@ static hsp_status divide_pattern(hsp_split *split, const hsp_shard *shard) {
     const hsp_pattern_arrays remote = take_pattern(pool, &split->remote.csr);
     int32_t *row_map = HSP_TAKE(pool, int32_t, split->remote.csr.rows);
     HSP_TRY(pool->status);
-    HSP_FOR(device, divide_pattern, a->csr.rows, .a = *a, .columns = *columns,
-            .own_before = own_before, .boundary = boundary, .used = used, .local = local,
-            .remote = remote, .row_map = row_map);
+    HSP_FOR_LANES(device, divide_pattern, split->local.rows,
+                  hsp_mean_length(&a->csr) * HSP_MIN(a->breadth, 2), .a = *a, .columns = *columns,
+                  .own_before = own_before, .boundary = boundary, .used = used, .local = local,
+                  .remote = remote, .row_map = row_map);
     split->remote.row_map = row_map;
     return list_ghosts(split, shard, used);
 }
@@ -171,9 +174,10 @@ hsp_status hsp_split_values_from_shard(const hsp_split *split, const hsp_shard *
     if (!is_plain(shard)) {
         double *local = HSP_TAKE(pool, double, split->local.entries);
         double *remote = HSP_TAKE(pool, double, split->remote.csr.entries);
-        HSP_FOR(pool->device, divide_values, remote ? shard->blocks.csr.rows : 0,
-                .a = shard->blocks, .columns = shard->columns.numbering,
-                .local_offsets = split->local.offsets, .local = local, .remote = remote);
+        HSP_FOR_LANES(pool->device, divide_values, remote ? split->local.rows : 0,
+                      hsp_mean_length(&shard->blocks.csr) * HSP_MIN(shard->blocks.breadth, 2),
+                      .a = shard->blocks, .columns = shard->columns.numbering,
+                      .local_offsets = split->local.offsets, .local = local, .remote = remote);
         *values = (hsp_split_values){local, remote};
     }
     return hsp_agree(split->team, pool->status);

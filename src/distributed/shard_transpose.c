@@ -18,8 +18,11 @@ static hsp_status find_leaving(const hsp_shard *shard, int32_t *rows, hsp_store 
     const hsp_csr *a = &shard->blocks.csr;
     hsp_subset set;
     HSP_TRY(hsp_subset_start(&scratch->pool, a->entries, &set));
-    HSP_FOR(device, mark_leaving_entries, a->rows, .a = *a, .columns = shard->columns.numbering,
-            .rows = rows, .leaving = set);
+    HSP_FOR_LANES(device, mark_leaving_entries, a->rows, hsp_mean_length(a), .a = *a,
+                  .columns = shard->columns.numbering, .rows = rows, .leaving = set);
+    if (hsp_ghost_count(&shard->columns) == 0) {
+        return HSP_OK;
+    }
     HSP_TRY(hsp_subset_finish(device, &set));
     const int32_t *entries = hsp_subset_list(&scratch->pool, set);
     int32_t *columns = HSP_TAKE(&scratch->pool, int32_t, set.count);
@@ -129,8 +132,9 @@ hsp_status hsp_shard_transpose_values(hsp_transpose *transpose, const hsp_shard 
     double *values = hsp_shard_take_values(&transpose->shard, pool);
     HSP_TRY(hsp_agree(entries->team, scratch.status ? scratch.status : pool->status));
     HSP_TRY(hsp_channel_send(entries, shard->blocks.csr.values, arrived, block_bytes));
-    HSP_FOR(pool->device, transpose_blocks, transpose->shard.blocks.csr.entries,
-            .original = shard->blocks, .lower = entries->lower, .arrived = arrived,
-            .sources = transpose->sources, .values = values);
+    HSP_FOR_LANES(pool->device, transpose_blocks, transpose->shard.blocks.csr.entries,
+                  hsp_block_area(&shard->blocks), .original = shard->blocks,
+                  .lower = entries->lower, .arrived = arrived, .sources = transpose->sources,
+                  .values = values);
     return HSP_OK;
 }

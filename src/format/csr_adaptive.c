@@ -17,6 +17,8 @@ hsp_status hsp_add_csr_pass(const hsp_source *source, int64_t first_slot, hsp_pl
     hsp_cuts made;
     HSP_TRY(hsp_cut_rows(&source->csr, rule, plan, block, &made));
     hsp_csr_adaptive layout = {
+        .rows = source->csr.rows,
+        .mean_length = hsp_mean_length(&source->csr),
         .capacity = capacity,
         .block_height = source->shape.height,
         .block_breadth = source->shape.breadth,

@@ -19,7 +19,7 @@ static hsp_status store(hsp_block *block, const double *entries, bool verify, bo
         task.refill.verify = true;
         hsp_launch(device, &task);
     }
-    HSP_TRY(hsp_device_transfer(device, flags, block->flags, sizeof flags));
+    HSP_TRY(hsp_device_read(device, flags, block->flags, sizeof flags));
     *holds = !flags[HSP_REFILL_MISMATCH];
     block->rounded = flags[HSP_REFILL_ROUNDED];
     block->out_of_range = flags[HSP_REFILL_OUT_OF_RANGE];

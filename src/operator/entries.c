@@ -32,8 +32,8 @@ hsp_status hsp_operator_survey_rows(hsp_operator *matrix) {
     HSP_SCRATCH_POOL(scratch, device);
     hsp_row_survey *survey = HSP_TAKE_ZEROS(&scratch, hsp_row_survey, 1);
     HSP_TRY(scratch.status);
-    HSP_FOR(device, row_sizes, rows, .a = hsp_operator_rows(matrix), .sizes = sizes->on_device,
-            .survey = survey);
+    HSP_FOR_LANES(device, row_sizes, rows, hsp_operator_row_steps(matrix),
+                  .a = hsp_operator_rows(matrix), .sizes = sizes->on_device, .survey = survey);
     HSP_TRY(HSP_READ(device, &sizes->survey, survey));
     sizes->current = true;
     return HSP_OK;
@@ -43,9 +43,9 @@ void hsp_operator_queue_exact_residual(hsp_operator *matrix, int k, const void *
                                        void *r, void *rounding) {
     hsp_halo_begin(&matrix->halo, k, x, (hsp_strides){k, 1});
     const void *ghosts = hsp_halo_end(&matrix->halo);
-    HSP_FOR(matrix->context->device, exact_residual, (int64_t)matrix->split.local.rows * k,
-            .a = hsp_operator_rows(matrix), .k = k, .x = {x, ghosts}, .b = b, .r = r,
-            .rounding = rounding);
+    HSP_FOR_LANES(matrix->context->device, exact_residual, (int64_t)matrix->split.local.rows * k,
+                  k == 1 ? hsp_operator_row_steps(matrix) : 1, .a = hsp_operator_rows(matrix),
+                  .k = k, .x = {x, ghosts}, .b = b, .r = r, .rounding = rounding);
     hsp_phases_collect(&matrix->phases);
 }
 

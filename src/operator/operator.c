@@ -34,44 +34,53 @@ hsp_status hsp_part_build(hsp_operator *matrix, hsp_part *part, const double *va
     return HSP_OK;
 }
 
-hsp_status hsp_part_widen(hsp_part *part) {
-    hsp_source source = part->source;
-    HSP_SCRATCH_POOL(scratch, source.device);
-    source.csr.values = hsp_block_recall(part->block, &scratch);
-    HSP_TRY(scratch.status);
-    hsp_plan plan;
-    return build(&source, hsp_format_plan(&hsp_csr_binned_format, &source, &plan), &plan,
-                 &part->wide);
-}
-
 static hsp_status measure(hsp_source *source) {
     return hsp_measure_attributes(source->builder, &source->csr,
                                   hsp_element_size(source->precision), &source->attributes);
 }
 
-hsp_status hsp_local_source(const hsp_split *split, hsp_device *device, const hsp_options *options,
-                            hsp_source *source) {
-    *source = (hsp_source){
+hsp_status hsp_part_widen(hsp_part *part) {
+    hsp_source source = part->source;
+    HSP_SCRATCH_POOL(scratch, source.device);
+    source.csr.values = hsp_block_recall(part->block, &scratch);
+    HSP_TRY(scratch.status);
+    HSP_TRY(source.attributes.mean_row > 0 ? HSP_OK : measure(&source));
+    hsp_plan plan;
+    return build(&source, hsp_format_plan(&hsp_csr_binned_format, &source, &plan), &plan,
+                 &part->wide);
+}
+
+static hsp_source local_source(const hsp_split *split, hsp_device *device,
+                               const hsp_options *options) {
+    return (hsp_source){
         .csr = split->local,
         .shape = {split->block_height, split->block_breadth},
         .first_row = split->first_row,
         .first_column = split->first_column,
-        .encodings = HSP_MIRRORED | HSP_REPEATED,
         .precision = (hsp_precision)options->precision,
         .device = device,
         .builder = split->pool.device,
         .options = options,
     };
+}
+
+hsp_status hsp_local_source(const hsp_split *split, hsp_device *device, const hsp_options *options,
+                            hsp_source *source) {
+    *source = local_source(split, device, options);
+    source->encodings = HSP_MIRRORED | HSP_REPEATED;
     return measure(source);
 }
 
 static hsp_status build_local(hsp_operator *matrix, const hsp_operator *original,
                               const double *values) {
     hsp_part *part = &matrix->local;
+    hsp_device *device = matrix->context->device;
+    if (original == NULL && matrix->auxiliary) {
+        part->source = local_source(&matrix->split, device, &matrix->options);
+        return hsp_part_build(matrix, part, values);
+    }
     if (original == NULL) {
-        HSP_TRY(hsp_local_source(&matrix->split, matrix->context->device, &matrix->options,
-                                 &part->source));
-        part->source.encodings = matrix->auxiliary ? 0 : part->source.encodings;
+        HSP_TRY(hsp_local_source(&matrix->split, device, &matrix->options, &part->source));
         return hsp_part_build(matrix, part, values);
     }
     part->source = original->local.source;
@@ -94,7 +103,8 @@ static hsp_status build_blocks(hsp_operator *matrix, const hsp_operator *origina
     *remote = matrix->local.source;
     remote->csr = split->remote.csr;
     remote->row_map = split->remote.row_map;
-    HSP_TRY(measure(remote));
+    remote->attributes = (hsp_attributes){0};
+    HSP_TRY(matrix->auxiliary ? HSP_OK : measure(remote));
     return hsp_part_build(matrix, &matrix->remote, values.remote);
 }
 

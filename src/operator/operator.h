@@ -89,8 +89,8 @@ typedef struct hsp_operator {
 hsp_status hsp_operator_create(hsp_operator *matrix, int64_t local_rows, int64_t local_columns,
                                const hsp_csr_arrays *arrays);
 /* The same for an auxiliary one, which starts with its split too, and reserves nothing. It may be a
- * copy of another operator, and then shares what it can. If not, its values are taken to be those
- * of a product, whose symmetry and repeats rounding has broken. */
+ * copy of another operator, and then shares what it can. If not, its format must be
+ * csr-adaptive, which needs no attributes. */
 hsp_status hsp_operator_build(hsp_operator *matrix, const hsp_operator *original,
                               hsp_split_values values);
 void hsp_operator_release(hsp_operator *matrix);
@@ -176,6 +176,12 @@ hsp_status hsp_operator_check_range(const hsp_operator *matrix, hsp_split_values
 
 /* For loops over the entries. It holds until a block is rebuilt. */
 hsp_rank_rows hsp_operator_rows(const hsp_operator *matrix);
+
+/* For the lanes of those loops. Most formats keep the values of neighbouring rows side by side, so
+ * a row gets fewer than one of CSR would. */
+static inline int32_t hsp_operator_row_steps(const hsp_operator *matrix) {
+    return hsp_mean_length(&matrix->split.local) / 2;
+}
 
 /* Brings the row sizes up to date. */
 hsp_status hsp_operator_survey_rows(hsp_operator *matrix);

@@ -37,9 +37,10 @@ static hsp_status run_survey(hsp_operator *matrix, const survey *s, bool skips_l
     };
     hsp_device *device = matrix->context->device;
     const hsp_team *team = &matrix->context->team;
-    HSP_FOR(device, survey_traits, matrix->split.local.rows, .a = hsp_operator_rows(matrix),
-            .seed = matrix->split.first_row + 1, .skips_lone_rows = skips_lone_rows,
-            .kinds = s->kinds, .balanced = s->work, .noise = {s->noise[0], s->noise[1]});
+    HSP_FOR_LANES(device, survey_traits, matrix->split.local.rows, hsp_operator_row_steps(matrix),
+                  .a = hsp_operator_rows(matrix), .seed = matrix->split.first_row + 1,
+                  .skips_lone_rows = skips_lone_rows, .kinds = s->kinds, .balanced = s->work,
+                  .noise = {s->noise[0], s->noise[1]});
     hsp_operator_queue_step(matrix, (hsp_step_call){HSP_STEP_ON(square, .x = s->work), .k = 1,
                                                     .new_sums = s->sums + BALANCED});
     for (int i = 0; i < 2; i++) {
@@ -53,7 +54,7 @@ static hsp_status run_survey(hsp_operator *matrix, const survey *s, bool skips_l
                                                  .y_stride = 1});
     }
     double sums[SUMS] = {0};
-    hsp_device_transfer(device, sums, s->sums, sizeof sums);
+    hsp_device_read(device, sums, s->sums, sizeof sums);
     HSP_TRY(hsp_agree(team, HSP_READ(device, &found->kinds, s->kinds)));
     HSP_TRY(hsp_team_reduce(team, &found->kinds, 1, MPI_UINT64_T, MPI_BOR));
     HSP_TRY(hsp_team_reduce(team, sums, SUMS, MPI_DOUBLE, MPI_SUM));

@@ -42,8 +42,8 @@ static hsp_status analyse(hsp_precond *precond, const hsp_precond_ops *kind, hsp
         .matrix = matrix,
         .options = options,
         .callback = callback,
-        .pool = {.device = matrix->context->device},
-        .vectors = {.device = matrix->context->device},
+        .pool = {matrix->context->device, .kind = HSP_CACHED},
+        .vectors = {matrix->context->device, .kind = HSP_CACHED},
         .rebuilds = matrix->rebuilds,
         .version = -1,
         .factor = 1,
@@ -80,7 +80,7 @@ static hsp_status update(hsp_precond *precond) {
     HSP_FOR(device, survey_diagonal, matrix->split.local.rows, .single = hsp_is_single(matrix),
             .diagonal = precond->matrix_diagonal, .survey = precond->survey);
     HSP_TRY(hsp_agree(&matrix->context->team,
-                      hsp_device_transfer(device, &survey, precond->survey, sizeof survey)));
+                      hsp_device_read(device, &survey, precond->survey, sizeof survey)));
     precond->exponent = extreme_exponent(matrix, survey.sizes);
     HSP_TRY(precond->ops->update ? precond->ops->update(precond, &survey) : HSP_OK);
     precond->version = matrix->version;

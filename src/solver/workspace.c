@@ -22,10 +22,12 @@ static hsp_status make_workspace(hsp_solver *solver, int k) {
     work->k = k;
     work->period = needs.period;
     work->vector_bytes = hsp_round_up(solver->matrix->split.local.rows * row_bytes, 256);
+    pool->kind = HSP_CACHED;
     work->e = hsp_pool_take(pool, 1, work->vector_bytes);
     work->r = hsp_pool_take(pool, 1, work->vector_bytes);
     work->best = hsp_pool_take(pool, 1, work->vector_bytes);
     work->vectors = hsp_pool_take(pool, needs.vectors, work->vector_bytes);
+    pool->kind = alone ? HSP_CACHED : HSP_RESIDENT; /* for MPI and NCCL, which see the sums */
     work->scalars = hsp_pool_take_zeros(pool, (int64_t)2 * k, sizeof(hsp_scalars));
     work->local_sums = hsp_pool_take_zeros(pool, sums, sizeof(double));
     work->sums = alone ? work->local_sums : hsp_pool_take_zeros(pool, sums, sizeof(double));

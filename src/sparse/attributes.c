@@ -11,15 +11,13 @@ static hsp_status count(hsp_device *device, const hsp_csr *csr, size_t element_s
                         hsp_pattern_counts *counts) {
     HSP_SCRATCH_POOL(scratch, device);
     hsp_pattern_counts *totals = HSP_TAKE_ZEROS(&scratch, hsp_pattern_counts, 1);
-    uint32_t *caches =
-        HSP_TAKE_ZEROS(&scratch, uint32_t, (int64_t)HSP_GATHER_PROBES * HSP_GATHER_CACHE);
     HSP_TRY(scratch.status);
     const int64_t ranges = HSP_MIN(hsp_divide_up(csr->rows, FEWEST_ROWS), MOST_RANGES);
     HSP_FOR_LARGE(device, measure_rows, ranges, .a = *csr, .ranges = ranges, .counts = totals);
     if (csr->entries > 0) {
         HSP_FOR(device, sample_nodes, HSP_NODE_SAMPLES, .a = *csr, .counts = totals);
         HSP_FOR_LARGE(device, sample_gathers, HSP_GATHER_PROBES, .a = *csr,
-                      .element_size = element_size, .caches = caches, .counts = totals);
+                      .element_size = element_size, .counts = totals);
     }
     return HSP_READ(device, counts, totals);
 }
@@ -54,7 +52,8 @@ hsp_status hsp_check_symmetry(hsp_device *device, const hsp_csr *csr, bool *symm
     HSP_SCRATCH_POOL(scratch, device);
     hsp_symmetry_check *on_device = HSP_TAKE_ZEROS(&scratch, hsp_symmetry_check, 1);
     HSP_TRY(scratch.status);
-    HSP_FOR(device, check_symmetry, hsp_stretches(csr->entries), .a = *csr, .check = on_device);
+    HSP_FOR_LANES(device, check_symmetry, hsp_stretches(csr->entries), HSP_STRETCH / 4, .a = *csr,
+                  .check = on_device);
     hsp_symmetry_check check = {0};
     HSP_TRY(HSP_READ(device, &check, on_device));
     uint64_t surplus = 0;

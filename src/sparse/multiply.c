@@ -4,33 +4,6 @@
 
 #include <inttypes.h>
 
-enum {
-    WORKERS_PER_MULTIPROCESSOR = 512,
-    MOST_TABLE_SLOTS = 1 << 27
-};
-
-/* Takes fewer workers where their tables would be too large. */
-static hsp_status make_tables(hsp_pool *scratch, collect_columns_arguments *loop) {
-    hsp_device *device = scratch->device;
-    const hsp_pattern_pass *pass = &loop->pass;
-    int64_t workers =
-        HSP_MIN(pass->a.rows, (int64_t)WORKERS_PER_MULTIPROCESSOR * device->multiprocessors);
-    int64_t *starts = HSP_TAKE(scratch, int64_t, workers + 1);
-    HSP_TRY(scratch->status);
-    int64_t slots = 0;
-    do {
-        loop->workers = workers;
-        HSP_FOR(device, size_tables, workers, .a = pass->a, .b = pass->b, .workers = workers,
-                .sizes = starts);
-        HSP_SCAN(device, starts, workers);
-        HSP_TRY(HSP_READ(device, &slots, starts + workers));
-        workers /= 2;
-    } while (slots > MOST_TABLE_SLOTS && workers > 0);
-    loop->table_starts = starts;
-    loop->tables = HSP_TAKE(scratch, int32_t, slots);
-    return scratch->status;
-}
-
 /* Turns the rows' lengths into offsets, and takes an array for the columns. */
 static hsp_status size_pattern(hsp_pool *pool, uint64_t entries, int32_t *lengths, hsp_csr *c,
                                int32_t **columns) {
@@ -47,17 +20,23 @@ static hsp_status size_pattern(hsp_pool *pool, uint64_t entries, int32_t *length
     return pool->status;
 }
 
-static hsp_status find_by_loops(hsp_pool *pool, hsp_pattern_pass pass, hsp_csr *c) {
+static hsp_status find_by_loops(hsp_pool *pool, list_columns_arguments pass, hsp_csr *c) {
     hsp_device *device = pool->device;
     HSP_SCRATCH_POOL(scratch, device);
-    collect_columns_arguments loop = {.pass = pass};
-    loop.pass.total = HSP_TAKE_ZEROS(&scratch, uint64_t, 1);
-    HSP_TRY(make_tables(&scratch, &loop));
-    hsp_launch_loop(device, HSP_LOOP_collect_columns, loop.workers, true, &loop, sizeof loop);
+    pass.tally = HSP_TAKE_ZEROS(&scratch, hsp_pattern_tally, 1);
+    hsp_pattern_notes *notes = &pass.notes;
+    notes->stash_size =
+        (int32_t)fmin(1.4 * hsp_expected_length(&pass.a, &pass.b) * c->rows, INT32_MAX);
+    notes->stash = HSP_TAKE(&scratch, int32_t, notes->stash_size);
+    notes->stash_starts = HSP_TAKE(&scratch, int32_t, c->rows);
+    notes->long_rows = HSP_TAKE(&scratch, int32_t, c->rows);
+    HSP_TRY(scratch.status);
+    const hsp_loop_call rows = {.items = c->rows};
+    hsp_launch_loop(device, HSP_LOOP_list_columns, rows, &pass, sizeof pass);
     uint64_t entries = 0;
-    HSP_TRY(HSP_READ(device, &entries, loop.pass.total));
-    HSP_TRY(size_pattern(pool, entries, pass.offsets, c, &loop.pass.columns));
-    hsp_launch_loop(device, HSP_LOOP_collect_columns, loop.workers, true, &loop, sizeof loop);
+    HSP_TRY(HSP_READ(device, &entries, &pass.tally->entries));
+    HSP_TRY(size_pattern(pool, entries, pass.offsets, c, &pass.columns));
+    hsp_launch_loop(device, HSP_LOOP_list_columns, rows, &pass, sizeof pass);
     return HSP_OK;
 }
 
@@ -75,7 +54,8 @@ hsp_status hsp_multiply_pattern(hsp_pool *pool, const hsp_csr *a, const hsp_csr 
     HSP_TRY(pool->status);
     *c = (hsp_csr){.rows = a->rows, .width = b->width};
     if (!pool->device->ops->immediate) {
-        return find_by_loops(pool, (hsp_pattern_pass){.a = *a, .b = *b, .offsets = lengths}, c);
+        return find_by_loops(pool, (list_columns_arguments){.a = *a, .b = *b, .offsets = lengths},
+                             c);
     }
     hsp_cpu_pattern pattern = {
         .a = *a, .b = *b, .sorted = use != HSP_AS_RIGHT_FACTOR, .lengths = lengths};
@@ -86,10 +66,9 @@ hsp_status hsp_multiply_pattern(hsp_pool *pool, const hsp_csr *a, const hsp_csr 
 
 hsp_status hsp_multiply_values(hsp_device *device, const hsp_bsr *a, const hsp_bsr *b,
                                const hsp_csr *c, double *values) {
-    const multiply_rows_arguments product = {*a, *b, *c, values};
     if (device->ops->immediate) {
-        return hsp_cpu_multiply_rows(&product);
+        return hsp_cpu_multiply_rows(&(multiply_rows_arguments){*a, *b, *c, values});
     }
-    hsp_launch_loop(device, HSP_LOOP_multiply_rows, c->rows, false, &product, sizeof product);
+    HSP_FOR(device, multiply_rows, c->rows, *a, *b, *c, values);
     return HSP_OK;
 }

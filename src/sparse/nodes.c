@@ -33,5 +33,5 @@ hsp_status hsp_count_repeats(hsp_device *device, const hsp_csr *csr, int64_t fir
     HSP_FOR_LARGE(device, count_repeats,
                   hsp_divide_up(csr->rows, HSP_COUNTED_ROWS) * HSP_LARGEST_NODE, .runs = runs,
                   .first_row = first_row, .repeats = counts);
-    return hsp_device_transfer(device, repeats, counts, (HSP_LARGEST_NODE + 1) * sizeof *counts);
+    return hsp_device_read(device, repeats, counts, (HSP_LARGEST_NODE + 1) * sizeof *counts);
 }

@@ -59,10 +59,10 @@ __device__ inline double run_batches(const hsp_crsd &a, const hsp_product &p, hs
     return finish_rows<ROWS, HSP_CRSD_THREADS, false>(a, p, row, sums);
 }
 
-// One column, for any pattern, with no code generated. Values that come from memory gain more from
+// One column, for any pattern, with no code generated. Doubles that come from memory gain more from
 // many loads in flight than from many resident blocks.
 template <typename T, int ROWS, bool CONSTANTS, bool STORED>
-__global__ void HSP_LAUNCH_BOUNDS(HSP_CRSD_THREADS, STORED ? 2 : 4)
+__global__ void HSP_LAUNCH_BOUNDS(HSP_CRSD_THREADS, STORED && sizeof(T) > 4 ? 2 : 4)
     crsd(hsp_crsd a, hsp_product p) {
     constexpr int LOADS = STORED ? 28 : 16; // in flight for each thread
     constexpr int BATCH = HSP_MAX(LOADS / (ROWS * (STORED ? 2 : 1) + (CONSTANTS ? 1 : 0)), 1);

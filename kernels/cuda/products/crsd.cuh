@@ -64,10 +64,20 @@ __device__ inline double finish_rows(const hsp_crsd &a, const hsp_product &p, in
     for (int i = 0; i < ROWS; i++) {
         dot += !EDGE || row + i * THREADS < a.rows ? dot_share(p, row + i * THREADS, sums[i]) : 0;
     }
+    constexpr int BATCH = ROWS < 4 ? ROWS : 4;
 #pragma unroll
-    for (int i = 0; i < ROWS; i++) {
-        if (!EDGE || row + i * THREADS < a.rows) {
-            write_row(p, row + i * THREADS, sums[i]);
+    for (int first = 0; first < ROWS; first += BATCH) {
+        row_operands<T> operands[BATCH];
+#pragma unroll
+        for (int i = first; i < first + BATCH; i++) {
+            operands[i - first].load(p,
+                                     EDGE ? min(row + i * THREADS, a.rows - 1) : row + i * THREADS);
+        }
+#pragma unroll
+        for (int i = first; i < first + BATCH; i++) {
+            if (!EDGE || row + i * THREADS < a.rows) {
+                static_cast<T *>(p.y)[row + i * THREADS] = operands[i - first].result(p, sums[i]);
+            }
         }
     }
     return dot;

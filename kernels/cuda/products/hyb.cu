@@ -75,10 +75,11 @@ __device__ inline double add_entries(const hsp_coo &a, const hsp_product &p, int
         carry = __shfl_sync(ALL_LANES, rows[i] >= 0 ? T(0) : sum, HSP_WARP - 1);
         if (rows[i] >= 0) {
             dot += dot_share(p, rows[i], sum);
-            static_cast<T *>(p.y)[rows[i]] =
-                p.epilogue.factors
-                    ? run_epilogue<T>(p.epilogue, rows[i], earlier[i], T(p.alpha) * sum)
-                    : earlier[i] + T(p.alpha) * sum;
+            if (p.epilogue.factors != nullptr) {
+                write_row(p, rows[i], sum);
+            } else {
+                static_cast<T *>(p.y)[rows[i]] = earlier[i] + T(p.alpha) * sum;
+            }
         }
     }
     return dot;

@@ -103,6 +103,7 @@ static hsp_status open_cuda(hsp_device *device) {
     hsp_cuda_check(device, cudaSetDevice(cuda->ordinal), "being selected");
     describe(device, cuda);
     make_queues(device, cuda);
+    hsp_cuda_pin_pages(device);
     return hsp_device_status(device);
 }
 
@@ -124,6 +125,7 @@ static void close_cuda(hsp_device *device) {
             cudaStreamDestroy(streams[i]);
         }
         cudaFree(cuda->queues[HSP_MAIN].step_scratch);
+        cudaFreeHost(cuda->pinned_pages);
         cudaGetLastError();
     }
     hsp_arena_release(&device->arena);

@@ -6,6 +6,34 @@ enum {
     KEPT_SHARE = 8 /* the cache gives freed memory back while it holds over 1/8 of the GPU's */
 };
 
+/* Pinning takes a millisecond. So small arrays come from pages that are pinned once, and the first
+ * of those serves short reads. */
+void hsp_cuda_pin_pages(hsp_device *device) {
+    hsp_cuda *cuda = device->state;
+    void *pages = NULL;
+    hsp_cuda_check(device, cudaMallocHost(&pages, (size_t)HSP_PINNED_PAGES * HSP_PINNED_PAGE),
+                   "setting up");
+    device->read_page = cuda->pinned_pages = pages;
+}
+
+static void *take_page(hsp_cuda *cuda) {
+    for (size_t page = 1; page < HSP_PINNED_PAGES; page++) {
+        if (!cuda->page_is_taken[page]) {
+            cuda->page_is_taken[page] = true;
+            return cuda->pinned_pages + page * HSP_PINNED_PAGE;
+        }
+    }
+    return NULL;
+}
+
+static bool return_page(hsp_cuda *cuda, const void *memory) {
+    const uintptr_t page = ((uintptr_t)memory - (uintptr_t)cuda->pinned_pages) / HSP_PINNED_PAGE;
+    if (page < HSP_PINNED_PAGES) {
+        cuda->page_is_taken[page] = false;
+    }
+    return page < HSP_PINNED_PAGES;
+}
+
 cudaMemPool_t hsp_cuda_open_cache(hsp_device *device) {
     const hsp_cuda *cuda = device->state;
     const struct cudaMemPoolProps properties = {
@@ -38,8 +66,12 @@ cudaError_t hsp_cuda_free_cached(const hsp_cuda_queue *queue, void *memory) {
 }
 
 void *hsp_cuda_allocate(hsp_device *device, hsp_memory kind, size_t bytes) {
-    const hsp_cuda_queue *queue = &hsp_cuda_enter(device)->queues[HSP_MAIN];
-    void *memory = NULL;
+    hsp_cuda *cuda = hsp_cuda_enter(device);
+    const hsp_cuda_queue *queue = &cuda->queues[HSP_MAIN];
+    void *memory = kind == HSP_PINNED && bytes <= HSP_PINNED_PAGE ? take_page(cuda) : NULL;
+    if (memory != NULL) {
+        return memory;
+    }
     const cudaError_t error = kind == HSP_RESIDENT ? cudaMalloc(&memory, bytes)
                               : kind == HSP_PINNED ? cudaMallocHost(&memory, bytes)
                                                    : hsp_cuda_take_cached(queue, bytes, &memory);
@@ -52,9 +84,9 @@ void *hsp_cuda_allocate(hsp_device *device, hsp_memory kind, size_t bytes) {
 
 /* Cached memory goes back on the side queue, since the caller's stream may be gone by now. */
 void hsp_cuda_release(hsp_device *device, hsp_memory kind, void *memory) {
-    const hsp_cuda *cuda = hsp_cuda_enter(device);
+    hsp_cuda *cuda = hsp_cuda_enter(device);
     const hsp_cuda_queue *queue = &cuda->queues[kind == HSP_SCRATCH ? HSP_MAIN : HSP_SIDE];
-    if (!cuda->abandoned) {
+    if (!cuda->abandoned && !return_page(cuda, memory)) {
         hsp_cuda_check(device,
                        kind == HSP_RESIDENT ? cudaFree(memory)
                        : kind == HSP_PINNED ? cudaFreeHost(memory)

@@ -5,6 +5,10 @@
 #include "device/gpu.h"
 #include "kernels/cuda/launch.h"
 
+enum {
+    HSP_PINNED_PAGES = 16
+};
+
 typedef struct hsp_cuda {
     int ordinal;
     int architecture; /* of the GPU, such as 90 */
@@ -14,6 +18,8 @@ typedef struct hsp_cuda {
     cudaStream_t recording_stream; /* the caller's may be one that cannot be recorded */
     cudaStream_t paused_stream;    /* the main one, while recording */
     cudaEvent_t events[HSP_EVENTS];
+    char *pinned_pages;
+    bool page_is_taken[HSP_PINNED_PAGES];
     hsp_graph *graphs;
     unsigned launches;
     struct hsp_watchdog *nccl_watchdog; /* each NULL unless its transport has a time limit */
@@ -41,6 +47,7 @@ bool hsp_cuda_check(hsp_device *device, cudaError_t error, const char *doing);
 void *hsp_cuda_allocate(hsp_device *device, hsp_memory kind, size_t bytes);
 void hsp_cuda_release(hsp_device *device, hsp_memory kind, void *memory);
 bool hsp_cuda_holds(hsp_device *device, const void *memory);
+void hsp_cuda_pin_pages(hsp_device *device);
 cudaMemPool_t hsp_cuda_open_cache(hsp_device *device);
 void hsp_cuda_close_cache(hsp_cuda *cuda);
 

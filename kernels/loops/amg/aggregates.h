@@ -26,15 +26,15 @@ HSP_LOOP_FUNCTION bool is_undecided(uint32_t key) {
 
 /* The greatest of the keys of a node and of those that it has mutual links to. */
 HSP_LOOP_FUNCTION uint32_t greatest_around(const hsp_root_search *search, const uint32_t *keys,
-                                           int64_t node) {
+                                           int64_t node, hsp_lanes lanes) {
     const hsp_csr *graph = &search->graph;
     uint32_t greatest = keys[search->nodes.lower + node];
-    for (int32_t entry = graph->offsets[node]; entry < graph->offsets[node + 1]; entry++) {
+    HSP_EACH_ENTRY(entry, graph, node) {
         const uint32_t is_mutual = search->flags[entry] / HSP_MUTUAL % 2;
         const uint32_t key = keys[graph->columns[entry]] * is_mutual;
         greatest = HSP_MAX(greatest, key);
     }
-    return greatest;
+    return (uint32_t)lanes_greatest(lanes, greatest);
 }
 
 typedef struct draw_keys_arguments {
@@ -42,17 +42,17 @@ typedef struct draw_keys_arguments {
     const int32_t *roles;
 } draw_keys_arguments;
 
-HSP_LOOP(draw_keys) {
+HSP_LANE_LOOP(draw_keys) {
     const hsp_root_search *search = &p->search;
     const int64_t self = search->nodes.lower + item;
     int flags = 0;
-    for (int32_t entry = search->graph.offsets[item]; entry < search->graph.offsets[item + 1];
-         entry++) {
+    HSP_EACH_ENTRY(entry, &search->graph, item) {
         flags |= search->flags[entry];
     }
+    const bool is_linked = lanes_any(lanes, flags & HSP_MUTUAL);
     const uint32_t priority = (uint32_t)(hsp_mix(search->nodes.first + item + 1) >> 33) + 1;
     search->keys[self] = p->roles[self] == HSP_HUB_NODE ? HSP_ROOT_KEY
-                         : flags & HSP_MUTUAL           ? priority
+                         : is_linked                    ? priority
                                                         : HSP_PASSED_KEY;
     search->near_keys[self] = priority;
 }
@@ -62,24 +62,29 @@ typedef struct spread_keys_arguments {
 } spread_keys_arguments;
 
 /* Once a node sees a root, or only nodes that were passed over, that cannot change. */
-HSP_LOOP(spread_keys) {
+HSP_LANE_LOOP(spread_keys) {
     uint32_t *near_key = &p->search.near_keys[p->search.nodes.lower + item];
     if (is_undecided(*near_key)) {
-        *near_key = greatest_around(&p->search, p->search.keys, item);
+        *near_key = greatest_around(&p->search, p->search.keys, item, lanes);
     }
 }
 
 typedef struct elect_roots_arguments {
     hsp_root_search search;
-    uint64_t *undecided; /* set if some node still is */
+    int round;           /* counting from 1 */
+    uint64_t *undecided; /* the last round after which some node still was */
 } elect_roots_arguments;
 
-HSP_LOOP(elect_roots) {
-    uint32_t *key = &p->search.keys[p->search.nodes.lower + item];
-    if (is_undecided(*key)) {
-        const uint32_t greatest = greatest_around(&p->search, p->search.near_keys, item);
-        *key = greatest == *key ? HSP_ROOT_KEY : greatest == HSP_ROOT_KEY ? HSP_PASSED_KEY : *key;
-        atomic_raise(p->undecided, is_undecided(*key));
+HSP_LANE_LOOP(elect_roots) {
+    uint32_t *own = &p->search.keys[p->search.nodes.lower + item];
+    const uint32_t key = *own;
+    if (is_undecided(key)) {
+        const uint32_t greatest = greatest_around(&p->search, p->search.near_keys, item, lanes);
+        if (greatest == key || greatest == HSP_ROOT_KEY) {
+            *own = greatest == key ? HSP_ROOT_KEY : HSP_PASSED_KEY;
+        } else {
+            atomic_raise(p->undecided, p->round);
+        }
     }
 }
 
@@ -111,27 +116,36 @@ typedef struct join_aggregates_arguments {
     int wanted; /* flag */
     const int64_t *labels;
     int64_t *new_labels;
-    uint64_t *waiting; /* set if a node with such a link has found no aggregate yet */
+    int round;         /* counting from 1 */
+    uint64_t *waiting; /* the last round after which a node with a strong link had no aggregate */
 } join_aggregates_arguments;
 
-/* A node with no aggregate joins that of the neighbour to which it has its heaviest link. */
-HSP_LOOP(join_aggregates) {
+/* A node with no aggregate joins that of the neighbour to which it has its heaviest link, or the
+ * first of several. */
+HSP_LANE_LOOP(join_aggregates) {
     const hsp_csr *graph = &p->links.graph;
     int64_t label = p->labels[p->links.first_own + item];
     if (label < 0) {
         const double factor = weight_factor(&p->links, item);
         double heaviest = 0;
+        int64_t best = 0; /* entry */
         int flags = 0;
-        for (int32_t entry = graph->offsets[item]; entry < graph->offsets[item + 1]; entry++) {
-            const int64_t offered = p->labels[graph->columns[entry]];
+        HSP_EACH_ENTRY(entry, graph, item) {
+            const bool offers = p->labels[graph->columns[entry]] >= 0;
             const double weight = factor * graph->values[entry];
             const bool is_better =
-                ((p->flags[entry] & p->wanted) != 0) & (offered >= 0) & (weight > heaviest);
-            label = is_better ? offered : label;
+                ((p->flags[entry] & p->wanted) != 0) & offers & (weight > heaviest);
+            best = is_better ? entry : best;
             heaviest = is_better ? weight : heaviest;
             flags |= p->flags[entry];
         }
-        atomic_raise(p->waiting, label < 0 && (flags & HSP_STRONG) != 0);
+        const double of_all = lanes_largest(lanes, heaviest);
+        if (of_all > 0) {
+            best = lanes_lowest(lanes, heaviest == of_all ? best : INT32_MAX);
+            label = p->labels[graph->columns[best]];
+        } else if (flags & HSP_STRONG) {
+            atomic_raise(p->waiting, p->round);
+        }
     }
     p->new_labels[p->links.first_own + item] = label;
 }

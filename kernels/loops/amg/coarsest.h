@@ -8,10 +8,6 @@
 
 #include "kernels/loops/amg/rows.h"
 
-enum {
-    HSP_TABLEAU_STRIP = 32 /* columns that an item takes */
-};
-
 typedef struct hsp_tableau {
     int32_t size;
     double negligible;
@@ -68,58 +64,54 @@ typedef struct exchange_pivot_arguments {
     uint64_t *pivots; /* the key of this step's, and after it that of the next, which is zeroed */
 } exchange_pivot_arguments;
 
-/* An item is a strip of a row. With no pivot, it is copied. */
-HSP_LOOP(exchange_pivot) {
+/* An item is a row. With no pivot, it is copied. */
+HSP_LANE_LOOP(exchange_pivot) {
     const hsp_tableau *tableau = &p->tableau;
     const int32_t n = tableau->size;
-    const int32_t row = (int32_t)item % n;
-    const int32_t first = (int32_t)item / n * HSP_TABLEAU_STRIP;
-    const int32_t end = HSP_MIN(first + HSP_TABLEAU_STRIP, n);
-    const double *before = p->before + (int64_t)row * n;
-    double *after = p->after + (int64_t)row * n;
+    const double *before = p->before + item * n;
+    double *after = p->after + item * n;
     if (p->pivots[0] == 0) {
-        memcpy(after + first, before + first, (end - first) * sizeof *after);
+        HSP_EACH(column, 0, n) {
+            after[column] = before[column];
+        }
         return;
     }
     const int32_t pivot_row = (int32_t)(p->pivots[0] & INT32_MAX) / n;
     const int32_t pivot_column = (int32_t)(p->pivots[0] & INT32_MAX) % n;
     const double *pivots = p->before + (int64_t)pivot_row * n;
-    const double multiple = (row == pivot_row ? 1 : before[pivot_column]) / pivots[pivot_column];
-    const double own_share = row != pivot_row;
-    for (int32_t column = first; column < end; column++) {
-        after[column] = own_share * before[column] - multiple * pivots[column];
-    }
-    if (pivot_column >= first && pivot_column < end) {
-        after[pivot_column] = multiple;
-    }
-    if (item == 0) {
-        tableau->column_of_row[pivot_row] = pivot_column + 1;
-        tableau->row_of_column[pivot_column] = pivot_row + 1;
-    }
-    if (row == pivot_row || tableau->column_of_row[row] > 0) {
-        return;
-    }
+    const double multiple = (item == pivot_row ? 1 : before[pivot_column]) / pivots[pivot_column];
+    const double own_share = item != pivot_row;
+    const bool competes = item != pivot_row && tableau->column_of_row[item] == 0;
     uint64_t best = 0;
-    for (int32_t column = first; column < end; column++) {
-        if (column != pivot_column && tableau->row_of_column[column] == 0) {
-            const uint64_t key = pivot_key(tableau, row, column, after[column]);
+    HSP_EACH(column, 0, n) {
+        const double value = own_share * before[column] - multiple * pivots[column];
+        after[column] = column == pivot_column ? multiple : value;
+        if (competes && column != pivot_column && tableau->row_of_column[column] == 0) {
+            const uint64_t key = pivot_key(tableau, (int32_t)item, (int32_t)column, value);
             best = HSP_MAX(best, key);
         }
     }
-    atomic_raise(&p->pivots[1], best);
+    best = lanes_greatest(lanes, best);
+    if (lanes.own == 0) {
+        atomic_raise(&p->pivots[1], best);
+    }
+    if (item == pivot_row) {
+        tableau->column_of_row[pivot_row] = pivot_column + 1;
+        tableau->row_of_column[pivot_column] = pivot_row + 1;
+    }
 }
 
 typedef struct read_inverse_arguments {
     hsp_tableau tableau;
     const double *values;
-    double *inverse; /* column-major */
+    double *inverse; /* row-major */
 } read_inverse_arguments;
 
 /* An item is an element: the part of y_j in x_i. */
 HSP_LOOP(read_inverse) {
     const hsp_tableau *tableau = &p->tableau;
-    const int32_t i = (int32_t)item % tableau->size;
-    const int32_t j = (int32_t)item / tableau->size;
+    const int32_t i = (int32_t)item / tableau->size;
+    const int32_t j = (int32_t)item % tableau->size;
     const int32_t row = tableau->row_of_column[i] - 1;
     const int32_t column = tableau->column_of_row[j] - 1;
     const double value = row >= 0 && column >= 0 ? p->values[row * tableau->size + column] : 0;
@@ -137,17 +129,17 @@ typedef struct apply_inverse_arguments {
 } apply_inverse_arguments;
 
 /* An item is an element of x. The inverse stays in f64: rounded, it would not be definite. */
-HSP_LOOP(apply_inverse) {
+HSP_LANE_LOOP(apply_inverse) {
     if (has_stopped(p->stop)) {
         return;
     }
     const int64_t row = item / p->k;
     const int64_t column = item % p->k;
     double sum = 0;
-    for (int64_t j = 0; j < p->size; j++) {
-        sum += p->inverse[j * p->size + row] * load_element(p->b, j * p->k + column, p->single);
+    HSP_EACH(j, 0, p->size) {
+        sum += p->inverse[row * p->size + j] * load_element(p->b, j * p->k + column, p->single);
     }
-    store_element(p->x, item, p->single, sum);
+    store_element(p->x, item, p->single, lanes_sum(lanes, sum));
 }
 
 #endif

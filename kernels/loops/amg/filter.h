@@ -14,12 +14,11 @@ typedef struct flag_large_entries_arguments {
 } flag_large_entries_arguments;
 
 /* Keeps an entry unless it is below a share of the diagonal at both of its ends. */
-HSP_LOOP(flag_large_entries) {
+HSP_LANE_LOOP(flag_large_entries) {
     const hsp_csr a = p->a;
     const double *diagonal = p->diagonal;
     const double own = fabs(diagonal[p->first_own + item]);
-    const int32_t end = a.offsets[item + 1];
-    for (int32_t entry = a.offsets[item]; entry < end; entry++) {
+    HSP_EACH_ENTRY(entry, &a, item) {
         const double other = fabs(diagonal[a.columns[entry]]);
         const bool is_small = fabs(a.values[entry]) < p->share * HSP_MIN(own, other);
         p->flags[entry] = is_small ? 0 : HSP_KEPT;
@@ -32,12 +31,18 @@ typedef struct count_kept_arguments {
     int32_t *lengths;
 } count_kept_arguments;
 
-HSP_LOOP(count_kept) {
+HSP_LANE_LOOP(count_kept) {
     int32_t length = 0;
-    for (int32_t entry = p->a.offsets[item]; entry < p->a.offsets[item + 1]; entry++) {
+    HSP_EACH_ENTRY(entry, &p->a, item) {
         length += (p->flags[entry] & HSP_KEPT) != 0;
     }
-    p->lengths[item] = length;
+    p->lengths[item] = (int32_t)lanes_total(lanes, length);
+}
+
+/* A lone lane writes an entry that is not kept too, and then overwrites it: a CPU could not predict
+ * the branch. */
+HSP_LOOP_FUNCTION bool is_written(hsp_lanes lanes, bool kept, int32_t place, int32_t end) {
+    return lanes.count == 1 ? place < end : kept;
 }
 
 typedef struct list_kept_arguments {
@@ -47,12 +52,17 @@ typedef struct list_kept_arguments {
     int32_t *columns;
 } list_kept_arguments;
 
-/* An entry that is not kept is written too, and then overwritten: no branch could be predicted. */
-HSP_LOOP(list_kept) {
-    int32_t entry = p->a.offsets[item];
-    for (int32_t place = p->offsets[item]; place < p->offsets[item + 1]; entry++) {
-        p->columns[place] = p->a.columns[entry];
-        place += (p->flags[entry] & HSP_KEPT) != 0;
+HSP_LANE_LOOP(list_kept) {
+    const int32_t last = p->a.offsets[item + 1] - 1;
+    const int32_t end = p->offsets[item + 1];
+    int32_t next = p->offsets[item];
+    for (int64_t entry = p->a.offsets[item] + lanes.own; next < end; entry += lanes.count) {
+        const bool kept = entry <= last && (p->flags[entry] & HSP_KEPT) != 0;
+        const int32_t column = p->a.columns[HSP_MIN(entry, (int64_t)last)];
+        const int32_t place = lanes_claim(lanes, kept, &next);
+        if (is_written(lanes, kept, place, end)) {
+            p->columns[place] = column;
+        }
     }
 }
 
@@ -64,22 +74,29 @@ typedef struct lump_scalars_arguments {
     double *values;
 } lump_scalars_arguments;
 
-HSP_LOOP(lump_scalars) {
+HSP_LANE_LOOP(lump_scalars) {
     const hsp_csr *a = &p->a;
+    const int32_t row_end = a->offsets[item + 1];
     const int32_t end = p->offsets[item + 1];
-    int32_t place = p->offsets[item];
-    int32_t diagonal = place;
+    int32_t next = p->offsets[item];
+    int32_t diagonal = -1; /* its place, for the lane that has it */
     double lumped = 0;
-    for (int32_t entry = a->offsets[item]; entry < a->offsets[item + 1]; entry++) {
-        const bool kept = (p->flags[entry] & HSP_KEPT) != 0;
-        if (place < end) {
-            p->values[place] = a->values[entry];
+    for (int64_t first = a->offsets[item]; first < row_end; first += lanes.count) {
+        const int64_t entry = first + lanes.own;
+        const bool exists = entry < row_end;
+        const bool kept = exists && (p->flags[entry] & HSP_KEPT) != 0;
+        const double value = exists ? a->values[entry] : 0;
+        const int32_t place = lanes_claim(lanes, kept, &next);
+        if (is_written(lanes, kept, place, end)) {
+            p->values[place] = value;
         }
-        diagonal = a->columns[entry] == p->first_own + item ? place : diagonal;
-        lumped += a->values[entry] * !kept;
-        place += kept;
+        diagonal = exists && a->columns[entry] == p->first_own + item ? place : diagonal;
+        lumped += value * !kept;
     }
-    p->values[diagonal] += lumped;
+    lumped = lanes_sum(lanes, lumped);
+    if (diagonal >= 0) {
+        p->values[diagonal] += lumped;
+    }
 }
 
 typedef struct copy_kept_blocks_arguments {
@@ -89,12 +106,15 @@ typedef struct copy_kept_blocks_arguments {
     double *values;
 } copy_kept_blocks_arguments;
 
-HSP_LOOP(copy_kept_blocks) {
+HSP_LANE_LOOP(copy_kept_blocks) {
     const int64_t area = hsp_block_area(&p->a);
     int32_t entry = p->a.csr.offsets[item];
     for (int64_t place = p->offsets[item]; place < p->offsets[item + 1]; entry++) {
         if (p->flags[entry] & HSP_KEPT) {
-            memcpy(p->values + area * place++, block_of_entry(&p->a, entry), area * sizeof(double));
+            HSP_EACH(i, 0, area) {
+                p->values[place * area + i] = block_of_entry(&p->a, entry)[i];
+            }
+            place++;
         }
     }
 }

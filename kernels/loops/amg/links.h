@@ -31,14 +31,14 @@ typedef struct weigh_blocks_arguments {
     double *weights;
 } weigh_blocks_arguments;
 
-HSP_LOOP(weigh_blocks) {
+HSP_LANE_LOOP(weigh_blocks) {
     const int area = hsp_block_area(&p->a);
     double largest = 0x1p-1000;
     for (int i = 0; i < p->a.height; i++) {
         largest = fmax(largest, p->sums[item * p->a.height + i]);
     }
     const double scale = 1 / largest;
-    for (int32_t entry = p->a.csr.offsets[item]; entry < p->a.csr.offsets[item + 1]; entry++) {
+    HSP_EACH_ENTRY(entry, &p->a.csr, item) {
         const double *block = block_of_entry(&p->a, entry);
         double squares = 0;
         for (int i = 0; i < area; i++) {
@@ -57,19 +57,21 @@ typedef struct add_mirrors_arguments {
 } add_mirrors_arguments;
 
 /* The values of A + A^T, on the pattern of A. */
-HSP_LOOP(add_mirrors) {
+HSP_LANE_LOOP(add_mirrors) {
     const hsp_csr *t = &p->transposed;
+    const int32_t end = t->offsets[item + 1];
     int32_t other = t->offsets[item];
-    for (int32_t entry = p->a.offsets[item]; entry < p->a.offsets[item + 1]; entry++) {
+    HSP_EACH_ENTRY(entry, &p->a, item) {
         const int64_t column = global_index(&p->columns, p->a.columns[entry]);
-        p->sums[entry] = p->a.values[entry];
-        for (; other < t->offsets[item + 1]; other++) {
+        double sum = p->a.values[entry];
+        for (; other < end; other++) {
             const int64_t candidate = global_index(&p->transposed_columns, t->columns[other]);
-            if (candidate > column) {
+            if (candidate >= column) {
+                sum += candidate == column ? t->values[other] : 0;
                 break;
             }
-            p->sums[entry] += candidate == column ? t->values[other] : 0;
         }
+        p->sums[entry] = sum;
     }
 }
 
@@ -78,18 +80,18 @@ typedef struct find_link_peaks_arguments {
     double *peaks; /* extended */
 } find_link_peaks_arguments;
 
-HSP_LOOP(find_link_peaks) {
+HSP_LANE_LOOP(find_link_peaks) {
     const hsp_csr *graph = &p->links.graph;
     const int64_t self = p->links.first_own + item;
     const double factor = weight_factor(&p->links, item);
     double peak = 0;
-    for (int32_t entry = graph->offsets[item]; entry < graph->offsets[item + 1]; entry++) {
+    HSP_EACH_ENTRY(entry, graph, item) {
         const int32_t other = graph->columns[entry];
         const bool counts = (other != self) & (p->links.roles[other] == HSP_FREE_NODE);
         const double weight = counts ? factor * graph->values[entry] : 0;
         peak = weight > peak ? weight : peak;
     }
-    p->peaks[self] = peak;
+    p->peaks[self] = lanes_largest(lanes, peak);
 }
 
 typedef struct flag_links_arguments {
@@ -102,7 +104,7 @@ typedef struct flag_links_arguments {
 
 /* Only a free node has strong links, and keeps more than its diagonal. It keeps its links to fixed
  * nodes, as if those had been eliminated. */
-HSP_LOOP(flag_links) {
+HSP_LANE_LOOP(flag_links) {
     const hsp_csr graph = p->links.graph;
     const int32_t *roles = p->links.roles;
     const double *peaks = p->peaks;
@@ -110,8 +112,7 @@ HSP_LOOP(flag_links) {
     const double factor = weight_factor(&p->links, item);
     const bool is_free = roles[self] == HSP_FREE_NODE;
     const double least = p->threshold * peaks[self];
-    const int32_t end = graph.offsets[item + 1];
-    for (int32_t entry = graph.offsets[item]; entry < end; entry++) {
+    HSP_EACH_ENTRY(entry, &graph, item) {
         const int32_t other = graph.columns[entry];
         const double weight = factor * graph.values[entry];
         const bool to_fixed = roles[other] == HSP_FIXED_NODE;
@@ -134,10 +135,10 @@ typedef struct count_changes_arguments {
 } count_changes_arguments;
 
 /* Counts the links that are no longer mutual, and the nodes that are no longer fixed. */
-HSP_LOOP(count_changes) {
-    uint64_t changes =
-        p->roles_before[item] == HSP_FIXED_NODE && p->roles_now[item] != HSP_FIXED_NODE;
-    for (int32_t entry = p->graph.offsets[item]; entry < p->graph.offsets[item + 1]; entry++) {
+HSP_LANE_LOOP(count_changes) {
+    uint64_t changes = lanes.own == 0 && p->roles_before[item] == HSP_FIXED_NODE &&
+                       p->roles_now[item] != HSP_FIXED_NODE;
+    HSP_EACH_ENTRY(entry, &p->graph, item) {
         changes += (p->flags_before[entry] & ~p->flags_now[entry] & HSP_MUTUAL) != 0;
     }
     atomic_add(p->changes, changes);

@@ -17,17 +17,20 @@ typedef struct find_damping_arguments {
 
 /* The weight over the diagonal. Lumping can make that small, and then the sum of the links takes
  * its place, so that P stays bounded. An item is a row. */
-HSP_LOOP(find_damping) {
+HSP_LANE_LOOP(find_damping) {
     const hsp_csr *f = &p->filtered.csr;
     const int32_t node = (int32_t)item / p->filtered.height;
     double divisor = fabs(p->diagonal[item]);
     if (p->lumped) {
         double sum = 0;
-        for (int32_t entry = f->offsets[node]; entry < f->offsets[node + 1]; entry++) {
+        double own = 0;
+        HSP_EACH_ENTRY(entry, f, node) {
             sum += fabs(f->values[entry]);
-            divisor = f->columns[entry] == p->first_own + node ? fabs(f->values[entry]) : divisor;
+            own = f->columns[entry] == p->first_own + node ? fabs(f->values[entry]) : own;
         }
-        divisor = HSP_MAX(divisor, sum - divisor);
+        sum = lanes_sum(lanes, sum);
+        own = lanes_largest(lanes, own);
+        divisor = HSP_MAX(own, sum - own);
     }
     const bool is_smoothed = p->roles[node] == HSP_FREE_NODE && divisor > 0;
     p->damping[item] = is_smoothed ? copysign(p->weight / divisor, p->diagonal[item]) : 0;
@@ -41,22 +44,21 @@ typedef struct smooth_prolongator_arguments {
     double *values; /* enter as those of F T, and leave as those of P */
 } smooth_prolongator_arguments;
 
-HSP_LOOP(smooth_prolongator) {
-    const int64_t height = p->t.height;
+/* An item is a row. */
+HSP_LANE_LOOP(smooth_prolongator) {
+    const int32_t height = p->t.height;
     const int64_t breadth = p->t.breadth;
-    for (int64_t entry = p->pattern.offsets[item]; entry < p->pattern.offsets[item + 1]; entry++) {
-        for (int64_t i = 0; i < height; i++) {
-            for (int64_t j = 0; j < breadth; j++) {
-                p->values[(entry * height + i) * breadth + j] *= -p->damping[item * height + i];
-            }
-        }
-    }
-    const int32_t row = p->first_own + (int32_t)item;
-    if (hsp_csr_length(&p->t.csr, row) > 0) {
-        const int32_t own = p->t.csr.offsets[row];
-        const int64_t entry = hsp_csr_find(&p->pattern, (int32_t)item, p->t.csr.columns[own]);
-        for (int64_t i = 0; i < height * breadth; i++) {
-            p->values[entry * height * breadth + i] += block_of_entry(&p->t, own)[i];
+    const int32_t node = height == 1 ? (int32_t)item : (int32_t)item / height;
+    const int64_t lead = (item - (int64_t)node * height) * breadth; /* of the row in a block */
+    const int32_t own = p->t.csr.offsets[p->first_own + node];
+    const bool belongs = own < p->t.csr.offsets[p->first_own + node + 1];
+    const int32_t aggregate = belongs ? p->t.csr.columns[own] : -1;
+    const double damping = p->damping[item];
+    HSP_EACH_ENTRY(entry, &p->pattern, node) {
+        double *row = p->values + entry * height * breadth + lead;
+        const bool is_own = p->pattern.columns[entry] == aggregate;
+        for (int64_t j = 0; j < breadth; j++) {
+            row[j] = (is_own ? block_of_entry(&p->t, own)[lead + j] : 0) - damping * row[j];
         }
     }
 }

@@ -44,7 +44,7 @@ typedef struct survey_nodes_arguments {
     hsp_level_survey *survey; /* zeroed */
 } survey_nodes_arguments;
 
-HSP_LOOP(survey_nodes) {
+HSP_LANE_LOOP(survey_nodes) {
     const hsp_csr *a = &p->a.csr;
     const int64_t size = p->a.height;
     bool fixed = true;
@@ -52,21 +52,22 @@ HSP_LOOP(survey_nodes) {
         const int64_t row = item * size + i;
         double diagonal = 0;
         double sum = 0;
-        for (int32_t entry = a->offsets[item]; entry < a->offsets[item + 1]; entry++) {
+        HSP_EACH_ENTRY(entry, a, item) {
             const double *values = a->values + (entry * size + i) * size;
             diagonal = a->columns[entry] == p->first_own + item ? values[i] : diagonal;
             for (int64_t j = 0; j < size; j++) {
                 sum += fabs(values[j]);
             }
         }
-        if (p->finest) {
-            p->rows.references[row] = fabs(diagonal);
-        }
-        const bool is_null = fabs(diagonal) <= p->negligible * p->rows.references[row];
-        p->rows.diagonal[row] = is_null ? 0 : diagonal;
+        diagonal = lanes_sum(lanes, diagonal);
+        sum = lanes_sum(lanes, sum);
+        const double reference = p->finest ? fabs(diagonal) : p->rows.references[row];
+        diagonal = fabs(diagonal) <= p->negligible * reference ? 0 : diagonal;
+        p->rows.references[row] = reference;
+        p->rows.diagonal[row] = diagonal;
         p->rows.sums[row] = sum;
         fixed = fixed && is_fixed_row(&p->rows, row);
-        if (!is_null && isfinite(sum)) {
+        if (lanes.own == 0 && diagonal != 0 && isfinite(sum)) {
             hsp_range_add_size(&p->survey->sizes, fabs(diagonal));
             hsp_range_add_size(&p->survey->sizes, sum);
             atomic_raise(&p->survey->gershgorin, hsp_key_of(sum / fabs(diagonal)));
@@ -113,19 +114,19 @@ typedef struct restrict_references_arguments {
 } restrict_references_arguments;
 
 /* An item is a row of the coarse level. */
-HSP_LOOP(restrict_references) {
+HSP_LANE_LOOP(restrict_references) {
     const hsp_csr *r = &p->restrictor.csr;
     const int64_t breadth = p->restrictor.breadth;
     const int64_t node = item / p->restrictor.height;
     const int64_t i = item % p->restrictor.height;
     double sum = 0;
-    for (int32_t entry = r->offsets[node]; entry < r->offsets[node + 1]; entry++) {
+    HSP_EACH_ENTRY(entry, r, node) {
         const double *weights = block_of_entry(&p->restrictor, entry) + i * breadth;
         for (int64_t j = 0; j < breadth; j++) {
             sum += weights[j] * weights[j] * p->fine[r->columns[entry] * breadth + j];
         }
     }
-    p->coarse[item] = sum;
+    p->coarse[item] = lanes_sum(lanes, sum);
 }
 
 #endif

@@ -78,7 +78,7 @@ hsp_status hsp_take_census(const hsp_source *source, hsp_plan *plan, hsp_census 
     hsp_tally *tallies = HSP_TAKE(&plan->scratch, hsp_tally, count);
     hsp_probe *on_device = HSP_TAKE(&plan->scratch, hsp_probe, count);
     HSP_TRY(plan->scratch.status);
-    HSP_FOR_LARGE(source->builder, propose_offsets, count, .a = *csr, .ranges = ranges,
+    HSP_FOR_WARPS(source->builder, propose_offsets, count, .a = *csr, .ranges = ranges,
                   .tallies = tallies);
     HSP_FOR(source->builder, count_offsets, count << PROBE_BITS, .a = *csr, .ranges = ranges,
             .tallies = tallies);

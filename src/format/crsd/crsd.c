@@ -117,9 +117,10 @@ static hsp_status build_crsd(const hsp_source *source, hsp_plan *plan, hsp_block
     layout->values = block->values;
     block->slots = HSP_TAKE(pool, int32_t, block->entries);
     HSP_TRY(pool->status);
-    HSP_FOR(source->builder, place_diagonals, source->csr.rows, .a = source->csr, .layout = *layout,
-            .scatter_points = analysis->scatter.entries,
-            .first_scatter_slot = (int32_t)analysis->slots, .slots = block->slots, .masks = masks);
+    HSP_FOR_LANES(source->builder, place_diagonals, source->csr.rows, hsp_mean_length(&source->csr),
+                  .a = source->csr, .layout = *layout, .scatter_points = analysis->scatter.entries,
+                  .first_scatter_slot = (int32_t)analysis->slots, .slots = block->slots,
+                  .masks = masks);
     HSP_TRY(hsp_make_codelets(source, analysis, block));
     hsp_block_add_pass(block, HSP_KERNEL_crsd, layout, segments);
 

@@ -66,7 +66,7 @@ hsp_status hsp_find_diagonals(const hsp_source *source, const hsp_census *census
     if (common.incomplete) {
         tallies = HSP_TAKE(scratch, hsp_tally, segments.count);
         HSP_TRY(scratch->status);
-        HSP_FOR_LARGE(device, propose_offsets, segments.count, .a = *csr, .ranges = segments,
+        HSP_FOR_WARPS(device, propose_offsets, segments.count, .a = *csr, .ranges = segments,
                       .wanted = incomplete, .known = on_device->offsets,
                       .known_count = common.count, .tallies = tallies);
         HSP_FOR(device, count_offsets, csr->rows, .a = *csr, .ranges = segments,

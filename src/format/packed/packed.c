@@ -57,7 +57,7 @@ static hsp_status plan_packed(const hsp_source *source, hsp_plan *plan) {
     packer->steps = choose_steps(source, packer->reordered);
     if (packer->window == HSP_AUTO) {
         packer->window = HSP_WIDEST_WINDOW;
-        HSP_TRY(packer->reordered ? HSP_OK : hsp_choose_window(source->builder, packer));
+        HSP_TRY(packer->reordered ? HSP_OK : hsp_choose_window(source, packer));
     }
     const int32_t windows = source->csr.rows / packer->window;
     packer->stride = source->may_estimate ? HSP_MAX(windows / ESTIMATED_WINDOWS, 1) : 1;
@@ -103,6 +103,7 @@ static hsp_status build_packed(const hsp_source *source, hsp_plan *plan, hsp_blo
         .batch = batch != HSP_AUTO                   ? batch
                  : positions <= 6 * count * HSP_WARP ? 6
                                                      : 8,
+        .has_floats = analysis->counts.narrow > 0,
         .item_slices = choose_item_slices(source, count, positions),
         .slices = slices,
         .stream = stream,
@@ -121,5 +122,21 @@ static hsp_status build_packed(const hsp_source *source, hsp_plan *plan, hsp_blo
     return reordered ? keep_column_order(analysis, block) : HSP_OK;
 }
 
-const hsp_format hsp_packed_format = {
-    .name = "packed", .fuses = true, .plan = plan_packed, .build = build_packed};
+/* Narrow values lie two to a slot, which they could not in the copy. */
+static bool narrow_packed(const hsp_block *original, hsp_block *copy) {
+    hsp_packed layout = *(const hsp_packed *)original->passes[0].layout;
+    layout.values = copy->values;
+    hsp_block_add_pass(copy, HSP_KERNEL_packed,
+                       hsp_arena_copy(&copy->arena, &layout, sizeof layout),
+                       original->passes[0].items);
+    copy->x_order = original->x_order;
+    copy->x_count = original->x_count;
+    copy->x_copy = original->x_copy;
+    return !layout.has_floats;
+}
+
+const hsp_format hsp_packed_format = {.name = "packed",
+                                      .fuses = true,
+                                      .plan = plan_packed,
+                                      .build = build_packed,
+                                      .narrow = narrow_packed};

@@ -3,7 +3,7 @@
 #define HSP_FORMAT_PACKED_PACKER_H
 
 #include "format/format.h"
-#include "kernels/loops/packed_encode.h"
+#include "kernels/loops/packed_values.h"
 
 /* Its arrays are in the plan's scratch. */
 typedef struct hsp_packed_analysis {
@@ -32,7 +32,7 @@ hsp_status hsp_order_columns(const hsp_source *source, hsp_pool *scratch,
                              hsp_packed_analysis *analysis);
 
 /* Sets the packer's window. */
-hsp_status hsp_choose_window(hsp_device *device, hsp_packer *packer);
+hsp_status hsp_choose_window(const hsp_source *source, hsp_packer *packer);
 
 /* Drafts and encodes the slices of the packer's windows, and counts what they take. */
 hsp_status hsp_draft_slices(hsp_pool *scratch, hsp_packed_analysis *analysis);

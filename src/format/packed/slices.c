@@ -4,10 +4,15 @@
 
 /* The narrowest window whose padding, on a sample, is close to the widest's: a narrow one keeps a
  * slice's reads of x together. */
-hsp_status hsp_choose_window(hsp_device *device, hsp_packer *packer) {
+hsp_status hsp_choose_window(const hsp_source *source, hsp_packer *packer) {
     enum {
         MOST_SAMPLES = 64
     };
+    if (source->attributes.longest_row <= source->attributes.mean_row * 33 / 32) {
+        packer->window = HSP_WIDEST_WINDOW >> (HSP_WINDOW_WIDTHS - 1);
+        return HSP_OK;
+    }
+    hsp_device *device = source->builder;
     const int samples =
         (int)HSP_MIN(hsp_divide_up(packer->csr.rows, HSP_WIDEST_WINDOW), MOST_SAMPLES);
     const int64_t room = (int64_t)samples * HSP_WINDOW_WIDTHS * HSP_WIDEST_WINDOW;
@@ -17,10 +22,10 @@ hsp_status hsp_choose_window(hsp_device *device, hsp_packer *packer) {
     trial.lengths = HSP_TAKE(&scratch, int32_t, room);
     uint64_t *on_device = HSP_TAKE_ZEROS(&scratch, uint64_t, HSP_WINDOW_WIDTHS);
     HSP_TRY(scratch.status);
-    HSP_FOR_LARGE(device, try_window_widths, (int64_t)samples * ((1 << HSP_WINDOW_WIDTHS) - 1),
+    HSP_FOR_WARPS(device, try_window_widths, (int64_t)samples * ((1 << HSP_WINDOW_WIDTHS) - 1),
                   .packer = trial, .samples = samples, .costs = on_device);
     uint64_t costs[HSP_WINDOW_WIDTHS] = {0};
-    HSP_TRY(hsp_device_transfer(device, costs, on_device, sizeof costs));
+    HSP_TRY(hsp_device_read(device, costs, on_device, sizeof costs));
     int halvings = HSP_WINDOW_WIDTHS - 1;
     while (halvings > 0 && costs[halvings] > costs[0] + costs[0] / 32) {
         halvings--;
@@ -38,7 +43,7 @@ static hsp_status deal_rows(hsp_pool *scratch, hsp_packed_analysis *analysis) {
     int32_t *slices = HSP_TAKE(scratch, int32_t, windows + 1);
     int32_t *pieces = HSP_TAKE(scratch, int32_t, windows + 1);
     HSP_TRY(scratch->status);
-    HSP_FOR_LARGE(device, arrange_windows, windows, .packer = *packer, .slices = slices,
+    HSP_FOR_WARPS(device, arrange_windows, windows, .packer = *packer, .slices = slices,
                   .pieces = pieces);
     HSP_SCAN(device, slices, windows);
     HSP_SCAN(device, pieces, windows);
@@ -47,7 +52,7 @@ static hsp_status deal_rows(hsp_pool *scratch, hsp_packed_analysis *analysis) {
 
     analysis->drafts = HSP_TAKE_ZEROS(scratch, hsp_slice_draft, analysis->slices);
     HSP_TRY(scratch->status);
-    HSP_FOR_LARGE(device, draft_slices, windows, .packer = *packer, .first_slices = slices,
+    HSP_FOR_WARPS(device, draft_slices, windows, .packer = *packer, .first_slices = slices,
                   .first_pieces = pieces, .drafts = analysis->drafts);
     return HSP_OK;
 }
@@ -63,13 +68,17 @@ hsp_status hsp_draft_slices(hsp_pool *scratch, hsp_packed_analysis *analysis) {
     }
     analysis->first_words = HSP_TAKE(scratch, int64_t, slices + 1);
     analysis->first_slots = HSP_TAKE(scratch, int64_t, slices + tables + 1);
+    hsp_value_store *stores = HSP_TAKE(scratch, hsp_value_store, packer->repeats ? tables : 0);
     hsp_packed_counts *counts = HSP_TAKE_ZEROS(scratch, hsp_packed_counts, 1);
     HSP_TRY(hsp_subset_start(scratch, slices, &analysis->early));
-    HSP_FOR_LARGE(device, encode_slices, slices, .packer = *packer, .drafts = analysis->drafts,
+    HSP_FOR_WARPS(device, encode_slices, slices, .packer = *packer, .drafts = analysis->drafts,
                   .early = analysis->early);
-    HSP_FOR_LARGE(device, size_slices, tables, .packer = *packer, .drafts = analysis->drafts,
-                  .slices = slices, .codes = analysis->codes, .words = analysis->first_words,
-                  .slots = analysis->first_slots, .counts = counts);
+    HSP_FOR_WARPS(device, inspect_slices, packer->repeats ? slices : 0, .packer = *packer,
+                  .drafts = analysis->drafts);
+    HSP_FOR_WARPS(device, size_slices, tables, .packer = *packer, .drafts = analysis->drafts,
+                  .slices = slices, .stores = stores, .codes = analysis->codes,
+                  .words = analysis->first_words, .slots = analysis->first_slots, .counts = counts);
+    hsp_pool_drop(scratch, stores);
     HSP_SCAN(device, analysis->first_words, slices);
     HSP_SCAN(device, analysis->first_slots, slices + tables);
     HSP_TRY(hsp_subset_finish(device, &analysis->early));

@@ -6,19 +6,19 @@
 #include "precond/amg/hierarchy.h"
 
 enum {
+    /* Reading whether a search has ended takes as long as a late round. So a GPU reads seldom. */
+    UNREAD_ROUNDS = 6,
     MOST_JOINING_ROUNDS = 8,
     /* With fewer rows than these, a rank would spend its time on exchanges. */
     FEWEST_ROWS_ON_CPU = 1000,
     FEWEST_ROWS_ON_GPU = 10000
 };
 
-/* Reads a word that a loop may have set on some rank, and clears it for the next round. */
-static hsp_status take_signal(const hsp_visit *visit, uint64_t *word, bool *raised) {
-    hsp_device *device = visit->scratch.device;
-    uint64_t value = 0;
-    HSP_TRY(hsp_agree(visit->team, HSP_READ(device, &value, word)));
-    device->ops->clear(device, word, sizeof *word);
-    *raised = !hsp_team_all(visit->team, value == 0);
+/* Whether some rank has work left after a round, which its loop has then noted in the word. */
+static hsp_status needs_more(const hsp_visit *visit, const uint64_t *word, int round, bool *more) {
+    uint64_t noted = 0;
+    HSP_TRY(hsp_agree(visit->team, HSP_READ(visit->scratch.device, &noted, word)));
+    *more = !hsp_team_all(visit->team, noted < (uint64_t)round);
     return hsp_team_check(visit->team, 0);
 }
 
@@ -34,13 +34,20 @@ static hsp_status find_roots(hsp_visit *visit, const hsp_links *links, hsp_subse
     HSP_TRY(hsp_agree(visit->team, scratch.status
                                        ? scratch.status
                                        : hsp_subset_start(&visit->linking, nodes, roots)));
-    HSP_FOR(device, draw_keys, nodes, .search = search, .roles = links->roles);
-    for (bool searching = true; searching;) {
+    HSP_FOR_LANES(device, draw_keys, nodes, visit->level->links, .search = search,
+                  .roles = links->roles);
+    const bool reads_seldom = device->ops->gpu != NULL && visit->team->size == 1;
+    const int32_t steps = visit->level->links / 2; /* since most nodes are soon decided */
+    bool searching = true;
+    for (int round = 1; searching; round++) {
         HSP_TRY(HSP_SHARE(map, search.keys));
-        HSP_FOR(device, spread_keys, nodes, .search = search);
+        HSP_FOR_LANES(device, spread_keys, nodes, steps, .search = search);
         HSP_TRY(HSP_SHARE(map, search.near_keys));
-        HSP_FOR(device, elect_roots, nodes, .search = search, .undecided = undecided);
-        HSP_TRY(take_signal(visit, undecided, &searching));
+        HSP_FOR_LANES(device, elect_roots, nodes, steps, .search = search, .round = round,
+                      .undecided = undecided);
+        if (!reads_seldom || (round >= UNREAD_ROUNDS && round % 2 == 0)) {
+            HSP_TRY(needs_more(visit, undecided, round, &searching));
+        }
     }
     HSP_FOR(device, mark_roots, nodes, .keys = search.keys + map->numbering.lower, .roots = *roots);
     return hsp_agree(visit->team, hsp_subset_finish(device, roots));
@@ -58,16 +65,16 @@ static hsp_status label_nodes(hsp_visit *visit, const hsp_links *links, hsp_subs
     HSP_FOR(device, label_roots, map->numbering.own, .roots = roots, .first_label = first_label,
             .labels = labels + map->numbering.lower);
     bool joining = true;
-    for (int round = 0; joining && round < MOST_JOINING_ROUNDS; round++) {
+    for (int round = 1; joining && round <= MOST_JOINING_ROUNDS; round++) {
         HSP_TRY(HSP_SHARE(map, labels));
-        HSP_FOR(device, join_aggregates, map->numbering.own, .links = *links,
-                .flags = visit->level->coarsening.flags,
-                .wanted = round == 0 ? HSP_MUTUAL : HSP_STRONG, .labels = labels,
-                .new_labels = spare, .waiting = waiting);
+        HSP_FOR_LANES(device, join_aggregates, map->numbering.own, visit->level->links,
+                      .links = *links, .flags = visit->level->coarsening.flags,
+                      .wanted = round == 1 ? HSP_MUTUAL : HSP_STRONG, .labels = labels,
+                      .new_labels = spare, .round = round, .waiting = waiting);
         int64_t *joined = spare;
         spare = labels;
         labels = joined;
-        HSP_TRY(take_signal(visit, waiting, &joining));
+        HSP_TRY(needs_more(visit, waiting, round, &joining));
     }
     hsp_pool_drop(&visit->linking, spare);
     *own_labels = labels + map->numbering.lower;

@@ -24,9 +24,9 @@ hsp_status hsp_invert_level(hsp_visit *visit) {
     HSP_FOR(device, fill_tableau, size, .tableau = tableau, .a = level->shard.blocks,
             .values = values[0], .pivot = pivots);
     for (int32_t step = 0; step < size; step++) {
-        HSP_FOR(device, exchange_pivot, size * hsp_divide_up(size, HSP_TABLEAU_STRIP),
-                .tableau = tableau, .before = values[step % 2], .after = values[1 - step % 2],
-                .pivots = pivots + step);
+        HSP_FOR_LANES(device, exchange_pivot, size, size, .tableau = tableau,
+                      .before = values[step % 2], .after = values[1 - step % 2],
+                      .pivots = pivots + step);
     }
     HSP_FOR(device, read_inverse, area, .tableau = tableau, .values = values[size % 2],
             .inverse = level->inverse);

@@ -109,14 +109,25 @@ static void correct(cycle *c, hsp_level *level, const void *b, void *x) {
     hsp_operator_apply(&level->prolongator, correction);
 }
 
-/* An odd number of sweeps follows the first, so the last of them writes to x. */
+/* All after the first sweep, which has written to the level's iterate. An odd number of sweeps
+ * follows, so the last of them writes to x. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static void complete_level(cycle *c, hsp_level *level, const void *b, void *x) {
+    void *iterates[2] = {level->vectors.iterate, x};
+    smooth(c, level, 1, b, iterates);
+    if (level->coarser != NULL) {
+        correct(c, level, b, iterates[0]);
+    }
+    smooth(c, level, 0, b, iterates);
+}
+
 // NOLINTNEXTLINE(misc-no-recursion)
 static void solve_level(cycle *c, hsp_level *level, const void *b, void *x) {
     if (level->matrix == NULL) {
         const int32_t rows = hsp_level_local_rows(level);
-        HSP_FOR(c->device, apply_inverse, (int64_t)rows * c->k,
-                .single = c->hierarchy->precision == HSP_F32, .k = c->k, .size = rows,
-                .inverse = level->inverse, .b = b, .x = x, .stop = c->stop);
+        HSP_FOR_LANES(c->device, apply_inverse, (int64_t)rows * c->k, rows,
+                      .single = c->hierarchy->precision == HSP_F32, .k = c->k, .size = rows,
+                      .inverse = level->inverse, .b = b, .x = x, .stop = c->stop);
     } else if (level->smoother.ilu != NULL) {
         hsp_ilu_call sweep = {c->k, b, x, level->smoother.weights[0] + HSP_WEIGHT, .stop = c->stop};
         hsp_ilu_queue(level->smoother.ilu, sweep);
@@ -127,18 +138,13 @@ static void solve_level(cycle *c, hsp_level *level, const void *b, void *x) {
         sweep.adds = true;
         hsp_ilu_queue(level->smoother.ilu, sweep);
     } else {
-        void *iterates[2] = {level->vectors.iterate, x};
         hsp_operator_queue_step(
             level->matrix,
-            (hsp_step_call){HSP_STEP_ON(first_sweep, .y = iterates[0], .x = iterates[1], .b = b,
+            (hsp_step_call){HSP_STEP_ON(first_sweep, .y = level->vectors.iterate, .x = x, .b = b,
                                         .d = level->smoother.inverses),
                             c->k, .stored_constants = level->smoother.weights[0],
                             .stop = (int *)c->stop});
-        smooth(c, level, 1, b, iterates);
-        if (level->coarser != NULL) {
-            correct(c, level, b, iterates[0]);
-        }
-        smooth(c, level, 0, b, iterates);
+        complete_level(c, level, b, x);
     }
     charge(c, level);
 }
@@ -159,8 +165,17 @@ void hsp_cycle_queue(hsp_hierarchy *hierarchy, int k, const void *r, void *z, co
         return;
     }
     const int64_t count = (int64_t)hsp_level_local_rows(finest) * k;
-    HSP_FOR(device, narrow_vector, count, .from = r, .to = finest->vectors.b, .stop = stop);
-    solve_level(&c, finest, finest->vectors.b, finest->vectors.x);
-    HSP_FOR(device, widen_vector, count, .from = finest->vectors.x, .to = z, .stop = stop);
+    const hsp_level_vectors *vectors = &finest->vectors;
+    if (finest->smoother.ilu != NULL) {
+        HSP_FOR(device, narrow_vector, count, .from = r, .to = vectors->b, .stop = stop);
+        solve_level(&c, finest, vectors->b, vectors->x);
+    } else {
+        HSP_FOR(device, narrow_and_sweep, count, .k = k, .from = r,
+                .weight = finest->smoother.weights[0] + HSP_WEIGHT,
+                .diagonal = finest->smoother.inverses, .b = vectors->b, .y = vectors->iterate,
+                .stop = stop);
+        complete_level(&c, finest, vectors->b, vectors->x);
+    }
+    HSP_FOR(device, widen_vector, count, .from = vectors->x, .to = z, .stop = stop);
     charge(&c, finest);
 }

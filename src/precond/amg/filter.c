@@ -12,7 +12,8 @@ static hsp_status list_entries(hsp_pool *pool, const hsp_csr *a, const uint8_t *
     hsp_device *device = pool->device;
     int32_t *offsets = HSP_TAKE(pool, int32_t, a->rows + 1);
     HSP_TRY(pool->status);
-    HSP_FOR(device, count_kept, a->rows, .a = *a, .flags = flags, .lengths = offsets);
+    HSP_FOR_LANES(device, count_kept, a->rows, hsp_mean_length(a), .a = *a, .flags = flags,
+                  .lengths = offsets);
     HSP_SCAN(device, offsets, a->rows);
     HSP_TRY(HSP_READ(device, &filtered->entries, offsets + a->rows));
     if (filtered->entries == a->entries) {
@@ -21,8 +22,8 @@ static hsp_status list_entries(hsp_pool *pool, const hsp_csr *a, const uint8_t *
     }
     int32_t *columns = HSP_TAKE(pool, int32_t, filtered->entries);
     HSP_TRY(pool->status);
-    HSP_FOR(device, list_kept, a->rows, .a = *a, .flags = flags, .offsets = offsets,
-            .columns = columns);
+    HSP_FOR_LANES(device, list_kept, a->rows, hsp_mean_length(a), .a = *a, .flags = flags,
+                  .offsets = offsets, .columns = columns);
     filtered->offsets = offsets;
     filtered->columns = columns;
     return HSP_OK;
@@ -34,18 +35,20 @@ hsp_status hsp_filter_pattern(hsp_visit *visit, const hsp_shard *a, hsp_filtered
                                                filtered->flags, &filtered->shard.blocks.csr));
 }
 
-hsp_status hsp_filter_values(const hsp_shard *a, hsp_filtered *filtered, hsp_pool *pool) {
+hsp_status hsp_filter_values(const hsp_visit *visit, const hsp_shard *a, hsp_filtered *filtered,
+                             hsp_pool *pool) {
     hsp_csr *f = &filtered->shard.blocks.csr;
     const bool shares = f->entries == a->blocks.csr.entries;
     f->values = a->blocks.csr.values;
     double *values = shares ? NULL : hsp_shard_take_values(&filtered->shard, pool);
     if (values != NULL && hsp_shard_is_scalar(a)) {
-        HSP_FOR(pool->device, lump_scalars, f->rows, .a = a->blocks.csr,
-                .first_own = a->columns.numbering.lower, .flags = filtered->flags,
-                .offsets = f->offsets, .values = values);
+        HSP_FOR_LANES(pool->device, lump_scalars, f->rows, visit->level->links, .a = a->blocks.csr,
+                      .first_own = a->columns.numbering.lower, .flags = filtered->flags,
+                      .offsets = f->offsets, .values = values);
     } else if (values != NULL) {
-        HSP_FOR(pool->device, copy_kept_blocks, f->rows, .a = a->blocks, .flags = filtered->flags,
-                .offsets = f->offsets, .values = values);
+        HSP_FOR_LANES(pool->device, copy_kept_blocks, f->rows, 4 * hsp_block_area(&a->blocks),
+                      .a = a->blocks, .flags = filtered->flags, .offsets = f->offsets,
+                      .values = values);
     }
     return hsp_agree(hsp_shard_team(a), pool->status);
 }
@@ -61,8 +64,9 @@ static hsp_status plan_thinning(hsp_visit *visit) {
     hsp_device_copy(device, diagonal + nodes->lower, visit->rows.diagonal,
                     nodes->own * sizeof *diagonal);
     HSP_TRY(HSP_SHARE(&a->columns, diagonal));
-    HSP_FOR(device, flag_large_entries, nodes->own, .a = a->blocks.csr, .first_own = nodes->lower,
-            .diagonal = diagonal, .share = NEGLIGIBLE_IN_A_CYCLE, .flags = flags);
+    HSP_FOR_LANES(device, flag_large_entries, nodes->own, level->links, .a = a->blocks.csr,
+                  .first_own = nodes->lower, .diagonal = diagonal, .share = NEGLIGIBLE_IN_A_CYCLE,
+                  .flags = flags);
     level->thinned.flags = flags;
     HSP_TRY(hsp_filter_pattern(visit, a, &level->thinned));
     level->cycled_entries = hsp_team_sum(visit->team, level->thinned.shard.blocks.csr.entries);
@@ -77,5 +81,5 @@ hsp_status hsp_thin_level(hsp_visit *visit, const hsp_shard **thinned) {
     }
     HSP_TRY(visit->hierarchy->building ? plan_thinning(visit) : HSP_OK);
     *thinned = &level->thinned.shard;
-    return hsp_filter_values(&level->shard, &level->thinned, &visit->scratch);
+    return hsp_filter_values(visit, &level->shard, &level->thinned, &visit->scratch);
 }

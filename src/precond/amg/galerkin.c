@@ -97,8 +97,9 @@ static hsp_status restrict_references(hsp_visit *visit, hsp_visit *next) {
     hsp_device_copy(device, fine + nodes->lower * node_bytes, visit->rows.references,
                     nodes->own * node_bytes);
     HSP_TRY(hsp_channel_fill(&restrictor->columns.channel, fine, node_bytes));
-    HSP_FOR(device, restrict_references, coarse_rows, .restrictor = restrictor->blocks,
-            .fine = (const double *)fine, .coarse = next->rows.references);
+    HSP_FOR_LANES(device, restrict_references, coarse_rows, HSP_WARP,
+                  .restrictor = restrictor->blocks, .fine = (const double *)fine,
+                  .coarse = next->rows.references);
     return HSP_OK;
 }
 

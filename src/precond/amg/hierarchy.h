@@ -78,7 +78,8 @@ typedef struct hsp_level {
     int64_t rows;
     int64_t entries;
     int64_t cycled_entries;
-    int ranks; /* that have rows */
+    int32_t links; /* of a node, in the mean */
+    int ranks;     /* that have rows */
 
     /* What the cycle uses. */
     hsp_operator *matrix; /* `own`, or the solver's; NULL on a level that is inverted */
@@ -225,7 +226,8 @@ hsp_status hsp_make_tentative(hsp_visit *visit, const hsp_aggregates *aggregates
 
 /* The filtered matrix must have its flags. */
 hsp_status hsp_filter_pattern(hsp_visit *visit, const hsp_shard *a, hsp_filtered *filtered);
-hsp_status hsp_filter_values(const hsp_shard *a, hsp_filtered *filtered, hsp_pool *pool);
+hsp_status hsp_filter_values(const hsp_visit *visit, const hsp_shard *a, hsp_filtered *filtered,
+                             hsp_pool *pool);
 /* A Galerkin product has many tiny entries. The next product needs them, since they may be all that
  * couples one direction. The cycle's sweeps and residuals do not, and get this matrix. */
 hsp_status hsp_thin_level(hsp_visit *visit, const hsp_shard **thinned);

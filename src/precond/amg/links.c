@@ -27,8 +27,8 @@ hsp_status hsp_weigh_links(hsp_visit *visit, const hsp_shard *a, hsp_links *link
     hsp_device_copy(device, roles + nodes->lower, visit->rows.roles, nodes->own * sizeof *roles);
     *links = (hsp_links){a->blocks.csr, nodes->lower, visit->rows.diagonal, roles};
     if (by_norms) {
-        HSP_FOR(device, weigh_blocks, nodes->own, .a = a->blocks, .sums = visit->rows.sums,
-                .weights = weights);
+        HSP_FOR_LANES(device, weigh_blocks, nodes->own, visit->level->links, .a = a->blocks,
+                      .sums = visit->rows.sums, .weights = weights);
         links->graph.values = weights;
         links->diagonal = NULL;
     }
@@ -45,9 +45,9 @@ hsp_status hsp_weigh_symmetric_links(hsp_visit *visit, hsp_links *links) {
     hsp_links mirrors;
     double *sums = HSP_TAKE(&visit->linking, double, links->graph.entries);
     HSP_TRY(hsp_weigh_links(visit, transposed, &mirrors));
-    HSP_FOR(visit->linking.device, add_mirrors, links->graph.rows, .a = links->graph,
-            .columns = a->columns.numbering, .transposed = mirrors.graph,
-            .transposed_columns = transposed->columns.numbering, .sums = sums);
+    HSP_FOR_LANES(visit->linking.device, add_mirrors, links->graph.rows, visit->level->links,
+                  .a = links->graph, .columns = a->columns.numbering, .transposed = mirrors.graph,
+                  .transposed_columns = transposed->columns.numbering, .sums = sums);
     links->graph.values = sums;
     return HSP_OK;
 }
@@ -57,11 +57,12 @@ static hsp_status flag_links(hsp_visit *visit, const hsp_shard *a, const hsp_lin
     hsp_device *device = visit->linking.device;
     double *peaks = HSP_TAKE(&visit->linking, double, a->columns.numbering.size);
     HSP_TRY(hsp_visit_agree(visit));
-    HSP_FOR(device, find_link_peaks, links->graph.rows, .links = *links, .peaks = peaks);
+    HSP_FOR_LANES(device, find_link_peaks, links->graph.rows, visit->level->links, .links = *links,
+                  .peaks = peaks);
     HSP_TRY(HSP_SHARE(&a->columns, peaks));
-    HSP_FOR(device, flag_links, links->graph.rows, .links = *links, .peaks = peaks,
-            .threshold = threshold, .keeps_weak = visit->hierarchy->unknowns.has_modes,
-            .flags = flags);
+    HSP_FOR_LANES(device, flag_links, links->graph.rows, visit->level->links, .links = *links,
+                  .peaks = peaks, .threshold = threshold,
+                  .keeps_weak = visit->hierarchy->unknowns.has_modes, .flags = flags);
     hsp_pool_drop(&visit->linking, peaks);
     return HSP_OK;
 }
@@ -82,10 +83,10 @@ hsp_status hsp_find_staleness(hsp_visit *visit, bool *stale) {
     HSP_TRY(hsp_weigh_symmetric_links(visit, &links));
     HSP_TRY(
         flag_links(visit, &level->shard, &links, strength_threshold(visit) / CUT_FACTOR, flags));
-    HSP_FOR(device, count_changes, links.graph.rows, .graph = links.graph,
-            .flags_before = level->coarsening.flags, .flags_now = flags,
-            .roles_before = level->coarsening.roles, .roles_now = visit->rows.roles,
-            .changes = changes);
+    HSP_FOR_LANES(device, count_changes, links.graph.rows, visit->level->links,
+                  .graph = links.graph, .flags_before = level->coarsening.flags, .flags_now = flags,
+                  .roles_before = level->coarsening.roles, .roles_now = visit->rows.roles,
+                  .changes = changes);
     uint64_t count = 0;
     HSP_TRY(hsp_agree(visit->team, HSP_READ(device, &count, changes)));
     *stale = hsp_team_sum(visit->team, (int64_t)count) > HARMLESS_CUTS;

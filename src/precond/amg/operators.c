@@ -1,11 +1,6 @@
 /* The operators that a cycle applies, in its precision and in formats of their own. */
 #include "precond/amg/hierarchy.h"
 
-enum {
-    /* With fewer entries, a solve's products could not win back the time to choose a format. */
-    WORTH_CHOOSING = 2000000
-};
-
 /* Its split must be set. Generated code would come too late for most solves. */
 static hsp_status build(const hsp_hierarchy *hierarchy, hsp_operator *matrix, bool chooses,
                         const hsp_operator *original, hsp_split_values values) {
@@ -18,6 +13,7 @@ static hsp_status build(const hsp_hierarchy *hierarchy, hsp_operator *matrix, bo
     return hsp_operator_build(matrix, original, values);
 }
 
+/* A solve's products could not win back the time to build another format than CSR. */
 hsp_status hsp_level_store(hsp_visit *visit, const hsp_shard *shard, hsp_operator *matrix) {
     const hsp_hierarchy *hierarchy = visit->hierarchy;
     HSP_SCRATCH_POOL(scratch, visit->scratch.device);
@@ -27,8 +23,7 @@ hsp_status hsp_level_store(hsp_visit *visit, const hsp_shard *shard, hsp_operato
     if (!hierarchy->building) {
         return hsp_operator_set_values(matrix, values);
     }
-    const bool chooses = scratch.device->ops->gpu && matrix->split.local.entries >= WORTH_CHOOSING;
-    return build(hierarchy, matrix, chooses, NULL, values);
+    return build(hierarchy, matrix, false, NULL, values);
 }
 
 /* A frozen hierarchy needs a copy too, since its smoother suits only the values that it had. */

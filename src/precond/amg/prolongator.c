@@ -30,17 +30,21 @@ hsp_status hsp_prolongator_values(hsp_visit *visit, const hsp_shard *a,
     hsp_device *device = visit->scratch.device;
     HSP_SCRATCH_POOL(scratch, device);
     double *damping = HSP_TAKE(&scratch, double, hsp_level_local_rows(level));
-    HSP_TRY(hsp_filter_values(a, &prolongator->filtered, &scratch));
-    HSP_FOR(device, find_damping, hsp_level_local_rows(level), .filtered = filtered->blocks,
-            .first_own = first_own, .lumped = !visit->hierarchy->unknowns.has_modes,
-            .roles = level->coarsening.roles, .diagonal = visit->rows.diagonal,
-            .weight = damping_weight(visit), .damping = damping);
+    HSP_TRY(hsp_filter_values(visit, a, &prolongator->filtered, &scratch));
+    HSP_FOR_LANES(device, find_damping, hsp_level_local_rows(level),
+                  visit->hierarchy->unknowns.has_modes ? 1 : level->links / 2,
+                  .filtered = filtered->blocks, .first_own = first_own,
+                  .lumped = !visit->hierarchy->unknowns.has_modes, .roles = level->coarsening.roles,
+                  .diagonal = visit->rows.diagonal, .weight = damping_weight(visit),
+                  .damping = damping);
     HSP_TRY(
         hsp_extension_copy_values(&prolongator->tentative, &level->coarsening.tentative, &scratch));
     HSP_TRY(
         hsp_shard_multiply_values(&prolongator->shard, filtered, &prolongator->tentative, values));
-    HSP_FOR(device, smooth_prolongator, hsp_level_nodes(level), .t = prolongator->tentative.blocks,
-            .first_own = first_own, .damping = damping, .pattern = prolongator->shard.blocks.csr,
-            .values = values);
+    HSP_FOR_LANES(device, smooth_prolongator, hsp_level_local_rows(level),
+                  hsp_mean_length(&prolongator->shard.blocks.csr) *
+                      prolongator->shard.blocks.breadth,
+                  .t = prolongator->tentative.blocks, .first_own = first_own, .damping = damping,
+                  .pattern = prolongator->shard.blocks.csr, .values = values);
     return HSP_OK;
 }

@@ -14,6 +14,7 @@ static void count_level(hsp_level *level, const hsp_team *team) {
     const hsp_shard *a = &level->shard;
     level->rows = a->row_starts[team->size] * a->blocks.height;
     level->entries = level->cycled_entries = hsp_team_sum(team, hsp_bsr_values(&a->blocks));
+    level->links = (int32_t)(level->entries / HSP_MAX(level->rows, 1) / a->blocks.height);
     level->ranks = 0;
     for (int rank = 0; rank < team->size; rank++) {
         level->ranks += a->row_starts[rank + 1] > a->row_starts[rank];
@@ -25,8 +26,7 @@ static int32_t longest_ordinary_node(const hsp_level *level) {
     if (level->rows <= HSP_INVERTED_ROWS) {
         return 0;
     }
-    const int64_t mean = level->entries / level->rows / level->shard.blocks.height;
-    return (int32_t)HSP_MAX(HUB_FACTOR * (mean + 1), SHORTEST_HUB);
+    return (int32_t)HSP_MAX(HUB_FACTOR * ((int64_t)level->links + 1), SHORTEST_HUB);
 }
 
 hsp_status hsp_survey_level(hsp_visit *visit) {
@@ -43,34 +43,34 @@ hsp_status hsp_survey_level(hsp_visit *visit) {
     rows->roles = HSP_TAKE(scratch, int32_t, hsp_level_nodes(level));
     hsp_level_survey *survey = HSP_TAKE_ZEROS(scratch, hsp_level_survey, 1);
     HSP_TRY(hsp_visit_agree(visit));
-    HSP_FOR(scratch->device, survey_nodes, hsp_level_nodes(level), .a = level->shard.blocks,
-            .first_own = level->shard.columns.numbering.lower,
-            .longest = longest_ordinary_node(level),
-            .negligible = hsp_negligible_share(visit->hierarchy), .finest = level->depth == 0,
-            .rows = *rows, .survey = survey);
+    HSP_FOR_LANES(scratch->device, survey_nodes, hsp_level_nodes(level), level->links,
+                  .a = level->shard.blocks, .first_own = level->shard.columns.numbering.lower,
+                  .longest = longest_ordinary_node(level),
+                  .negligible = hsp_negligible_share(visit->hierarchy), .finest = level->depth == 0,
+                  .rows = *rows, .survey = survey);
     HSP_TRY(hsp_agree(visit->team, HSP_READ(scratch->device, &visit->survey, survey)));
     hsp_team_max_unsigned(visit->team, &visit->survey, sizeof *survey / sizeof(uint64_t));
     return HSP_OK;
 }
 
-/* A few vectors for products with an operator, of which the first two are noise. */
+/* A few vectors for products with an operator, which start as noise. */
 typedef struct probe {
     hsp_operator *matrix;
     void *vectors[3];
-    double *sum;
+    double *sums;
 } probe;
 
 static hsp_status start_probe(const hsp_visit *visit, hsp_operator *matrix, hsp_pool *scratch,
                               probe *made) {
     const int32_t rows = hsp_level_local_rows(visit->level);
     const hsp_product vector = {.k = 1, .x_stride = 1, .y_stride = 1};
-    *made = (probe){matrix, .sum = HSP_TAKE_ZEROS(scratch, double, HSP_STEP_SUMS)};
+    *made = (probe){matrix, .sums = HSP_TAKE_ZEROS(scratch, double, HSP_STEP_SUMS)};
     for (int i = 0; i < HSP_COUNT(made->vectors); i++) {
         made->vectors[i] = hsp_pool_take(scratch, rows, hsp_operator_element_size(matrix));
     }
     HSP_TRY(hsp_agree(visit->team, scratch->status));
     HSP_TRY(hsp_agree(visit->team, hsp_operator_reserve(matrix, &vector)));
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < HSP_COUNT(made->vectors); i++) {
         HSP_FOR(scratch->device, fill_noise, rows, .rows = visit->rows,
                 .seed = hsp_mix(i + 1) + matrix->split.first_row, .single = hsp_is_single(matrix),
                 .noise = made->vectors[i]);
@@ -78,24 +78,24 @@ static hsp_status start_probe(const hsp_visit *visit, hsp_operator *matrix, hsp_
     return HSP_OK;
 }
 
-static double read_sum(const probe *p) {
+/* Over all ranks. */
+static void read_sums(const probe *p, double sums[2]) {
     hsp_context *context = p->matrix->context;
-    double sum = 0;
-    HSP_READ(context->device, &sum, p->sum);
-    return hsp_team_sum_real(&context->team, sum);
+    sums[0] = sums[1] = 0;
+    hsp_device_read(context->device, sums, p->sums, 2 * sizeof *sums);
+    hsp_team_reduce(&context->team, sums, 2, MPI_DOUBLE, MPI_SUM);
 }
 
-/* Returns w . A x, and leaves A x in the last vector. */
-static double apply_form(const probe *p, const void *w, const void *x) {
+/* Queues w . A x as one of the two sums, and leaves A x in the last vector. */
+static void queue_form(const probe *p, const void *w, const void *x, int sum) {
     hsp_operator_apply(p->matrix, (hsp_product){.alpha = 1,
                                                 .x = x,
                                                 .y = p->vectors[2],
                                                 .w = w,
-                                                .dot.sums = p->sum,
+                                                .dot.sums = p->sums + sum,
                                                 .k = 1,
                                                 .x_stride = 1,
                                                 .y_stride = 1});
-    return read_sum(p);
 }
 
 /* For noise u and v, u . A v - v . A u is about the root of the rows times the relative size of A's
@@ -104,9 +104,11 @@ hsp_status hsp_probe_symmetry(hsp_visit *visit, bool *symmetric) {
     HSP_SCRATCH_POOL(scratch, visit->scratch.device);
     probe p;
     HSP_TRY(start_probe(visit, visit->hierarchy->matrix, &scratch, &p));
-    const double form = apply_form(&p, p.vectors[0], p.vectors[1]);
-    const double mirrored = apply_form(&p, p.vectors[1], p.vectors[0]);
-    *symmetric = fabs(form - mirrored) <= 1e-4 * sqrt((double)visit->level->rows);
+    double forms[2];
+    queue_form(&p, p.vectors[0], p.vectors[1], 0);
+    queue_form(&p, p.vectors[1], p.vectors[0], 1);
+    read_sums(&p, forms);
+    *symmetric = fabs(forms[0] - forms[1]) <= 1e-4 * sqrt((double)visit->level->rows);
     return HSP_OK;
 }
 
@@ -130,13 +132,18 @@ static double largest_eigenvalue(const tridiagonal *t, double high) {
     return high;
 }
 
-/* Returns the norm of the new vector. */
-static double advance(const hsp_visit *visit, const probe *p, lanczos_operands operands) {
+/* Makes the next vector q. Returns its norm, and sets the form q . A q. */
+static double advance(const hsp_visit *visit, const probe *p, lanczos_operands operands,
+                      double *form) {
     operands.a_q = p->vectors[2];
     operands.d = visit->level->smoother.inverses;
     hsp_operator_queue_step(
-        p->matrix, (hsp_step_call){HSP_STEP_WITH(lanczos, operands), .k = 1, .new_sums = p->sum});
-    return sqrt(read_sum(p));
+        p->matrix, (hsp_step_call){HSP_STEP_WITH(lanczos, operands), .k = 1, .new_sums = p->sums});
+    queue_form(p, operands.next, operands.next, 1);
+    double sums[2];
+    read_sums(p, sums);
+    *form = sums[1];
+    return sqrt(sums[0]);
 }
 
 /* Lanczos's method. Each vector is kept as it comes out, with its norm beside it. */
@@ -146,9 +153,10 @@ hsp_status hsp_estimate_largest_eigenvalue(hsp_visit *visit, double *estimate) {
     HSP_TRY(start_probe(visit, visit->level->matrix, &scratch, &p));
     const double sign = visit->survey.negative ? -1 : 1;
     tridiagonal t = {0};
-    double form = apply_form(&p, p.vectors[0], p.vectors[0]);
-    double norm =
-        advance(visit, &p, (lanczos_operands){.next = p.vectors[1], .q = p.vectors[0], .of_q = 1});
+    double form = 0;
+    double norm = advance(
+        visit, &p, (lanczos_operands){.next = p.vectors[0], .q = p.vectors[1], .of_earlier = 1},
+        &form);
     for (double earlier_norm = 1; norm > 1e-5;) {
         const int step = t.size++;
         t.diagonal[step] = sign * form / (norm * norm);
@@ -162,8 +170,7 @@ hsp_status hsp_estimate_largest_eigenvalue(hsp_visit *visit, double *estimate) {
                                            .of_q = -t.diagonal[step] / norm,
                                            .of_earlier = -t.beside[step] / earlier_norm};
         earlier_norm = norm;
-        norm = t.beside[t.size] = advance(visit, &p, operands);
-        form = apply_form(&p, next, next);
+        norm = t.beside[t.size] = advance(visit, &p, operands, &form);
     }
     *estimate = largest_eigenvalue(&t, fmin(hsp_value_of(visit->survey.gershgorin), 1e9));
     return HSP_OK;
@@ -187,8 +194,10 @@ hsp_status hsp_estimate_spectral_radius(hsp_visit *visit, double *estimate) {
                                                    .y_stride = 1});
         hsp_ilu_queue(ilu, (hsp_ilu_call){.k = 1, .r = p.vectors[1], .z = v});
         hsp_operator_queue_step(
-            p.matrix, (hsp_step_call){HSP_STEP_ON(square, .x = v), .k = 1, .new_sums = p.sum});
-        length = sqrt(read_sum(&p));
+            p.matrix, (hsp_step_call){HSP_STEP_ON(square, .x = v), .k = 1, .new_sums = p.sums});
+        double sums[2];
+        read_sums(&p, sums);
+        length = sqrt(sums[0]);
     }
     *estimate = length;
     return HSP_OK;
