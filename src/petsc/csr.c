@@ -3,13 +3,15 @@
 #include "petsc/changes.h"
 #include "petsc/options.h"
 
-#include <petsc/private/petscimpl.h>
+#include <petsc/private/matimpl.h>
 
 typedef struct block {
     Mat mat; /* NULL for the remote block of a sequential matrix */
     const PetscInt *offsets;
     const PetscInt *columns;
     const double *values;
+    bool on_gpu; /* are the values, and a copy of the columns */
+    const PetscInt *gpu_columns;
 } block;
 
 typedef struct blocks {
@@ -108,7 +110,7 @@ static PetscErrorCode open_block(block *self) {
         PetscCall(MatGetRowIJ(self->mat, 0, PETSC_FALSE, PETSC_FALSE, &rows, &self->offsets,
                               &self->columns, &done));
         PetscCheck(done, PETSC_COMM_SELF, PETSC_ERR_SUP, "HaloSparse cannot read the pattern");
-        PetscCall(MatSeqAIJGetArrayRead(self->mat, &self->values));
+        PetscCall(self->on_gpu ? PETSC_SUCCESS : MatSeqAIJGetArrayRead(self->mat, &self->values));
     }
     return PETSC_SUCCESS;
 }
@@ -117,11 +119,39 @@ static PetscErrorCode close_block(block *self) {
     if (self->mat != NULL) {
         PetscInt rows;
         PetscBool done;
-        PetscCall(MatSeqAIJRestoreArrayRead(self->mat, &self->values));
+        PetscCall(self->on_gpu ? PETSC_SUCCESS
+                               : MatSeqAIJRestoreArrayRead(self->mat, &self->values));
         PetscCall(MatRestoreRowIJ(self->mat, 0, PETSC_FALSE, PETSC_FALSE, &rows, &self->offsets,
                                   &self->columns, &done));
     }
     return PETSC_SUCCESS;
+}
+
+/* Whether the newest values are on our GPU. If only the host has them, asking for the device's
+ * would make PETSc keep a copy there too. */
+static PetscErrorCode is_on_gpu(const blocks *self, const shared_context *shared, bool *answer) {
+    const Mat mat = self->local.mat;
+    PetscBool cusparse;
+    PetscCall(PetscObjectTypeCompare((PetscObject)mat, MATSEQAIJCUSPARSE, &cusparse));
+    *answer = cusparse && shared->petsc_gpu && self->entries > 0 && sizeof(PetscInt) == sizeof(int);
+#if PetscDefined(HAVE_CUDA)
+    *answer = *answer && !mat->boundtocpu && PetscOffloadDevice(mat->offloadmask);
+#endif
+    return PETSC_SUCCESS;
+}
+
+/* Opens the one block of a matrix, for the library to read. The offsets always come from the host,
+ * since those on the GPU may leave out empty rows. */
+static PetscErrorCode open_in_place(blocks *self, const shared_context *shared) {
+    block *local = &self->local;
+    PetscCall(is_on_gpu(self, shared, &local->on_gpu));
+    PetscCall(open_block(local));
+    if (local->on_gpu) {
+        PetscScalar *values;
+        PetscCall(MatSeqAIJGetCSRAndMemType(local->mat, NULL, &local->gpu_columns, &values, NULL));
+        local->values = values;
+    }
+    return shared_context_join_streams(shared);
 }
 
 /* A row is its remote entries on the left, its local ones, and its remote ones on the right. */
@@ -159,7 +189,7 @@ static PetscErrorCode merge(blocks *self, int64_t *offsets, int64_t *columns, do
 }
 
 /* On one rank the library reads PETSc's own arrays. On several, the two blocks are merged first. */
-PetscErrorCode csr_to_matrix(Mat mat, hsp_context *context, const char *options,
+PetscErrorCode csr_to_matrix(Mat mat, const shared_context *shared, const char *options,
                              hsp_matrix **matrix) {
     blocks self;
     int ranks;
@@ -170,9 +200,10 @@ PetscErrorCode csr_to_matrix(Mat mat, hsp_context *context, const char *options,
                             ranks == 1 ? 8 * (int)sizeof(PetscInt) : 64));
     hsp_status status;
     if (ranks == 1) {
-        PetscCall(open_block(&self.local));
-        status = hsp_matrix_from_csr(context, self.rows, self.width, self.local.offsets,
-                                     self.local.columns, self.local.values, all, matrix);
+        PetscCall(open_in_place(&self, shared));
+        const PetscInt *columns = self.local.on_gpu ? self.local.gpu_columns : self.local.columns;
+        status = hsp_matrix_from_csr(shared->context, self.rows, self.width, self.local.offsets,
+                                     columns, self.local.values, all, matrix);
         PetscCall(close_block(&self.local));
     } else {
         int64_t *offsets;
@@ -182,8 +213,8 @@ PetscErrorCode csr_to_matrix(Mat mat, hsp_context *context, const char *options,
             PetscMalloc3(self.rows + 1, &offsets, self.entries, &columns, self.entries, &values));
         offsets[0] = 0;
         PetscCall(merge(&self, offsets, columns, values));
-        status = hsp_matrix_from_csr(context, self.rows, self.width, offsets, columns, values, all,
-                                     matrix);
+        status = hsp_matrix_from_csr(shared->context, self.rows, self.width, offsets, columns,
+                                     values, all, matrix);
         PetscCall(PetscFree3(offsets, columns, values));
     }
     LIBRARY_CALL(COMM_OF(mat), status);
@@ -218,12 +249,12 @@ PetscErrorCode csr_to_rows(Mat mat, bool transposed, hsp_context *context, hsp_r
     return PETSC_SUCCESS;
 }
 
-PetscErrorCode csr_to_values(Mat mat, hsp_matrix *matrix) {
+PetscErrorCode csr_to_values(Mat mat, const shared_context *shared, hsp_matrix *matrix) {
     blocks self;
     PetscCall(find_blocks(mat, &self));
     hsp_status status;
     if (self.remote.mat == NULL) {
-        PetscCall(open_block(&self.local));
+        PetscCall(open_in_place(&self, shared));
         status = hsp_matrix_set_values(matrix, self.local.values);
         PetscCall(close_block(&self.local));
     } else {

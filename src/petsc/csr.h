@@ -2,7 +2,7 @@
 #ifndef HSP_PETSC_CSR_H
 #define HSP_PETSC_CSR_H
 
-#include "petsc/plugin.h"
+#include "petsc/shared_context.h"
 
 /* What changes with a matrix on this rank. The blocks count too, because MatAXPY and a caller who
  * holds one can change them and leave the state of the whole as it was. */
@@ -18,9 +18,9 @@ PetscErrorCode csr_watch(Mat mat);
 /* All are collective. The first gives what the others take: the matrix itself, or the entries of a
  * BAIJ or SBAIJ one. The caller destroys that. */
 PetscErrorCode csr_as_aij(Mat mat, Mat *aij);
-PetscErrorCode csr_to_matrix(Mat mat, hsp_context *context, const char *options,
+PetscErrorCode csr_to_matrix(Mat mat, const shared_context *shared, const char *options,
                              hsp_matrix **matrix);
 PetscErrorCode csr_to_rows(Mat mat, bool transposed, hsp_context *context, hsp_rows **rows);
-PetscErrorCode csr_to_values(Mat mat, hsp_matrix *matrix);
+PetscErrorCode csr_to_values(Mat mat, const shared_context *shared, hsp_matrix *matrix);
 
 #endif

@@ -74,7 +74,7 @@ static PetscErrorCode build(mirror *self, Mat mat) {
     release_matrix(self);
     const bool partition = self->partition_options[0] != '\0';
     if (!partition && !self->transposed) {
-        return csr_to_matrix(mat, self->shared->context, self->matrix_options, &self->matrix);
+        return csr_to_matrix(mat, self->shared, self->matrix_options, &self->matrix);
     }
     hsp_rows *rows;
     int ranks;
@@ -116,7 +116,7 @@ PetscErrorCode mirror_refresh(mirror *self, Mat mat) {
     Mat aij;
     PetscCall(csr_as_aij(mat, &aij));
     const PetscErrorCode error =
-        change == PATTERN ? build(self, aij) : csr_to_values(aij, self->matrix);
+        change == PATTERN ? build(self, aij) : csr_to_values(aij, self->shared, self->matrix);
     PetscCall(MatDestroy(&aij));
     PetscCall(error);
     PetscCall(PetscLogEventEnd(change == PATTERN ? events.set_up : events.update, mat, 0, 0, 0));

@@ -78,6 +78,20 @@ TEST(the_solver_takes_a_cusparse_matrix) {
     OK(MatDestroy(&mat));
 }
 
-TEST_MAIN(PETSC_TEST(products_take_device_vectors_in_stream_order),
+TEST(values_on_the_gpu_stay_there) {
+    Mat mat = diffusion(MATAIJCUSPARSE, 12, 0);
+    for (int round = 0; round < 2; round++) {
+        OK(MatScale(mat, 3));
+        assert_like_petsc(mat, "cg", "-pc_type none");
+    }
+    assert_int_equal(events("HSPUpdate"), 1);
+    if (world.ranks == 1) {
+        assert_int_equal(events("MatCUSPARSCopyFr"), 0);
+    }
+    OK(MatDestroy(&mat));
+}
+
+TEST_MAIN(PETSC_TEST(values_on_the_gpu_stay_there),
+          PETSC_TEST(products_take_device_vectors_in_stream_order),
           PETSC_TEST(dense_products_take_device_matrices),
           PETSC_TEST(the_solver_takes_a_cusparse_matrix))
