@@ -57,6 +57,24 @@ HSP_LOOP(list_row_lengths) {
     p->lengths[item] = hsp_csr_length(&p->a, (int32_t)item);
 }
 
+typedef struct list_entries_of_rows_arguments {
+    hsp_csr a;
+    const int32_t *rows;
+    int64_t *starts; /* in the list; receives the rows' lengths if there is no list to write yet */
+    int32_t *entries;
+} list_entries_of_rows_arguments;
+
+HSP_LOOP(list_entries_of_rows) {
+    const int32_t length = hsp_csr_length(&p->a, p->rows[item]);
+    if (p->entries == NULL) {
+        p->starts[item] = length;
+        return;
+    }
+    for (int32_t i = 0; i < length; i++) {
+        p->entries[p->starts[item] + i] = p->a.offsets[p->rows[item]] + i;
+    }
+}
+
 typedef struct expand_rows_arguments {
     hsp_csr a;
     int32_t *rows; /* per entry */

@@ -117,6 +117,7 @@
     X(gather_items)                                                                                \
     X(fill_multiples)                                                                              \
     X(list_row_lengths)                                                                            \
+    X(list_entries_of_rows)                                                                        \
     X(expand_rows)                                                                                 \
     /* assembly.h */                                                                               \
     X(read_offsets)                                                                                \

@@ -68,7 +68,11 @@ HSP_PEER_FUNCTION hsp_gather hsp_pack_of(const hsp_peer_exchange *exchange,
                                          const hsp_peer_message *send, char *place) {
     hsp_gather pack = exchange->pack;
     pack.count = send->count;
-    pack.rows = pack.rows ? pack.rows + send->first : NULL;
+    if (pack.rows != NULL) {
+        pack.rows += send->first;
+    } else if (pack.from_strides.by_row != 0) { /* the items are packed already */
+        pack.from = (const char *)pack.from + send->first * exchange->item_size;
+    }
     pack.to = place;
     return pack;
 }

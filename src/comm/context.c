@@ -50,6 +50,7 @@ static hsp_status open_context(hsp_context *context, const char *options, MPI_Co
     team->health->timeout = context->options.timeout;
     HSP_TRY(choose_device(context, node));
     HSP_TRY(hsp_inspect_launch(team, node, context->device, &context->launch));
+    context->team.transport = context->transport;
     *context->transport = (hsp_transport){
         .team = team,
         .device = context->device,

@@ -40,7 +40,7 @@ hsp_status hsp_halo_plan(hsp_halo *halo, hsp_transport *transport, hsp_precision
     *halo = (hsp_halo){
         .transport = transport,
         .precision = precision,
-        .pool = {.device = transport->device},
+        .pool = {transport->device, .kind = HSP_CACHED},
         .buffers = {.device = transport->device},
     };
     hsp_arena scratch = {0};
@@ -57,22 +57,30 @@ void hsp_halo_release(hsp_halo *halo) {
     hsp_arena_release(&halo->arena);
 }
 
+void hsp_take_exchange_buffers(const hsp_transport *transport, hsp_pool *pool,
+                               hsp_exchange *exchange) {
+    const size_t size = exchange->item_size;
+    const int64_t outgoing = hsp_peers_total(&exchange->plan->send);
+    const int64_t incoming = hsp_peers_total(&exchange->plan->receive);
+    const bool connects = transport->ops->connect != NULL;
+    if (!connects || transport->network != NULL) {
+        exchange->outgoing = hsp_pool_take(pool, outgoing, size);
+    }
+    if (!connects) {
+        exchange->incoming = hsp_pool_take(pool, incoming, size);
+    }
+    if (transport->stages) {
+        exchange->staged_outgoing = hsp_pool_take_pinned(pool, outgoing, size);
+        exchange->staged_incoming = hsp_pool_take_pinned(pool, incoming, size);
+    }
+}
+
 static hsp_status make_exchange(hsp_halo *halo, int k, hsp_pool *buffers, hsp_exchange *exchange) {
     hsp_transport *transport = halo->transport;
-    const size_t size = k * hsp_element_size(halo->precision);
-    const int64_t outgoing = hsp_peers_total(&halo->plan.send);
-    const int64_t incoming = hsp_peers_total(&halo->plan.receive);
-    const bool stages = transport->stages;
     const bool connects = transport->ops->connect != NULL;
-    *exchange = (hsp_exchange){
-        .plan = &halo->plan,
-        .precision = halo->precision,
-        .item_size = size,
-        .outgoing = hsp_pool_take(buffers, outgoing, size),
-        .incoming = connects ? NULL : hsp_pool_take(buffers, incoming, size),
-        .staged_outgoing = stages ? hsp_pool_take_pinned(buffers, outgoing, size) : NULL,
-        .staged_incoming = stages ? hsp_pool_take_pinned(buffers, incoming, size) : NULL,
-    };
+    *exchange = (hsp_exchange){&halo->plan, halo->precision,
+                               .item_size = k * hsp_element_size(halo->precision)};
+    hsp_take_exchange_buffers(transport, buffers, exchange);
     HSP_TRY(hsp_transport_agree(transport, buffers->status));
     hsp_arena lists = {0}; /* of their own, since a failure would stick to the halo's arena */
     const hsp_status status =
@@ -85,7 +93,11 @@ hsp_status hsp_halo_reserve(hsp_halo *halo, int k) {
     if (k <= halo->capacity) {
         return HSP_OK;
     }
-    hsp_pool buffers = {.device = halo->pool.device};
+    /* A network may register the buffers, which cached memory does not allow. */
+    const hsp_transport *transport = halo->transport;
+    const bool is_local = transport->team->size == 1 ||
+                          (transport->ops == &hsp_peer_transport && transport->network == NULL);
+    hsp_pool buffers = {halo->pool.device, .kind = is_local ? HSP_CACHED : HSP_RESIDENT};
     hsp_exchange exchange;
     const hsp_status status = make_exchange(halo, k, &buffers, &exchange);
     if (status != HSP_OK) {
@@ -113,40 +125,47 @@ hsp_status hsp_halo_check_step(hsp_halo *halo) {
 }
 
 /* Queued first and at high priority, or the local kernel would fill the GPU and hide nothing. */
-void hsp_halo_begin(hsp_halo *halo, int k, const void *x, hsp_strides strides) {
-    if (!has_neighbours(halo)) {
-        return;
-    }
-    hsp_device *device = halo->pool.device;
-    hsp_exchange *exchange = &halo->exchange;
-    exchange->item_size = k * hsp_element_size(halo->precision);
-    exchange->pack = (hsp_gather){.count = hsp_peers_total(&halo->plan.send),
-                                  .k = k,
-                                  .rows = x ? halo->wanted : NULL,
-                                  .from = x ? x : halo->not_a_number,
-                                  .from_strides = x ? strides : (hsp_strides){0, 0},
-                                  .to = hsp_pack_target(exchange),
-                                  .to_strides = {k, 1}};
+void hsp_exchange_begin(hsp_transport *transport, hsp_exchange *exchange, hsp_gather pack,
+                        hsp_phases *phases) {
+    hsp_device *device = transport->device;
+    pack.count = hsp_peers_total(&exchange->plan->send);
+    pack.to = hsp_pack_target(exchange);
+    pack.to_strides = (hsp_strides){pack.k, 1};
+    exchange->pack = pack;
     hsp_device_join(device, HSP_SIDE);
-    hsp_phase_begin(halo->phases, HSP_PHASE_PACK);
-    if (exchange->direct.sends.count < halo->plan.send.count) {
-        device->ops->launch(
-            device, HSP_SIDE,
-            &(hsp_task){HSP_KERNEL_gather, halo->precision, .gather = exchange->pack});
+    hsp_phase_begin(phases, HSP_PHASE_PACK);
+    if (exchange->direct.sends.count < exchange->plan->send.count) {
+        device->ops->launch(device, HSP_SIDE,
+                            &(hsp_task){HSP_KERNEL_gather, exchange->precision, .gather = pack});
     }
-    hsp_phase_end(halo->phases, HSP_PHASE_PACK);
-    hsp_phase_begin(halo->phases, HSP_PHASE_EXCHANGE);
-    halo->transport->ops->begin_exchange(halo->transport, exchange);
+    hsp_phase_end(phases, HSP_PHASE_PACK);
+    hsp_phase_begin(phases, HSP_PHASE_EXCHANGE);
+    transport->ops->begin_exchange(transport, exchange);
+}
+
+void hsp_exchange_end(hsp_transport *transport, hsp_exchange *exchange, hsp_phases *phases) {
+    if (transport->ops->end_exchange != NULL) {
+        transport->ops->end_exchange(transport, exchange);
+    }
+    exchange->made_before = true;
+    hsp_phase_end(phases, HSP_PHASE_EXCHANGE);
+    hsp_device_join(transport->device, HSP_MAIN);
+}
+
+void hsp_halo_begin(hsp_halo *halo, int k, const void *x, hsp_strides strides) {
+    if (has_neighbours(halo)) {
+        const hsp_gather pack = {.k = k,
+                                 .rows = x ? halo->wanted : NULL,
+                                 .from = x ? x : halo->not_a_number,
+                                 .from_strides = x ? strides : (hsp_strides){0, 0}};
+        halo->exchange.item_size = k * hsp_element_size(halo->precision);
+        hsp_exchange_begin(halo->transport, &halo->exchange, pack, halo->phases);
+    }
 }
 
 const void *hsp_halo_end(hsp_halo *halo) {
     if (has_neighbours(halo)) {
-        if (halo->transport->ops->end_exchange != NULL) {
-            halo->transport->ops->end_exchange(halo->transport, &halo->exchange);
-        }
-        halo->exchange.made_before = true;
-        hsp_phase_end(halo->phases, HSP_PHASE_EXCHANGE);
-        hsp_device_join(halo->pool.device, HSP_MAIN);
+        hsp_exchange_end(halo->transport, &halo->exchange, halo->phases);
     }
     return halo->exchange.incoming;
 }

@@ -47,4 +47,12 @@ hsp_status hsp_halo_check_step(hsp_halo *halo);
 void hsp_halo_begin(hsp_halo *halo, int k, const void *x, hsp_strides strides);
 const void *hsp_halo_end(hsp_halo *halo);
 
+/* For any exchange, a halo's or not. The first takes the buffers that the transport does not bring
+ * itself. The pack needs only its source and k. */
+void hsp_take_exchange_buffers(const hsp_transport *transport, hsp_pool *pool,
+                               hsp_exchange *exchange);
+void hsp_exchange_begin(hsp_transport *transport, hsp_exchange *exchange, hsp_gather pack,
+                        hsp_phases *phases);
+void hsp_exchange_end(hsp_transport *transport, hsp_exchange *exchange, hsp_phases *phases);
+
 #endif

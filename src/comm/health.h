@@ -50,6 +50,7 @@ typedef struct hsp_team {
     int rank;
     int size;
     hsp_health *health;
+    struct hsp_transport *transport; /* between the ranks' devices; NULL outside a context */
 } hsp_team;
 
 enum {

@@ -17,7 +17,11 @@ hsp_status hsp_channel_open(hsp_channel *channel, hsp_store *store, const hsp_te
                              .lower = (int32_t)lower,
                              .own = own,
                              .higher = (int32_t)(incoming - lower)};
-    return hsp_agree(team, store->pool.status);
+    if (team->size > 1 && team->transport->queued) {
+        const hsp_connection connection = {team->transport, store, .plan = plan};
+        channel->connection = hsp_arena_copy(&store->arena, &connection, sizeof connection);
+    }
+    return hsp_agree(team, hsp_store_status(store));
 }
 
 void hsp_pick_items(hsp_device *device, const void *from, const int32_t *places, int64_t count,
@@ -26,48 +30,52 @@ void hsp_pick_items(hsp_device *device, const void *from, const int32_t *places,
             .words = (int)(item_size / sizeof(uint32_t)), .to = to);
 }
 
-hsp_status hsp_channel_deliver(const hsp_channel *channel, const void *outgoing, void *incoming,
-                               size_t item_size) {
+static hsp_status pass_through_host(const hsp_channel *channel, const void *from,
+                                    const int32_t *places, size_t item_size, void *const to[2]) {
     const hsp_team *team = channel->team;
     hsp_device *device = channel->device;
-    if (team->size == 1) {
-        return HSP_OK;
-    }
+    const size_t lower_bytes = channel->lower * item_size;
     HSP_SCRATCH_STORE(scratch, device);
-    void *leaving = hsp_arena_take(&scratch.arena, channel->outgoing, item_size);
-    void *arriving = hsp_arena_take(&scratch.arena, hsp_channel_incoming(channel), item_size);
-    const hsp_status status =
-        scratch.arena.status
-            ? scratch.arena.status
-            : hsp_device_transfer(device, leaving, outgoing, channel->outgoing * item_size);
+    void *picked = places ? hsp_pool_take(&scratch.pool, channel->outgoing, item_size) : NULL;
+    char *arriving = hsp_arena_take(&scratch.arena, hsp_channel_incoming(channel), item_size);
+    hsp_status status = hsp_store_status(&scratch);
+    const void *leaving = NULL;
+    if (status == HSP_OK) {
+        hsp_pick_items(device, from, places, places ? channel->outgoing : 0, item_size, picked);
+        status = hsp_device_fetch(device, &scratch.arena, places ? picked : from, channel->outgoing,
+                                  item_size, &leaving);
+    }
     HSP_TRY(hsp_agree(team, status));
     HSP_TRY(hsp_deliver(team, &channel->plan, leaving, arriving, item_size));
-    return hsp_agree(team, hsp_device_transfer(device, incoming, arriving,
-                                               hsp_channel_incoming(channel) * item_size));
+    hsp_device_copy(device, to[0], arriving, lower_bytes);
+    hsp_device_copy(device, to[1], arriving + lower_bytes, channel->higher * item_size);
+    return hsp_agree(team, hsp_device_finish(device));
+}
+
+/* Sends the items at these places, or else the first ones. `gap` items lie between those that come
+ * from lower ranks and those from higher ones. */
+static hsp_status carry(const hsp_channel *channel, const void *from, const int32_t *places,
+                        size_t item_size, char *to, int64_t gap) {
+    if (channel->team->size == 1) {
+        return HSP_OK;
+    }
+    void *const sides[2] = {to, to + (channel->lower + gap) * item_size};
+    return channel->connection ? hsp_connection_carry(channel->connection, from, places, item_size,
+                                                      channel->lower, sides)
+                               : pass_through_host(channel, from, places, item_size, sides);
+}
+
+hsp_status hsp_channel_deliver(const hsp_channel *channel, const void *outgoing, void *incoming,
+                               size_t item_size) {
+    return carry(channel, outgoing, NULL, item_size, incoming, 0);
 }
 
 hsp_status hsp_channel_send(const hsp_channel *channel, const void *own, void *incoming,
                             size_t item_size) {
-    HSP_SCRATCH_POOL(scratch, channel->device);
-    void *outgoing = hsp_pool_take(&scratch, channel->outgoing, item_size);
-    HSP_TRY(hsp_agree(channel->team, scratch.status));
-    hsp_pick_items(channel->device, own, channel->sent, channel->outgoing, item_size, outgoing);
-    return hsp_channel_deliver(channel, outgoing, incoming, item_size);
+    return carry(channel, own, channel->sent, item_size, incoming, 0);
 }
 
 hsp_status hsp_channel_fill(const hsp_channel *channel, void *extended, size_t item_size) {
-    hsp_device *device = channel->device;
-    if (channel->team->size == 1) {
-        return HSP_OK;
-    }
-    HSP_SCRATCH_POOL(scratch, device);
-    char *incoming = hsp_pool_take(&scratch, hsp_channel_incoming(channel), item_size);
-    HSP_TRY(hsp_agree(channel->team, scratch.status));
-    const size_t lower_bytes = channel->lower * item_size;
-    char *own = (char *)extended + lower_bytes;
-    HSP_TRY(hsp_channel_send(channel, own, incoming, item_size));
-    hsp_device_copy(device, extended, incoming, lower_bytes);
-    hsp_device_copy(device, own + channel->own * item_size, incoming + lower_bytes,
-                    channel->higher * item_size);
-    return HSP_OK;
+    return carry(channel, (char *)extended + channel->lower * item_size, channel->sent, item_size,
+                 extended, channel->own);
 }

@@ -6,29 +6,25 @@
 static hsp_status list_sent_entries(const hsp_csr *b, const hsp_channel *rows, hsp_store *scratch,
                                     int64_t *counts, int32_t **entries) {
     hsp_device *device = rows->device;
-    int32_t *bounds = HSP_TAKE(&scratch->pool, int32_t, (int64_t)2 * rows->outgoing);
-    HSP_TRY(hsp_store_status(scratch));
-    hsp_pick_items(device, b->offsets, rows->sent, rows->outgoing, sizeof *bounds, bounds);
-    hsp_pick_items(device, b->offsets + 1, rows->sent, rows->outgoing, sizeof *bounds,
-                   bounds + rows->outgoing);
-    const int32_t *firsts = NULL;
-    HSP_TRY(HSP_FETCH(device, &scratch->arena, bounds, (int64_t)2 * rows->outgoing, &firsts));
-    const int32_t *ends = firsts + rows->outgoing;
     const hsp_peers *peers = &rows->plan.send;
+    if (peers->count == 0) {
+        return hsp_store_status(scratch);
+    }
+    int64_t *starts = HSP_TAKE(&scratch->pool, int64_t, rows->outgoing + 1);
+    HSP_TRY(hsp_store_status(scratch));
+    HSP_FOR(device, list_entries_of_rows, rows->outgoing, .a = *b, .rows = rows->sent,
+            .starts = starts);
+    HSP_SCAN(device, starts, rows->outgoing);
     int64_t total = 0;
     for (int peer = 0; peer < peers->count; peer++) {
-        for (int64_t row = peers->starts[peer]; row < peers->starts[peer + 1]; row++) {
-            counts[peers->ranks[peer]] += ends[row] - firsts[row];
-        }
-        total += counts[peers->ranks[peer]];
+        const int64_t before = total;
+        HSP_TRY(HSP_READ(device, &total, starts + peers->starts[peer + 1]));
+        counts[peers->ranks[peer]] = total - before;
     }
-    int32_t *next = *entries = HSP_ARRAY(&scratch->arena, int32_t, total);
-    HSP_TRY(scratch->arena.status);
-    for (int32_t row = 0; row < rows->outgoing; row++) {
-        for (int32_t entry = firsts[row]; entry < ends[row]; entry++) {
-            *next++ = entry;
-        }
-    }
+    *entries = HSP_TAKE(&scratch->pool, int32_t, total);
+    HSP_TRY(scratch->pool.status);
+    HSP_FOR(device, list_entries_of_rows, rows->outgoing, .a = *b, .rows = rows->sent,
+            .starts = starts, .entries = *entries);
     return HSP_OK;
 }
 

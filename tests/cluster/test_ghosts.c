@@ -34,7 +34,7 @@ static double x_of(int turn, int row, int column) {
 static void poison(hsp_device *device, const hsp_exchange *exchange, int k, const double *nans) {
     const size_t sent = hsp_peers_total(&exchange->plan->send) * k * sizeof(double);
     const size_t received = hsp_peers_total(&exchange->plan->receive) * k * sizeof(double);
-    device->ops->copy(device, HSP_MAIN, exchange->outgoing, nans, sent);
+    hsp_device_copy(device, exchange->outgoing, nans, exchange->outgoing ? sent : 0);
     device->ops->copy(device, HSP_MAIN, exchange->incoming, nans, received);
     if (exchange->staged_incoming != NULL) {
         device->ops->copy(device, HSP_MAIN, exchange->staged_outgoing, nans, sent);

@@ -33,5 +33,8 @@ if(NOT HSP_SANITIZE)
     hsp_test(amg_ranks RANKS 64)
     hsp_test(amg_ranks RANKS 3 ${queued})
     hsp_test(amg_cycle RANKS 2 ${peer_strict})
+    hsp_test(amg_ranks RANKS 3 ${peer_strict})
+    set_property(TEST amg_ranks.peer.strict.np3 APPEND PROPERTY ENVIRONMENT
+                 "HSP_TEST_FILTER=convection*")
     set_property(TEST amg_ranks.np64 APPEND PROPERTY ENVIRONMENT "HSP_TEST_FILTER=diffusion*")
 endif()

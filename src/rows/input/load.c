@@ -80,7 +80,8 @@ static hsp_status load_file(const request *asked, hsp_loader *loader, hsp_rows *
 
 /* A team of one sends no messages, so it needs no communicator of its own. */
 static hsp_status read_alone(const char *path, hsp_arena *arena, hsp_slab *slab) {
-    const hsp_team alone = {MPI_COMM_SELF, 0, 1, &(hsp_health){.listening = MPI_REQUEST_NULL}};
+    const hsp_team alone = {MPI_COMM_SELF, 0, 1,
+                            .health = &(hsp_health){.listening = MPI_REQUEST_NULL}};
     hsp_loader loader;
     hsp_status status = open_matrix(&loader, &alone, path, (hsp_room){0});
     if (status == HSP_OK) {
