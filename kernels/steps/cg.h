@@ -12,7 +12,8 @@ enum {
     CG_PQ,
     CG_ALPHA,
     CG_PMP, /* p . M p, by a recurrence */
-    CG_LARGEST
+    CG_LARGEST,
+    CG_OWED /* the factor of a step along p that x has yet to take */
 };
 
 HSP_STEP_FUNCTION void cg_add_sums(hsp_measure measure, double r, double z, double weight,
@@ -30,6 +31,7 @@ HSP_STEP_FUNCTION void cg_add_sums(hsp_measure measure, double r, double z, doub
 HSP_STEP(cg_start, 2, diagonal);
 
 HSP_SCALARS(cg_start) {
+    s->own[CG_OWED] = 0;
     f->diagonal = s->diagonal;
     f->measure = measure_of(s);
     return true;
@@ -106,6 +108,35 @@ HSP_SCALARS(cg_residual) {
 HSP_ELEMENT(cg_residual) {
     v->r -= f->alpha * v->q;
     cg_add_sums(f->measure, v->r, f->diagonal * v->d * v->r, v->weight, sum);
+}
+
+/* Stops a column that has converged, before its residual is preconditioned in vain. */
+#define HSP_VECTORS_cg_foresee(X)
+HSP_SCALAR_STEP(cg_foresee, none);
+
+HSP_SCALARS(cg_foresee) {
+    const double norm = sqrt(sums[CG_NORM]);
+    if (norm <= s->target) {
+        judge(s, norm);
+        s->own[CG_OWED] = s->own[CG_ALPHA];
+    }
+    return false;
+}
+
+/* x += alpha p, for a column that was stopped so */
+#define HSP_VECTORS_cg_finish(X)                                                                   \
+    X(UPDATED, x)                                                                                  \
+    X(READ, p)
+HSP_STEP(cg_finish, 0, alpha);
+
+HSP_SCALARS(cg_finish) {
+    f->alpha = s->own[CG_OWED];
+    s->own[CG_OWED] = 0;
+    return f->alpha != 0;
+}
+
+HSP_ELEMENT(cg_finish) {
+    v->x += f->alpha * v->p;
 }
 
 #endif

@@ -30,6 +30,8 @@
     X(cg_sums)                                                                                     \
     X(cg_direction)                                                                                \
     X(cg_residual)                                                                                 \
+    X(cg_foresee)                                                                                  \
+    X(cg_finish)                                                                                   \
     X(pipecg_sums)                                                                                 \
     X(pipecg_judge)                                                                                \
     X(pipecg_update)                                                                               \

@@ -31,6 +31,11 @@ static void start(hsp_solver *solver) {
     turn(solver);
 }
 
+/* That takes a third sum, which is worth it only beside a costly preconditioner. */
+static bool foresees(const hsp_solver *solver) {
+    return solver->precond.ops->costly && hsp_norm_kind(solver) == HSP_NORM_TRUE;
+}
+
 static void iterate(hsp_solver *solver, int position) {
     (void)position;
     void *p = hsp_vector(solver, P);
@@ -39,7 +44,18 @@ static void iterate(hsp_solver *solver, int position) {
     hsp_queue_sums(solver);
     HSP_QUEUE_STEP(solver, cg_residual, CG_RZ, .r = solver->work.r, .q = q,
                    .d = hsp_fused_diagonal(solver), .weight = hsp_norm_weights(solver));
+    if (foresees(solver)) {
+        hsp_queue_sums(solver);
+        HSP_QUEUE_SCALAR_STEP(solver, cg_foresee);
+    }
     turn(solver);
+}
+
+static void finish(hsp_solver *solver, const hsp_scalars *last) {
+    (void)last;
+    if (foresees(solver)) {
+        HSP_QUEUE_STEP(solver, cg_finish, 0, .x = solver->work.e, .p = hsp_vector(solver, P));
+    }
 }
 
 const hsp_method hsp_cg_method = {
@@ -48,4 +64,5 @@ const hsp_method hsp_cg_method = {
     .needs = needs,
     .start = start,
     .iterate = iterate,
+    .finish = finish,
 };
