@@ -97,15 +97,17 @@ static hsp_status prepare(hsp_solver *solver, int k) {
         hsp_operator_reserve(matrix, &(hsp_product){.k = k, .x_stride = k, .y_stride = k})));
     if (solver->work.k != k) {
         hsp_solver_release_workspace(solver);
-        HSP_TRY(hsp_agree(&matrix->context->team, make_workspace(solver, k)));
     }
-    follow_kernels(solver);
     if (!hsp_precond_is_analysed(&solver->precond, matrix)) {
         discard_graph(solver);
         solver->version = -1;
     }
     HSP_TRY(hsp_precond_prepare(&solver->precond, hsp_current_attempt(solver)->precond, matrix,
                                 &solver->options, solver->callback, k));
+    if (solver->work.k != k) { /* only now, since a preconditioner's set-up needs the most memory */
+        HSP_TRY(hsp_agree(&matrix->context->team, make_workspace(solver, k)));
+    }
+    follow_kernels(solver);
     if (solver->precond.moved) {
         discard_graph(solver);
         solver->work.warm = solver->precond.moved = false;

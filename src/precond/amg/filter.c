@@ -7,6 +7,16 @@
  * one side of it and its mirror image on the other. */
 #define NEGLIGIBLE_IN_A_CYCLE 0.00313
 
+static hsp_status list_columns(hsp_pool *pool, const hsp_csr *a, const uint8_t *flags,
+                               hsp_csr *filtered) {
+    int32_t *columns = HSP_TAKE(pool, int32_t, filtered->entries);
+    HSP_TRY(pool->status);
+    HSP_FOR_LANES(pool->device, list_kept, a->rows, hsp_mean_length(a), .a = *a, .flags = flags,
+                  .offsets = filtered->offsets, .columns = columns);
+    filtered->columns = columns;
+    return HSP_OK;
+}
+
 static hsp_status list_entries(hsp_pool *pool, const hsp_csr *a, const uint8_t *flags,
                                hsp_csr *filtered) {
     hsp_device *device = pool->device;
@@ -20,13 +30,8 @@ static hsp_status list_entries(hsp_pool *pool, const hsp_csr *a, const uint8_t *
         hsp_pool_drop(pool, offsets);
         return HSP_OK;
     }
-    int32_t *columns = HSP_TAKE(pool, int32_t, filtered->entries);
-    HSP_TRY(pool->status);
-    HSP_FOR_LANES(device, list_kept, a->rows, hsp_mean_length(a), .a = *a, .flags = flags,
-                  .offsets = offsets, .columns = columns);
     filtered->offsets = offsets;
-    filtered->columns = columns;
-    return HSP_OK;
+    return list_columns(pool, a, flags, filtered);
 }
 
 hsp_status hsp_filter_pattern(hsp_visit *visit, const hsp_shard *a, hsp_filtered *filtered) {
@@ -35,10 +40,21 @@ hsp_status hsp_filter_pattern(hsp_visit *visit, const hsp_shard *a, hsp_filtered
                                                filtered->flags, &filtered->shard.blocks.csr));
 }
 
+void hsp_filter_forget_columns(hsp_visit *visit, const hsp_shard *a, hsp_filtered *filtered) {
+    hsp_csr *f = &filtered->shard.blocks.csr;
+    if (f->entries < a->blocks.csr.entries) {
+        hsp_pool_drop(&visit->level->store.pool, f->columns);
+        f->columns = NULL;
+    }
+}
+
 hsp_status hsp_filter_values(const hsp_visit *visit, const hsp_shard *a, hsp_filtered *filtered,
                              hsp_pool *pool) {
     hsp_csr *f = &filtered->shard.blocks.csr;
     const bool shares = f->entries == a->blocks.csr.entries;
+    if (!shares && f->columns == NULL) {
+        list_columns(pool, &a->blocks.csr, filtered->flags, f);
+    }
     f->values = a->blocks.csr.values;
     double *values = shares ? NULL : hsp_shard_take_values(&filtered->shard, pool);
     if (values != NULL && hsp_shard_is_scalar(a)) {

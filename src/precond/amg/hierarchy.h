@@ -226,6 +226,8 @@ hsp_status hsp_make_tentative(hsp_visit *visit, const hsp_aggregates *aggregates
 
 /* The filtered matrix must have its flags. */
 hsp_status hsp_filter_pattern(hsp_visit *visit, const hsp_shard *a, hsp_filtered *filtered);
+/* Not collective. Frees the columns. From then on they come with the values, in the same pool. */
+void hsp_filter_forget_columns(hsp_visit *visit, const hsp_shard *a, hsp_filtered *filtered);
 hsp_status hsp_filter_values(const hsp_visit *visit, const hsp_shard *a, hsp_filtered *filtered,
                              hsp_pool *pool);
 /* A Galerkin product has many tiny entries. The next product needs them, since they may be all that

@@ -46,5 +46,6 @@ hsp_status hsp_prolongator_values(hsp_visit *visit, const hsp_shard *a,
                       prolongator->shard.blocks.breadth,
                   .t = prolongator->tentative.blocks, .first_own = first_own, .damping = damping,
                   .pattern = prolongator->shard.blocks.csr, .values = values);
+    hsp_filter_forget_columns(visit, a, &prolongator->filtered);
     return HSP_OK;
 }
