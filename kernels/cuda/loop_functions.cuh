@@ -4,6 +4,8 @@
 
 #define HSP_INLINE __host__ __device__ inline
 #define HSP_LOOP_FUNCTION __device__ inline
+#define HSP_UNROLLED _Pragma("unroll")
+#define HSP_WORDS_AT_ONCE 8
 
 #include "kernels/cuda/for_each.cuh"
 

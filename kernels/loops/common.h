@@ -12,6 +12,9 @@
 /* The CUDA kernel defines these for itself. */
 #ifndef HSP_LOOP_FUNCTION
 #define HSP_LOOP_FUNCTION static inline
+#define HSP_UNROLLED _Pragma("GCC unroll 16")
+/* The words that a chained item awaits together. */
+#define HSP_WORDS_AT_ONCE 1
 
 /* What other items have left in a word so far. It may only decide whether work can be saved. */
 static inline uint64_t atomic_peek(const uint64_t *word) {

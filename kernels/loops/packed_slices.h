@@ -57,22 +57,29 @@ HSP_LOOP_FUNCTION int steps_per_piece(const hsp_packer *packer) {
 
 /* The fewest lanes per row that keep the slice short enough and at least three quarters full. */
 HSP_LOOP_FUNCTION row_group next_group(const hsp_packer *packer, row_window window, int first) {
-    for (int lane_bits = 0;; lane_bits++) {
-        const int rows = HSP_MIN(HSP_WARP >> lane_bits, window.count - first);
-        int64_t entries = 0;
-        int32_t longest = 0;
-        for (int i = first; i < first + rows; i++) {
-            entries += window.lengths[i];
-            longest = HSP_MAX(longest, window.lengths[i]);
+    row_group group = {0, 0, 0, 0};
+    int64_t entries = 0;
+    int32_t longest = 0;
+    HSP_UNROLLED
+    for (int lane_bits = 5; lane_bits >= 0; lane_bits--) {
+        const int rows = HSP_WARP >> lane_bits;
+        HSP_UNROLLED
+        for (int i = rows / 2; i < rows; i++) {
+            const int32_t length = first + i < window.count ? window.lengths[first + i] : 0;
+            entries += length;
+            longest = HSP_MAX(longest, length);
         }
-        const int32_t steps = (longest + (1 << lane_bits) - 1) >> lane_bits;
+        const int32_t steps = (int32_t)(((int64_t)longest + (1 << lane_bits) - 1) >> lane_bits);
         const bool full = steps <= HSP_FEW_STEPS || 4 * entries >= (int64_t)steps * 3 * HSP_WARP;
-        if ((steps <= packer->steps && full) || 1 << lane_bits == HSP_WARP) {
-            const row_group group = {rows, lane_bits, steps,
-                                     HSP_MAX(steps - 1, 0) / steps_per_piece(packer) + 1};
-            return group;
+        if (rows == 1 || (steps <= packer->steps && full)) {
+            group.rows = HSP_MIN(rows, window.count - first);
+            group.lane_bits = lane_bits;
+            group.steps = steps;
         }
     }
+    const int most = steps_per_piece(packer);
+    group.pieces = group.steps <= most ? 1 : (group.steps - 1) / most + 1;
+    return group;
 }
 
 typedef struct window_size {

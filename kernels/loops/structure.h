@@ -76,11 +76,28 @@ HSP_LOOP(sample_gathers) {
     const int32_t *columns = p->a.columns + hsp_mix(item + 1) % (p->a.entries - length + 1);
     uint32_t cache[HSP_GATHER_CACHE] = {0};
     int misses = 0;
-    for (int32_t i = 0; i < length; i++) {
-        const uint32_t sector = (uint32_t)(columns[i] * p->element_size / 32) + 1;
-        uint32_t *line = &cache[hsp_mix(sector) % HSP_GATHER_CACHE];
-        misses += *line != sector;
-        *line = sector;
+    /* A batch's loads fly together. The last repeats its last entry, which is then a hit. */
+    enum {
+        BATCH = 16
+    };
+    for (int32_t first = 0; first < length; first += BATCH) {
+        uint32_t sectors[BATCH];
+        uint32_t held[BATCH];
+        HSP_UNROLLED
+        for (int32_t i = 0; i < BATCH; i++) {
+            sectors[i] =
+                (uint32_t)(columns[HSP_MIN(first + i, length - 1)] * p->element_size / 32) + 1;
+        }
+        HSP_UNROLLED
+        for (int32_t i = 0; i < BATCH; i++) {
+            uint32_t *line = &cache[hsp_mix(sectors[i]) % HSP_GATHER_CACHE];
+            held[i] = *line;
+            *line = sectors[i];
+        }
+        HSP_UNROLLED
+        for (int32_t i = 0; i < BATCH; i++) {
+            misses += held[i] != sectors[i];
+        }
     }
     atomic_add(&p->counts->sampled_misses, misses);
 }

@@ -24,10 +24,6 @@ HSP_LOOP_FUNCTION void publish_real(uint64_t *word, double value) {
     publish_word(word, complement != 0 ? complement : 1);
 }
 
-HSP_LOOP_FUNCTION double await_real(const uint64_t *word) {
-    return hsp_value_of(~await_word(word));
-}
-
 /* Where an element lies. Constants for a node's size and for k spare the divisions. */
 typedef struct hsp_element_place {
     int size;
@@ -43,13 +39,48 @@ HSP_LOOP_FUNCTION hsp_element_place place_of_element(int64_t element, int size, 
     return at;
 }
 
-/* Adds the element's row of one block, times that block's part of the words. */
-HSP_LOOP_FUNCTION double add_block_row(double sum, const hsp_triangle *triangle, int64_t entry,
-                                       const uint64_t *words, hsp_element_place at, bool single) {
-    const int64_t first = (entry * at.size + at.unknown) * at.size;
-    words += (int64_t)triangle->columns[entry] * at.size * at.k + at.column;
-    for (int64_t j = 0; j < at.size; j++) {
-        sum += load_element(triangle->values, first + j, single) * await_real(words + j * at.k);
+/* The terms of an element: its row of each block in a row of a triangle, times their words. */
+typedef struct row_terms {
+    const hsp_triangle *triangle;
+    int32_t first; /* entry */
+    int32_t entries;
+    int direction; /* 1 or -1 */
+    const uint64_t *words;
+} row_terms;
+
+/* Nothing is loaded between one word's coming and the next, which would add to every front. */
+HSP_LOOP_FUNCTION double add_terms(double sum, row_terms row, hsp_element_place at, bool single) {
+    const int32_t count = row.entries * at.size;
+    for (int32_t done = 0; done < count; done += HSP_WORDS_AT_ONCE) {
+        double factors[HSP_WORDS_AT_ONCE];
+        int64_t places[HSP_WORDS_AT_ONCE];
+        uint64_t words[HSP_WORDS_AT_ONCE];
+        HSP_UNROLLED
+        for (int32_t i = 0; i < HSP_WORDS_AT_ONCE; i++) {
+            const bool exists = done + i < count;
+            const int64_t entry = row.first + (done + i) / at.size * row.direction;
+            const int32_t j = (done + i) % at.size;
+            const int64_t value = (entry * at.size + at.unknown) * at.size + j;
+            factors[i] = exists ? load_element(row.triangle->values, value, single) : 0;
+            places[i] = exists ? (int64_t)row.triangle->columns[entry] * at.size + j : 0;
+            words[i] = exists ? 0 : ~hsp_key_of(0.0);
+        }
+        for (bool waiting = true; waiting;) {
+            HSP_UNROLLED
+            for (int32_t i = 0; i < HSP_WORDS_AT_ONCE; i++) {
+                words[i] =
+                    words[i] ? words[i] : atomic_peek(row.words + places[i] * at.k + at.column);
+            }
+            waiting = false;
+            HSP_UNROLLED
+            for (int32_t i = 0; i < HSP_WORDS_AT_ONCE; i++) {
+                waiting |= words[i] == 0;
+            }
+        }
+        HSP_UNROLLED
+        for (int32_t i = 0; i < HSP_WORDS_AT_ONCE; i++) {
+            sum += factors[i] * hsp_value_of(~words[i]);
+        }
     }
     return sum;
 }
@@ -60,7 +91,9 @@ typedef struct substitute_forward_arguments {
     const void *ghosts; /* of r */
 } substitute_forward_arguments;
 
-HSP_LOOP_FUNCTION double find_w(const substitute_forward_arguments *p, hsp_element_place at) {
+HSP_LOOP_FUNCTION double find_w(const substitute_forward_arguments *p, int64_t item, int size,
+                                int k) {
+    const hsp_element_place at = place_of_element(item, size, k);
     const hsp_ilu_factors *f = &p->s.factors;
     const int64_t origin = p->s.origins[at.position];
     const void *r = origin >= 0 ? p->r : p->ghosts;
@@ -70,11 +103,9 @@ HSP_LOOP_FUNCTION double find_w(const substitute_forward_arguments *p, hsp_eleme
     for (int j = 0; j < at.size; j++) {
         sum -= inverse[j] * load_element(r, (first_row + j) * at.k + at.column, p->s.single);
     }
-    const int32_t end = f->lower.offsets[at.position + 1];
-    for (int32_t entry = f->lower.offsets[at.position]; entry < end; entry++) {
-        sum = add_block_row(sum, &f->lower, entry, p->s.w, at, p->s.single);
-    }
-    return -sum;
+    const int32_t *offsets = f->lower.offsets + at.position;
+    const row_terms row = {&f->lower, offsets[0], offsets[1] - offsets[0], 1, p->s.w};
+    return -add_terms(sum, row, at, p->s.single);
 }
 
 HSP_LOOP(substitute_forward) {
@@ -83,10 +114,10 @@ HSP_LOOP(substitute_forward) {
         return;
     }
     const int size = s->factors.size;
-    publish_real(s->w + item, s->k > 1    ? find_w(p, place_of_element(item, size, s->k))
-                              : size == 1 ? find_w(p, place_of_element(item, 1, 1))
-                              : size == 3 ? find_w(p, place_of_element(item, 3, 1))
-                                          : find_w(p, place_of_element(item, size, 1)));
+    publish_real(s->w + item, s->k > 1    ? find_w(p, item, size, s->k)
+                              : size == 1 ? find_w(p, item, 1, 1)
+                              : size == 3 ? find_w(p, item, 3, 1)
+                                          : find_w(p, item, size, 1));
     s->x[item] = 0;
 }
 
@@ -104,15 +135,12 @@ HSP_LOOP_FUNCTION void find_x(const substitute_backward_arguments *p, int64_t el
     const hsp_substitution *s = &p->s;
     const hsp_triangle *upper = &s->factors.upper;
     const hsp_element_place at = place_of_element(element, size, k);
-    const int32_t first = upper->offsets[at.position];
-    double sum = -hsp_value_of(~s->w[element]);
-    for (int32_t entry = upper->offsets[at.position + 1]; entry-- > first;) {
-        sum = add_block_row(sum, upper, entry, s->x, at, s->single);
-    }
+    const int32_t *offsets = upper->offsets + at.position;
+    const row_terms row = {upper, offsets[1] - 1, offsets[1] - offsets[0], -1, s->x};
+    const int64_t origin = s->origins[at.position];
+    const double sum = add_terms(-hsp_value_of(~s->w[element]), row, at, s->single);
     publish_real(s->x + element, -sum);
     s->w[element] = 0;
-
-    const int64_t origin = s->origins[at.position];
     if (origin >= 0) {
         const int64_t index = (origin * size + at.unknown) * k + at.column;
         const double before = p->adds ? load_element(p->z, index, s->single) : 0;
