@@ -84,7 +84,8 @@ static hsp_status add_solver(const hsp_context *context, const hsp_split *split,
     }
     hsp_strategy strategy = {0};
     HSP_TRY(measure_on_host(context, split, values, &strategy.traits));
-    hsp_plan_strategy(&strategy, &context->options, false, split->global_rows);
+    hsp_plan_strategy(&strategy, &context->options, false, split->global_rows,
+                      context->device->ops->gpu != NULL);
     hsp_describe_attempt(&strategy.attempts[0], cJSON_AddObjectToObject(report, "solver"));
     return HSP_OK;
 }

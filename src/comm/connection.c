@@ -24,7 +24,8 @@ static hsp_status carry(hsp_connection *connection, hsp_gather pack, size_t item
     exchange.precision = item_size % sizeof(double) == 0 ? HSP_F64 : HSP_F32;
     exchange.item_size = item_size;
     hsp_take_exchange_buffers(transport, buffers, &exchange);
-    HSP_TRY(hsp_transport_agree(transport, buffers->status));
+    const bool has_buffers = transport->ops->connect == NULL || transport->network != NULL;
+    HSP_TRY(has_buffers ? hsp_transport_agree(transport, buffers->status) : HSP_OK);
     if (connection->plan.send.count + connection->plan.receive.count > 0) {
         pack.k = (int)(item_size / hsp_element_size(exchange.precision));
         pack.from_strides = (hsp_strides){pack.k, 1};
@@ -36,7 +37,8 @@ static hsp_status carry(hsp_connection *connection, hsp_gather pack, size_t item
         hsp_device_copy(device, to[1], (char *)exchange.incoming + lower * item_size,
                         bytes - lower * item_size);
     }
-    return hsp_transport_agree(transport, hsp_device_finish(device));
+    /* Pinned buffers are not freed in the order of the queue. */
+    return transport->stages ? hsp_transport_agree(transport, hsp_device_finish(device)) : HSP_OK;
 }
 
 hsp_status hsp_connection_carry(hsp_connection *connection, const void *from, const int32_t *places,

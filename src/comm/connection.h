@@ -16,8 +16,8 @@ typedef struct hsp_connection {
     hsp_exchange exchange;
 } hsp_connection;
 
-/* Collective, and agreed. Sends the items at these places of an array, or its first ones if
- * `places` is NULL. The first `lower` that arrive go to to[0], and the rest to to[1]. */
+/* Collective, and agreed. Queues the sending of the items at these places of an array, or its first
+ * ones if `places` is NULL. The first `lower` that arrive go to to[0], and the rest to to[1]. */
 hsp_status hsp_connection_carry(hsp_connection *connection, const void *from, const int32_t *places,
                                 size_t item_size, int64_t lower, void *const to[2]);
 

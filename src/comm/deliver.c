@@ -7,7 +7,7 @@
 
 enum {
     ROUNDS = 32, /* of a message of middling length */
-    LEAST_PIECE = 1 << 11,
+    LEAST_PIECE = 1 << 15,
     LARGEST_PIECE = 1 << 20
 };
 

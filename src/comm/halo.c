@@ -8,8 +8,10 @@ hsp_status hsp_request_ghosts(const hsp_team *team, const int64_t *starts, const
     int64_t *counts = HSP_ZEROS(scratch, int64_t, team->size);
     int32_t *asked = HSP_ARRAY(scratch, int32_t, ghost_count);
     HSP_TRY(hsp_agree(team, scratch->status));
-    for (int32_t ghost = 0; ghost < ghost_count; ghost++) {
-        const int owner = hsp_owner(starts, team->size, ghosts[ghost]);
+    for (int32_t ghost = 0, owner = 0; ghost < ghost_count; ghost++) {
+        while (ghosts[ghost] >= starts[owner + 1]) {
+            owner++;
+        }
         counts[owner]++;
         asked[ghost] = (int32_t)(ghosts[ghost] - starts[owner]);
     }
@@ -69,7 +71,7 @@ void hsp_take_exchange_buffers(const hsp_transport *transport, hsp_pool *pool,
     if (!connects) {
         exchange->incoming = hsp_pool_take(pool, incoming, size);
     }
-    if (transport->stages) {
+    if (transport->stages && outgoing + incoming > 0) {
         exchange->staged_outgoing = hsp_pool_take_pinned(pool, outgoing, size);
         exchange->staged_incoming = hsp_pool_take_pinned(pool, incoming, size);
     }

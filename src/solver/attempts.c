@@ -33,7 +33,8 @@ static hsp_status follow_traits(hsp_solver *solver) {
     HSP_TRY(chooses ? hsp_measure_traits(matrix, &traits) : HSP_OK);
     if (!usable || memcmp(&traits, &strategy->traits, sizeof traits) != 0) {
         *strategy = (hsp_strategy){.traits = traits};
-        hsp_plan_strategy(strategy, &solver->options, has_callback, matrix->split.global_rows);
+        hsp_plan_strategy(strategy, &solver->options, has_callback, matrix->split.global_rows,
+                          solver->device->ops->gpu != NULL);
         adopt(solver, 0);
     }
     strategy->version = matrix->version;

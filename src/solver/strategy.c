@@ -10,6 +10,9 @@ enum {
      * would need. It gets far more once no factorisation is cheap. */
     JACOBI_ON_TRIAL = 40,
     MULTIGRID_ON_TRIAL = 20,
+    /* A GPU iterates on a small matrix in microseconds, but any set-up takes it milliseconds. */
+    SMALL_FOR_A_GPU = 200000, /* rows */
+    JACOBI_ON_A_GPU = 250,
     PATIENT_MULTIGRID = 300,
     PATIENT_ILU = 1000,
     PATIENT_JACOBI = 3000
@@ -91,7 +94,7 @@ static void plan_methods(const planner *plan, const hsp_precond_ops *precond) {
     }
 }
 
-static void plan_preconditioners(const planner *plan, int64_t rows) {
+static void plan_preconditioners(const planner *plan, int64_t rows, bool on_gpu) {
     const hsp_traits traits = plan->strategy->traits;
     const int asked = plan->options->method;
     const hsp_method *method = asked == HSP_AUTO ? fitting_method(traits) : hsp_method_at(asked);
@@ -102,13 +105,15 @@ static void plan_preconditioners(const planner *plan, int64_t rows) {
         return;
     }
 
+    const bool is_quick = on_gpu && rows < SMALL_FOR_A_GPU && method != &hsp_gmres_method;
+    const int32_t simple_trial = is_quick ? JACOBI_ON_A_GPU : JACOBI_ON_TRIAL;
     if (traits.one_sign && traits.elliptic && rows >= MULTIGRID_ROWS) {
         add(plan, method, &hsp_amg_precond, MULTIGRID_ON_TRIAL,
             traits.symmetric ? "the matrix is large, symmetric and elliptic"
                              : "the matrix is large and elliptic, but not symmetric");
     } else {
         const int products = method == &hsp_bicgstab_method ? 2 : 1;
-        add(plan, method, simple, JACOBI_ON_TRIAL / products, describe_matrix(traits));
+        add(plan, method, simple, simple_trial / products, describe_matrix(traits));
         if (traits.one_sign) {
             add(plan, method, &hsp_amg_precond, MULTIGRID_ON_TRIAL, "multigrid is stronger");
         }
@@ -129,13 +134,13 @@ static void plan_preconditioners(const planner *plan, int64_t rows) {
 }
 
 void hsp_plan_strategy(hsp_strategy *strategy, const hsp_options *options, bool has_callback,
-                       int64_t rows) {
+                       int64_t rows, bool on_gpu) {
     const planner plan = {strategy, options};
     if (has_callback || options->precond != HSP_AUTO) {
         plan_methods(&plan,
                      has_callback ? &hsp_callback_precond : hsp_precond_at(options->precond));
     } else {
-        plan_preconditioners(&plan, rows);
+        plan_preconditioners(&plan, rows, on_gpu);
     }
 }
 

@@ -39,7 +39,7 @@ typedef struct hsp_strategy {
 
 /* Fills the list of a strategy that has its traits. */
 void hsp_plan_strategy(hsp_strategy *strategy, const hsp_options *options, bool has_callback,
-                       int64_t rows);
+                       int64_t rows, bool on_gpu);
 
 /* Adds an attempt's method and preconditioner, and why they were chosen. */
 void hsp_describe_attempt(const hsp_attempt *attempt, cJSON *object);

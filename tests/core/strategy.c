@@ -57,9 +57,14 @@ static sample with_lone_rows(const char *source, double diagonal, bool clears_co
     return a;
 }
 
-/* A string with 600 beads, on which Jacobi needs as many iterations. */
+/* The iterations that Jacobi gets for the first digit of a small system. */
+static int jacobi_s_trial(void) {
+    return hsp_context_gpu(world.context) >= 0 ? 500 : 80;
+}
+
+/* A string with many beads, on which Jacobi needs as many iterations. */
 static sample slow_chain(void) {
-    sample a = generated_sample("poisson2d:600,1");
+    sample a = generated_sample(text("poisson2d:%d,1", 15 * jacobi_s_trial() / 2));
     for (int i = 0; i < a.count; i++) {
         a.value[i] = a.row[i] == a.column[i] ? 2 : -1;
     }
@@ -137,13 +142,13 @@ TEST(a_slow_choice_gives_way_soon_and_for_good) {
     assert_ok(solve(&p));
     assert_string_equal(attempts(&p), "cg+jacobi:too-slow cg+amg:converged");
     const int64_t first = hsp_solver_iterations(p.solver);
-    assert_in_range(first, 80, 150);
+    assert_in_range(first, jacobi_s_trial(), jacobi_s_trial() + 70);
     assert_int_equal(calls, first + 1);
     int64_t count;
     const double *norms;
     assert_ok(hsp_solver_history(p.solver, 0, &count, &norms));
     assert_int_equal(count, first + 1);
-    for (int i = 0; i < 80; i++) {
+    for (int i = 0; i < jacobi_s_trial(); i++) {
         assert_true(norms[i] > 0.1 * norms[0] && norms[i] < 1e3 * norms[0]);
     }
     assert_true(norms[first] <= 1e-8 * norms[0]);
@@ -172,10 +177,11 @@ TEST(values_of_another_kind_get_another_choice) {
 
 TEST(the_iteration_limit_holds_for_all_attempts_together) {
     problem p;
-    open_problem(&p, slow_chain(), NULL, text("%s max-iterations=83", automatic));
+    open_problem(&p, slow_chain(), NULL,
+                 text("%s max-iterations=%d", automatic, jacobi_s_trial() + 3));
     assert_fails(solve(&p), HSP_NOT_CONVERGED, "iteration limit");
     assert_string_equal(attempts(&p), "cg+jacobi:too-slow cg+amg:iteration-limit");
-    assert_int_equal(hsp_solver_iterations(p.solver), 83);
+    assert_int_equal(hsp_solver_iterations(p.solver), jacobi_s_trial() + 3);
     close_problem(&p);
 }
 

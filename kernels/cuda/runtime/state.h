@@ -51,6 +51,11 @@ void hsp_cuda_pin_pages(hsp_device *device);
 cudaMemPool_t hsp_cuda_open_cache(hsp_device *device);
 void hsp_cuda_close_cache(hsp_cuda *cuda);
 
+/* Makes a large copy from the host and waits for it, or returns false if the driver does as well.
+ */
+bool hsp_cuda_upload(hsp_device *device, cudaStream_t stream, void *to, const void *from,
+                     size_t bytes);
+
 typedef struct hsp_symbol {
     const char *name;
     size_t offset; /* of its pointer in the table */

@@ -36,7 +36,8 @@ static hsp_status find_roots(hsp_visit *visit, const hsp_links *links, hsp_subse
                                        : hsp_subset_start(&visit->linking, nodes, roots)));
     HSP_FOR_LANES(device, draw_keys, nodes, visit->level->links, .search = search,
                   .roles = links->roles);
-    const bool reads_seldom = device->ops->gpu != NULL && visit->team->size == 1;
+    const bool reads_seldom =
+        device->ops->gpu != NULL && (visit->team->size == 1 || map->channel.connection != NULL);
     const int32_t steps = visit->level->links / 2; /* since most nodes are soon decided */
     bool searching = true;
     for (int round = 1; searching; round++) {
