@@ -21,22 +21,33 @@ static hsp_status stand_aside(hsp_operator *matrix, int k, hsp_status status) {
     return status;
 }
 
+/* The first product with some k can block the host behind its own exchange, while NCCL connects or
+ * CUDA loads a kernel. So that exchange must not be waiting for a rank that is out of step. */
+static hsp_status agree_on_k(hsp_operator *matrix, hsp_layout layout, int k) {
+    hsp_context *context = matrix->context;
+    const bool valid = hsp_check_columns(layout, k) == HSP_OK;
+    const bool waits_in_queue =
+        context->transport->ops->abort != NULL && !context->device->ops->immediate;
+    const uint64_t bit = (uint64_t)1 << ((unsigned)k % 64);
+    const bool may_block = waits_in_queue && (matrix->agreed_k & bit) == 0;
+    hsp_team_note_product(&context->team, valid ? k : 0);
+    if (!valid || k > matrix->halo.capacity || may_block) {
+        HSP_TRY(hsp_halo_check_step(&matrix->halo));
+        HSP_TRY(hsp_check_columns(layout, k));
+    }
+    if (may_block) {
+        HSP_TRY(hsp_agree(&context->team, HSP_OK));
+        matrix->agreed_k |= bit;
+    }
+    return HSP_OK;
+}
+
 static hsp_status multiply(hsp_operator *matrix, hsp_layout layout, int k, double alpha,
                            const void *x, int64_t ldx, double beta, void *y, int64_t ldy) {
     hsp_context *context = matrix->context;
     HSP_TRY(hsp_team_check(&context->team, 0));
     HSP_TRY(hsp_operator_check_values(matrix));
-    const bool valid = hsp_check_columns(layout, k) == HSP_OK;
-    hsp_team_note_product(&context->team, valid ? k : 0);
-    if (!valid || k > matrix->halo.capacity) {
-        HSP_TRY(hsp_halo_check_step(&matrix->halo));
-        HSP_TRY(hsp_check_columns(layout, k));
-    }
-    if (context->transport->queued && !matrix->multiplied) {
-        /* The first exchange blocks, and so must not wait for a rank that is out of step. */
-        HSP_TRY(hsp_agree(&context->team, HSP_OK));
-        matrix->multiplied = true;
-    }
+    HSP_TRY(agree_on_k(matrix, layout, k));
     hsp_product product = {.alpha = alpha,
                            .beta = beta,
                            .x = x,

@@ -70,8 +70,8 @@ typedef struct hsp_operator {
     /* Equal on all ranks. */
     int64_t version; /* of the values, the null space and the modes */
     int rebuilds;
-    bool multiplied; /* by the caller, over a queued transport */
-    bool spoilt;     /* an update failed half way */
+    uint64_t agreed_k; /* bit k % 64 is set once all ranks have begun a product with that k */
+    bool spoilt;       /* an update failed half way */
 
     hsp_recording *recordings;
     hsp_pool transposed;

@@ -71,6 +71,13 @@ TEST(a_failed_message_is_an_error_on_every_rank) {
     close_product(&p);
 }
 
+static void assert_told_of_different_k(void) {
+    const hsp_status status = hsp_context_wait(world.context);
+    if (status != HSP_ERROR_SYSTEM || strstr(hsp_last_error(), "NCCL") == NULL) {
+        assert_fails(status, HSP_ERROR_INPUT, "different k");
+    }
+}
+
 TEST(ranks_that_give_different_k_are_told_by_the_next_wait) {
     static const struct {
         const char *room;
@@ -88,12 +95,21 @@ TEST(ranks_that_give_different_k_are_told_by_the_next_wait) {
         product p;
         open_product(&p, cases[i].room);
         multiply(&p, world.rank == 1 ? cases[i].odd : cases[i].usual);
-        const hsp_status status = hsp_context_wait(world.context);
-        if (status != HSP_ERROR_SYSTEM || strstr(hsp_last_error(), "NCCL") == NULL) {
-            assert_fails(status, HSP_ERROR_INPUT, "different k");
-        }
+        assert_told_of_different_k();
         close_product(&p);
     }
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
+}
+
+TEST(a_different_k_is_told_after_products_that_were_in_step) {
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    product p;
+    open_product(&p, "expected-k=4");
+    assert_ok(multiply(&p, 1));
+    assert_ok(hsp_context_wait(world.context));
+    multiply(&p, world.rank == 1 ? WIDEST : 1);
+    assert_told_of_different_k();
+    close_product(&p);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
 }
 
@@ -160,6 +176,7 @@ TEST(the_time_limit_is_off_by_default_and_leaves_out_metis) {
 
 TEST_MAIN(cmocka_unit_test(a_failed_message_is_an_error_on_every_rank),
           cmocka_unit_test(ranks_that_give_different_k_are_told_by_the_next_wait),
+          cmocka_unit_test(a_different_k_is_told_after_products_that_were_in_step),
           cmocka_unit_test(the_neighbours_of_a_failed_rank_get_nan),
           cmocka_unit_test(a_graph_is_discarded_before_the_buffers_that_it_names),
           cmocka_unit_test(the_time_limit_is_off_by_default_and_leaves_out_metis))
