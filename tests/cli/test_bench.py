@@ -79,7 +79,8 @@ class Measurements(CommandTest):
 
     def test_a_solve_counts_the_attempts_that_its_time_includes(self):
         (timed,) = self.bench("jumps:24 --op solve")
-        self.assertEqual([attempt["precond"] for attempt in timed["attempts"]], ["jacobi", "amg"])
+        tried = ["jacobi"] if SETTINGS.device == "cuda" else ["jacobi", "amg"]  # a GPU is patient
+        self.assertEqual([attempt["precond"] for attempt in timed["attempts"]], tried)
         self.assertEqual(timed["iterations"], self.result("solve", "jumps:24")["iterations"])
 
     def test_a_solve_s_peak_is_its_own(self):
