@@ -153,6 +153,7 @@ HSP_LOOP_FUNCTION void list_longest_first(const hsp_csr *csr, int32_t first, row
     for (int i = first_class; i < HSP_LENGTH_CLASSES; i++) {
         next[i] = 0;
     }
+    // NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): no row is of an earlier class.
     for (int32_t row = begin; row < end; row++) {
         next[length_class(hsp_csr_length(csr, row))]++;
     }
@@ -168,6 +169,7 @@ HSP_LOOP_FUNCTION void list_longest_first(const hsp_csr *csr, int32_t first, row
         window.rows[place] = row;
         window.lengths[place] = length;
     }
+    // NOLINTEND(clang-analyzer-core.uninitialized.Assign)
 }
 
 /* Whether sorting saves its list of rows and its scattered reads of x. */

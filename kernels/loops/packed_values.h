@@ -169,7 +169,7 @@ HSP_LOOP_FUNCTION int add_to_table(const hsp_packer *packer, const hsp_slice_dra
 HSP_LOOP_FUNCTION void encode_values(const hsp_packer *packer, hsp_slice_draft *draft,
                                      value_table *table, uint8_t *codes, hsp_lanes lanes) {
     int code = HSP_TOO_MANY_VALUES;
-    if (draft->repeats) {
+    if (table->store != NULL && draft->repeats) {
         code = table->count > 0 ? add_to_table(packer, draft, table, codes, lanes) : HSP_TABLE_FULL;
     }
     if (code == HSP_TABLE_FULL) {

@@ -130,7 +130,7 @@ static PetscErrorCode close_block(block *self) {
 /* Whether the newest values are on our GPU. If only the host has them, asking for the device's
  * would make PETSc keep a copy there too. */
 static PetscErrorCode is_on_gpu(const blocks *self, const shared_context *shared, bool *answer) {
-    const Mat mat = self->local.mat;
+    Mat mat = self->local.mat;
     PetscBool cusparse;
     PetscCall(PetscObjectTypeCompare((PetscObject)mat, MATSEQAIJCUSPARSE, &cusparse));
     *answer = cusparse && shared->petsc_gpu && self->entries > 0 && sizeof(PetscInt) == sizeof(int);

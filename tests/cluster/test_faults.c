@@ -185,7 +185,7 @@ TEST(a_device_may_fail_at_any_launch_of_a_solve) {
     }
     for (int i = 0; i < 2; i++) {
         int launches = 1;
-        while (break_at(i ? "gmres" : "minres", launches)) {
+        while (passed_over() || break_at(i ? "gmres" : "minres", launches)) {
             launches += launches < 120 ? 1 : 7;
         }
         /* The CPU queues nothing ahead, and launches no exchange. */

@@ -148,7 +148,7 @@ static cudaStream_t stream_of(hsp_device *device, hsp_queue queue) {
 }
 
 static void copy(hsp_device *device, hsp_queue queue, void *to, const void *from, size_t bytes) {
-    const cudaStream_t stream = stream_of(device, queue);
+    cudaStream_t stream = stream_of(device, queue);
     if (!hsp_cuda_upload(device, stream, to, from, bytes)) {
         hsp_cuda_check(device, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream),
                        "copying");
