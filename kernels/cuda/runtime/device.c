@@ -33,17 +33,6 @@ hsp_cuda *hsp_cuda_enter(hsp_device *device) {
     return cuda;
 }
 
-/* Toolkits and drivers before 12.3 cannot tell. */
-static bool is_under_mps(__attribute__((unused)) int ordinal) {
-    int enabled = 0;
-#if CUDART_VERSION >= 12030
-    if (cudaDeviceGetAttribute(&enabled, cudaDevAttrMpsEnabled, ordinal) != cudaSuccess) {
-        cudaGetLastError();
-    }
-#endif
-    return enabled != 0;
-}
-
 static void describe(hsp_device *device, hsp_cuda *cuda) {
     struct cudaDeviceProp about = {0};
     hsp_cuda_check(device, cudaGetDeviceProperties(&about, cuda->ordinal), "being queried");
@@ -56,7 +45,6 @@ static void describe(hsp_device *device, hsp_cuda *cuda) {
         const bool dash = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
         end += sprintf(end, "%s%02x", dash ? "-" : "", (unsigned char)about.uuid.bytes[i]);
     }
-    device->under_mps = is_under_mps(cuda->ordinal);
     device->multiprocessors = about.multiProcessorCount;
     device->cache_bytes = about.l2CacheSize;
     cuda->memory_bytes = about.totalGlobalMem;
