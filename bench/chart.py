@@ -5,9 +5,9 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from figures import Book, mean_of
-from solve_tables import FIRST, best_hypre, lead
+from solve_tables import FIRST, best_hypre, lead, ours
 from spmm_tables import CONTENDERS, sweep
-from suites import CPU_SOLVES, LARGE, MULTIGRID, SWEEP_K
+from suites import GPU_SOLVES, LARGE, SWEEP_K
 from tables import number
 
 WIN = "#2a6fb0"
@@ -18,7 +18,7 @@ DENSE = "#404040"
 
 def draw_solve(book: Book, path: Path) -> bool:
     """Set-up and one solve, ours below hypre's best. A bar's pale part is its set-up."""
-    cases = book.cases("solve", CPU_SOLVES)
+    cases = book.cases("solve-gpu", GPU_SOLVES)
     leads = {source: value for source, case in cases.items() if (value := lead(case, FIRST))}
     if not leads:
         return False
@@ -28,7 +28,7 @@ def draw_solve(book: Book, path: Path) -> bool:
         case = cases[source]
         for name, label, place, color in (
             (best_hypre(case, FIRST), "hypre", row - 0.2, DENSE),
-            (MULTIGRID, f"HaloSparse, {value:.2f}×", row + 0.2, WIN if value >= 1 else LOSS),
+            (ours(case), f"HaloSparse, {value:.2f}×", row + 0.2, WIN if value >= 1 else LOSS),
         ):
             setup, solve = (case.number(name, key) or 0 for key in ("setup_ms", "solve_ms"))
             axes.barh(place, setup, 0.36, color=color, alpha=0.4)
@@ -40,9 +40,9 @@ def draw_solve(book: Book, path: Path) -> bool:
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(axis="y", length=0)
     axes.set_xlabel("Set-up (pale) and one solve, ms")
-    machine = book.records["solve"].machine
+    machine = book.records["solve-gpu"].machine
     axes.set_title(
-        f"Time to solution on the CPU: {mean_of(list(leads.values())):.2f}× in geometric mean\n"
+        f"Time to solution: {mean_of(list(leads.values())):.2f}× in geometric mean\n"
         f"{machine['device']}, against the best configuration of {machine['baseline']}",
         loc="left",
         fontsize=11,

@@ -34,10 +34,13 @@ class Setting:
 
 def locate(source: str, data: Path) -> str:
     def path_of(match: re.Match[str]) -> str:
-        path = data.resolve() / "matrices" / f"{match[1]}.mtx.gz"
-        if not path.is_file():
-            raise BenchmarkError(f"{path} is missing. Name the folder with --data or HSP_TEST_DATA")
-        return str(path)
+        stem = data.resolve() / "matrices" / match[1]
+        for path in (f"{stem}.mtx.gz", f"{stem}.npz"):
+            if Path(path).is_file():
+                return path
+        raise BenchmarkError(
+            f"{stem}.mtx.gz or .npz is missing. Name the folder with --data or HSP_TEST_DATA"
+        )
 
     return REAL_MATRIX.sub(path_of, source)
 
@@ -55,6 +58,7 @@ def command(setting: Setting, job: Job, source: str) -> list[str]:
         words += ["--k", ",".join(map(str, job.ks))] if job.ks else []
         words += ["--layout", ",".join(job.layouts)] if job.layouts else []
         words += ["--precision", job.precision, "--device", job.device]
+    words += ["--repeats", str(job.repeats)] if job.repeats else []
     formats = dict.fromkeys(job.baselines + job.formats)
     return [*words, "--formats", ",".join(formats), locate(source, setting.data)]
 
@@ -101,5 +105,7 @@ def measure(setting: Setting, job: Job, source: str) -> Record:
     results = report.get("results")
     if not results:
         raise BenchmarkError(f"no results, and exit status {done.returncode}: {shlex.join(words)}")
+    if job.program == "solve-vs-hypre" and report["device"] != job.device:
+        raise BenchmarkError(f"this suite needs hypre for {job.device}, not {report['device']}")
     stamp = {"source": label(source), "date": datetime.date.today().isoformat()}
     return Record(describe_machine(job, report), [result | stamp for result in results])

@@ -41,9 +41,10 @@ METHOD_SYSTEM = "diffusion7:256"
 MANY_SYSTEM = "cloud:120"
 MANY = 8
 CPU_SOLVES = ("jumps:96", "solid:40", "poisson3d:96", "layers:96", "tets:80", "upwind:80")
+SMALL_SOLVE = "poisson3d:48"
 GPU_SOLVES = (
     *("poisson3d:256", "poisson2d:3000", "jumps:200", "layers:200", "tets:160", "upwind:200"),
-    *("solid:80", "poisson3d:48"),
+    *("solid:80", "{spe10-2}", "{mesh-3}", "{mesh-solid-2}"),
 )
 MULTIGRID = "auto:precond=amg"
 
@@ -89,6 +90,7 @@ class Job:
     device: str = "cuda"
     ranks: int = 1
     threads: int | None = None
+    repeats: int | None = None
     ks: tuple[int, ...] = ()
     layouts: tuple[str, ...] = ()
 
@@ -134,7 +136,7 @@ SUITES = {
     "solve": [
         Job(CPU_SOLVES, (MULTIGRID,), program="solve-vs-hypre", device="cpu", ranks=2, threads=1)
     ],
-    "solve-gpu": [Job(GPU_SOLVES, (MULTIGRID,), op="solve")],
+    "solve-gpu": [Job((*GPU_SOLVES, SMALL_SOLVE), ("auto",), program="solve-vs-hypre", repeats=3)],
     "setup": [Job((*LARGE, *SMALL), ("auto",), op="setup")],
     "update": [Job(LARGE, ("auto",), op="update")],
     "cpu-formats": [Job(CPU_CORPUS, ("auto", *OURS), device="cpu", threads=2)],

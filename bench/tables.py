@@ -138,9 +138,12 @@ def setup_table(book: Book) -> str:
             row = [label(source), number(ratio(case.size("nnz"), 1e6)), chosen(case)]
             row += [milliseconds(case, key) for key in ("time_us", "from_host_us", "copy_us")]
             rows.append([*row, payoff(book.products_to_pay_off(source))])
-    rows.append(["Median of the large ones", *[""] * 5, payoff(book.median_to_pay_off(LARGE))])
     head = ["Source", "Entries, M", "`auto` chose", "From the device, ms", "From the host, ms"]
-    return table([*head, "Plain copy, ms", "Pays off after"], rows)
+    head.append("Plain copy, ms")
+    if (median := book.median_to_pay_off(LARGE)) is None:
+        return table(head, [row[:-1] for row in rows])
+    rows.append(["Median of the large ones", *[""] * 5, payoff(median)])
+    return table([*head, "Pays off after"], rows)
 
 
 def update_table(book: Book) -> str:

@@ -6,7 +6,7 @@ from functools import cache
 
 import study
 from figures import Book, mean_of, ratio
-from solve_tables import FIRST, lead
+from solve_tables import AGAIN, FIRST, lead, update_share
 from spmm_tables import full_size
 from suites import (
     COLUMN_MAJOR,
@@ -17,6 +17,7 @@ from suites import (
     CUSPARSE_SPMM,
     FULL_SIZE,
     GENERATED,
+    GPU_SOLVES,
     LARGE,
     MANY,
     MANY_SYSTEM,
@@ -24,6 +25,7 @@ from suites import (
     ROW_MAJOR,
     SHUFFLED,
     SMALL,
+    SMALL_SOLVE,
     SPMM,
     SPMM_KS,
     SPMM_SMALL,
@@ -81,8 +83,24 @@ def over_dense(book: Book, _source: str) -> float | None:
     return full_size(book).speedup("two-four", ["cublas"])
 
 
-def over_hypre(book: Book, source: str) -> float | None:
-    return lead(book.case("solve", source), FIRST)
+def over_hypre(suite: str, key: str) -> Measure:
+    work = {FIRST: "set-up and solve", AGAIN: "one more solve"}[key]
+    return Measure(
+        f"{suite}: {work} over best hypre", lambda book, source: lead(book.case(suite, source), key)
+    )
+
+
+def solve_figure(key: str) -> Measure:
+    return Measure(
+        f"solve-gpu: {key}", lambda book, s: book.case("solve-gpu", s).number("auto", key), True
+    )
+
+
+UPDATE_SHARE = Measure(
+    "solve-gpu: new values and solve over set-up and solve",
+    lambda book, source: update_share(book.case("solve-gpu", source)),
+    lower_is_better=True,
+)
 
 
 @cache
@@ -152,7 +170,14 @@ TARGETS: list[Target] = [
     (Measure("sparsity: two-four over dense cuBLAS", over_dense), "each", [FULL_SIZE], 1),
     (speedup("cpu", "auto", ["petsc"]), "each", [CPU_SYSTEM], 1),
     (speedup("cpu", "crsd", ["csr-adaptive"]), "each", [CPU_STENCIL], 1.4),
-    (Measure("solve: set-up and solve over best hypre", over_hypre), "each", CPU_SOLVES[:2], 1.3),
+    (over_hypre("solve", FIRST), "each", CPU_SOLVES[:2], 1.3),
+    (over_hypre("solve-gpu", FIRST), "mean", GPU_SOLVES, 2.5),
+    (over_hypre("solve-gpu", FIRST), "each", GPU_SOLVES, 1.5),
+    (over_hypre("solve-gpu", AGAIN), "mean", GPU_SOLVES, 3.5),
+    (over_hypre("solve-gpu", AGAIN), "each", GPU_SOLVES, 2),
+    (solve_figure(FIRST), "each", [SMALL_SOLVE], 10_000),
+    (solve_figure(AGAIN), "each", [SMALL_SOLVE], 2),
+    (UPDATE_SHARE, "each", GPU_SOLVES, 0.6),
 ]
 
 

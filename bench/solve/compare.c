@@ -1,14 +1,13 @@
 /* Times set-up and a solve of hypre in each of its configurations, and of ours with each format.
  *
- * A first round runs every entrant once, and warms the process. Then ours, and those of hypre's
- * configurations that came near its best, take turns in the timed rounds, so that a change in the
- * machine's load falls on all alike. Every x is checked. */
+ * After a run that warms the process, a first round runs every entrant once. Then ours, and those
+ * of hypre's configurations that came near its best, take turns in the timed rounds, so that a
+ * change in the machine's load falls on all alike. Every x is checked. */
 #include "contestants.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 const int default_repeats = 9;
 
@@ -72,11 +71,10 @@ static void enter_all(contest *all, const char *source) {
 /* That one of hypre's configurations does not converge is no fault of the run, but ours must. */
 static void run(contest *all, entrant *who, bool timed, attempt *made) {
     const bool ours = who->configuration == OURS;
-    memset(all->system.x, 0, all->system.count * sizeof *all->system.x);
+    system_clear_x(&all->system);
     if (!ours) {
         *made = run_rival(all->hypre, who->configuration, timed);
-    } else if (!run_ours(all->self->context, &all->system, who->name, timed, made,
-                         timed ? NULL : who->result)) {
+    } else if (!run_ours(&all->system, who->name, timed, made, timed ? NULL : who->result)) {
         cJSON_AddStringToObject(who->result, "declined", hsp_last_error());
         who->sound = false;
         return;
@@ -109,16 +107,19 @@ static void choose_finalists(contest *all) {
 }
 
 static attempt median_attempt(const attempt *timed, int rounds) {
-    double *setups = allocate(3 * (int64_t)rounds, sizeof *setups);
+    double *setups = allocate(4 * (int64_t)rounds, sizeof *setups);
     double *solves = setups + rounds;
     double *seconds_again = solves + rounds;
+    double *updates = seconds_again + rounds;
     for (int round = 0; round < rounds; round++) {
         setups[round] = timed[round].setup;
         solves[round] = timed[round].solve;
         seconds_again[round] = timed[round].again;
+        updates[round] = timed[round].update;
     }
     const attempt middle = {median(setups, rounds), median(solves, rounds),
-                            median(seconds_again, rounds), timed[0].iterations};
+                            median(seconds_again, rounds), median(updates, rounds),
+                            timed[0].iterations};
     free(setups);
     return middle;
 }
@@ -133,6 +134,9 @@ static void add_figures(const entrant *who, int rounds) {
     if (who->finalist) {
         cJSON_AddNumberToObject(who->result, "again_ms", 1e3 * found.again);
     }
+    if (who->configuration == OURS) {
+        cJSON_AddNumberToObject(who->result, "update_ms", 1e3 * found.update);
+    }
     cJSON_AddNumberToObject(who->result, "time_us", 1e6 * (found.setup + found.solve));
 }
 
@@ -141,6 +145,7 @@ void compare_on_source(comparison *self, const char *source) {
     all.hypre = rival_create(&all.system);
     enter_all(&all, source);
     entrant *const end = all.entrants + all.count;
+    run_rival(all.hypre, 0, false);
     for (entrant *who = all.entrants; who < end; who++) {
         run(&all, who, false, &who->first);
     }

@@ -1,4 +1,5 @@
-/* hypre's BoomerAMG on the CPU, as one V-cycle inside its PCG or BiCGStab. */
+/* hypre's BoomerAMG, as one V-cycle inside its PCG or BiCGStab, on the device that it was built
+ * for. */
 #include "contestants.h"
 
 #include <HYPRE.h>
@@ -6,7 +7,42 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifdef HYPRE_USING_CUDA
+#include <cuda_runtime_api.h>
+
+const char baseline_context_options[] = "device=cuda";
+
+/* Its own sparse product is faster than cuSPARSE's, and its allocator needs a pool that keeps. */
+static void choose_device(void) {
+    HYPRE_SetMemoryLocation(HYPRE_MEMORY_DEVICE);
+    HYPRE_SetExecutionPolicy(HYPRE_EXEC_DEVICE);
+    HYPRE_SetSpGemmUseVendor(0);
+    HYPRE_SetUseGpuRand(1);
+    int gpu = 0;
+    cudaMemPool_t pool;
+    uint64_t kept = UINT64_MAX;
+    if (cudaGetDevice(&gpu) != cudaSuccess || cudaDeviceGetMemPool(&pool, gpu) != cudaSuccess ||
+        cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept) != cudaSuccess) {
+        give_up("cannot set up the GPU's memory pool");
+    }
+}
+
+static void wait_for_device(void) {
+    cudaDeviceSynchronize();
+}
+#else
 const char baseline_context_options[] = "device=cpu";
+
+static void choose_device(void) {
+    HYPRE_SetMemoryLocation(HYPRE_MEMORY_HOST);
+    HYPRE_SetExecutionPolicy(HYPRE_EXEC_HOST);
+}
+
+static void wait_for_device(void) {
+}
+#endif
+
+_Static_assert(sizeof(HYPRE_BigInt) == sizeof(int32_t), "hypre gets the system's own columns");
 
 enum {
     MOST_ITERATIONS = 500,
@@ -20,6 +56,7 @@ enum {
 
     MULTIPASS = 4, /* the interpolations of an aggressive level */
     TWO_STAGE = 6,
+    TWO_STAGE_ON_GPU = 5,
     EXTENDED_PLUS_I = 6,
 
     FORWARD_GAUSS_SEIDEL = 3,
@@ -27,6 +64,7 @@ enum {
     JACOBI = 7,
     FORWARD_L1_GAUSS_SEIDEL = 13,
     BACKWARD_L1_GAUSS_SEIDEL = 14,
+    CHEBYSHEV = 16,
     L1_JACOBI = 18,
 
     ON_THE_WAY_DOWN = 1,
@@ -39,8 +77,6 @@ typedef struct smoother {
     double weight;
 } smoother;
 
-static const smoother l1_gauss_seidel = {FORWARD_L1_GAUSS_SEIDEL, BACKWARD_L1_GAUSS_SEIDEL, 1};
-static const smoother gauss_seidel = {FORWARD_GAUSS_SEIDEL, BACKWARD_GAUSS_SEIDEL, 1};
 static const smoother jacobi = {JACOBI, JACOBI, 0.75};
 static const smoother l1_jacobi = {L1_JACOBI, L1_JACOBI, 1};
 
@@ -52,6 +88,23 @@ typedef struct settings {
     int aggressive; /* the first level's interpolation if it coarsens aggressively, or else 0 */
     bool rotations; /* coarsens whole nodes, and interpolates their rotations */
 } settings;
+
+#ifdef HYPRE_USING_CUDA
+static const smoother chebyshev = {CHEBYSHEV, CHEBYSHEV, 1};
+
+static const settings configurations[] = {
+    {"hypre:pmis-0.25-l1-jacobi", &l1_jacobi, PMIS, 0.25, 0, false},
+    {"hypre:pmis-0.5-l1-jacobi", &l1_jacobi, PMIS, 0.5, 0, false},
+    {"hypre:pmis-0.25-jacobi", &jacobi, PMIS, 0.25, 0, false},
+    {"hypre:pmis-0.5-jacobi", &jacobi, PMIS, 0.5, 0, false},
+    {"hypre:pmis-0.25-chebyshev", &chebyshev, PMIS, 0.25, 0, false},
+    {"hypre:pmis-0.25-jacobi-two-stage", &jacobi, PMIS, 0.25, TWO_STAGE_ON_GPU, false},
+    {"hypre:pmis-0.5-l1-jacobi-two-stage", &l1_jacobi, PMIS, 0.5, TWO_STAGE_ON_GPU, false},
+    {NULL, NULL, 0, 0, 0, false},
+};
+#else
+static const smoother l1_gauss_seidel = {FORWARD_L1_GAUSS_SEIDEL, BACKWARD_L1_GAUSS_SEIDEL, 1};
+static const smoother gauss_seidel = {FORWARD_GAUSS_SEIDEL, BACKWARD_GAUSS_SEIDEL, 1};
 
 static const settings configurations[] = {
     {"hypre:defaults", NULL, 0, 0, 0, false},
@@ -73,6 +126,7 @@ static const settings configurations[] = {
     {"hypre:pmis-0.5-gauss-seidel-rotations", &gauss_seidel, PMIS, 0.5, 0, true},
     {NULL, NULL, 0, 0, 0, false},
 };
+#endif
 
 /* The calls that PCG and BiCGStab both have. */
 typedef struct method {
@@ -105,13 +159,14 @@ typedef struct vector {
 
 struct rival {
     const linear_system *system;
-    HYPRE_BigInt *rows; /* the global index of each */
+    HYPRE_BigInt *rows; /* the global index of each, on the device */
     HYPRE_IJMatrix owner;
     HYPRE_ParCSRMatrix matrix;
     vector b;
     vector x;
 };
 
+/* The values are on the device. */
 static vector make_vector(const rival *self, const double *values) {
     const linear_system *system = self->system;
     vector made;
@@ -135,48 +190,47 @@ static vector make_rotation(const rival *self, int axis) {
         motion[row + next] = -system->coordinates[row + last];
         motion[row + last] = system->coordinates[row + next];
     }
-    const vector made = make_vector(self, motion);
+    double *on_device = system_upload(system, motion, system->count, sizeof *motion);
+    const vector made = make_vector(self, on_device);
+    hsp_free(system->context, on_device);
     free(motion);
     return made;
 }
 
 static void make_matrix(rival *self) {
     const linear_system *system = self->system;
-    const int32_t entries = system->offsets[system->count];
     HYPRE_Int *lengths = allocate(system->count, sizeof *lengths);
-    HYPRE_BigInt *columns = allocate(entries, sizeof *columns);
     for (int32_t row = 0; row < system->count; row++) {
-        lengths[row] = system->offsets[row + 1] - system->offsets[row];
+        lengths[row] = system->host.offsets[row + 1] - system->host.offsets[row];
     }
-    for (int32_t entry = 0; entry < entries; entry++) {
-        columns[entry] = system->columns[entry];
-    }
+    HYPRE_Int *on_device = system_upload(system, lengths, system->count, sizeof *lengths);
     const HYPRE_BigInt last = system->first + system->count - 1;
     HYPRE_IJMatrixCreate(MPI_COMM_WORLD, system->first, last, system->first, last, &self->owner);
     HYPRE_IJMatrixSetObjectType(self->owner, HYPRE_PARCSR);
     HYPRE_IJMatrixSetRowSizes(self->owner, lengths);
     HYPRE_IJMatrixInitialize(self->owner);
-    HYPRE_IJMatrixSetValues(self->owner, system->count, lengths, self->rows, columns,
-                            system->values);
+    HYPRE_IJMatrixSetValues(self->owner, system->count, on_device, self->rows,
+                            system->device.columns, system->device.values);
     HYPRE_IJMatrixAssemble(self->owner);
     HYPRE_IJMatrixGetObject(self->owner, (void **)&self->matrix);
     free(lengths);
-    free(columns);
+    hsp_free(system->context, on_device);
 }
 
 rival *rival_create(const linear_system *system) {
     HYPRE_Init();
-    HYPRE_SetMemoryLocation(HYPRE_MEMORY_HOST);
-    HYPRE_SetExecutionPolicy(HYPRE_EXEC_HOST);
+    choose_device();
     rival *self = allocate(1, sizeof *self);
     self->system = system;
-    self->rows = allocate(system->count, sizeof *self->rows);
+    HYPRE_BigInt *rows = allocate(system->count, sizeof *rows);
     for (int32_t row = 0; row < system->count; row++) {
-        self->rows[row] = system->first + row;
+        rows[row] = system->first + row;
     }
+    self->rows = system_upload(system, rows, system->count, sizeof *rows);
+    free(rows);
     make_matrix(self);
-    self->b = make_vector(self, system->b);
-    self->x = make_vector(self, system->x);
+    self->b = make_vector(self, system->device.b);
+    self->x = make_vector(self, system->device.x);
     if (HYPRE_GetError() != 0) {
         give_up("hypre refuses the system, with error %d", (int)HYPRE_GetError());
     }
@@ -187,7 +241,7 @@ void rival_destroy(rival *self) {
     HYPRE_IJVectorDestroy(self->b.owner);
     HYPRE_IJVectorDestroy(self->x.owner);
     HYPRE_IJMatrixDestroy(self->owner);
-    free(self->rows);
+    hsp_free(self->system->context, self->rows);
     free(self);
     HYPRE_Finalize();
 }
@@ -236,8 +290,10 @@ static HYPRE_Solver make_cycle(const linear_system *system, const settings *chos
 
 static double time_solve(const rival *self, const method *krylov, HYPRE_Solver solver) {
     HYPRE_ParVectorSetConstantValues(self->x.data, 0);
+    wait_for_device();
     const double start = start_clock();
     krylov->solve(solver, self->matrix, self->b.data, self->x.data);
+    wait_for_device();
     return seconds_since(start);
 }
 
@@ -265,6 +321,7 @@ attempt run_rival(rival *self, int configuration, bool twice) {
         HYPRE_PCGSetRecomputeResidual(solver, 1);
     }
     krylov->set_up(solver, self->matrix, self->b.data, self->x.data);
+    wait_for_device();
     attempt made = {.setup = seconds_since(start)};
     made.solve = time_solve(self, krylov, solver);
     made.again = twice ? time_solve(self, krylov, solver) : 0;
@@ -273,7 +330,8 @@ attempt run_rival(rival *self, int configuration, bool twice) {
     krylov->get_iterations(solver, &iterations);
     made.iterations = iterations;
     HYPRE_ClearAllErrors(); /* the residual tells whether it has converged */
-    HYPRE_IJVectorGetValues(self->x.owner, system->count, self->rows, system->x);
+    HYPRE_IJVectorGetValues(self->x.owner, system->count, self->rows, system->device.x);
+    wait_for_device();
     krylov->destroy(solver);
     HYPRE_BoomerAMGDestroy(cycle);
     for (int axis = 0; axis < rotation_count; axis++) {

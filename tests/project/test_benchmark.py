@@ -90,7 +90,7 @@ class Benchmark(unittest.TestCase):
         rivals = [solve("hypre:lean", 100, 500), solve("hypre:strong", 700, 200)]
         rivals.append(result("jumps:96", "hypre:lost", op="solve", declined="no convergence"))
         self.save([*rivals, solve(MULTIGRID, 50, 250)], suite="solve")
-        row = "| lean | 100 + 500 (9) | 50.0 + 250 (9) | 2.00× | 200 | 250 | **0.80× (slower)** |"
+        row = "jumps:96 | 100 + 500 (9) | 50.0 + 250 (9) | 2.00× | 200 | 250 | **0.80× (slower)** |"
         self.assertIn(row, pages.block(Book(self.folder), "solve"))
         self.assertRegex(self.command("check").stdout, r"open +2.000 >= 1.3 +solve: .*1 measured")
 
@@ -140,7 +140,7 @@ class Benchmark(unittest.TestCase):
         done = self.command("run", *choice, "--build", self.folder, "--data", self.folder)
         self.assertEqual(done.returncode, 1)
         self.assertIn("rmat:22: no results, and exit status 3", done.stderr)
-        self.assertIn("wang4.mtx.gz is missing", done.stderr)
+        self.assertIn("wang4.mtx.gz or .npz is missing", done.stderr)
         record = store.load(self.folder, "large")
         self.assertEqual(record.machine["baseline"], "cuSPARSE 1.2")
         saved = [(r["source"], r["format"]) for r in record.results]
@@ -162,7 +162,7 @@ class Benchmark(unittest.TestCase):
         self.assertIsNotNone(Book(self.folder).upload_in_copies("cloud:8"))
         job = Job(("poisson3d:48",), (MULTIGRID,), op="solve", device="cpu", threads=1)
         store.add(self.folder, "solve-gpu", runner.measure(setting, job, "poisson3d:48"))
-        row = r"poisson3d:48 \| 0.760 \| \S+ \+ \S+ \(\d+\)( \| [\d,.]+){3} \|"
+        row = r"poisson3d:48 \| \S+ \| \S+ \+ \S+ \(\d+\) \| \S+ \| \S+ \| [\d,.]+ \|"
         self.assertRegex(pages.block(Book(self.folder), "solve-gpu"), row)
 
     @unittest.skipUnless(importlib.util.find_spec("matplotlib"), "needs Matplotlib")
