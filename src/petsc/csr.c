@@ -134,7 +134,7 @@ static PetscErrorCode is_on_gpu(const blocks *self, const shared_context *shared
     PetscBool cusparse;
     PetscCall(PetscObjectTypeCompare((PetscObject)mat, MATSEQAIJCUSPARSE, &cusparse));
     *answer = cusparse && shared->petsc_gpu && self->entries > 0 && sizeof(PetscInt) == sizeof(int);
-#if PetscDefined(HAVE_CUDA)
+#if PetscDefined(HAVE_DEVICE) /* otherwise a Mat lacks these fields */
     *answer = *answer && !mat->boundtocpu && PetscOffloadDevice(mat->offloadmask);
 #endif
     return PETSC_SUCCESS;
