@@ -52,6 +52,10 @@ function(hsp_test_properties name)
     set_tests_properties(${name} PROPERTIES TIMEOUT 900
                          ENVIRONMENT "${HSP_TEST_ENVIRONMENT};${own_folder}"
                          SKIP_RETURN_CODE 77 LABELS "${test_LABELS}")
+    # Under MPS, auto would take peer, whose tests must run alone.
+    if(gpu IN_LIST test_LABELS AND NOT name MATCHES "mpi|nccl|peer")
+        set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT HSP_OPTIONS=transport=mpi)
+    endif()
 endfunction()
 
 # hsp_test_program(NAME source... [LINKING library]): a cmocka program, test_NAME. By default it

@@ -20,7 +20,7 @@ __global__ void __launch_bounds__(THREADS) finish_dot(hsp_product p, int count) 
 
 void hsp_cuda_launch(const hsp_cuda_queue *queue, const void *kernel, dim3 grid, int threads,
                      size_t shared_bytes, void **arguments) {
-    if (grid.x == 0) {
+    if (grid.x == 0 || !hsp_cuda_may_launch(queue, kernel)) {
         return;
     }
     if (shared_bytes > 48 * 1024) { // which a kernel must ask for

@@ -23,6 +23,7 @@ typedef struct hsp_cuda_queue {
     bool overlaps;        /* a kernel may start before the last has ended: see await_inputs */
     double *step_scratch; /* for steps' sums; it begins with a counter that rests at 0 */
     cudaMemPool_t cache;  /* of freed memory; NULL if the GPU has none */
+    struct hsp_device *device;
 } hsp_cuda_queue;
 
 /* A failed launch shows in cudaGetLastError. */
@@ -45,6 +46,11 @@ cudaError_t hsp_cuda_free_cached(const hsp_cuda_queue *queue, void *memory);
 
 /* Launches the last stage of a product's dot product, if its grid was too large to do that. */
 void hsp_cuda_finish_dot(const hsp_cuda_queue *queue, const hsp_product *product, int64_t blocks);
+
+/* Precedes a launch, and returns false if the device has failed. At a kernel's first launch, the
+ * driver waits for the running ones before it loads it. NULL stands for a call that may always
+ * wait. */
+bool hsp_cuda_may_launch(const hsp_cuda_queue *queue, const void *kernel);
 
 /* Launches a kernel by its address. */
 void hsp_cuda_launch(const hsp_cuda_queue *queue, const void *kernel, dim3 grid, int threads,

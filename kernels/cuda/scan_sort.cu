@@ -8,11 +8,12 @@
 namespace {
 
 // Each of CUB's algorithms is called twice: to ask how much room it needs, and to run in that.
+// `kernels` names those that it launches, or is null if they depend on the input.
 template <typename Algorithm>
-void run(const hsp_cuda_queue *queue, Algorithm algorithm) {
+void run(const hsp_cuda_queue *queue, const void *kernels, Algorithm algorithm) {
     void *room = nullptr;
     size_t bytes = 0;
-    if (algorithm(room, bytes) == cudaSuccess &&
+    if (hsp_cuda_may_launch(queue, kernels) && algorithm(room, bytes) == cudaSuccess &&
         hsp_cuda_take_cached(queue, bytes + 1, &room) == cudaSuccess) {
         algorithm(room, bytes);
         hsp_cuda_free_cached(queue, room);
@@ -21,7 +22,7 @@ void run(const hsp_cuda_queue *queue, Algorithm algorithm) {
 
 template <typename Item>
 void scan(const hsp_cuda_queue *queue, Item *items, int count) {
-    run(queue, [&](void *room, size_t &bytes) {
+    run(queue, reinterpret_cast<const void *>(scan<Item>), [&](void *room, size_t &bytes) {
         return cub::DeviceScan::ExclusiveSum(room, bytes, items, items, count + 1, queue->stream);
     });
 }
@@ -40,7 +41,7 @@ void hsp_cuda_sort(const hsp_cuda_queue *queue, const hsp_task *task) {
     const hsp_sort &sort = task->sort;
     uint64_t *const given = reinterpret_cast<uint64_t *>(sort.keys);
     cub::DoubleBuffer<uint64_t> keys(given, reinterpret_cast<uint64_t *>(sort.spare));
-    run(queue, [&](void *room, size_t &bytes) {
+    run(queue, nullptr, [&](void *room, size_t &bytes) {
         return sort.offsets != nullptr
                    ? cub::DeviceSegmentedSort::SortKeys(room, bytes, keys, sort.count, sort.rows,
                                                         sort.offsets, sort.offsets + 1,

@@ -21,7 +21,7 @@ static hsp_status stand_aside(hsp_operator *matrix, int k, hsp_status status) {
     return status;
 }
 
-/* The first product with some k can block the host behind its own exchange, while NCCL connects or
+/* The first product with some k makes the host wait for its own exchange, while NCCL connects or
  * CUDA loads a kernel. So that exchange must not be waiting for a rank that is out of step. */
 static hsp_status agree_on_k(hsp_operator *matrix, hsp_layout layout, int k) {
     hsp_context *context = matrix->context;

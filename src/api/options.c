@@ -74,7 +74,8 @@ static const hsp_option all[] = {
     {"transport", HSP_SCOPE_CONTEXT, CHOICE(transport, hsp_transport_name), .fallback = "auto",
      .help =
          "How halos and sums travel. auto takes nccl if every rank has a GPU of its own, "
-         "and peer for the CPU ranks of one node. queued stands in for nccl on the strict device."},
+         "and peer for the CPU ranks of one node or for ranks that share one GPU under MPS. queued "
+         "stands in for nccl on the strict device."},
     {"gpu", HSP_SCOPE_CONTEXT, INTEGER(gpu, 0, 1023), .fallback = "auto", .shapes_vectors = true,
      .by_rank = true,
      .help = "This rank's GPU among those that it sees. auto keeps the one that the program has "

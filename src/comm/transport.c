@@ -64,12 +64,21 @@ hsp_status hsp_transport_open_as(hsp_transport *transport, const hsp_transport_o
     return ops->open(transport);
 }
 
-/* The only case in which peer has been measured, and wins. */
-static bool suits_peer(const hsp_transport *transport) {
+/* Collective. The two cases in which peer has been measured, and wins. NULL for any other. */
+static const char *reason_for_peer(const hsp_transport *transport) {
+    const hsp_team *team = transport->team;
+    const hsp_device *device = transport->device;
     int node_ranks;
     MPI_Comm_size(transport->node_comm, &node_ranks);
-    return transport->device->ops->immediate && node_ranks > 1 &&
-           node_ranks == transport->team->size;
+    if (node_ranks == 1 || node_ranks < team->size) {
+        return NULL;
+    }
+    if (device->ops->immediate) {
+        return "the ranks are on the CPUs of one node";
+    }
+    return hsp_team_all(team, device->under_mps) && hsp_team_same(team, (int64_t)device->identity)
+               ? "the ranks share one GPU under MPS"
+               : NULL;
 }
 
 hsp_status hsp_transport_open(hsp_transport *transport, int choice, const char **reason) {
@@ -77,10 +86,10 @@ hsp_status hsp_transport_open(hsp_transport *transport, int choice, const char *
         *reason = "it was asked for";
         return hsp_transport_open_as(transport, transports[choice]);
     }
-    if (!suits_peer(transport)) {
+    *reason = reason_for_peer(transport);
+    if (*reason == NULL) {
         return hsp_transport_open_as(transport, hsp_choose_network(transport, reason));
     }
-    *reason = "the ranks are on the CPUs of one node";
     const hsp_status status = hsp_transport_open_as(transport, &hsp_peer_transport);
     if (status != HSP_ERROR_UNAVAILABLE) {
         return status;

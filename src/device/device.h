@@ -83,6 +83,7 @@ struct hsp_device {
     char model[128];
     char uuid[48];
     uint64_t identity; /* equal for ranks that share a GPU */
+    bool under_mps;    /* so the kernels of those ranks run at once, and not in turns */
     int multiprocessors;
     int64_t cache_bytes;
     void *read_page;      /* unless NULL, a pinned page for short reads */

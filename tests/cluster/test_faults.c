@@ -172,16 +172,20 @@ static bool break_at(const char *method, int launches) {
     fault.countdown = 0;
     MPI_Bcast(&struck, 1, MPI_C_BOOL, VICTIM, MPI_COMM_WORLD);
     assert_fails(status, struck ? HSP_ERROR_SYSTEM : HSP_OK,
-                 struck ? "rank 1: the GPU failed" : "");
+                 struck ? or_nccl("rank 1: the GPU failed") : "");
     close_problem(&p);
     hsp_context_destroy(world.context);
     world.context = usual;
     return struck;
 }
 
+/* No earlier test has run these kernels, so a GPU must load each behind a waiting exchange. */
 TEST(a_device_may_fail_at_any_launch_of_a_solve) {
-    if (strstr(world.options, "nccl") != NULL) {
-        skip(); /* each context would take seconds */
+    if (strstr(world.options, "nccl") != NULL) { /* each context takes seconds */
+        for (int launches = 3; launches < 40; launches += 12) {
+            assert_true(break_at("minres", launches));
+        }
+        return;
     }
     for (int i = 0; i < 2; i++) {
         int launches = 1;

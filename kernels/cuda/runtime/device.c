@@ -1,9 +1,7 @@
 /* The CUDA device: streams, events and graphs. */
 #include "base/arithmetic.h"
 #include "kernels/cuda/runtime/state.h"
-#include "kernels/cuda/runtime/threads.h"
 
-#include <math.h>
 #include <nvtx3/nvToolsExt.h>
 #include <stdio.h>
 #include <string.h>
@@ -33,6 +31,17 @@ hsp_cuda *hsp_cuda_enter(hsp_device *device) {
     return cuda;
 }
 
+/* Toolkits and drivers before 12.3 cannot tell. */
+static bool is_under_mps(__attribute__((unused)) int ordinal) {
+    int enabled = 0;
+#if CUDART_VERSION >= 12030
+    if (cudaDeviceGetAttribute(&enabled, cudaDevAttrMpsEnabled, ordinal) != cudaSuccess) {
+        cudaGetLastError();
+    }
+#endif
+    return enabled != 0;
+}
+
 static void describe(hsp_device *device, hsp_cuda *cuda) {
     struct cudaDeviceProp about = {0};
     hsp_cuda_check(device, cudaGetDeviceProperties(&about, cuda->ordinal), "being queried");
@@ -45,6 +54,7 @@ static void describe(hsp_device *device, hsp_cuda *cuda) {
         const bool dash = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
         end += sprintf(end, "%s%02x", dash ? "-" : "", (unsigned char)about.uuid.bytes[i]);
     }
+    device->under_mps = is_under_mps(cuda->ordinal);
     device->multiprocessors = about.multiProcessorCount;
     device->cache_bytes = about.l2CacheSize;
     cuda->memory_bytes = about.totalGlobalMem;
@@ -73,9 +83,10 @@ static void make_queues(hsp_device *device, hsp_cuda *cuda) {
     hsp_cuda_check(device, cudaMalloc(&scratch, scratch_bytes), doing);
     hsp_cuda_check(device, cudaMemsetAsync(scratch, 0, scratch_bytes, cuda->own_stream), doing);
     cudaMemPool_t cache = hsp_cuda_open_cache(device);
-    cuda->queues[HSP_MAIN] =
-        (hsp_cuda_queue){cuda->own_stream, device->multiprocessors, overlap, scratch, cache};
-    cuda->queues[HSP_SIDE] = (hsp_cuda_queue){side, device->multiprocessors, false, NULL, cache};
+    cuda->queues[HSP_MAIN] = (hsp_cuda_queue){
+        cuda->own_stream, device->multiprocessors, overlap, scratch, cache, device};
+    cuda->queues[HSP_SIDE] =
+        (hsp_cuda_queue){side, device->multiprocessors, false, NULL, cache, device};
     for (int event = 0; event < HSP_EVENTS; event++) {
         const unsigned flags = event >= HSP_EVENT_TIMER ? cudaEventDefault : cudaEventDisableTiming;
         hsp_cuda_check(device, cudaEventCreateWithFlags(&cuda->events[event], flags), doing);
@@ -154,46 +165,6 @@ bool hsp_cuda_is_recording(const hsp_cuda *cuda) {
     return capture != cudaStreamCaptureStatusNone;
 }
 
-/* The driver blocks a launch once about a thousand are pending, and the host could then not hear of
- * a lost rank. So where kernels wait for other ranks, the host waits under the watch first. */
-static void limit_backlog(hsp_device *device, hsp_cuda *cuda) {
-    enum {
-        BATCH = 128
-    };
-    if (device->watch != NULL && ++cuda->launches % BATCH == 0 && !hsp_cuda_is_recording(cuda)) {
-        const unsigned turn = cuda->launches / BATCH % 2;
-        device->ops->mark(device, HSP_MAIN, HSP_EVENT_BACKLOG + turn);
-        hsp_device_await(device, HSP_EVENT_BACKLOG + !turn);
-    }
-}
-
-/* Before and after each call that can block behind a kernel that waits for another rank. */
-static void feed_watchdog(hsp_device *device, const hsp_cuda *cuda) {
-    const bool quiet =
-        hsp_watchdog_feed(cuda->nccl_watchdog) && hsp_watchdog_feed(cuda->peer_watchdog);
-    if (!quiet && device->status == HSP_OK) {
-        device->watch(device->watcher, INFINITY);
-        hsp_device_fail(device, hsp_fail(HSP_ERROR_SYSTEM, "a launch has passed the time limit"));
-    }
-}
-
-static void raise_abort(void *abort) {
-    __atomic_store_n((uint64_t *)abort, 1, __ATOMIC_RELEASE);
-}
-
-static hsp_status limit_launches(hsp_device *device, double seconds, uint64_t *abort) {
-    hsp_cuda *cuda = device->state;
-    if (cuda->peer_watchdog != NULL) {
-        hsp_watchdog_stop(cuda->peer_watchdog);
-    }
-    if (seconds == 0) {
-        return HSP_OK;
-    }
-    cuda->peer_watchdog = HSP_ZEROS(&device->arena, hsp_watchdog, 1);
-    HSP_TRY(device->arena.status);
-    return hsp_watchdog_start(cuda->peer_watchdog, seconds, raise_abort, abort);
-}
-
 static void launch(hsp_device *device, hsp_queue queue, const hsp_task *task) {
 #define LIST(name) hsp_cuda_##name,
     static hsp_cuda_kernel *const kernels[] = {
@@ -201,11 +172,11 @@ static void launch(hsp_device *device, hsp_queue queue, const hsp_task *task) {
             LIST(peer_exchange) LIST(peer_sum)
     };
     hsp_cuda *cuda = hsp_cuda_enter(device);
-    limit_backlog(device, cuda);
+    hsp_cuda_limit_backlog(device);
     if (device->status != HSP_OK) {
         return;
     }
-    feed_watchdog(device, cuda);
+    hsp_cuda_feed_watchdog(device);
     if (task->kernel == HSP_KERNEL_vendor) {
         hsp_cusparse_multiply(&task->product);
     } else if (task->kernel == HSP_KERNEL_tensor) {
@@ -214,7 +185,7 @@ static void launch(hsp_device *device, hsp_queue queue, const hsp_task *task) {
         kernels[task->kernel](&cuda->queues[queue], task);
     }
     hsp_cuda_check(device, cudaGetLastError(), "launching a kernel");
-    feed_watchdog(device, cuda);
+    hsp_cuda_feed_watchdog(device);
 }
 
 static void mark(hsp_device *device, hsp_queue queue, hsp_event event) {
@@ -250,6 +221,7 @@ static double seconds(hsp_device *device, hsp_event from, hsp_event to) {
 
 static void record(hsp_device *device) {
     hsp_cuda *cuda = hsp_cuda_enter(device);
+    hsp_cuda_await_queues(device); /* since the graph's kernels may have to be loaded */
     cuda->paused_stream = cuda->queues[HSP_MAIN].stream;
     cuda->queues[HSP_MAIN].stream = cuda->recording_stream;
     hsp_cuda_check(device,
@@ -262,7 +234,7 @@ static hsp_graph *end_recording(hsp_device *device) {
     cuda->queues[HSP_MAIN].stream = cuda->paused_stream;
     cudaGraph_t graph = NULL;
     hsp_graph made = {.older = cuda->graphs};
-    feed_watchdog(device, cuda);
+    hsp_cuda_feed_watchdog(device);
     if (hsp_cuda_check(device, cudaStreamEndCapture(cuda->recording_stream, &graph),
                        "recording a graph")) {
         hsp_cuda_check(
@@ -271,7 +243,7 @@ static hsp_graph *end_recording(hsp_device *device) {
             "preparing a graph");
         cudaGraphDestroy(graph);
     }
-    feed_watchdog(device, cuda);
+    hsp_cuda_feed_watchdog(device);
     hsp_graph *kept =
         device->status == HSP_OK ? hsp_arena_copy(&device->arena, &made, sizeof made) : NULL;
     if (kept != NULL) {
@@ -286,10 +258,10 @@ static hsp_graph *end_recording(hsp_device *device) {
 static void replay(hsp_device *device, hsp_graph *graph) {
     const hsp_cuda *cuda = hsp_cuda_enter(device);
     if (device->status == HSP_OK) {
-        feed_watchdog(device, cuda);
+        hsp_cuda_feed_watchdog(device);
         hsp_cuda_check(device, cudaGraphLaunch(graph->runnable, cuda->queues[HSP_MAIN].stream),
                        "launching a graph");
-        feed_watchdog(device, cuda);
+        hsp_cuda_feed_watchdog(device);
     }
 }
 
@@ -355,7 +327,7 @@ static void list_versions(hsp_device *device, cJSON *versions) {
 
 static const hsp_gpu_libraries libraries = {
     .synchronize = synchronize,
-    .limit_launches = limit_launches,
+    .limit_launches = hsp_cuda_limit_launches,
     .set_stream = set_stream,
     .get_stream = get_stream,
     .mark_range = mark_range,

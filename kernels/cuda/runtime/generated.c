@@ -71,11 +71,9 @@ static void start_if_idle(hsp_generated *all, hsp_compiled *compiled) {
     }
 }
 
-/* The driver would wait for the running kernels, and those maybe for a lost rank. So the host waits
- * for them first, under the watch. */
 static hsp_status load(const hsp_generated *all, hsp_compiled *compiled) {
     hsp_translation *translation = &compiled->translation;
-    HSP_TRY(hsp_device_finish(compiled->device));
+    HSP_TRY(hsp_cuda_await_queues(compiled->device));
     CUresult result = all->cuModuleLoadData(&compiled->module, translation->code);
     if (result == CUDA_SUCCESS) {
         result = all->cuModuleGetFunction(&compiled->function, compiled->module, translation->name);
@@ -164,6 +162,9 @@ static void release(hsp_compiled *compiled) {
 void hsp_cuda_launch_compiled(const hsp_cuda_queue *queue, const hsp_compiled *compiled,
                               unsigned blocks, int threads, void **arguments) {
     const hsp_cuda *cuda = compiled->device->state;
+    if (!hsp_cuda_may_launch(queue, compiled->function)) {
+        return;
+    }
     CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                  .value.programmaticStreamSerializationAllowed = 1};
     const CUlaunchConfig configuration = {

@@ -22,6 +22,7 @@ typedef struct hsp_cuda {
     bool page_is_taken[HSP_PINNED_PAGES];
     hsp_graph *graphs;
     unsigned launches;
+    const void *launched[2048]; /* the kernels that have run, where ranks wait for each other */
     struct hsp_watchdog *nccl_watchdog; /* each NULL unless its transport has a time limit */
     struct hsp_watchdog *peer_watchdog;
     bool abandoned;        /* a thread is left inside NCCL, and may yet use any stream or buffer */
@@ -39,6 +40,14 @@ hsp_cuda *hsp_cuda_enter(hsp_device *device);
 void hsp_cuda_drop_graphs(hsp_cuda *cuda);
 
 bool hsp_cuda_is_recording(const hsp_cuda *cuda);
+
+/* Where queued kernels may be waiting for other ranks, waits for them under the watch. */
+hsp_status hsp_cuda_await_queues(hsp_device *device);
+/* Before each launch, since the driver blocks once about a thousand are pending. */
+void hsp_cuda_limit_backlog(hsp_device *device);
+/* Before and after each call that can block behind a kernel that waits for another rank. */
+void hsp_cuda_feed_watchdog(hsp_device *device);
+hsp_status hsp_cuda_limit_launches(hsp_device *device, double seconds, uint64_t *abort);
 
 /* Fails the device unless the call succeeded, which it returns. */
 bool hsp_cuda_check(hsp_device *device, cudaError_t error, const char *doing);

@@ -23,8 +23,7 @@ bool hsp_errand_finish(hsp_errand *errand, void *arguments,
                        bool (*go_on)(hsp_device *device, double seconds_waited),
                        hsp_device *device);
 
-/* A watchdog barks once if the host stays inside one call for longer than a time limit. A launch
- * can do so: the driver waits for running kernels before it loads a new one. */
+/* A watchdog barks once if the host stays inside one call for longer than a time limit. */
 typedef struct hsp_watchdog {
     bool started;
     pthread_t thread;
