@@ -30,24 +30,6 @@ static inline real csr_row(const hsp_csr_adaptive *a, const real *x, int32_t row
     return sums[0] + sums[1];
 }
 
-/* Takes a column for each block, from the first row of the node. */
-static inline real csr_block_row(const hsp_csr_adaptive *a, const real *x, int32_t row,
-                                 int breadth) {
-    const real *values = (const real *)a->values + a->offsets[row];
-    const int32_t *columns = a->columns + a->offsets[row - row % a->block_height];
-    const int32_t length = a->offsets[row + 1] - a->offsets[row];
-    real sums[6] = {0};
-#pragma GCC unroll 1
-    for (int32_t entry = 0; entry < length; entry += breadth) {
-        const real *from = x + columns[entry];
-        csr_prefetch(values, entry, sizeof *values);
-        for (int i = 0; i < breadth; i++) {
-            sums[i] += values[entry + i] * from[i];
-        }
-    }
-    return (sums[0] + sums[1] + sums[2]) + (sums[3] + sums[4] + sums[5]);
-}
-
 /* A short row spends most of its time on the mispredicted end of its loop. So the strip's products
  * come first, in one loop. Each row then adds as many of them as a short one can have, and a mask
  * turns those beyond its end into zeros. */
@@ -92,9 +74,7 @@ HSP_CPU_KERNEL static double csr_rows(const hsp_product *product, int64_t first,
             csr_short_rows(&a, p.x, row, count, sums);
         } else {
             for (int i = 0; i < count; i++) {
-                sums[i] = a.block_breadth == 6   ? csr_block_row(&a, p.x, row + i, 6)
-                          : a.block_breadth == 3 ? csr_block_row(&a, p.x, row + i, 3)
-                                                 : csr_row(&a, p.x, row + i);
+                sums[i] = csr_row(&a, p.x, row + i);
             }
         }
         for (int i = 0; a.row_map != NULL && i < count; i++) {

@@ -84,6 +84,7 @@ static inline double store_rows(const hsp_product *product, int64_t first, int c
     return dot;
 }
 
+#include "kernels/cpu/bsr.inc"
 #include "kernels/cpu/clustered.inc"
 #include "kernels/cpu/cmrs.inc"
 #include "kernels/cpu/crsd.inc"

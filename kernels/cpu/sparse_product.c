@@ -143,38 +143,44 @@ void hsp_cpu_release_pattern(hsp_cpu_pattern *pattern) {
 }
 
 /* `sums` is a dense row of zeros, and is left so. */
-static void multiply_scalar_row(const multiply_rows_arguments *p, int32_t row,
+static void multiply_scalar_row(const multiply_rows_arguments *p, int32_t row, hsp_entry_span span,
                                 double *restrict sums) {
-    const hsp_csr a = p->a.csr;
-    const hsp_csr b = p->b.csr;
-    for (int32_t entry = a.offsets[row]; entry < a.offsets[row + 1]; entry++) {
-        const int32_t *inner = b.offsets + a.columns[entry];
-        const double factor = a.values[entry];
+    const hsp_bsr a = p->a;
+    const hsp_bsr b = p->b;
+    const hsp_bsr c = p->c;
+    for (int32_t entry = span.first; entry < span.end; entry++) {
+        const int32_t *inner = b.csr.offsets + (a.csr.columns[entry] - b.start.row);
+        const double factor = a.csr.values[entry - a.start.entry];
+        const double *values = b.csr.values + (inner[0] - b.start.entry);
         for (int64_t other = inner[0]; other < inner[1]; other++) {
-            sums[b.columns[other]] += factor * b.values[other];
+            sums[b.csr.columns[other]] += factor * *values++;
         }
     }
-    for (int32_t entry = p->c.offsets[row]; entry < p->c.offsets[row + 1]; entry++) {
-        p->values[entry] = sums[p->c.columns[entry]];
-        sums[p->c.columns[entry]] = 0;
+    double *value = p->values + (c.csr.offsets[row] - c.start.entry);
+    for (int32_t entry = c.csr.offsets[row]; entry < c.csr.offsets[row + 1]; entry++, value++) {
+        *value = (p->adds ? *value : 0) + sums[c.csr.columns[entry]];
+        sums[c.csr.columns[entry]] = 0;
     }
 }
 
 /* Inlined, so that the compiler unrolls the blocks of the common shapes. */
 static inline __attribute__((always_inline)) void
-multiply_block_row(const multiply_rows_arguments *p, int32_t row, double **blocks, int height,
-                   int inner_size, int breadth) {
-    const hsp_csr a = p->a.csr;
-    const hsp_csr b = p->b.csr;
-    for (int32_t entry = p->c.offsets[row]; entry < p->c.offsets[row + 1]; entry++) {
-        double *block = p->values + (int64_t)entry * height * breadth;
-        blocks[p->c.columns[entry]] = memset(block, 0, sizeof *block * height * breadth);
+multiply_block_row(const multiply_rows_arguments *p, int32_t row, hsp_entry_span span,
+                   double **blocks, int height, int inner_size, int breadth) {
+    const hsp_bsr a = p->a;
+    const hsp_bsr b = p->b;
+    const hsp_bsr c = p->c;
+    for (int32_t entry = c.csr.offsets[row]; entry < c.csr.offsets[row + 1]; entry++) {
+        double *block = blocks[c.csr.columns[entry]] = p->values + hsp_block_place(&c, entry);
+        if (!p->adds) {
+            memset(block, 0, sizeof *block * height * breadth);
+        }
     }
-    for (int64_t entry = a.offsets[row]; entry < a.offsets[row + 1]; entry++) {
-        const int32_t *inner = b.offsets + a.columns[entry];
+    for (int64_t entry = span.first; entry < span.end; entry++) {
+        const int32_t *inner = b.csr.offsets + (a.csr.columns[entry] - b.start.row);
         for (int64_t other = inner[0]; other < inner[1]; other++) {
-            add_block_product(blocks[b.columns[other]], a.values + entry * height * inner_size,
-                              b.values + other * inner_size * breadth, height, inner_size, breadth);
+            add_block_product(blocks[b.csr.columns[other]], block_of_entry(&a, entry),
+                              block_of_entry(&b, other), height, inner_size, breadth);
         }
     }
 }
@@ -184,36 +190,41 @@ static void multiply_row(const multiply_rows_arguments *p, int32_t row, void *sc
     const int height = p->a.height;
     const int inner = p->a.breadth;
     const int breadth = p->b.breadth;
+    const hsp_entry_span span = factor_entries(p, row);
+    if (span.first == span.end) {
+        return;
+    }
     if (height == 1 && inner == 1 && breadth == 1) {
-        multiply_scalar_row(p, row, scratch);
+        multiply_scalar_row(p, row, span, scratch);
     } else if (height == 3 && inner == 3 && breadth == 6) {
-        multiply_block_row(p, row, scratch, 3, 3, 6);
+        multiply_block_row(p, row, span, scratch, 3, 3, 6);
     } else if (height == 6 && inner == 3 && breadth == 6) {
-        multiply_block_row(p, row, scratch, 6, 3, 6);
+        multiply_block_row(p, row, span, scratch, 6, 3, 6);
     } else if (height == 6 && inner == 6 && breadth == 6) {
-        multiply_block_row(p, row, scratch, 6, 6, 6);
+        multiply_block_row(p, row, span, scratch, 6, 6, 6);
     } else if (height == 3 && inner == 3 && breadth == 3) {
-        multiply_block_row(p, row, scratch, 3, 3, 3);
+        multiply_block_row(p, row, span, scratch, 3, 3, 3);
     } else {
-        multiply_block_row(p, row, scratch, height, inner, breadth);
+        multiply_block_row(p, row, span, scratch, height, inner, breadth);
     }
 }
 
 HSP_CPU_KERNEL static void multiply_rows(multiply_rows_arguments product, int32_t first,
                                          void *scratch) {
-    for (int32_t row = first; row < HSP_MIN(first + (int64_t)ROWS_AT_ONCE, product.c.rows); row++) {
+    for (int32_t row = first; row < HSP_MIN(first + (int64_t)ROWS_AT_ONCE, product.c.csr.rows);
+         row++) {
         multiply_row(&product, row, scratch);
     }
 }
 
 hsp_status hsp_cpu_multiply_rows(const multiply_rows_arguments *product) {
-    const int threads = threads_for(&product->a.csr);
+    const int threads = threads_for(&product->c.csr);
     const int64_t room = product->b.csr.width;
     hsp_arena arena = {0};
     uint64_t *scratch = HSP_ZEROS(&arena, uint64_t, room * threads);
     HSP_TRY(arena.status);
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
-    for (int64_t first = 0; first < product->c.rows; first += ROWS_AT_ONCE) {
+    for (int64_t first = 0; first < product->c.csr.rows; first += ROWS_AT_ONCE) {
         multiply_rows(*product, (int32_t)first, scratch + room * omp_get_thread_num());
     }
     hsp_arena_release(&arena);

@@ -4,18 +4,13 @@
 #ifndef HSP_LAYOUT_CSR_ADAPTIVE_H
 #define HSP_LAYOUT_CSR_ADAPTIVE_H
 
-#include <stdint.h>
+#include "kernels/layout/cut.h"
 
 enum {
     HSP_ADAPTIVE_THREADS = 256,
     HSP_ADAPTIVE_ROWS = 1024, /* the most rows between two cuts */
     HSP_ADAPTIVE_PIECE = 4096 /* the entries in a piece of a long row */
 };
-
-typedef struct hsp_cut {
-    int32_t row;
-    int32_t entry;
-} hsp_cut;
 
 typedef struct hsp_csr_adaptive {
     int32_t rows;
@@ -28,9 +23,6 @@ typedef struct hsp_csr_adaptive {
     const int32_t *row_map; /* the row of y for each row here; NULL if they are the same */
     double *piece_sums;     /* per item; NULL if no row is long */
     uint32_t *piece_counts; /* at a long row's first item: pieces done. Zero between products. */
-    /* Unless 0, the entries form dense blocks of this shape, so most columns need not be read. */
-    int32_t block_height;
-    int32_t block_breadth;
 } hsp_csr_adaptive;
 
 #endif

@@ -30,6 +30,7 @@ static inline double hsp_least_normal(hsp_precision precision) {
  * kernels/cuda. */
 #define HSP_PRODUCT_KERNELS(X)                                                                     \
     X(csr_adaptive)                                                                                \
+    X(bsr)                                                                                         \
     X(cmrs)                                                                                        \
     X(ell)                                                                                         \
     X(coo)                                                                                         \

@@ -8,6 +8,7 @@
 #include "kernels/loops/amg/links.h"
 #include "kernels/loops/amg/prolongator.h"
 #include "kernels/loops/amg/rows.h"
+#include "kernels/loops/amg/slabs.h"
 #include "kernels/loops/amg/tentative.h"
 #include "kernels/loops/arrays.h"
 #include "kernels/loops/assembly.h"

@@ -15,6 +15,11 @@ typedef struct hsp_csr {
     const double *values;
 } hsp_csr;
 
+typedef struct hsp_entry_span {
+    int32_t first;
+    int32_t end;
+} hsp_entry_span;
+
 HSP_LOOP_FUNCTION int32_t hsp_csr_length(const hsp_csr *csr, int32_t row) {
     return csr->offsets[row + 1] - csr->offsets[row];
 }

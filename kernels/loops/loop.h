@@ -48,7 +48,6 @@
     X(count_kept)                                                                                  \
     X(list_kept)                                                                                   \
     X(lump_scalars)                                                                                \
-    X(copy_kept_blocks)                                                                            \
     /* amg/links.h */                                                                              \
     X(weigh_blocks)                                                                                \
     X(add_mirrors)                                                                                 \
@@ -56,11 +55,15 @@
     X(flag_links)                                                                                  \
     X(count_changes)                                                                               \
     /* amg/prolongator.h */                                                                        \
-    X(find_damping)                                                                                \
-    X(smooth_prolongator)                                                                          \
+    X(smooth_scalars)                                                                              \
+    X(smooth_blocks)                                                                               \
     /* amg/rows.h */                                                                               \
     X(survey_nodes)                                                                                \
     X(restrict_references)                                                                         \
+    /* amg/slabs.h */                                                                              \
+    X(pick_from_slab)                                                                              \
+    /* amg/tentative.h */                                                                          \
+    X(cut_modes)                                                                                   \
     /* assembly.h */                                                                               \
     X(read_columns)                                                                                \
     /* crsd.h */                                                                                   \
@@ -105,10 +108,13 @@
     /* amg/rows.h */                                                                               \
     X(fill_noise)                                                                                  \
     X(invert_rows)                                                                                 \
+    /* amg/slabs.h */                                                                              \
+    X(read_cuts)                                                                                   \
+    X(find_reaches)                                                                                \
     /* amg/tentative.h */                                                                          \
     X(make_rigid_modes)                                                                            \
     X(count_labels)                                                                                \
-    X(cut_modes)                                                                                   \
+    X(list_aggregates)                                                                             \
     X(factor_grams)                                                                                \
     X(orthonormalize_modes)                                                                        \
     /* arrays.h */                                                                                 \
@@ -174,6 +180,7 @@
     /* rows.h */                                                                                   \
     X(row_weights)                                                                                 \
     /* shard.h */                                                                                  \
+    X(read_entries)                                                                                \
     X(count_own_entries)                                                                           \
     /* shard_transpose.h */                                                                        \
     X(key_entries)                                                                                 \

@@ -42,11 +42,6 @@ HSP_LOOP_FUNCTION int32_t local_index(const hsp_numbering *numbering, int64_t gl
 }
 
 /* The entries of a row that lie in the rank's own columns. */
-typedef struct hsp_entry_span {
-    int32_t first;
-    int32_t end;
-} hsp_entry_span;
-
 HSP_LOOP_FUNCTION hsp_entry_span own_entries(const hsp_csr *a, const hsp_numbering *columns,
                                              int64_t row) {
     hsp_entry_span span = {a->offsets[row], a->offsets[row + 1]};

@@ -80,30 +80,50 @@ HSP_LOOP(list_columns) {
     }
 }
 
+/* Each matrix may be a slab. A has the rows of C. */
 typedef struct multiply_rows_arguments {
     hsp_bsr a;
     hsp_bsr b;
-    hsp_csr c;
+    hsp_bsr c;
     double *values; /* of c */
+    bool adds;      /* to those. Only then may A have columns for which B has no row. */
 } multiply_rows_arguments;
 
-HSP_LOOP(multiply_rows) {
+/* The entries in a row of A that B has rows for. */
+HSP_LOOP_FUNCTION hsp_entry_span factor_entries(const multiply_rows_arguments *p, int64_t row) {
     const hsp_csr *a = &p->a.csr;
+    const int32_t end_row = p->b.start.row + p->b.csr.rows;
+    hsp_entry_span span = {a->offsets[row], a->offsets[row + 1]};
+    if (p->adds && span.first < span.end && a->columns[span.first] < p->b.start.row) {
+        span.first = a->columns[span.end - 1] < p->b.start.row
+                         ? span.end
+                         : first_at_least(a->columns, span.first, span.end, p->b.start.row);
+    }
+    if (p->adds && span.first < span.end && a->columns[span.end - 1] >= end_row) {
+        span.end = a->columns[span.first] >= end_row
+                       ? span.first
+                       : first_at_least(a->columns, span.first, span.end, end_row);
+    }
+    return span;
+}
+
+HSP_LOOP(multiply_rows) {
     const hsp_csr *b = &p->b.csr;
-    const int64_t area = (int64_t)p->a.height * p->b.breadth;
-    const int32_t first = p->c.offsets[item];
-    const int32_t end = p->c.offsets[item + 1];
-    for (int64_t i = first * area; i < end * area; i++) {
+    const int32_t first = p->c.csr.offsets[item];
+    const int32_t end = p->c.csr.offsets[item + 1];
+    for (int64_t i = hsp_block_place(&p->c, first); !p->adds && i < hsp_block_place(&p->c, end);
+         i++) {
         p->values[i] = 0;
     }
-    for (int32_t entry = a->offsets[item]; entry < a->offsets[item + 1]; entry++) {
-        const int32_t inner = a->columns[entry];
+    const hsp_entry_span span = factor_entries(p, item);
+    for (int32_t entry = span.first; entry < span.end; entry++) {
+        const int32_t inner = p->a.csr.columns[entry] - p->b.start.row;
         int32_t place = first;
         for (int32_t other = b->offsets[inner]; other < b->offsets[inner + 1]; other++) {
-            place = first_at_least(p->c.columns, place, end, b->columns[other]);
-            add_block_product(p->values + place * area, block_of_entry(&p->a, entry),
-                              block_of_entry(&p->b, other), p->a.height, p->a.breadth,
-                              p->b.breadth);
+            place = first_at_least(p->c.csr.columns, place, end, b->columns[other]);
+            add_block_product(p->values + hsp_block_place(&p->c, place),
+                              block_of_entry(&p->a, entry), block_of_entry(&p->b, other),
+                              p->a.height, p->a.breadth, p->b.breadth);
         }
     }
 }

@@ -70,7 +70,7 @@ static hsp_status measure_on_host(const hsp_context *original, const hsp_split *
     hsp_status status = hsp_agree_options(&context.team, &matrix.options, HSP_SCOPE_MATRIX,
                                           "format:=csr-adaptive precision:=f64");
     status = status ? status : hsp_transport_open_as(&transport, &hsp_mpi_transport);
-    status = status ? status : hsp_operator_build(&matrix, NULL, values);
+    status = status ? status : hsp_operator_build(&matrix, values);
     status = status ? status : hsp_measure_traits(&matrix, traits);
     hsp_operator_release(&matrix);
     hsp_transport_close(&transport);

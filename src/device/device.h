@@ -39,6 +39,7 @@ typedef enum hsp_memory {
 } hsp_memory;
 
 enum {
+    HSP_SLAB_BYTES = 32 << 20,
     HSP_PINNED_PAGE = 1 << 16 /* bytes */
 };
 
@@ -86,6 +87,7 @@ struct hsp_device {
     bool under_mps;    /* so the kernels of those ranks run at once, and not in turns */
     int multiprocessors;
     int64_t cache_bytes;
+    int64_t slab_bytes;   /* set-up takes a larger matrix a few rows at a time */
     void *read_page;      /* unless NULL, a pinned page for short reads */
     int64_t pooled_bytes; /* that all pools and shared segments hold on it */
     int64_t peak_bytes;   /* the most that they have held at once */

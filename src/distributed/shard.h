@@ -8,12 +8,15 @@
 
 #include "distributed/index_map.h"
 #include "distributed/split.h"
+#include "kernels/loops/rows.h"
 #include "sparse/multiply.h"
 
 typedef struct hsp_shard {
     hsp_bsr blocks;
     const int64_t *row_starts; /* of nodes, as in an index map */
     hsp_index_map columns;
+    /* If it is made from a split, on the device: the unknown here for each ghost of that. */
+    const int32_t *split_ghosts;
 } hsp_shard;
 
 static inline const hsp_team *hsp_shard_team(const hsp_shard *shard) {
@@ -40,8 +43,11 @@ static inline double *hsp_shard_take_values(hsp_shard *shard, hsp_pool *pool) {
 /* Each rank of a square split must hold whole nodes of `node_size` rows. */
 hsp_status hsp_shard_from_split(hsp_shard *shard, hsp_store *store, const hsp_split *split,
                                 int node_size);
-hsp_status hsp_shard_values_from_split(hsp_shard *shard, const hsp_split *split,
-                                       hsp_split_values values, hsp_pool *pool);
+/* Not collective. Queues the values of a slab of it, from where the split's blocks keep them. */
+void hsp_shard_read(const hsp_shard *shard, hsp_rank_rows split, const hsp_bsr *slab,
+                    double *values);
+/* The same for the whole shard, which gets its values in the pool. */
+hsp_status hsp_shard_read_all(hsp_shard *shard, hsp_rank_rows split, hsp_pool *pool);
 
 /* The split takes no caller's values. Release it after a failure too. */
 hsp_status hsp_split_from_shard(hsp_split *split, const hsp_shard *shard);
@@ -69,11 +75,9 @@ hsp_status hsp_extension_fetch_values(const hsp_extension *extension);
 hsp_status hsp_extension_copy_values(hsp_extension *extension, const hsp_shard *shard,
                                      hsp_pool *pool);
 
-/* C = A B. */
+/* The pattern of C = A B. Its values need no other rank. */
 hsp_status hsp_shard_multiply(hsp_shard *c, hsp_store *store, const hsp_shard *a,
                               const hsp_extension *b, hsp_product_use use);
-hsp_status hsp_shard_multiply_values(const hsp_shard *c, const hsp_shard *a, const hsp_extension *b,
-                                     double *values);
 
 /* ---- shard_transpose.c ---- */
 

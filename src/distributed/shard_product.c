@@ -131,14 +131,9 @@ hsp_status hsp_extension_copy_values(hsp_extension *extension, const hsp_shard *
 
 hsp_status hsp_shard_multiply(hsp_shard *c, hsp_store *store, const hsp_shard *a,
                               const hsp_extension *b, hsp_product_use use) {
-    *c = (hsp_shard){
-        {.height = a->blocks.height, .breadth = b->blocks.breadth}, a->row_starts, b->columns};
+    *c = (hsp_shard){{.height = a->blocks.height, .breadth = b->blocks.breadth},
+                     a->row_starts,
+                     .columns = b->columns};
     return hsp_agree(hsp_shard_team(a), hsp_multiply_pattern(&store->pool, &a->blocks.csr,
                                                              &b->blocks.csr, use, &c->blocks.csr));
-}
-
-hsp_status hsp_shard_multiply_values(const hsp_shard *c, const hsp_shard *a, const hsp_extension *b,
-                                     double *values) {
-    return hsp_agree(hsp_shard_team(a), hsp_multiply_values(hsp_shard_device(a), &a->blocks,
-                                                            &b->blocks, &c->blocks.csr, values));
 }

@@ -10,9 +10,21 @@ static bool is_plain(const hsp_shard *shard) {
     return hsp_shard_is_scalar(shard) && hsp_ghost_count(&shard->columns) == 0;
 }
 
-static hsp_split_rows view_split(const hsp_split *split, hsp_pool *scratch) {
-    return (hsp_split_rows){split->local, split->remote.csr, split->remote.rows,
-                            HSP_UPLOAD(scratch, split->ghosts, split->remote.csr.width)};
+/* Both lists of ghosts ascend. */
+static hsp_status match_ghosts(hsp_shard *shard, hsp_pool *pool, const hsp_split *split) {
+    const hsp_numbering *nodes = &shard->columns.numbering;
+    const int size = shard->blocks.height;
+    const int32_t count = split->remote.csr.width;
+    HSP_SCRATCH_STORE(scratch, pool->device);
+    int32_t *unknowns = HSP_ARRAY(&scratch.arena, int32_t, count);
+    HSP_TRY(scratch.arena.status);
+    for (int32_t i = 0, node = 0; i < count; i++) {
+        node += shard->columns.ghosts[node] < split->ghosts[i] / size;
+        unknowns[i] = (node < nodes->lower ? node : node + nodes->own) * size +
+                      (int)(split->ghosts[i] % size);
+    }
+    shard->split_ghosts = HSP_UPLOAD(pool, unknowns, count);
+    return pool->status;
 }
 
 static hsp_status number_nodes(hsp_shard *shard, hsp_store *store, const hsp_split *split) {
@@ -54,14 +66,18 @@ static hsp_status merge_pattern(hsp_shard *shard, hsp_pool *pool, const hsp_spli
     const int32_t rows = split->local.rows;
     const int32_t entries = split->local.entries + split->remote.csr.entries;
     HSP_SCRATCH_POOL(scratch, pool->device);
-    const hsp_split_rows parts = view_split(split, &scratch);
+    HSP_TRY(match_ghosts(shard, pool, split));
+    const hsp_csr *remote = &split->remote.csr;
+    const hsp_rank_rows parts = {.blocks = {{.offsets = split->local.offsets, split->local.columns},
+                                            {.offsets = remote->offsets, remote->columns}},
+                                 .boundary = split->remote.rows};
     hsp_pool *owner = size == 1 ? pool : &scratch;
     int32_t *offsets = HSP_TAKE_ZEROS(owner, int32_t, rows + 1);
     int32_t *columns = HSP_TAKE(owner, int32_t, entries);
     HSP_TRY(pool->status ? pool->status : scratch.status);
     HSP_FOR_LANES(pool->device, merge_parts, rows, hsp_mean_length(&split->local), .split = parts,
-                  .nodes = shard->columns.numbering, .node_size = size, .offsets = offsets,
-                  .columns = columns);
+                  .ghosts = shard->split_ghosts, .lower = shard->columns.numbering.lower,
+                  .node_size = size, .offsets = offsets, .columns = columns);
     const hsp_csr merged = {rows, shard->columns.numbering.size, entries, offsets, columns, NULL};
     shard->blocks.csr = merged;
     return size == 1 ? HSP_OK : unite_rows(pool, &merged, size, &shard->blocks.csr);
@@ -69,31 +85,31 @@ static hsp_status merge_pattern(hsp_shard *shard, hsp_pool *pool, const hsp_spli
 
 hsp_status hsp_shard_from_split(hsp_shard *shard, hsp_store *store, const hsp_split *split,
                                 int node_size) {
-    *shard = (hsp_shard){.blocks = {split->local, node_size, node_size}};
+    *shard = (hsp_shard){.blocks = {split->local, .height = node_size, .breadth = node_size}};
     HSP_TRY(number_nodes(shard, store, split));
     return hsp_agree(split->team,
                      is_plain(shard) ? HSP_OK : merge_pattern(shard, &store->pool, split));
 }
 
-static hsp_status merge_values(hsp_shard *shard, const hsp_split *split, hsp_split_values values,
-                               hsp_pool *pool) {
-    HSP_SCRATCH_POOL(scratch, pool->device);
-    hsp_split_rows parts = view_split(split, &scratch);
-    parts.local.values = values.local;
-    parts.remote.values = values.remote;
-    double *merged = hsp_shard_take_values(shard, pool);
-    HSP_TRY(pool->status ? pool->status : scratch.status);
-    HSP_FOR_LANES(pool->device, merge_values, split->local.rows, hsp_mean_length(&split->local),
-                  .split = parts, .nodes = shard->columns.numbering, .a = shard->blocks,
-                  .values = merged);
-    return HSP_OK;
+void hsp_shard_read(const hsp_shard *shard, hsp_rank_rows split, const hsp_bsr *slab,
+                    double *values) {
+    hsp_device *device = hsp_shard_device(shard);
+    if (is_plain(shard)) {
+        HSP_FOR(device, read_entries, slab->csr.entries, .entries = split.blocks[0].entries,
+                .single = split.single, .first = slab->start.entry, .values = values);
+        return;
+    }
+    HSP_FOR_LANES(device, merge_values, (int64_t)slab->csr.rows * slab->height,
+                  hsp_mean_length(&shard->blocks.csr) * slab->height, .split = split,
+                  .ghosts = shard->split_ghosts, .lower = shard->columns.numbering.lower,
+                  .a = *slab, .values = values);
 }
 
-hsp_status hsp_shard_values_from_split(hsp_shard *shard, const hsp_split *split,
-                                       hsp_split_values values, hsp_pool *pool) {
-    shard->blocks.csr.values = values.local;
-    return hsp_agree(split->team,
-                     is_plain(shard) ? HSP_OK : merge_values(shard, split, values, pool));
+hsp_status hsp_shard_read_all(hsp_shard *shard, hsp_rank_rows split, hsp_pool *pool) {
+    double *values = hsp_shard_take_values(shard, pool);
+    HSP_TRY(hsp_agree(hsp_shard_team(shard), pool->status));
+    hsp_shard_read(shard, split, &shard->blocks, values);
+    return HSP_OK;
 }
 
 /* The split's ghosts are the unknowns of those nodes that some entry uses. */
@@ -112,45 +128,45 @@ static hsp_status list_ghosts(hsp_split *split, const hsp_shard *shard, hsp_subs
     return HSP_OK;
 }
 
-static hsp_pattern_arrays take_pattern(hsp_pool *pool, hsp_csr *csr) {
-    const hsp_pattern_arrays arrays = {HSP_TAKE_ZEROS(pool, int32_t, csr->rows + 1),
-                                       HSP_TAKE(pool, int32_t, csr->entries)};
-    csr->offsets = arrays.offsets;
-    csr->columns = arrays.columns;
-    return arrays;
-}
-
 static hsp_status divide_pattern(hsp_split *split, const hsp_shard *shard) {
     hsp_pool *pool = &split->pool;
     hsp_device *device = pool->device;
     const hsp_bsr *a = &shard->blocks;
     const hsp_numbering *columns = &shard->columns.numbering;
     HSP_SCRATCH_POOL(scratch, device);
-    int32_t *own_before = HSP_TAKE(&scratch, int32_t, a->csr.rows + 1);
+    int32_t *local_offsets = HSP_TAKE(pool, int32_t, a->csr.rows + 1);
     hsp_subset boundary;
     hsp_subset used;
+    HSP_TRY(pool->status);
     HSP_TRY(hsp_subset_start(&scratch, a->csr.rows, &boundary));
     HSP_TRY(hsp_subset_start(&scratch, hsp_ghost_count(&shard->columns), &used));
     HSP_FOR(device, count_own_entries, a->csr.rows, .a = a->csr, .columns = *columns,
-            .counts = own_before, .boundary = boundary, .used = used);
-    HSP_SCAN(device, own_before, a->csr.rows);
+            .counts = local_offsets, .boundary = boundary, .used = used);
+    HSP_SCAN(device, local_offsets, a->csr.rows);
     int32_t own = 0;
-    HSP_TRY(HSP_READ(device, &own, own_before + a->csr.rows));
+    HSP_TRY(HSP_READ(device, &own, local_offsets + a->csr.rows));
     HSP_TRY(hsp_subset_finish(device, &boundary));
     HSP_TRY(hsp_subset_finish(device, &used));
 
-    split->local = (hsp_csr){a->csr.rows * a->height, columns->own * a->breadth,
-                             .entries = own * hsp_block_area(a)};
-    split->remote.csr = (hsp_csr){boundary.count * a->height, used.count * a->breadth,
-                                  .entries = (a->csr.entries - own) * hsp_block_area(a)};
-    const hsp_pattern_arrays local = take_pattern(pool, &split->local);
-    const hsp_pattern_arrays remote = take_pattern(pool, &split->remote.csr);
-    int32_t *row_map = HSP_TAKE(pool, int32_t, split->remote.csr.rows);
+    int32_t *local_columns = HSP_TAKE(pool, int32_t, own);
+    int32_t *remote_offsets = HSP_TAKE_ZEROS(pool, int32_t, boundary.count + 1);
+    int32_t *remote_columns = HSP_TAKE(pool, int32_t, a->csr.entries - own);
+    int32_t *row_map = HSP_TAKE(pool, int32_t, boundary.count);
     HSP_TRY(pool->status);
-    HSP_FOR_LANES(device, divide_pattern, split->local.rows,
-                  hsp_mean_length(&a->csr) * HSP_MIN(a->breadth, 2), .a = *a, .columns = *columns,
-                  .own_before = own_before, .boundary = boundary, .used = used, .local = local,
-                  .remote = remote, .row_map = row_map);
+    HSP_FOR_LANES(device, divide_pattern, a->csr.rows, hsp_mean_length(&a->csr), .a = a->csr,
+                  .columns = *columns, .boundary = boundary, .used = used,
+                  .local_offsets = local_offsets, .local_columns = local_columns,
+                  .remote_offsets = remote_offsets, .remote_columns = remote_columns,
+                  .row_map = row_map);
+    split->local.entries = own * hsp_block_area(a);
+    split->local.offsets = local_offsets;
+    split->local.columns = local_columns;
+    split->remote.csr = (hsp_csr){boundary.count * a->height,
+                                  used.count * a->breadth,
+                                  (a->csr.entries - own) * hsp_block_area(a),
+                                  remote_offsets,
+                                  remote_columns,
+                                  NULL};
     split->remote.row_map = row_map;
     return list_ghosts(split, shard, used);
 }
@@ -158,26 +174,30 @@ static hsp_status divide_pattern(hsp_split *split, const hsp_shard *shard) {
 hsp_status hsp_split_from_shard(hsp_split *split, const hsp_shard *shard) {
     const hsp_team *team = hsp_shard_team(shard);
     const hsp_bsr *a = &shard->blocks;
-    HSP_TRY(hsp_split_start(split, team, hsp_shard_device(shard), (int64_t)a->csr.rows * a->height,
-                            (int64_t)shard->columns.numbering.own * a->breadth));
+    const int64_t rows = (int64_t)a->csr.rows * a->height;
+    const int64_t width = (int64_t)shard->columns.numbering.own * a->breadth;
+    HSP_TRY(hsp_split_start(split, team, hsp_shard_device(shard), rows, width));
     HSP_TRY(hsp_agree(team, hsp_check_share(team, hsp_bsr_values(a), "entries")));
-    split->block_height = a->height;
-    split->block_breadth = a->breadth;
-    split->local = a->csr;
-    split->local.values = NULL;
-    return hsp_agree(team, is_plain(shard) ? HSP_OK : divide_pattern(split, shard));
+    if (!hsp_shard_is_scalar(shard)) {
+        split->shape = (hsp_block_shape){a->height, a->breadth};
+    }
+    split->local = (hsp_csr){(int32_t)rows,  (int32_t)width, (int32_t)hsp_bsr_values(a),
+                             a->csr.offsets, a->csr.columns, NULL};
+    return hsp_agree(team,
+                     hsp_ghost_count(&shard->columns) > 0 ? divide_pattern(split, shard) : HSP_OK);
 }
 
 hsp_status hsp_split_values_from_shard(const hsp_split *split, const hsp_shard *shard,
                                        hsp_pool *pool, hsp_split_values *values) {
-    *values = (hsp_split_values){.local = shard->blocks.csr.values};
-    if (!is_plain(shard)) {
+    const hsp_bsr *a = &shard->blocks;
+    *values = (hsp_split_values){.local = a->csr.values};
+    if (hsp_ghost_count(&shard->columns) > 0) {
         double *local = HSP_TAKE(pool, double, split->local.entries);
         double *remote = HSP_TAKE(pool, double, split->remote.csr.entries);
-        HSP_FOR_LANES(pool->device, divide_values, remote ? split->local.rows : 0,
-                      hsp_mean_length(&shard->blocks.csr) * HSP_MIN(shard->blocks.breadth, 2),
-                      .a = shard->blocks, .columns = shard->columns.numbering,
-                      .local_offsets = split->local.offsets, .local = local, .remote = remote);
+        HSP_FOR_LANES(pool->device, divide_values, remote ? a->csr.rows : 0,
+                      hsp_mean_length(&a->csr) * hsp_block_area(a), .a = *a,
+                      .columns = shard->columns.numbering, .local_offsets = split->local.offsets,
+                      .local = local, .remote = remote);
         *values = (hsp_split_values){local, remote};
     }
     return hsp_agree(split->team, pool->status);

@@ -10,6 +10,7 @@
 
 #include "comm/team.h"
 #include "kernels/loops/assembly.h"
+#include "kernels/loops/bsr.h"
 #include "sparse/subset.h"
 
 /* A rank's rows as a caller has them, on the host or the device. Columns are global, in any order,
@@ -34,8 +35,9 @@ typedef struct hsp_split {
 
     int32_t given; /* entries in the caller's arrays */
     hsp_assembly assembly;
-    int block_height; /* of the dense blocks that both parts are known to consist of, or 0 */
-    int block_breadth;
+    /* Zeros, unless it is made from a shard of blocks. Its sizes then still count unknowns, but its
+     * offsets, columns and row map are those of nodes, and its values come in blocks. */
+    hsp_block_shape shape;
     hsp_csr local;
     hsp_submatrix remote;  /* of the assembled entries; all zeros if it has none */
     const int64_t *ghosts; /* on the host: the global index of each column of remote, ascending */

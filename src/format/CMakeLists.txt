@@ -1,5 +1,5 @@
 target_sources(hsp_objects PRIVATE
-    block.c cmrs.c csr_adaptive.c csr_binned.c cuts.c format.c hyb.c
+    block.c bsr.c cmrs.c csr_adaptive.c csr_binned.c cuts.c format.c hyb.c
     model.c select.c select_columns.c slots.c trial.c two_four.c
     clustered/clustered.c clustered/draft.c clustered/grow.c clustered/write.c
     crsd/census.c crsd/codelets.c crsd/crsd.c crsd/diagonals.c crsd/patterns.c

@@ -60,6 +60,11 @@ hsp_status hsp_block_create(const hsp_source *source, hsp_plan *plan, hsp_block 
     return status;
 }
 
+void hsp_block_narrow_values(const hsp_block *original, hsp_block *copy) {
+    HSP_FOR(copy->pool.device, narrow_vector, copy->slot_count, .from = original->values,
+            .to = copy->values);
+}
+
 hsp_status hsp_block_narrow(const hsp_block *original, hsp_block **copy) {
     *copy = NULL;
     if (original->format->narrow == NULL) {
@@ -75,14 +80,14 @@ hsp_status hsp_block_narrow(const hsp_block *original, hsp_block **copy) {
         .precision = HSP_F32,
         .encodings = original->encodings,
         .widest = original->widest,
+        .narrowed = true,
         .entries = original->entries,
         .slot_count = original->slot_count,
         .slots = original->slots,
     };
     hsp_status status = take_values(made);
     if (status == HSP_OK && made->format->narrow(original, made)) {
-        HSP_FOR(made->pool.device, narrow_vector, made->slot_count, .from = original->values,
-                .to = made->values);
+        hsp_block_narrow_values(original, made);
         status = made->arena.status ? made->arena.status : take_dot_scratch(made);
         *copy = status == HSP_OK ? made : NULL;
     }

@@ -8,6 +8,8 @@
 hsp_status hsp_block_create(const hsp_source *source, hsp_plan *plan, hsp_block **block);
 /* The same block in f32, without a new analysis. *copy is NULL if the format cannot do that. */
 hsp_status hsp_block_narrow(const hsp_block *original, hsp_block **copy);
+/* Gives such a copy the values that its original has now. */
+void hsp_block_narrow_values(const hsp_block *original, hsp_block *copy);
 void hsp_block_destroy(hsp_block *block);
 
 /* The device memory that products use. */

@@ -20,8 +20,6 @@ hsp_status hsp_add_csr_pass(const hsp_source *source, int64_t first_slot, hsp_pl
         .rows = source->csr.rows,
         .mean_length = hsp_mean_length(&source->csr),
         .capacity = capacity,
-        .block_height = source->shape.height,
-        .block_breadth = source->shape.breadth,
         .cuts = made.cuts,
         .offsets = source->csr.offsets,
         .columns = source->csr.columns,

@@ -6,6 +6,7 @@
 
 #include "base/csr.h"
 #include "base/options.h"
+#include "kernels/loops/bsr.h"
 #include "sparse/attributes.h"
 
 /* Encodings that hold only for some values. */
@@ -14,18 +15,13 @@ enum {
     HSP_REPEATED = 2  /* equal entries share a slot, or a slot is narrower than the precision */
 };
 
-typedef struct hsp_block_shape {
-    int height;
-    int breadth;
-} hsp_block_shape;
-
 /* What a block is made from. Only our two CSR formats get one with no entries. The block may use
  * the pattern and the row map for as long as it lives. */
 typedef struct hsp_source {
     hsp_csr csr;
     const int32_t *row_map; /* the row of y for each row; NULL if the same. CSR formats only. */
     hsp_attributes attributes;
-    hsp_block_shape shape; /* of the dense blocks that it is known to consist of, or zeros */
+    hsp_block_shape shape; /* as in a split. If it has one, only bsr can take it. */
     int64_t first_row;     /* global */
     int64_t first_column;
     unsigned encodings; /* those allowed */
@@ -88,6 +84,7 @@ typedef struct hsp_block {
     int32_t x_count;
     void *x_copy;
 
+    bool narrowed; /* it is a copy in f32, with the slots of its original */
     int32_t entries;
     int64_t slot_count;
     void *values;   /* on the device, ready for the build to point at */
@@ -124,6 +121,7 @@ typedef struct hsp_format {
 } hsp_format;
 
 extern const hsp_format hsp_csr_adaptive_format;
+extern const hsp_format hsp_bsr_format; /* which no option names */
 extern const hsp_format hsp_cmrs_format;
 extern const hsp_format hsp_hyb_format;
 extern const hsp_format hsp_crsd_format;

@@ -20,6 +20,9 @@ hsp_status hsp_select_format(const hsp_source *source, hsp_choice *choice);
 
 /* The CSR format for a block that is too slight to choose for. */
 static inline const hsp_format *hsp_plain_format(const hsp_source *source) {
+    if (source->shape.height > 0) {
+        return &hsp_bsr_format;
+    }
     return source->precision == HSP_F16 ? &hsp_csr_binned_format : &hsp_csr_adaptive_format;
 }
 

@@ -16,7 +16,7 @@ hsp_status hsp_part_build(hsp_operator *matrix, hsp_part *part, const double *va
     source.csr.values = values;
     hsp_choice choice;
     hsp_status status;
-    if (part == &matrix->local) {
+    if (part == &matrix->local && source.shape.height == 0) {
         status = hsp_select_format(&source, &choice);
         source.options = &choice.options;
         snprintf(matrix->reason, sizeof matrix->reason, "%s", choice.reason);
@@ -42,7 +42,7 @@ static hsp_status measure(hsp_source *source) {
 hsp_status hsp_part_widen(hsp_part *part) {
     hsp_source source = part->source;
     HSP_SCRATCH_POOL(scratch, source.device);
-    source.csr.values = hsp_block_recall(part->block, &scratch);
+    source.csr.values = hsp_part_recall(part, &scratch);
     HSP_TRY(scratch.status);
     HSP_TRY(source.attributes.mean_row > 0 ? HSP_OK : measure(&source));
     hsp_plan plan;
@@ -54,7 +54,7 @@ static hsp_source local_source(const hsp_split *split, hsp_device *device,
                                const hsp_options *options) {
     return (hsp_source){
         .csr = split->local,
-        .shape = {split->block_height, split->block_breadth},
+        .shape = split->shape,
         .first_row = split->first_row,
         .first_column = split->first_column,
         .precision = (hsp_precision)options->precision,
@@ -71,31 +71,8 @@ hsp_status hsp_local_source(const hsp_split *split, hsp_device *device, const hs
     return measure(source);
 }
 
-static hsp_status build_local(hsp_operator *matrix, const hsp_operator *original,
-                              const double *values) {
-    hsp_part *part = &matrix->local;
-    hsp_device *device = matrix->context->device;
-    if (original == NULL && matrix->auxiliary) {
-        part->source = local_source(&matrix->split, device, &matrix->options);
-        return hsp_part_build(matrix, part, values);
-    }
-    if (original == NULL) {
-        HSP_TRY(hsp_local_source(&matrix->split, device, &matrix->options, &part->source));
-        return hsp_part_build(matrix, part, values);
-    }
-    part->source = original->local.source;
-    part->source.precision = matrix->precision;
-    part->source.options = &matrix->options;
-    if (matrix->precision != original->precision) {
-        HSP_TRY(hsp_block_narrow(original->local.block, &part->block));
-    }
-    return part->block ? HSP_OK : hsp_part_build(matrix, part, values);
-}
-
-static hsp_status build_blocks(hsp_operator *matrix, const hsp_operator *original,
-                               hsp_split_values values) {
+static hsp_status build_remote(hsp_operator *matrix, const double *values) {
     const hsp_split *split = &matrix->split;
-    HSP_TRY(build_local(matrix, original, values.local));
     if (split->remote.csr.entries == 0) {
         return HSP_OK;
     }
@@ -105,21 +82,59 @@ static hsp_status build_blocks(hsp_operator *matrix, const hsp_operator *origina
     remote->row_map = split->remote.row_map;
     remote->attributes = (hsp_attributes){0};
     HSP_TRY(matrix->auxiliary ? HSP_OK : measure(remote));
-    return hsp_part_build(matrix, &matrix->remote, values.remote);
+    return hsp_part_build(matrix, &matrix->remote, values);
 }
 
-hsp_status hsp_operator_build(hsp_operator *matrix, const hsp_operator *original,
-                              hsp_split_values values) {
+static hsp_status build_blocks(hsp_operator *matrix, hsp_split_values values) {
+    hsp_part *local = &matrix->local;
+    hsp_device *device = matrix->context->device;
+    if (matrix->auxiliary) {
+        local->source = local_source(&matrix->split, device, &matrix->options);
+    } else {
+        HSP_TRY(hsp_local_source(&matrix->split, device, &matrix->options, &local->source));
+    }
+    HSP_TRY(hsp_part_build(matrix, local, values.local));
+    return build_remote(matrix, values.remote);
+}
+
+static hsp_status copy_blocks(hsp_operator *matrix, const hsp_operator *original) {
+    hsp_part *local = &matrix->local;
+    local->source = original->local.source;
+    local->source.precision = (hsp_precision)matrix->options.precision;
+    local->source.options = &matrix->options;
+    if (local->source.precision != original->precision) {
+        HSP_TRY(hsp_block_narrow(original->local.block, &local->block));
+    }
+    HSP_SCRATCH_POOL(scratch, matrix->context->device);
+    const double *values = local->block ? NULL : hsp_part_recall(&original->local, &scratch);
+    const double *remote_values = hsp_part_recall(&original->remote, &scratch);
+    HSP_TRY(scratch.status);
+    HSP_TRY(local->block ? HSP_OK : hsp_part_build(matrix, local, values));
+    return build_remote(matrix, remote_values);
+}
+
+/* All that follows the blocks, whose making has had this outcome. */
+static hsp_status connect_ranks(hsp_operator *matrix, hsp_status blocks) {
     hsp_context *context = matrix->context;
     const hsp_split *split = &matrix->split;
     matrix->pool = matrix->transposed = (hsp_pool){context->device, .kind = HSP_CACHED};
     matrix->precision = (hsp_precision)matrix->options.precision;
-    HSP_TRY(hsp_agree(&context->team, build_blocks(matrix, original, values)));
+    HSP_TRY(hsp_agree(&context->team, blocks));
     matrix->square = hsp_team_all(&context->team, split->local.rows == split->local.width);
     HSP_TRY(hsp_halo_plan(&matrix->halo, context->transport, matrix->precision,
                           split->column_starts, split->ghosts, split->remote.csr.width));
     matrix->halo.phases = &matrix->phases;
+    return HSP_OK;
+}
+
+hsp_status hsp_operator_build(hsp_operator *matrix, hsp_split_values values) {
+    HSP_TRY(connect_ranks(matrix, build_blocks(matrix, values)));
     return hsp_operator_check_range(matrix, values);
+}
+
+hsp_status hsp_operator_copy(hsp_operator *matrix, const hsp_operator *original) {
+    matrix->split = hsp_split_borrow(&original->split);
+    return connect_ranks(matrix, copy_blocks(matrix, original));
 }
 
 hsp_status hsp_operator_create(hsp_operator *matrix, int64_t local_rows, int64_t local_columns,
@@ -137,7 +152,7 @@ hsp_status hsp_operator_create(hsp_operator *matrix, int64_t local_rows, int64_t
     hsp_split_values values = {0};
     HSP_TRY(hsp_agree(
         team, hsp_split_take_values(split, arrays->values, arrays->single, &scratch, &values)));
-    HSP_TRY(hsp_operator_build(matrix, NULL, values));
+    HSP_TRY(hsp_operator_build(matrix, values));
     hsp_pool_release(&scratch);
 
     const int k = matrix->options.expected_k;

@@ -88,15 +88,23 @@ typedef struct hsp_operator {
  * original rows. Release it after a failure too. */
 hsp_status hsp_operator_create(hsp_operator *matrix, int64_t local_rows, int64_t local_columns,
                                const hsp_csr_arrays *arrays);
-/* The same for an auxiliary one, which starts with its split too, and reserves nothing. It may be a
- * copy of another operator, and then shares what it can. If not, its format must be
- * csr-adaptive, which needs no attributes. */
-hsp_status hsp_operator_build(hsp_operator *matrix, const hsp_operator *original,
-                              hsp_split_values values);
+/* The same for one that starts with its split too, and reserves nothing. An auxiliary one must ask
+ * for csr-adaptive, which needs no attributes. */
+hsp_status hsp_operator_build(hsp_operator *matrix, hsp_split_values values);
+/* The same for an auxiliary copy of another, with which it shares what it can. */
+hsp_status hsp_operator_copy(hsp_operator *matrix, const hsp_operator *original);
 void hsp_operator_release(hsp_operator *matrix);
 
 /* Collective, and agreed. If it fails, the operator has no values until it is given others. */
 hsp_status hsp_operator_set_values(hsp_operator *matrix, hsp_split_values values);
+
+/* The same for a copy, from its original, whose blocks must not have been rebuilt. */
+hsp_status hsp_operator_copy_values(hsp_operator *matrix, const hsp_operator *original);
+
+/* NULL if the part has no block, or the pool fails. */
+static inline const double *hsp_part_recall(const hsp_part *part, hsp_pool *pool) {
+    return part->block ? hsp_block_recall(part->block, pool) : NULL;
+}
 
 /* The values as the blocks hold them, in `scratch`. */
 hsp_status hsp_operator_recall(const hsp_operator *matrix, hsp_pool *scratch,

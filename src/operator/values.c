@@ -27,9 +27,10 @@ static hsp_status refill(const hsp_part *part, const double *values, bool *holds
     return part->block ? hsp_block_refill(part->block, values, holds) : HSP_OK;
 }
 
+/* With no local values, those are in place already. */
 static hsp_status store(hsp_operator *matrix, hsp_split_values values, bool *holds) {
     HSP_TRY(refill(&matrix->remote, values.remote, holds));
-    HSP_TRY(refill(&matrix->local, values.local, holds));
+    HSP_TRY(values.local ? refill(&matrix->local, values.local, holds) : HSP_OK);
     return *holds ? HSP_OK : rebuild_local(matrix, values.local);
 }
 
@@ -46,10 +47,22 @@ hsp_status hsp_operator_set_values(hsp_operator *matrix, hsp_split_values values
     return status ? status : hsp_team_check(team, 0);
 }
 
+hsp_status hsp_operator_copy_values(hsp_operator *matrix, const hsp_operator *original) {
+    HSP_SCRATCH_POOL(scratch, matrix->context->device);
+    hsp_split_values values = {.remote = hsp_part_recall(&original->remote, &scratch)};
+    if (matrix->local.block->narrowed && matrix->local.wide == NULL) {
+        hsp_block_narrow_values(original->local.block, matrix->local.block);
+    } else {
+        values.local = hsp_part_recall(&original->local, &scratch);
+    }
+    HSP_TRY(hsp_agree(&matrix->context->team, scratch.status));
+    return hsp_operator_set_values(matrix, values);
+}
+
 hsp_status hsp_operator_recall(const hsp_operator *matrix, hsp_pool *scratch,
                                hsp_split_values *values) {
     HSP_TRY(hsp_operator_check_values(matrix));
-    values->local = hsp_block_recall(matrix->local.block, scratch);
-    values->remote = matrix->remote.block ? hsp_block_recall(matrix->remote.block, scratch) : NULL;
+    values->local = hsp_part_recall(&matrix->local, scratch);
+    values->remote = hsp_part_recall(&matrix->remote, scratch);
     return scratch->status;
 }

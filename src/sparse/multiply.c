@@ -65,10 +65,13 @@ hsp_status hsp_multiply_pattern(hsp_pool *pool, const hsp_csr *a, const hsp_csr 
 }
 
 hsp_status hsp_multiply_values(hsp_device *device, const hsp_bsr *a, const hsp_bsr *b,
-                               const hsp_csr *c, double *values) {
+                               const hsp_bsr *c, bool adds) {
+    multiply_rows_arguments product = {*a, *b, *c, (double *)c->csr.values, adds};
+    product.a.csr.offsets += c->start.row - a->start.row;
     if (device->ops->immediate) {
-        return hsp_cpu_multiply_rows(&(multiply_rows_arguments){*a, *b, *c, values});
+        return hsp_cpu_multiply_rows(&product);
     }
-    HSP_FOR(device, multiply_rows, c->rows, *a, *b, *c, values);
+    hsp_launch_loop(device, HSP_LOOP_multiply_rows, (hsp_loop_call){.items = c->csr.rows}, &product,
+                    sizeof product);
     return HSP_OK;
 }

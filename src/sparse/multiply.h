@@ -15,7 +15,9 @@ typedef enum hsp_product_use {
 hsp_status hsp_multiply_pattern(hsp_pool *pool, const hsp_csr *a, const hsp_csr *b,
                                 hsp_product_use use, hsp_csr *c);
 
+/* Writes the values of C, or adds to them. Each may be a slab, if A has the rows of C. Unless it
+ * adds, B must have a row for each column of A. */
 hsp_status hsp_multiply_values(hsp_device *device, const hsp_bsr *a, const hsp_bsr *b,
-                               const hsp_csr *c, double *values);
+                               const hsp_bsr *c, bool adds);
 
 #endif

@@ -46,8 +46,8 @@ static hsp_bsr upload(hsp_pool *pool, shape of) {
     const hsp_bsr made = {{of.rows, of.width, entries, HSP_UPLOAD(pool, offsets, of.rows + 1),
                            HSP_UPLOAD(pool, columns, entries),
                            HSP_UPLOAD(pool, values, (int64_t)(entries * area))},
-                          of.height,
-                          of.breadth};
+                          .height = of.height,
+                          .breadth = of.breadth};
     assert_ok(pool->status);
     free(offsets);
     free(columns);
@@ -80,8 +80,18 @@ static void check_row(shape a, shape b, const hsp_csr *c, int row) {
     assert_int_equal(entry, c->offsets[row + 1]);
 }
 
+static hsp_bsr cut_slab(const hsp_bsr *whole, int number, int slabs) {
+    hsp_cut cuts[2];
+    for (int i = 0; i < 2; i++) {
+        cuts[i].row = whole->csr.rows * (number + i) / slabs;
+        assert_ok(
+            HSP_READ(world.context->device, &cuts[i].entry, whole->csr.offsets + cuts[i].row));
+    }
+    return hsp_slab_of(whole, cuts[0], cuts[1]);
+}
+
 /* Checks every `stride`-th row, and returns the most memory in use, over that of the matrices. */
-static double check_product(shape of_a, shape of_b, int stride) {
+static double check_product(shape of_a, shape of_b, int slabs, int stride) {
     hsp_device *device = world.context->device;
     HSP_SCRATCH_POOL(pool, device);
     hsp_arena arena = {0};
@@ -91,8 +101,18 @@ static double check_product(shape of_a, shape of_b, int stride) {
     hsp_csr c;
     assert_ok(hsp_multiply_pattern(&pool, &a.csr, &b.csr, HSP_FOR_ANYTHING, &c));
     const int64_t count = (int64_t)c.entries * a.height * b.breadth;
-    double *values = HSP_TAKE(&pool, double, count);
-    assert_ok(hsp_multiply_values(device, &a, &b, &c, values));
+    const double *values = c.values = HSP_TAKE(&pool, double, count);
+    const hsp_bsr whole = {c, .height = a.height, .breadth = b.breadth};
+    if (slabs == 1) {
+        assert_ok(hsp_multiply_values(device, &a, &b, &whole, false));
+    } else {
+        device->ops->clear(device, (double *)values, count * sizeof *values);
+        for (int i = 0; i < slabs * slabs; i++) {
+            const hsp_bsr inner = cut_slab(&b, i % slabs, slabs);
+            const hsp_bsr rows = cut_slab(&whole, i / slabs, slabs);
+            assert_ok(hsp_multiply_values(device, &a, &inner, &rows, true));
+        }
+    }
     assert_ok(HSP_FETCH(device, &arena, c.offsets, c.rows + 1, &c.offsets));
     assert_ok(HSP_FETCH(device, &arena, c.columns, c.entries, &c.columns));
     assert_ok(HSP_FETCH(device, &arena, values, count, &c.values));
@@ -105,13 +125,15 @@ static double check_product(shape of_a, shape of_b, int stride) {
 
 TEST(scalars_and_blocks_give_the_dense_product) {
     static const int blocks[][3] = {{1, 1, 1}, {3, 3, 6}, {6, 3, 6}, {6, 6, 6},
-                                    {3, 3, 3}, {1, 1, 4}, {2, 5, 3}};
+                                    {3, 3, 3}, {1, 1, 4}, {2, 5, 3}, {1, 3, 1}};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) {
-        check_product((shape){0, 40, 30, blocks[i][0], blocks[i][1], 0.1},
-                      (shape){1, 30, 200, blocks[i][1], blocks[i][2], 0.03}, 1);
+        for (int slabs = 1; slabs <= 3; slabs += 2) {
+            check_product((shape){0, 40, 30, blocks[i][0], blocks[i][1], 0.1},
+                          (shape){1, 30, 200, blocks[i][1], blocks[i][2], 0.03}, slabs, 1);
+        }
     }
-    check_product((shape){0, 0, 5, 1, 1, 1}, (shape){1, 5, 5, 1, 1, 1}, 1);
-    check_product((shape){0, 5, 0, 1, 1, 1}, (shape){1, 0, 0, 1, 1, 1}, 1);
+    check_product((shape){0, 0, 5, 1, 1, 1}, (shape){1, 5, 5, 1, 1, 1}, 1, 1);
+    check_product((shape){0, 5, 0, 1, 1, 1}, (shape){1, 0, 0, 1, 1, 1}, 1, 1);
 }
 
 TEST(over_two_to_the_31_multiplications_need_little_memory) {
@@ -125,7 +147,7 @@ TEST(over_two_to_the_31_multiplications_need_little_memory) {
         skip();
     }
     const double peak =
-        check_product((shape){0, SIZE, SIZE, 1, 1, 1}, (shape){1, SIZE, SIZE, 1, 1, 1}, 433);
+        check_product((shape){0, SIZE, SIZE, 1, 1, 1}, (shape){1, SIZE, SIZE, 1, 1, 1}, 1, 433);
     assert_true(peak >= 1 && peak < 1.5);
 }
 

@@ -113,89 +113,12 @@ __global__ void HSP_LAUNCH_BOUNDS(THREADS, sizeof(T) * N > 32 ? 6 : 8)
     }
 }
 
-// Rows that come in nodes of HEIGHT, which share their columns: a subwarp takes a node, and reads
-// each column and its element of x once.
-template <typename T, int HEIGHT>
-__device__ inline double sum_node(const hsp_csr_adaptive &a, const hsp_product &p,
-                                  int64_t first_row, int lanes) {
-    constexpr int BATCH = HEIGHT > 3 ? 2 : 4;
-    const int lane = threadIdx.x & (lanes - 1);
-    const bool exists = first_row < a.rows;
-    const int first = exists ? a.offsets[first_row] : 0;
-    const int length = exists ? a.offsets[first_row + 1] - first : 0;
-    const T *values = static_cast<const T *>(a.values) + first;
-    T sums[HEIGHT] = {};
-    for (int done = lane; done < length; done += BATCH * lanes) {
-        int columns[BATCH];
-        T entries[BATCH][HEIGHT];
-#pragma unroll
-        for (int n = 0; n < BATCH; n++) {
-            const int place = done + n * lanes;
-            columns[n] = place < length ? a.columns[first + place] : -1;
-#pragma unroll
-            for (int i = 0; i < HEIGHT; i++) {
-                entries[n][i] = place < length ? values[i * length + place] : T(0);
-            }
-        }
-#pragma unroll
-        for (int n = 0; n < BATCH; n++) {
-            const T x = columns[n] >= 0 ? static_cast<const T *>(p.x)[columns[n]] : T(0);
-#pragma unroll
-            for (int i = 0; i < HEIGHT; i++) {
-                sums[i] = fma(entries[n][i], x, sums[i]);
-            }
-        }
-    }
-    T mine = 0;
-#pragma unroll
-    for (int i = 0; i < HEIGHT; i++) {
-        const T sum = subwarp_sum(sums[i], lanes);
-        mine = lane == i ? sum : mine;
-    }
-    return exists && lane < HEIGHT ? store_row(p, row_of_y(a, int(first_row) + lane), mine) : 0;
-}
-
-template <typename T, int HEIGHT>
-__global__ void HSP_LAUNCH_BOUNDS(THREADS, sizeof(T) > 4 ? 4 : 6)
-    csr_nodes(hsp_csr_adaptive a, hsp_product p, int lane_bits) {
-    if (!begin_product(p)) {
-        return;
-    }
-    const int64_t stride = (int64_t(gridDim.x) * THREADS >> lane_bits) * HEIGHT;
-    int64_t row = ((int64_t(blockIdx.x) * THREADS + threadIdx.x) >> lane_bits) * HEIGHT;
-    double dot = 0;
-    for (; __any_sync(ALL_LANES, row < a.rows); row += stride) {
-        dot += sum_node<T, HEIGHT>(a, p, row, 1 << lane_bits);
-    }
-    end_product(p, dot);
-}
-
-// Returns false if the nodes are too few to fill the GPU, or some row is too long for a subwarp.
-template <typename T, int HEIGHT>
-bool launch_nodes(const hsp_cuda_queue *queue, const hsp_csr_adaptive &a, const hsp_product &p) {
-    const int nodes = a.rows / HEIGHT;
-    if (a.block_height == 0 || a.block_height % HEIGHT != 0 || a.piece_sums != nullptr ||
-        nodes < 48 * queue->multiprocessors) {
-        return false;
-    }
-    const int lane_bits = HSP_MIN(hsp_bit_length(HSP_MAX((a.mean_length - 1) / 8, HEIGHT - 1)), 5);
-    const int64_t blocks = HSP_MIN(hsp_divide_up(nodes, THREADS >> lane_bits), p.items);
-    launch(queue, csr_nodes<T, HEIGHT>, unsigned(blocks), THREADS, 0, a, p, lane_bits);
-    hsp_cuda_finish_dot(queue, &p, blocks);
-    return true;
-}
-
 } // namespace
 
 void hsp_cuda_csr_adaptive(const hsp_cuda_queue *queue, const hsp_task *task) {
     const auto *a = static_cast<const hsp_csr_adaptive *>(task->product.layout);
     with_type(task->precision, [&](auto zero) {
         using T = decltype(zero);
-        if (launch_nodes<T, 6>(queue, *a, task->product) ||
-            launch_nodes<T, 3>(queue, *a, task->product) ||
-            launch_nodes<T, 2>(queue, *a, task->product)) {
-            return;
-        }
         launch_product(queue, a->capacity == 4 * THREADS ? csr_adaptive<T, 4> : csr_adaptive<T, 8>,
                        task->product, THREADS);
     });

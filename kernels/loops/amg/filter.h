@@ -1,5 +1,5 @@
-/* A filtered matrix F has the kept entries of A. For scalars the others are lumped, which is to say
- * added to the diagonal, so that F does to a constant what A does. */
+/* A filtered matrix F has the kept entries of A. The others are lumped, which is to say added to
+ * the diagonal, so that F does to a constant what A does. */
 #ifndef HSP_LOOPS_AMG_FILTER_H
 #define HSP_LOOPS_AMG_FILTER_H
 
@@ -96,26 +96,6 @@ HSP_LANE_LOOP(lump_scalars) {
     lumped = lanes_sum(lanes, lumped);
     if (diagonal >= 0) {
         p->values[diagonal] += lumped;
-    }
-}
-
-typedef struct copy_kept_blocks_arguments {
-    hsp_bsr a;
-    const uint8_t *flags;
-    const int32_t *offsets; /* of F */
-    double *values;
-} copy_kept_blocks_arguments;
-
-HSP_LANE_LOOP(copy_kept_blocks) {
-    const int64_t area = hsp_block_area(&p->a);
-    int32_t entry = p->a.csr.offsets[item];
-    for (int64_t place = p->offsets[item]; place < p->offsets[item + 1]; entry++) {
-        if (p->flags[entry] & HSP_KEPT) {
-            HSP_EACH(i, 0, area) {
-                p->values[place * area + i] = block_of_entry(&p->a, entry)[i];
-            }
-            place++;
-        }
     }
 }
 

@@ -26,7 +26,7 @@ HSP_LOOP_FUNCTION double weight_factor(const hsp_links *links, int64_t node) {
 }
 
 typedef struct weigh_blocks_arguments {
-    hsp_bsr a;
+    hsp_bsr a;          /* a slab */
     const double *sums; /* per row: they keep the squares from overflowing */
     double *weights;
 } weigh_blocks_arguments;
@@ -35,7 +35,7 @@ HSP_LANE_LOOP(weigh_blocks) {
     const int area = hsp_block_area(&p->a);
     double largest = 0x1p-1000;
     for (int i = 0; i < p->a.height; i++) {
-        largest = fmax(largest, p->sums[item * p->a.height + i]);
+        largest = fmax(largest, p->sums[(p->a.start.row + item) * p->a.height + i]);
     }
     const double scale = 1 / largest;
     HSP_EACH_ENTRY(entry, &p->a.csr, item) {

@@ -1,65 +1,133 @@
-/* The smoothed prolongator P = T - D F T, where F is the matrix filtered to its strong links, and D
- * a diagonal of damping factors. Only the rows of free nodes are smoothed. */
+/* The smoothed prolongator P = T - D F T. F is the matrix with only its kept entries, and D is a
+ * weight over its diagonal. Only the rows of free nodes are smoothed. */
 #ifndef HSP_LOOPS_AMG_PROLONGATOR_H
 #define HSP_LOOPS_AMG_PROLONGATOR_H
 
-#include "kernels/loops/amg/rows.h"
+#include "kernels/loops/amg/links.h"
 
-typedef struct find_damping_arguments {
-    hsp_bsr filtered;
-    int32_t first_own; /* column */
-    bool lumped;
+/* An item is a node of the slab. */
+typedef struct smooth_scalars_arguments {
+    hsp_bsr a; /* a slab */
+    const uint8_t *flags;
+    hsp_csr t;         /* extended, with the columns of P */
+    int32_t first_own; /* row of it */
+    int breadth;       /* of its blocks */
     const int32_t *roles;
     const double *diagonal; /* of A */
     double weight;
-    double *damping;
-} find_damping_arguments;
+    hsp_csr pattern; /* of P */
+    double *values;
+} smooth_scalars_arguments, smooth_blocks_arguments;
 
-/* The weight over the diagonal. Lumping can make that small, and then the sum of the links takes
- * its place, so that P stays bounded. An item is a row. */
-HSP_LANE_LOOP(find_damping) {
-    const hsp_csr *f = &p->filtered.csr;
-    const int32_t node = (int32_t)item / p->filtered.height;
-    double divisor = fabs(p->diagonal[item]);
-    if (p->lumped) {
-        double sum = 0;
-        double own = 0;
-        HSP_EACH_ENTRY(entry, f, node) {
-            sum += fabs(f->values[entry]);
-            own = f->columns[entry] == p->first_own + node ? fabs(f->values[entry]) : own;
-        }
-        sum = lanes_sum(lanes, sum);
-        own = lanes_largest(lanes, own);
-        divisor = HSP_MAX(own, sum - own);
-    }
-    const bool is_smoothed = p->roles[node] == HSP_FREE_NODE && divisor > 0;
-    p->damping[item] = is_smoothed ? copysign(p->weight / divisor, p->diagonal[item]) : 0;
+/* The one entry in a row of T, or -1. */
+HSP_LOOP_FUNCTION int32_t entry_of_node(const hsp_csr *t, int64_t node) {
+    return t->offsets[node] < t->offsets[node + 1] ? t->offsets[node] : -1;
 }
 
-typedef struct smooth_prolongator_arguments {
-    hsp_bsr t;         /* extended, with the columns of P */
-    int32_t first_own; /* row of it */
-    const double *damping;
-    hsp_csr pattern;
-    double *values; /* enter as those of F T, and leave as those of P */
-} smooth_prolongator_arguments;
+HSP_LOOP_FUNCTION int32_t aggregate_of_node(const hsp_csr *t, int64_t node) {
+    const int32_t entry = entry_of_node(t, node);
+    return entry >= 0 ? t->columns[entry] : -1;
+}
 
-/* An item is a row. */
-HSP_LANE_LOOP(smooth_prolongator) {
-    const int32_t height = p->t.height;
-    const int64_t breadth = p->t.breadth;
-    const int32_t node = height == 1 ? (int32_t)item : (int32_t)item / height;
-    const int64_t lead = (item - (int64_t)node * height) * breadth; /* of the row in a block */
-    const int32_t own = p->t.csr.offsets[p->first_own + node];
-    const bool belongs = own < p->t.csr.offsets[p->first_own + node + 1];
-    const int32_t aggregate = belongs ? p->t.csr.columns[own] : -1;
-    const double damping = p->damping[item];
-    HSP_EACH_ENTRY(entry, &p->pattern, node) {
-        double *row = p->values + entry * height * breadth + lead;
-        const bool is_own = p->pattern.columns[entry] == aggregate;
-        for (int64_t j = 0; j < breadth; j++) {
-            row[j] = (is_own ? block_of_entry(&p->t, own)[lead + j] : 0) - damping * row[j];
+enum {
+    HSP_SUMS_AT_ONCE = 8 /* which covers most rows of P */
+};
+
+/* T has ones. F has the entries that are not kept added to its diagonal, so that it does to a
+ * constant what A does. That can make the diagonal small, and then the sum of the links takes its
+ * place in D, so that P stays bounded. */
+HSP_LANE_LOOP(smooth_scalars) {
+    const int64_t node = p->a.start.row + item;
+    const int64_t self = p->first_own + node;
+    const int32_t own_aggregate = aggregate_of_node(&p->t, self);
+    const bool is_free = p->roles[node] == HSP_FREE_NODE;
+    const int32_t end = p->pattern.offsets[node + 1];
+    for (int64_t first = p->pattern.offsets[node]; first < end; first += HSP_SUMS_AT_ONCE) {
+        int32_t aggregates[HSP_SUMS_AT_ONCE];
+        double sums[HSP_SUMS_AT_ONCE] = {0};
+        HSP_UNROLLED
+        for (int i = 0; i < HSP_SUMS_AT_ONCE; i++) {
+            aggregates[i] = p->pattern.columns[HSP_MIN(first + i, (int64_t)end - 1)];
         }
+        double diagonal = 0;
+        double links = 0;
+        HSP_EACH(entry, p->a.csr.offsets[item], is_free ? p->a.csr.offsets[item + 1] : 0) {
+            const double value = p->a.csr.values[entry - p->a.start.entry];
+            const int32_t column = p->a.csr.columns[entry];
+            const bool is_link = (column != self) & ((p->flags[entry] & HSP_KEPT) != 0);
+            const int32_t aggregate = aggregate_of_node(&p->t, is_link ? column : self);
+            diagonal += value * !is_link;
+            links += fabs(value) * is_link;
+            for (int i = 0; i < HSP_SUMS_AT_ONCE; i++) {
+                sums[i] += aggregate == aggregates[i] ? value : 0;
+            }
+        }
+        const double divisor = fmax(fabs(lanes_sum(lanes, diagonal)), lanes_sum(lanes, links));
+        const double damping = divisor > 0 ? copysign(p->weight / divisor, p->diagonal[node]) : 0;
+        HSP_UNROLLED
+        for (int i = 0; i < HSP_SUMS_AT_ONCE; i++) {
+            if (first + i < end) {
+                p->values[first + i] =
+                    (aggregates[i] == own_aggregate) - damping * lanes_sum(lanes, sums[i]);
+            }
+        }
+    }
+}
+
+/* A lane takes columns of P's blocks. Constant sizes let the compiler unroll them. */
+HSP_LOOP_FUNCTION void smooth_node(const smooth_blocks_arguments *p, int64_t item, hsp_lanes lanes,
+                                   int height, int breadth) {
+    const int64_t node = p->a.start.row + item;
+    const int64_t area = (int64_t)height * breadth;
+    const int32_t first = p->pattern.offsets[node];
+    const int32_t end = p->pattern.offsets[node + 1];
+    for (int64_t row = (int64_t)first * height; row < (int64_t)end * height; row++) {
+        HSP_EACH(j, 0, breadth) {
+            p->values[row * breadth + j] = 0;
+        }
+    }
+    const int32_t last = p->roles[node] == HSP_FREE_NODE ? p->a.csr.offsets[item + 1] - 1 : -1;
+    for (int32_t entry = p->a.csr.offsets[item]; entry <= last; entry++) {
+        const int32_t other = entry_of_node(&p->t, p->a.csr.columns[entry]);
+        if (other < 0) {
+            continue;
+        }
+        const int32_t place = first_at_least(p->pattern.columns, first, end, p->t.columns[other]);
+        const double *__restrict__ a = block_of_entry(&p->a, entry);
+        const double *__restrict__ t = p->t.values + other * area;
+        double *__restrict__ sums = p->values + place * area;
+        for (int i = 0; i < height; i++) {
+            HSP_EACH(j, 0, breadth) {
+                double sum = sums[i * breadth + j];
+                for (int k = 0; k < height; k++) {
+                    sum += a[i * height + k] * t[k * breadth + j];
+                }
+                sums[i * breadth + j] = sum;
+            }
+        }
+    }
+    const int32_t own = entry_of_node(&p->t, p->first_own + node);
+    for (int i = 0; i < height; i++) {
+        const double diagonal = p->diagonal[node * height + i];
+        const double damping = diagonal != 0 ? p->weight / diagonal : 0;
+        for (int32_t place = first; place < end; place++) {
+            const bool is_own = own >= 0 && p->pattern.columns[place] == p->t.columns[own];
+            HSP_EACH(j, i * breadth, (i + 1) * breadth) {
+                double *value = p->values + place * area + j;
+                *value = (is_own ? p->t.values[own * area + j] : 0) - damping * *value;
+            }
+        }
+    }
+}
+
+/* T has the modes, and a free node keeps all its entries. */
+HSP_LANE_LOOP(smooth_blocks) {
+    if (p->a.height == 3 && p->breadth == 6) {
+        smooth_node(p, item, lanes, 3, 6);
+    } else if (p->a.height == 6 && p->breadth == 6) {
+        smooth_node(p, item, lanes, 6, 6);
+    } else {
+        smooth_node(p, item, lanes, p->a.height, p->breadth);
     }
 }
 

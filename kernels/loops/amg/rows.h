@@ -35,7 +35,7 @@ typedef struct hsp_level_survey {
 } hsp_level_survey;
 
 typedef struct survey_nodes_arguments {
-    hsp_bsr a;
+    hsp_bsr a;         /* a slab */
     int32_t first_own; /* column */
     int32_t longest;   /* that a node can be without being a hub */
     double negligible;
@@ -47,14 +47,15 @@ typedef struct survey_nodes_arguments {
 HSP_LANE_LOOP(survey_nodes) {
     const hsp_csr *a = &p->a.csr;
     const int64_t size = p->a.height;
+    const int64_t node = p->a.start.row + item;
     bool fixed = true;
     for (int64_t i = 0; i < size; i++) {
-        const int64_t row = item * size + i;
+        const int64_t row = node * size + i;
         double diagonal = 0;
         double sum = 0;
         HSP_EACH_ENTRY(entry, a, item) {
-            const double *values = a->values + (entry * size + i) * size;
-            diagonal = a->columns[entry] == p->first_own + item ? values[i] : diagonal;
+            const double *values = block_of_entry(&p->a, entry) + i * size;
+            diagonal = a->columns[entry] == p->first_own + node ? values[i] : diagonal;
             for (int64_t j = 0; j < size; j++) {
                 sum += fabs(values[j]);
             }
@@ -75,7 +76,7 @@ HSP_LANE_LOOP(survey_nodes) {
         }
     }
     const bool is_hub = hsp_csr_length(a, (int32_t)item) > p->longest;
-    p->rows.roles[item] = fixed ? HSP_FIXED_NODE : is_hub ? HSP_HUB_NODE : HSP_FREE_NODE;
+    p->rows.roles[node] = fixed ? HSP_FIXED_NODE : is_hub ? HSP_HUB_NODE : HSP_FREE_NODE;
 }
 
 typedef struct fill_noise_arguments {

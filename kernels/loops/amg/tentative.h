@@ -1,7 +1,7 @@
 /* The tentative prolongator T. A mode is a vector that the matrix nearly annuls, and that the
  * smoother therefore cannot damp. T has one block in each aggregated node's row, and its columns
  * are the modes, cut off outside an aggregate. Modes are row-major: the rows of a node are its
- * block. */
+ * block. For scalars with only the constant, T is a pattern of ones, and stores no values. */
 #ifndef HSP_LOOPS_AMG_TENTATIVE_H
 #define HSP_LOOPS_AMG_TENTATIVE_H
 
@@ -44,33 +44,32 @@ HSP_LOOP(count_labels) {
     p->lengths[item] = p->labels[item] >= 0;
 }
 
-typedef struct cut_modes_arguments {
+typedef struct list_aggregates_arguments {
     const int64_t *labels;
     hsp_numbering aggregates;
+    const int32_t *offsets; /* of T */
+    int32_t *columns;
+} list_aggregates_arguments;
+
+HSP_LOOP(list_aggregates) {
+    if (p->labels[item] >= 0) {
+        p->columns[p->offsets[item]] = local_index(&p->aggregates, p->labels[item]);
+    }
+}
+
+typedef struct cut_modes_arguments {
     hsp_level_rows rows;
-    const double *modes; /* NULL for the constant, on scalars */
+    const double *modes;
     hsp_bsr t;
-    int32_t *columns; /* of t */
-    double *values;
+    double *values; /* of t */
 } cut_modes_arguments;
 
 /* A free node may have some fixed rows, as a roller has. The modes vanish there. */
-HSP_LOOP(cut_modes) {
-    if (p->labels[item] < 0) {
-        return;
-    }
+HSP_LANE_LOOP(cut_modes) {
     const int64_t area = hsp_block_area(&p->t);
-    const int32_t entry = p->t.csr.offsets[item];
-    p->columns[entry] = local_index(&p->aggregates, p->labels[item]);
-    if (p->modes == NULL) {
-        p->values[entry] = 1;
-        return;
-    }
-    for (int64_t i = 0; i < p->t.height; i++) {
-        const bool fixed = is_fixed_row(&p->rows, item * p->t.height + i);
-        for (int64_t j = i * p->t.breadth; j < (i + 1) * p->t.breadth; j++) {
-            p->values[entry * area + j] = fixed ? 0 : p->modes[item * area + j];
-        }
+    HSP_EACH(i, 0, hsp_csr_length(&p->t.csr, (int32_t)item) * area) {
+        const bool fixed = is_fixed_row(&p->rows, item * p->t.height + (int)i / p->t.breadth);
+        p->values[p->t.csr.offsets[item] * area + i] = fixed ? 0 : p->modes[item * area + i];
     }
 }
 

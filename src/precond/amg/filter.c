@@ -7,16 +7,6 @@
  * one side of it and its mirror image on the other. */
 #define NEGLIGIBLE_IN_A_CYCLE 0.00313
 
-static hsp_status list_columns(hsp_pool *pool, const hsp_csr *a, const uint8_t *flags,
-                               hsp_csr *filtered) {
-    int32_t *columns = HSP_TAKE(pool, int32_t, filtered->entries);
-    HSP_TRY(pool->status);
-    HSP_FOR_LANES(pool->device, list_kept, a->rows, hsp_mean_length(a), .a = *a, .flags = flags,
-                  .offsets = filtered->offsets, .columns = columns);
-    filtered->columns = columns;
-    return HSP_OK;
-}
-
 static hsp_status list_entries(hsp_pool *pool, const hsp_csr *a, const uint8_t *flags,
                                hsp_csr *filtered) {
     hsp_device *device = pool->device;
@@ -30,43 +20,20 @@ static hsp_status list_entries(hsp_pool *pool, const hsp_csr *a, const uint8_t *
         hsp_pool_drop(pool, offsets);
         return HSP_OK;
     }
+    int32_t *columns = HSP_TAKE(pool, int32_t, filtered->entries);
+    HSP_TRY(pool->status);
+    HSP_FOR_LANES(device, list_kept, a->rows, hsp_mean_length(a), .a = *a, .flags = flags,
+                  .offsets = offsets, .columns = columns);
     filtered->offsets = offsets;
-    return list_columns(pool, a, flags, filtered);
+    filtered->columns = columns;
+    return HSP_OK;
 }
 
-hsp_status hsp_filter_pattern(hsp_visit *visit, const hsp_shard *a, hsp_filtered *filtered) {
-    filtered->shard = *a;
-    return hsp_agree(visit->team, list_entries(&visit->level->store.pool, &a->blocks.csr,
-                                               filtered->flags, &filtered->shard.blocks.csr));
-}
-
-void hsp_filter_forget_columns(hsp_visit *visit, const hsp_shard *a, hsp_filtered *filtered) {
-    hsp_csr *f = &filtered->shard.blocks.csr;
-    if (f->entries < a->blocks.csr.entries) {
-        hsp_pool_drop(&visit->level->store.pool, f->columns);
-        f->columns = NULL;
-    }
-}
-
-hsp_status hsp_filter_values(const hsp_visit *visit, const hsp_shard *a, hsp_filtered *filtered,
-                             hsp_pool *pool) {
-    hsp_csr *f = &filtered->shard.blocks.csr;
-    const bool shares = f->entries == a->blocks.csr.entries;
-    if (!shares && f->columns == NULL) {
-        list_columns(pool, &a->blocks.csr, filtered->flags, f);
-    }
-    f->values = a->blocks.csr.values;
-    double *values = shares ? NULL : hsp_shard_take_values(&filtered->shard, pool);
-    if (values != NULL && hsp_shard_is_scalar(a)) {
-        HSP_FOR_LANES(pool->device, lump_scalars, f->rows, visit->level->links, .a = a->blocks.csr,
-                      .first_own = a->columns.numbering.lower, .flags = filtered->flags,
-                      .offsets = f->offsets, .values = values);
-    } else if (values != NULL) {
-        HSP_FOR_LANES(pool->device, copy_kept_blocks, f->rows, 4 * hsp_block_area(&a->blocks),
-                      .a = a->blocks, .flags = filtered->flags, .offsets = f->offsets,
-                      .values = values);
-    }
-    return hsp_agree(hsp_shard_team(a), pool->status);
+hsp_status hsp_filter_pattern(const hsp_shard *a, const uint8_t *flags, hsp_pool *pool,
+                              hsp_shard *filtered) {
+    *filtered = *a;
+    return hsp_agree(hsp_shard_team(a),
+                     list_entries(pool, &a->blocks.csr, flags, &filtered->blocks.csr));
 }
 
 static hsp_status plan_thinning(hsp_visit *visit) {
@@ -83,19 +50,27 @@ static hsp_status plan_thinning(hsp_visit *visit) {
     HSP_FOR_LANES(device, flag_large_entries, nodes->own, level->links, .a = a->blocks.csr,
                   .first_own = nodes->lower, .diagonal = diagonal, .share = NEGLIGIBLE_IN_A_CYCLE,
                   .flags = flags);
-    level->thinned.flags = flags;
-    HSP_TRY(hsp_filter_pattern(visit, a, &level->thinned));
-    level->cycled_entries = hsp_team_sum(visit->team, level->thinned.shard.blocks.csr.entries);
+    level->thinning = flags;
+    HSP_TRY(hsp_filter_pattern(a, flags, &level->store.pool, &level->thinned));
+    level->cycled_entries = hsp_team_sum(visit->team, level->thinned.blocks.csr.entries);
     return HSP_OK;
 }
 
-hsp_status hsp_thin_level(hsp_visit *visit, const hsp_shard **thinned) {
+hsp_status hsp_store_thinned(hsp_visit *visit) {
     hsp_level *level = visit->level;
-    *thinned = &level->shard;
+    const hsp_shard *a = &level->shard;
     if (visit->hierarchy->unknowns.has_modes) {
-        return HSP_OK;
+        return hsp_level_store(visit, a, &level->own);
     }
     HSP_TRY(visit->hierarchy->building ? plan_thinning(visit) : HSP_OK);
-    *thinned = &level->thinned.shard;
-    return hsp_filter_values(visit, &level->shard, &level->thinned, &visit->scratch);
+    HSP_SCRATCH_POOL(scratch, visit->scratch.device);
+    hsp_csr *thinned = &level->thinned.blocks.csr;
+    thinned->values = a->blocks.csr.values;
+    double *values =
+        hsp_is_thinned(level) ? hsp_shard_take_values(&level->thinned, &scratch) : NULL;
+    HSP_TRY(hsp_agree(visit->team, scratch.status));
+    HSP_FOR_LANES(scratch.device, lump_scalars, values ? thinned->rows : 0, level->links,
+                  .a = a->blocks.csr, .first_own = a->columns.numbering.lower,
+                  .flags = level->thinning, .offsets = thinned->offsets, .values = values);
+    return hsp_level_store(visit, &level->thinned, &level->own);
 }

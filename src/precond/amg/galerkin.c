@@ -1,35 +1,14 @@
-/* From one level to the next: P, R, and the Galerkin product R (A P). */
+/* The next level's matrix: the Galerkin product R (A P).
+ *
+ * Each slab of A P is added to the coarse rows that it reaches, and then makes way for the next.
+ * The rows of A P that other ranks need are collected on the way, and travel last. */
+#include "kernels/loops/amg/slabs.h"
 #include "precond/amg/hierarchy.h"
 
-/* If A is not symmetric, each of the two prolongators follows its own matrix's strong links. */
-static hsp_status plan_own_links(hsp_visit *visit, const hsp_shard *a,
-                                 hsp_prolongator *prolongator) {
-    hsp_links links;
-    HSP_TRY(hsp_weigh_links(visit, a, &links));
-    HSP_TRY(hsp_flag_links(visit, a, &links, &prolongator->filtered.flags));
-    hsp_pool_release(&visit->linking);
-    return hsp_prolongator_pattern(visit, a, prolongator);
-}
-
-static hsp_status plan_transfers(hsp_visit *visit) {
-    hsp_level *level = visit->level;
-    hsp_coarsening *c = &level->coarsening;
-    if (visit->hierarchy->symmetric) {
-        c->prolongator.filtered.flags = c->flags;
-        HSP_TRY(hsp_prolongator_pattern(visit, &level->shard, &c->prolongator));
-        return hsp_shard_transpose(&c->restrictor, &level->store, &c->prolongator.shard);
-    }
-    HSP_TRY(plan_own_links(visit, &level->shard, &c->prolongator));
-    HSP_TRY(plan_own_links(visit, &c->transposed.shard, &c->adjoint));
-    return hsp_shard_transpose(&c->restrictor, &level->store, &c->adjoint.shard);
-}
-
-static hsp_status plan_product(hsp_level *level) {
+static hsp_status plan_products(hsp_level *level) {
     hsp_coarsening *c = &level->coarsening;
     hsp_store *store = &level->store;
     const hsp_shard *restrictor = &c->restrictor.shard;
-    HSP_TRY(
-        hsp_extend(&c->extended_prolongator, store, &c->prolongator.shard, &level->shard.columns));
     HSP_TRY(hsp_shard_multiply(&c->product, store, &level->shard, &c->extended_prolongator,
                                HSP_AS_RIGHT_FACTOR));
     HSP_TRY(hsp_extend(&c->extended_product, store, &c->product, &restrictor->columns));
@@ -37,89 +16,133 @@ static hsp_status plan_product(hsp_level *level) {
                               HSP_FOR_ANYTHING);
 }
 
-static hsp_status fill_prolongators(hsp_visit *visit) {
+static void forget_patterns(const hsp_visit *visit) {
     hsp_level *level = visit->level;
-    hsp_coarsening *c = &level->coarsening;
-    hsp_pool *scratch = &visit->scratch;
-    if (!visit->hierarchy->symmetric) {
-        double *values = hsp_shard_take_values(&c->adjoint.shard, scratch);
-        HSP_TRY(hsp_visit_agree(visit));
-        HSP_TRY(hsp_prolongator_values(visit, &c->transposed.shard, &c->adjoint, values));
-        hsp_pool_drop(scratch, c->transposed.shard.blocks.csr.values);
+    HSP_FORGET(visit, level, level->coarsening.product.blocks.csr.offsets);
+    HSP_FORGET(visit, level, level->coarsening.product.blocks.csr.columns);
+    if (level->depth == 0 || hsp_is_thinned(level)) {
+        hsp_level *owner = level->depth == 0 ? level : level->finer;
+        HSP_FORGET(visit, owner, level->shard.blocks.csr.offsets);
+        HSP_FORGET(visit, owner, level->shard.blocks.csr.columns);
     }
-    double *values =
-        hsp_extension_take_values(&c->extended_prolongator, &c->prolongator.shard, scratch);
-    HSP_TRY(hsp_visit_agree(visit));
-    return hsp_prolongator_values(visit, &level->shard, &c->prolongator, values);
 }
 
-/* Set-up's memory peaks here, with A, P and A P at once. So R gets its values only afterwards. */
-static hsp_status fill_product(hsp_visit *visit) {
-    hsp_level *level = visit->level;
+/* On one rank, an extension has the arrays of its shard. */
+static hsp_status recover_patterns(hsp_level *level) {
     hsp_coarsening *c = &level->coarsening;
-    double *values = hsp_extension_take_values(&c->extended_product, &c->product, &visit->scratch);
-    HSP_TRY(hsp_visit_agree(visit));
-    HSP_TRY(hsp_extension_fetch_values(&c->extended_prolongator));
-    HSP_TRY(
-        hsp_shard_multiply_values(&c->product, &level->shard, &c->extended_prolongator, values));
-    hsp_pool_drop(&visit->scratch, level->shard.blocks.csr.values);
-    return hsp_extension_fetch_values(&c->extended_product);
+    hsp_csr *product = &c->product.blocks.csr;
+    hsp_csr *extended = &c->extended_product.blocks.csr;
+    hsp_csr *coarse = &level->coarser->shard.blocks.csr;
+    if (product->offsets == NULL) {
+        HSP_TRY(hsp_multiply_pattern(&level->store.pool, &level->shard.blocks.csr,
+                                     &c->extended_prolongator.blocks.csr, HSP_AS_RIGHT_FACTOR,
+                                     product));
+        *extended = hsp_shard_team(&c->product)->size == 1 ? *product : *extended;
+    }
+    return coarse->offsets
+               ? HSP_OK
+               : hsp_multiply_pattern(&level->store.pool, &c->restrictor.shard.blocks.csr, extended,
+                                      HSP_FOR_ANYTHING, coarse);
 }
 
-static hsp_status fill_restrictor(hsp_visit *visit) {
-    hsp_coarsening *c = &visit->level->coarsening;
-    const hsp_prolongator *original = visit->hierarchy->symmetric ? &c->prolongator : &c->adjoint;
-    HSP_TRY(hsp_shard_transpose_values(&c->restrictor, &original->shard, &visit->scratch));
-    hsp_pool_drop(&visit->scratch, c->adjoint.shard.blocks.csr.values);
-    return HSP_OK;
-}
-
-static hsp_status fill_coarser_matrix(hsp_visit *visit, hsp_visit *next) {
-    hsp_coarsening *c = &visit->level->coarsening;
-    double *values = hsp_shard_take_values(&next->level->shard, &next->scratch);
-    HSP_TRY(hsp_visit_agree(next));
-    HSP_TRY(hsp_shard_multiply_values(&next->level->shard, &c->restrictor.shard,
-                                      &c->extended_product, values));
-    hsp_pool_drop(&visit->scratch, c->extended_product.blocks.csr.values);
-    return HSP_OK;
-}
-
-static hsp_status restrict_references(hsp_visit *visit, hsp_visit *next) {
-    hsp_device *device = visit->scratch.device;
+/* The coarse rows that each slab adds to. */
+static hsp_status find_reaches(const hsp_visit *visit, hsp_bsr *reaches) {
     const hsp_shard *restrictor = &visit->level->coarsening.restrictor.shard;
-    const hsp_numbering *nodes = &restrictor->columns.numbering;
-    const size_t node_bytes = restrictor->blocks.breadth * sizeof(double);
-    const int32_t coarse_rows = hsp_level_local_rows(next->level);
-    char *fine = hsp_pool_take(&visit->scratch, nodes->size, node_bytes);
-    next->rows.references = HSP_TAKE(&next->scratch, double, coarse_rows);
-    HSP_TRY(hsp_visit_agree(visit));
-    HSP_TRY(hsp_visit_agree(next));
-    hsp_device_copy(device, fine + nodes->lower * node_bytes, visit->rows.references,
-                    nodes->own * node_bytes);
-    HSP_TRY(hsp_channel_fill(&restrictor->columns.channel, fine, node_bytes));
-    HSP_FOR_LANES(device, restrict_references, coarse_rows, HSP_WARP,
-                  .restrictor = restrictor->blocks, .fine = (const double *)fine,
-                  .coarse = next->rows.references);
+    const hsp_bsr *coarse = &visit->level->coarser->shard.blocks;
+    const int count = visit->slabs.count;
+    if (count == 1) {
+        reaches[0] = *coarse;
+        return HSP_OK;
+    }
+    HSP_SCRATCH_POOL(scratch, visit->scratch.device);
+    hsp_range *found = HSP_TAKE_ZEROS(&scratch, hsp_range, count);
+    HSP_TRY(scratch.status);
+    HSP_FOR(scratch.device, find_reaches, coarse->csr.rows, .restrictor = restrictor->blocks.csr,
+            .coarse = coarse->csr, .first_own = restrictor->columns.numbering.lower,
+            .step = visit->slabs.step, .count = count, .reaches = found);
+    hsp_range ranges[HSP_MOST_SLABS];
+    HSP_TRY(hsp_device_read(scratch.device, ranges, found, count * sizeof *ranges));
+    for (int i = 0; i < count; i++) {
+        const uint64_t from = hsp_range_is_empty(ranges[i]) ? 0 : hsp_range_least(ranges[i]);
+        reaches[i] = hsp_slab_of(coarse, hsp_cut_of_key(from), hsp_cut_of_key(ranges[i].greatest));
+    }
     return HSP_OK;
 }
 
-hsp_status hsp_coarsen(hsp_visit *visit, hsp_visit *next) {
-    hsp_level *level = visit->level;
-    if (visit->hierarchy->building) {
-        HSP_TRY(plan_transfers(visit));
-        hsp_charge_stage(visit, HSP_STAGE_PROLONGATORS);
-        HSP_TRY(plan_product(level));
-        hsp_charge_stage(visit, HSP_STAGE_GALERKIN);
+/* Takes some rows of the extended A P, which have these values. */
+static hsp_status restrict_rows(const hsp_visit *visit, hsp_cut from, hsp_cut to,
+                                const double *values, const hsp_bsr *coarse, bool adds) {
+    const hsp_coarsening *c = &visit->level->coarsening;
+    hsp_bsr rows = hsp_slab_of(&c->extended_product.blocks, from, to);
+    rows.csr.values = values;
+    return from.entry == to.entry
+               ? HSP_OK
+               : hsp_multiply_values(visit->scratch.device, &c->restrictor.shard.blocks, &rows,
+                                     coarse, adds);
+}
+
+static hsp_status restrict_own_rows(hsp_visit *visit, double *outgoing) {
+    const hsp_coarsening *c = &visit->level->coarsening;
+    const hsp_bsr *coarse = &visit->level->coarser->shard.blocks;
+    const hsp_channel *entries = &c->extended_product.entries;
+    const hsp_cut lead = {c->restrictor.shard.columns.numbering.lower, entries->lower};
+    const bool adds = visit->slabs.count > 1 || hsp_ghost_count(&c->restrictor.shard.columns) > 0;
+    hsp_device *device = visit->scratch.device;
+    hsp_cut cuts[HSP_MOST_SLABS + 1];
+    hsp_bsr reaches[HSP_MOST_SLABS];
+    HSP_TRY(hsp_cut_into_slabs(visit, &c->product.blocks.csr, cuts));
+    HSP_TRY(find_reaches(visit, reaches));
+    HSP_SCRATCH_POOL(scratch, device);
+    double *buffer = hsp_take_slab_buffer(visit, &c->product.blocks, cuts, &scratch);
+    HSP_TRY(scratch.status);
+    if (adds) {
+        device->ops->clear(device, (double *)coarse->csr.values,
+                           hsp_bsr_values(coarse) * sizeof(double));
     }
-    HSP_TRY(fill_prolongators(visit));
-    hsp_charge_stage(visit, HSP_STAGE_PROLONGATORS);
-    HSP_TRY(fill_product(visit));
-    HSP_TRY(fill_restrictor(visit));
-    HSP_TRY(fill_coarser_matrix(visit, next));
-    HSP_TRY(restrict_references(visit, next));
-    hsp_charge_stage(visit, HSP_STAGE_GALERKIN);
-    HSP_TRY(hsp_level_store(visit, &level->coarsening.prolongator.shard, &level->prolongator));
-    HSP_TRY(hsp_level_store(visit, &level->coarsening.restrictor.shard, &level->restrictor));
-    hsp_charge_stage(visit, HSP_STAGE_FORMATS);
+    for (int i = 0; i < visit->slabs.count; i++) {
+        const hsp_bsr a = hsp_level_slab(visit, i);
+        hsp_bsr product = hsp_slab_of(&c->product.blocks, cuts[i], cuts[i + 1]);
+        product.csr.values = buffer;
+        HSP_TRY(hsp_multiply_values(device, &a, &c->extended_prolongator.blocks, &product, false));
+        HSP_FOR_LANES(device, pick_from_slab, entries->outgoing, hsp_block_area(&product),
+                      .slab = product, .entries = entries->sent, .blocks = outgoing);
+        const hsp_cut from = {lead.row + cuts[i].row, lead.entry + cuts[i].entry};
+        const hsp_cut to = {lead.row + cuts[i + 1].row, lead.entry + cuts[i + 1].entry};
+        HSP_TRY(restrict_rows(visit, from, to, buffer, &reaches[i], adds));
+    }
+    return HSP_OK;
+}
+
+static hsp_status restrict_ghost_rows(const hsp_visit *visit, const double *incoming) {
+    const hsp_coarsening *c = &visit->level->coarsening;
+    const hsp_bsr *coarse = &visit->level->coarser->shard.blocks;
+    const hsp_numbering *nodes = &c->restrictor.shard.columns.numbering;
+    const hsp_channel *entries = &c->extended_product.entries;
+    const hsp_cut higher = {nodes->lower + nodes->own, entries->lower + entries->own};
+    HSP_TRY(restrict_rows(visit, (hsp_cut){0, 0}, (hsp_cut){nodes->lower, entries->lower}, incoming,
+                          coarse, true));
+    return restrict_rows(visit, higher, (hsp_cut){nodes->size, higher.entry + entries->higher},
+                         incoming + (int64_t)entries->lower * hsp_block_area(&c->product.blocks),
+                         coarse, true);
+}
+
+hsp_status hsp_make_coarser_matrix(hsp_visit *visit, hsp_visit *next) {
+    hsp_level *level = visit->level;
+    hsp_coarsening *c = &level->coarsening;
+    const hsp_channel *entries = &c->extended_product.entries;
+    HSP_TRY(visit->hierarchy->building ? plan_products(level)
+                                       : hsp_agree(visit->team, recover_patterns(level)));
+    HSP_SCRATCH_POOL(scratch, visit->scratch.device);
+    const size_t block_bytes = hsp_block_area(&c->product.blocks) * sizeof(double);
+    double *outgoing = hsp_pool_take(&scratch, entries->outgoing, block_bytes);
+    double *incoming = hsp_pool_take(&scratch, hsp_channel_incoming(entries), block_bytes);
+    hsp_shard_take_values(&next->level->shard, &next->scratch);
+    const hsp_status status = scratch.status ? scratch.status : next->scratch.status;
+    HSP_TRY(hsp_agree(visit->team, status ? status : restrict_own_rows(visit, outgoing)));
+    HSP_TRY(hsp_channel_deliver(entries, outgoing, incoming, block_bytes));
+    HSP_TRY(hsp_agree(visit->team, restrict_ghost_rows(visit, incoming)));
+    hsp_pool_drop(&visit->scratch, level->shard.blocks.csr.values);
+    hsp_pool_drop(&visit->scratch, visit->slabs.buffer);
+    forget_patterns(visit);
     return HSP_OK;
 }

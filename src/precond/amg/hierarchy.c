@@ -8,12 +8,14 @@ enum {
 /* Within this range, a cycle in f32 can neither overflow nor underflow. */
 #define SINGLE_RANGE 0x1p56
 
-static hsp_status add_level(const hsp_visit *visit, int depth, hsp_level **level) {
+/* Below the visit's, if that has one. */
+static hsp_status add_level(const hsp_visit *visit, hsp_level **level) {
     hsp_store store = {.pool = {visit->scratch.device, .kind = HSP_CACHED}};
     *level = HSP_ZEROS(&store.arena, hsp_level, 1);
     if (*level != NULL) {
         (*level)->store = store;
-        (*level)->depth = depth;
+        (*level)->finer = visit->level;
+        (*level)->depth = visit->level ? visit->level->depth + 1 : 0;
     }
     return hsp_agree(visit->team, store.arena.status);
 }
@@ -41,7 +43,7 @@ static bool is_inverted(const hsp_level *level) {
 
 /* Adds a coarser level, unless it would be empty or hardly smaller. A level that is small enough to
  * be inverted gets one of its own size, which brings it onto one rank. */
-static hsp_status plan_coarser_level(hsp_visit *visit, hsp_visit *next) {
+static hsp_status plan_coarser_level(hsp_visit *visit) {
     hsp_level *level = visit->level;
     hsp_aggregates aggregates;
     HSP_TRY(hsp_aggregate(visit, &aggregates));
@@ -51,15 +53,16 @@ static hsp_status plan_coarser_level(hsp_visit *visit, hsp_visit *next) {
     if (aggregates.count == 0 || !shrinks) {
         return HSP_OK;
     }
-    HSP_TRY(hsp_make_tentative(visit, &aggregates, next));
+    HSP_TRY(hsp_tentative_pattern(visit, &aggregates));
     hsp_pool_release(&visit->linking);
     hsp_charge_stage(visit, HSP_STAGE_PROLONGATORS);
-    return add_level(visit, level->depth + 1, &level->coarser);
+    return add_level(visit, &level->coarser);
 }
 
 static hsp_status transpose_matrix(hsp_visit *visit) {
     hsp_level *level = visit->level;
     hsp_transpose *transposed = &level->coarsening.transposed;
+    HSP_TRY(hsp_hold_values(visit));
     if (visit->hierarchy->building) {
         HSP_TRY(hsp_shard_transpose(transposed, &level->store, &level->shard));
     }
@@ -67,7 +70,7 @@ static hsp_status transpose_matrix(hsp_visit *visit) {
 }
 
 /* Leaves `coarser` NULL if this is the last level. */
-static hsp_status prepare_coarsening(hsp_visit *visit, hsp_visit *next) {
+static hsp_status prepare_coarsening(hsp_visit *visit) {
     const hsp_hierarchy *hierarchy = visit->hierarchy;
     const hsp_level *level = visit->level;
     if (hierarchy->building ? is_inverted(level) || level->depth == DEEPEST : !level->coarser) {
@@ -75,27 +78,34 @@ static hsp_status prepare_coarsening(hsp_visit *visit, hsp_visit *next) {
     }
     HSP_TRY(hierarchy->symmetric ? HSP_OK : transpose_matrix(visit));
     hsp_charge_stage(visit, HSP_STAGE_SURVEY);
-    return hierarchy->building ? plan_coarser_level(visit, next) : HSP_OK;
+    return hierarchy->building ? plan_coarser_level(visit) : HSP_OK;
 }
 
-/* The level must have its matrix, unless it is inverted. */
 static hsp_status complete_level(hsp_visit *visit, hsp_visit *next) {
-    hsp_charge_stage(visit, HSP_STAGE_FORMATS);
     HSP_TRY(is_inverted(visit->level) ? hsp_invert_level(visit) : hsp_set_up_smoother(visit));
     hsp_charge_stage(visit, HSP_STAGE_SMOOTHERS);
     next->level = visit->level->coarser;
-    return next->level ? hsp_coarsen(visit, next) : HSP_OK;
+    if (next->level == NULL) {
+        return HSP_OK;
+    }
+    HSP_TRY(hsp_make_transfers(visit, next));
+    hsp_charge_stage(visit, HSP_STAGE_PROLONGATORS);
+    HSP_TRY(hsp_make_coarser_matrix(visit, next));
+    hsp_charge_stage(visit, HSP_STAGE_GALERKIN);
+    HSP_TRY(hsp_store_transfers(visit));
+    hsp_charge_stage(visit, HSP_STAGE_FORMATS);
+    return HSP_OK;
 }
 
 static hsp_status visit_coarse_level(hsp_visit *visit, hsp_visit *next) {
     hsp_level *level = visit->level;
+    HSP_TRY(hsp_plan_slabs(visit));
     HSP_TRY(hsp_survey_level(visit));
-    HSP_TRY(prepare_coarsening(visit, next));
+    HSP_TRY(prepare_coarsening(visit));
     if (!is_inverted(level)) {
-        const hsp_shard *thinned = NULL;
         level->matrix = &level->own;
-        HSP_TRY(hsp_thin_level(visit, &thinned));
-        HSP_TRY(hsp_level_store(visit, thinned, level->matrix));
+        HSP_TRY(hsp_store_thinned(visit));
+        hsp_charge_stage(visit, HSP_STAGE_FORMATS);
     }
     return complete_level(visit, next);
 }
@@ -112,26 +122,25 @@ static hsp_precision choose_precision(const hsp_visit *visit) {
     return fits && pays && allowed ? HSP_F32 : hierarchy->matrix->precision;
 }
 
-static hsp_status read_matrix(hsp_visit *visit, hsp_split_values *values) {
+/* The links of scalars are their values, which many passes read. */
+static hsp_status read_matrix(hsp_visit *visit) {
     const hsp_hierarchy *hierarchy = visit->hierarchy;
-    const hsp_split *split = &hierarchy->matrix->split;
     hsp_level *level = visit->level;
-    HSP_TRY(
-        hsp_agree(visit->team, hsp_operator_recall(hierarchy->matrix, &visit->scratch, values)));
-    if (hierarchy->building) {
-        HSP_TRY(hsp_shard_from_split(&level->shard, &level->store, split,
+    HSP_TRY(hsp_operator_check_values(hierarchy->matrix));
+    if (level->shard.blocks.csr.offsets == NULL) {
+        HSP_TRY(hsp_shard_from_split(&level->shard, &level->store, &hierarchy->matrix->split,
                                      hierarchy->unknowns.node_size));
-        HSP_TRY(hsp_make_finest_modes(visit));
     }
-    return hsp_shard_values_from_split(&level->shard, split, *values, &visit->scratch);
+    level->shard.blocks.csr.values = NULL;
+    HSP_TRY(hsp_plan_slabs(visit));
+    return hierarchy->unknowns.has_modes ? HSP_OK : hsp_hold_values(visit);
 }
 
 /* The finest level also decides what holds for all of them, or finds that it no longer holds. */
 static hsp_status visit_finest_level(hsp_visit *visit, hsp_visit *next) {
     hsp_hierarchy *hierarchy = visit->hierarchy;
-    hsp_split_values values = {0};
     bool symmetric = true;
-    HSP_TRY(read_matrix(visit, &values));
+    HSP_TRY(read_matrix(visit));
     HSP_TRY(hsp_survey_level(visit));
     HSP_TRY(hsp_probe_symmetry(visit, &symmetric));
     hierarchy->outdated = !hierarchy->building && (symmetric != hierarchy->symmetric ||
@@ -140,7 +149,7 @@ static hsp_status visit_finest_level(hsp_visit *visit, hsp_visit *next) {
         return HSP_OK;
     }
     hierarchy->symmetric = symmetric;
-    HSP_TRY(prepare_coarsening(visit, next));
+    HSP_TRY(prepare_coarsening(visit));
     if (!hierarchy->building && visit->level->coarser != NULL) {
         HSP_TRY(hsp_find_staleness(visit, &hierarchy->outdated));
         hsp_pool_release(&visit->linking);
@@ -150,11 +159,18 @@ static hsp_status visit_finest_level(hsp_visit *visit, hsp_visit *next) {
         return HSP_OK;
     }
     hierarchy->precision = choose_precision(visit);
-    HSP_TRY(is_inverted(visit->level) ? HSP_OK : hsp_level_store_finest(visit, values));
-    if (values.local != visit->level->shard.blocks.csr.values) {
-        hsp_pool_drop(&visit->scratch, values.local);
-    }
     return complete_level(visit, next);
+}
+
+/* Last of all, so that a copy of the matrix takes the memory that set-up has freed. A smoother that
+ * factorises has needed it before. */
+static hsp_status finish_finest_level(hsp_visit *visit) {
+    const hsp_level *level = visit->level = visit->hierarchy->finest;
+    if (!visit->hierarchy->outdated && !is_inverted(level) && level->smoother.ilu == NULL) {
+        HSP_TRY(hsp_store_finest(visit->hierarchy));
+        hsp_charge_stage(visit, HSP_STAGE_FORMATS);
+    }
+    return hsp_context_wait(visit->hierarchy->matrix->context);
 }
 
 /* Only two levels have their values in f64 at a time. */
@@ -163,7 +179,7 @@ static hsp_status visit_levels(hsp_hierarchy *hierarchy) {
     const hsp_pool empty = {context->device, .kind = HSP_SCRATCH};
     const hsp_visit blank = {hierarchy, .team = &context->team, .linking = empty, .scratch = empty};
     hsp_visit visit = blank;
-    HSP_TRY(hierarchy->building ? add_level(&visit, 0, &hierarchy->finest) : HSP_OK);
+    HSP_TRY(hierarchy->building ? add_level(&visit, &hierarchy->finest) : HSP_OK);
     memset(hierarchy->stage_seconds, 0, sizeof hierarchy->stage_seconds);
     hsp_status status = HSP_OK;
     for (visit.level = hierarchy->finest; visit.level != NULL && status == HSP_OK;) {
@@ -176,7 +192,7 @@ static hsp_status visit_levels(hsp_hierarchy *hierarchy) {
         visit = next;
     }
     hsp_pool_release(&visit.scratch);
-    return status ? status : hsp_context_wait(context);
+    return status ? status : finish_finest_level(&visit);
 }
 
 hsp_status hsp_hierarchy_build(hsp_hierarchy *hierarchy) {
@@ -184,6 +200,7 @@ hsp_status hsp_hierarchy_build(hsp_hierarchy *hierarchy) {
     *hierarchy = (hsp_hierarchy){hierarchy->matrix,
                                  hierarchy->options,
                                  .needs_f64 = hierarchy->needs_f64,
+                                 .gets_new_values = hierarchy->gets_new_values,
                                  .building = true,
                                  .builds = hierarchy->builds + 1,
                                  .clock = hsp_clock()};
@@ -193,6 +210,7 @@ hsp_status hsp_hierarchy_build(hsp_hierarchy *hierarchy) {
 
 hsp_status hsp_hierarchy_refresh(hsp_hierarchy *hierarchy) {
     hierarchy->building = hierarchy->moved = false;
+    hierarchy->gets_new_values = true;
     hierarchy->refreshes++;
     hierarchy->clock = hsp_clock();
     return visit_levels(hierarchy);

@@ -6,8 +6,10 @@
  * the level's smoother damps. The last level is inverted, or else only smoothed.
  *
  * Set-up visits the levels in turn. A build makes their patterns and their values. A refresh takes
- * the same way for new values, and keeps the aggregates and all patterns. Unless they say
- * otherwise, functions are collective, and agreed. */
+ * the same way for new values, and keeps the aggregates and all patterns. Some of those serve only
+ * a refresh. A build frees them as long as there has been none, and the first finds them again.
+ *
+ * Unless they say otherwise, functions are collective, and agreed. */
 #ifndef HSP_PRECOND_AMG_HIERARCHY_H
 #define HSP_PRECOND_AMG_HIERARCHY_H
 
@@ -17,7 +19,8 @@
 
 enum {
     HSP_INVERTED_ROWS = 160, /* the most on a level that is inverted */
-    HSP_HIGHEST_DEGREE = 3   /* of a smoother, as the option table has it */
+    HSP_MOST_SLABS = 30,
+    HSP_HIGHEST_DEGREE = 3 /* of a smoother, as the option table has it */
 };
 
 /* Sweeps of x += weight D (b - A x), each with a weight of its own. */
@@ -30,15 +33,9 @@ typedef struct hsp_smoother {
     hsp_step_constants *weights;
 } hsp_smoother;
 
-/* A matrix with only its kept entries. It shares the original's arrays if those are all. */
-typedef struct hsp_filtered {
-    const uint8_t *flags; /* of the original's entries */
-    hsp_shard shard;
-} hsp_filtered;
-
 /* P = T - D F T, as kernels/loops/amg/prolongator.h defines it. */
 typedef struct hsp_prolongator {
-    hsp_filtered filtered;
+    const uint8_t *flags; /* of the entries of its matrix, which tell F */
     hsp_extension tentative;
     hsp_shard shard;
 } hsp_prolongator;
@@ -47,7 +44,7 @@ typedef struct hsp_prolongator {
 typedef struct hsp_coarsening {
     const uint8_t *flags; /* from which the aggregates were made */
     const int32_t *roles;
-    hsp_shard tentative; /* with its values */
+    hsp_shard tentative;
     hsp_prolongator prolongator;
     /* R is the transpose of P, or, if A is not symmetric, of a prolongator for A's transpose. */
     hsp_transpose transposed;
@@ -67,11 +64,13 @@ typedef struct hsp_level_vectors {
 } hsp_level_vectors;
 
 typedef struct hsp_level {
-    hsp_store store; /* holds the level itself */
+    hsp_store store;         /* holds the level itself */
+    struct hsp_level *finer; /* whose store has the pattern of this one's matrix */
     struct hsp_level *coarser;
     int depth;
-    hsp_shard shard; /* whose values last only for a visit */
-    hsp_filtered thinned;
+    hsp_shard shard;         /* whose values last only for a visit */
+    const uint8_t *thinning; /* flags of its entries */
+    hsp_shard thinned;       /* with those that are kept */
     hsp_coarsening coarsening;
 
     /* Over all ranks. */
@@ -123,11 +122,12 @@ typedef struct hsp_hierarchy {
     hsp_unknowns unknowns;
     bool symmetric;
     hsp_precision precision;
-    bool needs_f64; /* a solve has failed without */
-    bool building;  /* and not refreshing */
-    bool outdated;  /* it must be built again */
-    bool frozen;    /* new values change nothing in it */
-    bool moved;     /* the last set-up has moved a smoother's arrays */
+    bool needs_f64;       /* a solve has failed without */
+    bool gets_new_values; /* it has been refreshed, now or before a build */
+    bool building;        /* and not refreshing */
+    bool outdated;        /* it must be built again */
+    bool frozen;          /* new values change nothing in it */
+    bool moved;           /* the last set-up has moved a smoother's arrays */
 
     int builds;
     int refreshes;     /* since the last build */
@@ -137,6 +137,14 @@ typedef struct hsp_hierarchy {
     int64_t timed_cycles;
 } hsp_hierarchy;
 
+typedef struct hsp_slabs {
+    int count;
+    int32_t step; /* the nodes of each but the last */
+    hsp_cut cuts[HSP_MOST_SLABS + 1];
+    double *buffer; /* for the values of one, on the finest level */
+    int buffered;   /* which that is */
+} hsp_slabs;
+
 /* What set-up knows while it is on one level. */
 typedef struct hsp_visit {
     hsp_hierarchy *hierarchy;
@@ -144,9 +152,10 @@ typedef struct hsp_visit {
     const hsp_team *team;
     hsp_pool linking; /* holds links and labels, and is released as soon as they have served */
     hsp_pool scratch; /* holds the level's values, and the arrays below */
+    hsp_slabs slabs;
     hsp_level_rows rows;
     hsp_level_survey survey; /* over all ranks */
-    double *modes;           /* in a build that has any */
+    double *modes;           /* while T gets its values */
 } hsp_visit;
 
 static inline int32_t hsp_level_nodes(const hsp_level *level) {
@@ -155,6 +164,11 @@ static inline int32_t hsp_level_nodes(const hsp_level *level) {
 
 static inline int32_t hsp_level_local_rows(const hsp_level *level) {
     return hsp_level_nodes(level) * level->shard.blocks.height;
+}
+
+/* Whether this rank's thinned matrix has a pattern of its own. */
+static inline bool hsp_is_thinned(const hsp_level *level) {
+    return level->thinning && level->thinned.blocks.csr.entries < level->shard.blocks.csr.entries;
 }
 
 /* The share of a row's reference that is rounding noise. */
@@ -168,6 +182,12 @@ static inline hsp_status hsp_visit_agree(const hsp_visit *visit) {
     return hsp_agree(visit->team, status ? status : hsp_store_status(&visit->level->store));
 }
 
+/* Frees an array in a level's store that only a refresh would use again, if there has been none. */
+#define HSP_FORGET(visit, owner, array)                                                            \
+    ((array) = (visit)->hierarchy->gets_new_values                                                 \
+                   ? (array)                                                                       \
+                   : (hsp_pool_drop(&(owner)->store.pool, array), NULL))
+
 /* ---- hierarchy.c ---- */
 
 hsp_status hsp_hierarchy_build(hsp_hierarchy *hierarchy);
@@ -180,6 +200,24 @@ void hsp_hierarchy_release(hsp_hierarchy *hierarchy);
 
 hsp_status hsp_choose_unknowns(hsp_hierarchy *hierarchy);
 hsp_status hsp_make_finest_modes(hsp_visit *visit);
+
+/* ---- slabs.c. Only those that say so are collective. ---- */
+
+/* Collective, and agreed. */
+hsp_status hsp_plan_slabs(hsp_visit *visit);
+/* Queues the reading of its values, unless the level holds them. They last until the next call. */
+hsp_bsr hsp_level_slab(hsp_visit *visit, int number);
+/* For a pass over the level's matrix or its transpose, in one piece if that holds its values. The
+ * slab starts as zeros. */
+bool hsp_next_slab(hsp_visit *visit, const hsp_shard *a, hsp_bsr *slab);
+/* Collective, and agreed. Gives the level all its values at once. */
+hsp_status hsp_hold_values(hsp_visit *visit);
+/* Undoes that, if they can be read again. */
+void hsp_let_values_go(hsp_visit *visit);
+/* For another matrix with the level's rows. */
+hsp_status hsp_cut_into_slabs(const hsp_visit *visit, const hsp_csr *a, hsp_cut *cuts);
+double *hsp_take_slab_buffer(const hsp_visit *visit, const hsp_bsr *a, const hsp_cut *cuts,
+                             hsp_pool *pool);
 
 /* ---- survey.c ---- */
 
@@ -219,20 +257,19 @@ hsp_status hsp_aggregate(hsp_visit *visit, hsp_aggregates *aggregates);
 
 /* ---- tentative.c ---- */
 
-/* Also gives the next visit its modes. */
-hsp_status hsp_make_tentative(hsp_visit *visit, const hsp_aggregates *aggregates, hsp_visit *next);
+hsp_status hsp_tentative_pattern(hsp_visit *visit, const hsp_aggregates *aggregates);
+/* Unless T has them, or needs none. It also gives the next visit its modes. */
+hsp_status hsp_tentative_values(hsp_visit *visit, hsp_visit *next);
 
 /* ---- filter.c ---- */
 
-/* The filtered matrix must have its flags. */
-hsp_status hsp_filter_pattern(hsp_visit *visit, const hsp_shard *a, hsp_filtered *filtered);
-/* Not collective. Frees the columns. From then on they come with the values, in the same pool. */
-void hsp_filter_forget_columns(hsp_visit *visit, const hsp_shard *a, hsp_filtered *filtered);
-hsp_status hsp_filter_values(const hsp_visit *visit, const hsp_shard *a, hsp_filtered *filtered,
-                             hsp_pool *pool);
+/* The result shares the original's arrays if all entries are kept. */
+hsp_status hsp_filter_pattern(const hsp_shard *a, const uint8_t *flags, hsp_pool *pool,
+                              hsp_shard *filtered);
 /* A Galerkin product has many tiny entries. The next product needs them, since they may be all that
- * couples one direction. The cycle's sweeps and residuals do not, and get this matrix. */
-hsp_status hsp_thin_level(hsp_visit *visit, const hsp_shard **thinned);
+ * couples one direction. The cycle's sweeps and residuals do not, so the level's own
+ * operator gets a matrix without them. */
+hsp_status hsp_store_thinned(hsp_visit *visit);
 
 /* ---- prolongator.c ---- */
 
@@ -242,17 +279,23 @@ hsp_status hsp_prolongator_pattern(hsp_visit *visit, const hsp_shard *a,
 hsp_status hsp_prolongator_values(hsp_visit *visit, const hsp_shard *a,
                                   hsp_prolongator *prolongator, double *values);
 
+/* ---- transfers.c ---- */
+
+/* Makes P and R, and the next level's references. That is the last use of the visit's rows. */
+hsp_status hsp_make_transfers(hsp_visit *visit, hsp_visit *next);
+/* Turns them into operators. */
+hsp_status hsp_store_transfers(hsp_visit *visit);
+
 /* ---- galerkin.c ---- */
 
-/* Makes P, R, their operators, and the next level's matrix and references. */
-hsp_status hsp_coarsen(hsp_visit *visit, hsp_visit *next);
+hsp_status hsp_make_coarser_matrix(hsp_visit *visit, hsp_visit *next);
 
 /* ---- operators.c ---- */
 
 /* Gives an operator of the level the pattern of a shard in a build, and always its values. */
 hsp_status hsp_level_store(hsp_visit *visit, const hsp_shard *shard, hsp_operator *matrix);
-/* Sets the finest level's matrix: the solver's, or a copy that has these values. */
-hsp_status hsp_level_store_finest(hsp_visit *visit, hsp_split_values values);
+/* Sets the finest level's matrix: the solver's, or a copy of that. */
+hsp_status hsp_store_finest(const hsp_hierarchy *hierarchy);
 
 /* ---- coarsest.c ---- */
 

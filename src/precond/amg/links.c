@@ -27,8 +27,10 @@ hsp_status hsp_weigh_links(hsp_visit *visit, const hsp_shard *a, hsp_links *link
     hsp_device_copy(device, roles + nodes->lower, visit->rows.roles, nodes->own * sizeof *roles);
     *links = (hsp_links){a->blocks.csr, nodes->lower, visit->rows.diagonal, roles};
     if (by_norms) {
-        HSP_FOR_LANES(device, weigh_blocks, nodes->own, visit->level->links, .a = a->blocks,
-                      .sums = visit->rows.sums, .weights = weights);
+        for (hsp_bsr slab = {0}; hsp_next_slab(visit, a, &slab);) {
+            HSP_FOR_LANES(device, weigh_blocks, slab.csr.rows, visit->level->links, .a = slab,
+                          .sums = visit->rows.sums, .weights = weights);
+        }
         links->graph.values = weights;
         links->diagonal = NULL;
     }

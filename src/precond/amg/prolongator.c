@@ -15,37 +15,39 @@ static double damping_weight(const hsp_visit *visit) {
 hsp_status hsp_prolongator_pattern(hsp_visit *visit, const hsp_shard *a,
                                    hsp_prolongator *prolongator) {
     hsp_store *store = &visit->level->store;
-    HSP_TRY(hsp_filter_pattern(visit, a, &prolongator->filtered));
+    HSP_SCRATCH_POOL(scratch, store->pool.device);
+    hsp_shard filtered;
+    HSP_TRY(hsp_filter_pattern(a, prolongator->flags, &scratch, &filtered));
     HSP_TRY(hsp_extend(&prolongator->tentative, store, &visit->level->coarsening.tentative,
                        &a->columns));
-    return hsp_shard_multiply(&prolongator->shard, store, &prolongator->filtered.shard,
-                              &prolongator->tentative, HSP_FOR_ANYTHING);
+    return hsp_shard_multiply(&prolongator->shard, store, &filtered, &prolongator->tentative,
+                              HSP_FOR_ANYTHING);
 }
 
 hsp_status hsp_prolongator_values(hsp_visit *visit, const hsp_shard *a,
                                   hsp_prolongator *prolongator, double *values) {
     const hsp_level *level = visit->level;
-    const hsp_shard *filtered = &prolongator->filtered.shard;
-    const int32_t first_own = a->columns.numbering.lower;
+    const bool has_modes = visit->hierarchy->unknowns.has_modes;
     hsp_device *device = visit->scratch.device;
+    hsp_extension *t = &prolongator->tentative;
     HSP_SCRATCH_POOL(scratch, device);
-    double *damping = HSP_TAKE(&scratch, double, hsp_level_local_rows(level));
-    HSP_TRY(hsp_filter_values(visit, a, &prolongator->filtered, &scratch));
-    HSP_FOR_LANES(device, find_damping, hsp_level_local_rows(level),
-                  visit->hierarchy->unknowns.has_modes ? 1 : level->links / 2,
-                  .filtered = filtered->blocks, .first_own = first_own,
-                  .lumped = !visit->hierarchy->unknowns.has_modes, .roles = level->coarsening.roles,
-                  .diagonal = visit->rows.diagonal, .weight = damping_weight(visit),
-                  .damping = damping);
-    HSP_TRY(
-        hsp_extension_copy_values(&prolongator->tentative, &level->coarsening.tentative, &scratch));
-    HSP_TRY(
-        hsp_shard_multiply_values(&prolongator->shard, filtered, &prolongator->tentative, values));
-    HSP_FOR_LANES(device, smooth_prolongator, hsp_level_local_rows(level),
-                  hsp_mean_length(&prolongator->shard.blocks.csr) *
-                      prolongator->shard.blocks.breadth,
-                  .t = prolongator->tentative.blocks, .first_own = first_own, .damping = damping,
-                  .pattern = prolongator->shard.blocks.csr, .values = values);
-    hsp_filter_forget_columns(visit, a, &prolongator->filtered);
+    HSP_TRY(has_modes ? hsp_extension_copy_values(t, &level->coarsening.tentative, &scratch)
+                      : HSP_OK);
+    smooth_scalars_arguments smoothing = {.flags = prolongator->flags,
+                                          .t = t->blocks.csr,
+                                          .first_own = a->columns.numbering.lower,
+                                          .breadth = t->blocks.breadth,
+                                          .roles = level->coarsening.roles,
+                                          .diagonal = visit->rows.diagonal,
+                                          .weight = damping_weight(visit),
+                                          .pattern = prolongator->shard.blocks.csr,
+                                          .values = values};
+    while (hsp_next_slab(visit, a, &smoothing.a)) {
+        const hsp_loop_call call = {.items = smoothing.a.csr.rows,
+                                    .length =
+                                        has_modes ? 4 * (t->blocks.breadth - 1) : level->links / 2};
+        hsp_launch_loop(device, has_modes ? HSP_LOOP_smooth_blocks : HSP_LOOP_smooth_scalars, call,
+                        &smoothing, sizeof smoothing);
+    }
     return HSP_OK;
 }

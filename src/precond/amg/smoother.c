@@ -58,6 +58,7 @@ static hsp_status set_up_ilu(hsp_visit *visit, hsp_step_constants *weights) {
         *smoother->ilu =
             (hsp_ilu){hierarchy->matrix, hierarchy->options, .precision = hierarchy->precision};
     }
+    HSP_TRY(hsp_store_finest(hierarchy));
     HSP_TRY(hsp_ilu_update(smoother->ilu, &hierarchy->moved));
     HSP_TRY(hsp_estimate_spectral_radius(visit, &smoother->bound));
     smoother->degree = 1;

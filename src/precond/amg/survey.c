@@ -43,11 +43,13 @@ hsp_status hsp_survey_level(hsp_visit *visit) {
     rows->roles = HSP_TAKE(scratch, int32_t, hsp_level_nodes(level));
     hsp_level_survey *survey = HSP_TAKE_ZEROS(scratch, hsp_level_survey, 1);
     HSP_TRY(hsp_visit_agree(visit));
-    HSP_FOR_LANES(scratch->device, survey_nodes, hsp_level_nodes(level), level->links,
-                  .a = level->shard.blocks, .first_own = level->shard.columns.numbering.lower,
-                  .longest = longest_ordinary_node(level),
-                  .negligible = hsp_negligible_share(visit->hierarchy), .finest = level->depth == 0,
-                  .rows = *rows, .survey = survey);
+    for (hsp_bsr slab = {0}; hsp_next_slab(visit, &level->shard, &slab);) {
+        HSP_FOR_LANES(scratch->device, survey_nodes, slab.csr.rows, level->links, .a = slab,
+                      .first_own = level->shard.columns.numbering.lower,
+                      .longest = longest_ordinary_node(level),
+                      .negligible = hsp_negligible_share(visit->hierarchy),
+                      .finest = level->depth == 0, .rows = *rows, .survey = survey);
+    }
     HSP_TRY(hsp_agree(visit->team, HSP_READ(scratch->device, &visit->survey, survey)));
     hsp_team_max_unsigned(visit->team, &visit->survey, sizeof *survey / sizeof(uint64_t));
     return HSP_OK;
@@ -57,6 +59,7 @@ hsp_status hsp_survey_level(hsp_visit *visit) {
 typedef struct probe {
     hsp_operator *matrix;
     void *vectors[3];
+    void *inverses; /* of its diagonal, for Lanczos's method */
     double *sums;
 } probe;
 
@@ -133,10 +136,9 @@ static double largest_eigenvalue(const tridiagonal *t, double high) {
 }
 
 /* Makes the next vector q. Returns its norm, and sets the form q . A q. */
-static double advance(const hsp_visit *visit, const probe *p, lanczos_operands operands,
-                      double *form) {
+static double advance(const probe *p, lanczos_operands operands, double *form) {
     operands.a_q = p->vectors[2];
-    operands.d = visit->level->smoother.inverses;
+    operands.d = p->inverses;
     hsp_operator_queue_step(
         p->matrix, (hsp_step_call){HSP_STEP_WITH(lanczos, operands), .k = 1, .new_sums = p->sums});
     queue_form(p, operands.next, operands.next, 1);
@@ -146,17 +148,24 @@ static double advance(const hsp_visit *visit, const probe *p, lanczos_operands o
     return sqrt(sums[0]);
 }
 
-/* Lanczos's method. Each vector is kept as it comes out, with its norm beside it. */
+/* Lanczos's method. Each vector is kept as it comes out, with its norm beside it. The finest level
+ * has no matrix for the cycle yet. */
 hsp_status hsp_estimate_largest_eigenvalue(hsp_visit *visit, double *estimate) {
     HSP_SCRATCH_POOL(scratch, visit->scratch.device);
     probe p;
-    HSP_TRY(start_probe(visit, visit->level->matrix, &scratch, &p));
+    hsp_operator *matrix =
+        visit->level->depth > 0 ? visit->level->matrix : visit->hierarchy->matrix;
+    const int32_t rows = hsp_level_local_rows(visit->level);
+    void *inverses = hsp_pool_take(&scratch, rows, hsp_operator_element_size(matrix));
+    HSP_TRY(start_probe(visit, matrix, &scratch, &p));
+    HSP_FOR(scratch.device, invert_rows, rows, .rows = visit->rows, .single = hsp_is_single(matrix),
+            .inverses = inverses);
+    p.inverses = inverses;
     const double sign = visit->survey.negative ? -1 : 1;
     tridiagonal t = {0};
     double form = 0;
     double norm = advance(
-        visit, &p, (lanczos_operands){.next = p.vectors[0], .q = p.vectors[1], .of_earlier = 1},
-        &form);
+        &p, (lanczos_operands){.next = p.vectors[0], .q = p.vectors[1], .of_earlier = 1}, &form);
     for (double earlier_norm = 1; norm > 1e-5;) {
         const int step = t.size++;
         t.diagonal[step] = sign * form / (norm * norm);
@@ -170,7 +179,7 @@ hsp_status hsp_estimate_largest_eigenvalue(hsp_visit *visit, double *estimate) {
                                            .of_q = -t.diagonal[step] / norm,
                                            .of_earlier = -t.beside[step] / earlier_norm};
         earlier_norm = norm;
-        norm = t.beside[t.size] = advance(visit, &p, operands, &form);
+        norm = t.beside[t.size] = advance(&p, operands, &form);
     }
     *estimate = largest_eigenvalue(&t, fmin(hsp_value_of(visit->survey.gershgorin), 1e9));
     return HSP_OK;

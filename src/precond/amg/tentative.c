@@ -3,8 +3,9 @@
 
 #include "precond/amg/hierarchy.h"
 
-static hsp_status cut_modes(hsp_visit *visit, const hsp_aggregates *aggregates, hsp_shard *t) {
+hsp_status hsp_tentative_pattern(hsp_visit *visit, const hsp_aggregates *aggregates) {
     hsp_level *level = visit->level;
+    hsp_shard *t = &level->coarsening.tentative;
     hsp_pool *pool = &level->store.pool;
     hsp_device *device = pool->device;
     const int32_t nodes = hsp_level_nodes(level);
@@ -22,11 +23,9 @@ static hsp_status cut_modes(hsp_visit *visit, const hsp_aggregates *aggregates, 
 
     int32_t *columns = HSP_TAKE(pool, int32_t, entries);
     t->blocks.csr = (hsp_csr){nodes, t->columns.numbering.size, entries, offsets, columns, NULL};
-    double *values = hsp_shard_take_values(t, pool);
     HSP_TRY(hsp_visit_agree(visit));
-    HSP_FOR(device, cut_modes, nodes, .labels = aggregates->labels,
-            .aggregates = t->columns.numbering, .rows = visit->rows, .modes = visit->modes,
-            .t = t->blocks, .columns = columns, .values = values);
+    HSP_FOR(device, list_aggregates, nodes, .labels = aggregates->labels,
+            .aggregates = t->columns.numbering, .offsets = offsets, .columns = columns);
     return HSP_OK;
 }
 
@@ -41,10 +40,11 @@ static hsp_status multiply_by_transpose(const hsp_shard *t, hsp_store *scratch,
     HSP_TRY(hsp_extend(&extended, scratch, t, &transposed.shard.columns));
     HSP_TRY(hsp_extension_copy_values(&extended, t, &scratch->pool));
     HSP_TRY(hsp_shard_multiply(&product, scratch, &transposed.shard, &extended, HSP_FOR_ANYTHING));
-    double *values = hsp_shard_take_values(&product, &scratch->pool);
+    *grams = hsp_shard_take_values(&product, &scratch->pool);
     HSP_TRY(hsp_agree(hsp_shard_team(t), scratch->pool.status));
-    *grams = values;
-    return hsp_shard_multiply_values(&product, &transposed.shard, &extended, values);
+    return hsp_agree(hsp_shard_team(t),
+                     hsp_multiply_values(scratch->pool.device, &transposed.shard.blocks,
+                                         &extended.blocks, &product.blocks, false));
 }
 
 /* On each aggregate the modes are Q U, with orthonormal Q. Q is T, and U the next level's modes. */
@@ -67,8 +67,16 @@ static hsp_status orthonormalize(const hsp_visit *visit, hsp_shard *t, hsp_visit
     return HSP_OK;
 }
 
-hsp_status hsp_make_tentative(hsp_visit *visit, const hsp_aggregates *aggregates, hsp_visit *next) {
+hsp_status hsp_tentative_values(hsp_visit *visit, hsp_visit *next) {
     hsp_shard *t = &visit->level->coarsening.tentative;
-    HSP_TRY(cut_modes(visit, aggregates, t));
-    return visit->hierarchy->unknowns.has_modes ? orthonormalize(visit, t, next) : HSP_OK;
+    if (!visit->hierarchy->unknowns.has_modes || t->blocks.csr.values != NULL) {
+        return HSP_OK;
+    }
+    HSP_TRY(visit->level->depth == 0 ? hsp_make_finest_modes(visit) : HSP_OK);
+    double *values = hsp_shard_take_values(t, &visit->level->store.pool);
+    HSP_TRY(hsp_visit_agree(visit));
+    HSP_FOR_LANES(visit->scratch.device, cut_modes, t->blocks.csr.rows, hsp_block_area(&t->blocks),
+                  .rows = visit->rows, .modes = visit->modes, .t = t->blocks, .values = values);
+    hsp_pool_drop(&visit->scratch, visit->modes);
+    return orthonormalize(visit, t, next);
 }

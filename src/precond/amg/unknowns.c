@@ -57,8 +57,8 @@ hsp_status hsp_make_finest_modes(hsp_visit *visit) {
     const hsp_unknowns *unknowns = &visit->hierarchy->unknowns;
     const hsp_modes *given = &visit->hierarchy->matrix->modes;
     const int64_t rows = hsp_level_local_rows(visit->level);
-    if (!unknowns->has_modes || given->count > 0) {
-        visit->modes = unknowns->has_modes ? given->vectors : NULL;
+    if (given->count > 0) {
+        visit->modes = given->vectors;
         return HSP_OK;
     }
     visit->modes = HSP_TAKE_ZEROS(&visit->scratch, double, rows * unknowns->mode_count);

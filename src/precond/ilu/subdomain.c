@@ -43,13 +43,7 @@ hsp_status hsp_ilu_find_subdomain(hsp_ilu *ilu) {
 }
 
 hsp_status hsp_ilu_fill_subdomain(hsp_ilu *ilu, hsp_pool *pool) {
-    const hsp_operator *matrix = ilu->matrix;
-    hsp_split_values values = {0};
-    HSP_TRY(hsp_agree(&matrix->context->team, hsp_operator_recall(matrix, pool, &values)));
-    HSP_TRY(hsp_shard_values_from_split(&ilu->shard, &matrix->split, values, pool));
-    if (values.local != ilu->shard.blocks.csr.values) {
-        hsp_pool_drop(pool, values.local);
-    }
+    HSP_TRY(hsp_shard_read_all(&ilu->shard, hsp_operator_rows(ilu->matrix), pool));
     ilu->subdomain.blocks.csr.values = ilu->shard.blocks.csr.values;
     return ilu->overlaps ? hsp_extension_copy_values(&ilu->subdomain, &ilu->shard, pool) : HSP_OK;
 }
