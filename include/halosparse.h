@@ -225,7 +225,8 @@ hsp_status hsp_check_files(hsp_context *context, int count, const hsp_file *file
 hsp_status hsp_matrix_create(const hsp_rows *rows, const char *options, hsp_matrix **matrix);
 /* Collective. This rank's rows, straight from the caller's arrays, each on the host or the device.
  * Columns are global and in any order, and duplicates are summed. Beside a matrix's options it
- * takes what the arrays hold: index-bits=32|64, index-base=0|1 and value-bits=64|32. */
+ * takes what the arrays hold: index-bits=32|64, index-base=0|1, value-bits=64|32 and
+ * value-order=rows|own-first. */
 hsp_status hsp_matrix_from_csr(hsp_context *context, int64_t local_rows, int64_t local_columns,
                                const void *offsets, const void *columns, const void *values,
                                const char *options, hsp_matrix **matrix);

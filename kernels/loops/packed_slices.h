@@ -198,13 +198,14 @@ HSP_LOOP_FUNCTION window_size arrange_rows(const hsp_packer *packer, int32_t fir
 typedef struct try_window_widths_arguments {
     hsp_packer packer; /* with room for each width of each sample */
     int samples;       /* of as many rows as the widest window has */
+    int skipped;       /* the widest ones */
     uint64_t *costs;   /* per width; zeroed */
 } try_window_widths_arguments;
 
 /* An item is a window. A sample has one of the widest, two of the next, and so on. */
 HSP_LANE_LOOP(try_window_widths) {
     const int64_t sample = item % p->samples;
-    const int number = (int)(item / p->samples) + 1;
+    const int number = (int)(item / p->samples) + (1 << p->skipped);
     const int halvings = hsp_bit_length(number / 2);
     const int width = HSP_WIDEST_WINDOW >> halvings;
     const int lead = (number - (1 << halvings)) * width;

@@ -82,7 +82,8 @@ hsp_status hsp_matrix_from_csr(hsp_context *context, int64_t local_rows, int64_t
     const hsp_csr_arrays arrays = {{offsets, wide, parsed.index_base},
                                    {columns, wide, parsed.index_base},
                                    values,
-                                   .single = parsed.value_bits == HSP_32_BITS};
+                                   .single = parsed.value_bits == HSP_32_BITS,
+                                   .own_first = parsed.value_order == HSP_VALUES_OWN_FIRST};
     HSP_TRY(start(context, &parsed, matrix));
     return finish(hsp_operator_create(&(*matrix)->op, local_rows, local_columns, &arrays), matrix);
 }

@@ -61,6 +61,12 @@ static const char *elimination_order_name(int index) {
     return index < HSP_COUNT(names) ? names[index] : NULL;
 }
 
+static const char *value_order_name(int index) {
+    static const char *const names[] = {
+        [HSP_VALUES_BY_ROWS] = "rows", [HSP_VALUES_OWN_FIRST] = "own-first"};
+    return index < HSP_COUNT(names) ? names[index] : NULL;
+}
+
 static const char *bits_name(int index) {
     static const char *const names[] = {[HSP_32_BITS] = "32", [HSP_64_BITS] = "64"};
     return index < HSP_COUNT(names) ? names[index] : NULL;
@@ -145,6 +151,10 @@ static const hsp_option all[] = {
      .help = "What the offsets and the columns count from."},
     {"value-bits", HSP_SCOPE_CSR, CHOICE(value_bits, bits_name), .fallback = "64", .pinned = true,
      .help = "Whether the values are floats or doubles, whatever the matrix's precision."},
+    {"value-order", HSP_SCOPE_CSR, CHOICE(value_order, value_order_name), .fallback = "rows",
+     .pinned = true,
+     .help = "own-first lists the values in the rank's own columns before all others, as if its "
+             "diagonal and off-diagonal blocks lay end to end."},
 
     {"method", HSP_SCOPE_SOLVER, CHOICE(method, hsp_method_name), .fallback = "auto",
      .help = "The Krylov method. auto decides from the matrix, and goes on with another if that "

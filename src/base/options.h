@@ -45,6 +45,11 @@ enum {
     HSP_64_BITS
 };
 
+enum {
+    HSP_VALUES_BY_ROWS,
+    HSP_VALUES_OWN_FIRST
+};
+
 typedef enum hsp_scope {
     HSP_SCOPE_CONTEXT, /* takes every option, as a default for its handles */
     HSP_SCOPE_PARTITION,
@@ -90,6 +95,7 @@ typedef struct hsp_options {
     int index_bits;
     int index_base;
     int value_bits;
+    int value_order;
 
     int method;
     int precond;

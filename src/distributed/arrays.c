@@ -159,5 +159,12 @@ hsp_status hsp_read_pattern(const hsp_csr_arrays *arrays, hsp_split *split, hsp_
     bool disordered = false;
     HSP_TRY(read_offsets(arrays, split, whole));
     HSP_TRY(read_columns(arrays, split, whole, &disordered));
+    split->own_first = arrays->own_first;
+    if (disordered && arrays->own_first) {
+        return hsp_fail(HSP_ERROR_INPUT,
+                        "value-order=own-first needs columns that ascend in each row and do not "
+                        "repeat, and those of rank %d do not",
+                        split->team->rank);
+    }
     return disordered ? sort_rows(split, whole) : HSP_OK;
 }

@@ -65,7 +65,9 @@ hsp_status hsp_split_take_values(const hsp_split *split, const void *values, boo
         values = assembled;
     }
     *result = (hsp_split_values){.local = values};
-    if (split->remote.csr.entries > 0) {
+    if (split->remote.csr.entries > 0 && split->own_first) {
+        result->remote = result->local + split->local.entries;
+    } else if (split->remote.csr.entries > 0) {
         double *local = HSP_TAKE(scratch, double, split->local.entries);
         double *remote = HSP_TAKE(scratch, double, split->remote.csr.entries);
         HSP_TRY(scratch->status);

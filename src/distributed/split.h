@@ -19,7 +19,8 @@ typedef struct hsp_csr_arrays {
     hsp_indices offsets;
     hsp_indices columns;
     const void *values;
-    bool single; /* the values are floats */
+    bool single;    /* the values are floats */
+    bool own_first; /* they are those of the local part, and then those of the remote one */
 } hsp_csr_arrays;
 
 typedef struct hsp_split {
@@ -33,7 +34,8 @@ typedef struct hsp_split {
     int64_t *row_starts; /* per rank, and one more */
     int64_t *column_starts;
 
-    int32_t given; /* entries in the caller's arrays */
+    int32_t given;  /* entries in the caller's arrays */
+    bool own_first; /* as they have it */
     hsp_assembly assembly;
     /* Zeros, unless it is made from a shard of blocks. Its sizes then still count unknowns, but its
      * offsets, columns and row map are those of nodes, and its values come in blocks. */

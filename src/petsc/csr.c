@@ -22,6 +22,7 @@ typedef struct blocks {
     PetscInt width;
     PetscInt first_column;
     int64_t entries;
+    void *joined; /* the values of both, on the device */
     bool blocked; /* as BAIJ or SBAIJ, whose arrays we do not read */
 } blocks;
 
@@ -129,27 +130,25 @@ static PetscErrorCode close_block(block *self) {
 
 /* Whether the newest values are on our GPU. If only the host has them, asking for the device's
  * would make PETSc keep a copy there too. */
-static PetscErrorCode is_on_gpu(const blocks *self, const shared_context *shared, bool *answer) {
-    Mat mat = self->local.mat;
+static PetscErrorCode is_on_gpu(Mat mat, const shared_context *shared, bool *answer) {
     PetscBool cusparse;
     PetscCall(PetscObjectTypeCompare((PetscObject)mat, MATSEQAIJCUSPARSE, &cusparse));
-    *answer = cusparse && shared->petsc_gpu && self->entries > 0 && sizeof(PetscInt) == sizeof(int);
+    *answer = cusparse && shared->petsc_gpu && sizeof(PetscInt) == sizeof(int);
 #if PetscDefined(HAVE_DEVICE) /* otherwise a Mat lacks these fields */
     *answer = *answer && !mat->boundtocpu && PetscOffloadDevice(mat->offloadmask);
 #endif
     return PETSC_SUCCESS;
 }
 
-/* Opens the one block of a matrix, for the library to read. The offsets always come from the host,
- * since those on the GPU may leave out empty rows. */
-static PetscErrorCode open_in_place(blocks *self, const shared_context *shared) {
-    block *local = &self->local;
-    PetscCall(is_on_gpu(self, shared, &local->on_gpu));
-    PetscCall(open_block(local));
-    if (local->on_gpu) {
+/* Opens a block with its values wherever they are. The offsets always come from the host, since
+ * those on the GPU may leave out empty rows. */
+static PetscErrorCode open_in_place(block *self, PetscInt rows, const shared_context *shared) {
+    PetscCall(is_on_gpu(self->mat, shared, &self->on_gpu));
+    PetscCall(open_block(self));
+    if (self->on_gpu && self->offsets[rows] > 0) {
         PetscScalar *values;
-        PetscCall(MatSeqAIJGetCSRAndMemType(local->mat, NULL, &local->gpu_columns, &values, NULL));
-        local->values = values;
+        PetscCall(MatSeqAIJGetCSRAndMemType(self->mat, NULL, &self->gpu_columns, &values, NULL));
+        self->values = values;
     }
     return shared_context_join_streams(shared);
 }
@@ -169,56 +168,97 @@ static void merge_row(const blocks *self, PetscInt row, int64_t *offsets, int64_
         if (columns != NULL) {
             columns[entry] = is_remote ? ghost : self->first_column + self->local.columns[local];
         }
-        values[entry] = is_remote ? self->remote.values[remote++] : self->local.values[local++];
+        if (values != NULL) {
+            values[entry] = is_remote ? self->remote.values[remote] : self->local.values[local];
+        }
+        remote += is_remote;
+        local += !is_remote;
     }
     if (offsets != NULL) {
         offsets[row + 1] = end;
     }
 }
 
-/* offsets and columns may be NULL. */
-static PetscErrorCode merge(blocks *self, int64_t *offsets, int64_t *columns, double *values) {
-    PetscCall(open_block(&self->local));
-    PetscCall(open_block(&self->remote));
+/* The blocks must be open. Each array may be NULL. */
+static void merge(const blocks *self, int64_t *offsets, int64_t *columns, double *values) {
+    if (offsets != NULL) {
+        offsets[0] = 0;
+    }
 #pragma omp parallel for if (self->entries > 100000)
     for (PetscInt row = 0; row < self->rows; row++) {
         merge_row(self, row, offsets, columns, values);
+    }
+}
+
+/* Gives the values of the local block and then those of the remote one. If there is one, they are
+ * copied end to end onto the device, from wherever each is. */
+static PetscErrorCode open_values(blocks *self, const shared_context *shared,
+                                  const double **values) {
+    PetscCall(open_in_place(&self->local, self->rows, shared));
+    *values = self->local.values;
+    if (self->remote.mat == NULL) {
+        return PETSC_SUCCESS;
+    }
+    PetscCall(open_in_place(&self->remote, self->rows, shared));
+    hsp_context *context = shared->context;
+    const size_t local = self->local.offsets[self->rows] * sizeof(double);
+    const size_t remote = self->remote.offsets[self->rows] * sizeof(double);
+    LIBRARY_CALL(PETSC_COMM_SELF, hsp_alloc(context, local + remote, &self->joined));
+    LIBRARY_CALL(PETSC_COMM_SELF, hsp_copy(context, self->joined, self->local.values, local));
+    LIBRARY_CALL(PETSC_COMM_SELF,
+                 hsp_copy(context, (char *)self->joined + local, self->remote.values, remote));
+    *values = self->joined;
+    return PETSC_SUCCESS;
+}
+
+static PetscErrorCode close_values(blocks *self, const shared_context *shared) {
+    if (self->joined != NULL) {
+        hsp_free(shared->context, self->joined);
     }
     PetscCall(close_block(&self->remote));
     return close_block(&self->local);
 }
 
-/* On one rank the library reads PETSc's own arrays. On several, the two blocks are merged first. */
+/* On one rank the library reads PETSc's own pattern. On several, the two are merged first. */
 PetscErrorCode csr_to_matrix(Mat mat, const shared_context *shared, const char *options,
                              hsp_matrix **matrix) {
     blocks self;
     int ranks;
+    const double *values;
     PetscCall(find_blocks(mat, &self));
     PetscCallMPI(MPI_Comm_size(COMM_OF(mat), &ranks));
-    char all[OPTIONS_SIZE + 64];
-    PetscCall(PetscSNPrintf(all, sizeof all, "%s index-bits=%d index-base=0 value-bits=64", options,
-                            ranks == 1 ? 8 * (int)sizeof(PetscInt) : 64));
+    char all[OPTIONS_SIZE + 96];
+    PetscCall(PetscSNPrintf(all, sizeof all,
+                            "%s index-bits=%d index-base=0 value-bits=64 value-order=own-first",
+                            options, ranks == 1 ? 8 * (int)sizeof(PetscInt) : 64));
+    PetscCall(open_values(&self, shared, &values));
     hsp_status status;
     if (ranks == 1) {
-        PetscCall(open_in_place(&self, shared));
-        const PetscInt *columns = self.local.on_gpu ? self.local.gpu_columns : self.local.columns;
-        status = hsp_matrix_from_csr(shared->context, self.rows, self.width, self.local.offsets,
-                                     columns, self.local.values, all, matrix);
-        PetscCall(close_block(&self.local));
+        const block *local = &self.local;
+        status = hsp_matrix_from_csr(shared->context, self.rows, self.width, local->offsets,
+                                     local->gpu_columns ? local->gpu_columns : local->columns,
+                                     values, all, matrix);
     } else {
         int64_t *offsets;
         int64_t *columns;
-        double *values;
-        PetscCall(
-            PetscMalloc3(self.rows + 1, &offsets, self.entries, &columns, self.entries, &values));
-        offsets[0] = 0;
-        PetscCall(merge(&self, offsets, columns, values));
+        PetscCall(PetscMalloc2(self.rows + 1, &offsets, self.entries, &columns));
+        merge(&self, offsets, columns, NULL);
         status = hsp_matrix_from_csr(shared->context, self.rows, self.width, offsets, columns,
                                      values, all, matrix);
-        PetscCall(PetscFree3(offsets, columns, values));
+        PetscCall(PetscFree2(offsets, columns));
     }
+    PetscCall(close_values(&self, shared));
     LIBRARY_CALL(COMM_OF(mat), status);
     return PETSC_SUCCESS;
+}
+
+/* On the host, in the order of the rows. */
+static PetscErrorCode merge_all(blocks *self, int64_t *offsets, int64_t *columns, double *values) {
+    PetscCall(open_block(&self->local));
+    PetscCall(open_block(&self->remote));
+    merge(self, offsets, columns, values);
+    PetscCall(close_block(&self->remote));
+    return close_block(&self->local);
 }
 
 PetscErrorCode csr_to_rows(Mat mat, bool transposed, hsp_context *context, hsp_rows **rows) {
@@ -232,8 +272,7 @@ PetscErrorCode csr_to_rows(Mat mat, bool transposed, hsp_context *context, hsp_r
     double *values;
     PetscCall(PetscMalloc4(self.rows + 1, &offsets, self.entries, &columns, self.entries, &values,
                            transposed ? self.entries : 0, &entry_rows));
-    offsets[0] = 0;
-    PetscCall(merge(&self, offsets, columns, values));
+    PetscCall(merge_all(&self, offsets, columns, values));
     for (PetscInt row = 0; transposed && row < self.rows; row++) {
         for (int64_t entry = offsets[row]; entry < offsets[row + 1]; entry++) {
             entry_rows[entry] = first_row + row;
@@ -249,20 +288,22 @@ PetscErrorCode csr_to_rows(Mat mat, bool transposed, hsp_context *context, hsp_r
     return PETSC_SUCCESS;
 }
 
-PetscErrorCode csr_to_values(Mat mat, const shared_context *shared, hsp_matrix *matrix) {
+PetscErrorCode csr_to_values(Mat mat, const shared_context *shared, bool by_rows,
+                             hsp_matrix *matrix) {
     blocks self;
     PetscCall(find_blocks(mat, &self));
     hsp_status status;
-    if (self.remote.mat == NULL) {
-        PetscCall(open_in_place(&self, shared));
-        status = hsp_matrix_set_values(matrix, self.local.values);
-        PetscCall(close_block(&self.local));
-    } else {
+    if (by_rows && self.remote.mat != NULL) {
         double *values;
         PetscCall(PetscMalloc1(self.entries, &values));
-        PetscCall(merge(&self, NULL, NULL, values));
+        PetscCall(merge_all(&self, NULL, NULL, values));
         status = hsp_matrix_set_values(matrix, values);
         PetscCall(PetscFree(values));
+    } else {
+        const double *values;
+        PetscCall(open_values(&self, shared, &values));
+        status = hsp_matrix_set_values(matrix, values);
+        PetscCall(close_values(&self, shared));
     }
     LIBRARY_CALL(COMM_OF(mat), status);
     return PETSC_SUCCESS;

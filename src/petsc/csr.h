@@ -21,6 +21,8 @@ PetscErrorCode csr_as_aij(Mat mat, Mat *aij);
 PetscErrorCode csr_to_matrix(Mat mat, const shared_context *shared, const char *options,
                              hsp_matrix **matrix);
 PetscErrorCode csr_to_rows(Mat mat, bool transposed, hsp_context *context, hsp_rows **rows);
-PetscErrorCode csr_to_values(Mat mat, const shared_context *shared, hsp_matrix *matrix);
+/* `by_rows` says that the matrix was made from csr_to_rows. */
+PetscErrorCode csr_to_values(Mat mat, const shared_context *shared, bool by_rows,
+                             hsp_matrix *matrix);
 
 #endif

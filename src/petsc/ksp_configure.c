@@ -58,12 +58,13 @@ static PetscErrorCode is_our_jacobi(PC pc, mirror *owner, bool *same) {
     PetscCall(PCGetReusePreconditioner(pc, &lagging));
     *same = mat == source && type == PC_JACOBI_DIAGONAL && !absolute && !lagging;
     if (*same && owner->zero_on_diagonal == PETSC_BOOL3_UNKNOWN) {
-        IS zeros;
-        PetscInt count;
-        PetscCall(MatFindZeroDiagonals(mat, &zeros));
-        PetscCall(ISGetSize(zeros, &count));
-        PetscCall(ISDestroy(&zeros));
-        owner->zero_on_diagonal = count > 0 ? PETSC_BOOL3_TRUE : PETSC_BOOL3_FALSE;
+        /* Our Jacobi refuses a zero, and finds one far sooner than PETSc would. */
+        hsp_solver *trial = NULL;
+        const hsp_status status = hsp_solver_create(
+            owner->matrix, "method:=cg precond:=jacobi norm:=true find-null-space:=off", &trial);
+        hsp_solver_destroy(trial);
+        LIBRARY_CALL(COMM_OF(pc), status == HSP_ERROR_INPUT ? HSP_OK : status);
+        owner->zero_on_diagonal = status == HSP_OK ? PETSC_BOOL3_FALSE : PETSC_BOOL3_TRUE;
     }
     *same = *same && owner->zero_on_diagonal == PETSC_BOOL3_FALSE;
     return PETSC_SUCCESS;

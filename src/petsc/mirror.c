@@ -70,10 +70,14 @@ PetscErrorCode mirror_drop_all(Mat mat) {
     return PetscObjectCompose((PetscObject)mat, list_name, NULL);
 }
 
+static bool comes_from_rows(const mirror *self) {
+    return self->transposed || self->partition_options[0] != '\0';
+}
+
 static PetscErrorCode build(mirror *self, Mat mat) {
     release_matrix(self);
     const bool partition = self->partition_options[0] != '\0';
-    if (!partition && !self->transposed) {
+    if (!comes_from_rows(self)) {
         return csr_to_matrix(mat, self->shared, self->matrix_options, &self->matrix);
     }
     hsp_rows *rows;
@@ -116,7 +120,8 @@ PetscErrorCode mirror_refresh(mirror *self, Mat mat) {
     Mat aij;
     PetscCall(csr_as_aij(mat, &aij));
     const PetscErrorCode error =
-        change == PATTERN ? build(self, aij) : csr_to_values(aij, self->shared, self->matrix);
+        change == PATTERN ? build(self, aij)
+                          : csr_to_values(aij, self->shared, comes_from_rows(self), self->matrix);
     PetscCall(MatDestroy(&aij));
     PetscCall(error);
     PetscCall(PetscLogEventEnd(change == PATTERN ? events.set_up : events.update, mat, 0, 0, 0));

@@ -170,6 +170,51 @@ TEST(awkward_matrices_come_through_in_any_order) {
     }
 }
 
+static double *values_with_own_first(const subject *s, const given *g) {
+    double *values = checked_array(g->count, sizeof *values);
+    int count = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        for (int i = 0; i < g->count; i++) {
+            const int64_t column = g->columns[i] - s->first_column;
+            if ((column >= 0 && column < s->width) == (pass == 0)) {
+                values[count++] = s->sample->value[g->source[i]];
+            }
+        }
+    }
+    return values;
+}
+
+TEST(values_may_come_as_two_blocks) {
+    const char *options = "index-bits=64 value-order=own-first";
+    sample a = generated_sample("convection7:7,6,5");
+    subject s;
+    assert_ok(make_subject(&a, NULL, &s));
+    hsp_matrix_destroy(s.matrix);
+    given g = list_entries(&s, habits_of(0));
+    double *values = values_with_own_first(&s, &g);
+    assert_ok(hsp_matrix_from_csr(world.context, s.rows, s.width, g.offsets, g.columns, values,
+                                  options, &s.matrix));
+    check_spmv(&s, 1, 0, 1);
+    free(values);
+    for (int i = 0; i < a.count; i++) {
+        a.value[i] = noise(i, 3);
+    }
+    values = values_with_own_first(&s, &g);
+    assert_ok(hsp_matrix_set_values(s.matrix, values));
+    check_spmv(&s, 1, 0, 2);
+    hsp_matrix_destroy(s.matrix);
+
+    if (g.count > 1) {
+        g.columns[1] = g.columns[0];
+    }
+    assert_fails(hsp_matrix_from_csr(world.context, s.rows, s.width, g.offsets, g.columns, values,
+                                     options, &s.matrix),
+                 HSP_ERROR_INPUT, "needs columns that ascend");
+    free(values);
+    free_given(&g);
+    free_sample(&a);
+}
+
 TEST(wrong_arrays_are_refused_on_every_rank) {
     sample a = generated_sample("poisson2d:10");
     subject s;
@@ -228,5 +273,6 @@ TEST(arrays_that_are_not_what_the_options_say_are_refused) {
 
 TEST_MAIN(cmocka_unit_test(every_way_to_keep_arrays_gives_the_same_matrix),
           cmocka_unit_test(awkward_matrices_come_through_in_any_order),
+          cmocka_unit_test(values_may_come_as_two_blocks),
           cmocka_unit_test(wrong_arrays_are_refused_on_every_rank),
           cmocka_unit_test(arrays_that_are_not_what_the_options_say_are_refused))

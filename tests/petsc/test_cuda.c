@@ -85,9 +85,7 @@ TEST(values_on_the_gpu_stay_there) {
         assert_like_petsc(mat, "cg", "-pc_type none");
     }
     assert_int_equal(events("HSPUpdate"), 1);
-    if (world.ranks == 1) {
-        assert_int_equal(events("MatCUSPARSCopyFr"), 0);
-    }
+    assert_int_equal(events("MatCUSPARSCopyFr"), 0);
     OK(MatDestroy(&mat));
 }
 

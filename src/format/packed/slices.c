@@ -6,7 +6,9 @@
  * slice's reads of x together. */
 hsp_status hsp_choose_window(const hsp_source *source, hsp_packer *packer) {
     enum {
-        MOST_SAMPLES = 64
+        MOST_SAMPLES = 64,
+        /* One warp arranges a window. Below this, the widest would take half of the set-up. */
+        ENTRIES_FOR_WIDEST = 1 << 20
     };
     if (source->attributes.longest_row <= source->attributes.mean_row * 33 / 32) {
         packer->window = HSP_WIDEST_WINDOW >> (HSP_WINDOW_WIDTHS - 1);
@@ -22,12 +24,14 @@ hsp_status hsp_choose_window(const hsp_source *source, hsp_packer *packer) {
     trial.lengths = HSP_TAKE(&scratch, int32_t, room);
     uint64_t *on_device = HSP_TAKE_ZEROS(&scratch, uint64_t, HSP_WINDOW_WIDTHS);
     HSP_TRY(scratch.status);
-    HSP_FOR_WARPS(device, try_window_widths, (int64_t)samples * ((1 << HSP_WINDOW_WIDTHS) - 1),
-                  .packer = trial, .samples = samples, .costs = on_device);
+    const int skipped = packer->csr.entries < ENTRIES_FOR_WIDEST;
+    HSP_FOR_WARPS(device, try_window_widths,
+                  (int64_t)samples * ((1 << HSP_WINDOW_WIDTHS) - (1 << skipped)), .packer = trial,
+                  .samples = samples, .skipped = skipped, .costs = on_device);
     uint64_t costs[HSP_WINDOW_WIDTHS] = {0};
     HSP_TRY(hsp_device_read(device, costs, on_device, sizeof costs));
     int halvings = HSP_WINDOW_WIDTHS - 1;
-    while (halvings > 0 && costs[halvings] > costs[0] + costs[0] / 32) {
+    while (halvings > skipped && costs[halvings] > costs[skipped] + costs[skipped] / 32) {
         halvings--;
     }
     packer->window = HSP_WIDEST_WINDOW >> halvings;
