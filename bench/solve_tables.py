@@ -70,7 +70,8 @@ def cost_table(book: Book) -> str:
     for source, case in book.cases("solve-gpu", (*GPU_SOLVES, SMALL_SOLVE)).items():
         row = [source, number(ratio(case.size("nnz"), 1e6))]
         row += [(best_hypre(case, FIRST) or ABSENT).removeprefix(HYPRE)]
-        row += [number(case.number("auto", "update_ms")), number(update_share(case))]
+        row += [number(case.number("auto", key)) for key in ("first_update_ms", "update_ms")]
+        row += [number(update_share(case))]
         rows.append([*row, number(ratio(case.number(ours(case), "bytes"), 1e9))])
-    head = ["Source", "Entries, M", "hypre's best", "Ours: new values + solve, ms"]
-    return table([*head, "Over set-up + solve", "Peak, GB"], rows)
+    head = ["Source", "Entries, M", "hypre's best", "Ours: new values + solve, ms: first"]
+    return table([*head, "Later", "Later, over set-up + solve", "Peak, GB"], rows)

@@ -107,19 +107,21 @@ static void choose_finalists(contest *all) {
 }
 
 static attempt median_attempt(const attempt *timed, int rounds) {
-    double *setups = allocate(4 * (int64_t)rounds, sizeof *setups);
+    double *setups = allocate(5 * (int64_t)rounds, sizeof *setups);
     double *solves = setups + rounds;
     double *seconds_again = solves + rounds;
-    double *updates = seconds_again + rounds;
+    double *first_updates = seconds_again + rounds;
+    double *updates = first_updates + rounds;
     for (int round = 0; round < rounds; round++) {
         setups[round] = timed[round].setup;
         solves[round] = timed[round].solve;
         seconds_again[round] = timed[round].again;
+        first_updates[round] = timed[round].first_update;
         updates[round] = timed[round].update;
     }
-    const attempt middle = {median(setups, rounds), median(solves, rounds),
-                            median(seconds_again, rounds), median(updates, rounds),
-                            timed[0].iterations};
+    const attempt middle = {median(setups, rounds),        median(solves, rounds),
+                            median(seconds_again, rounds), median(first_updates, rounds),
+                            median(updates, rounds),       timed[0].iterations};
     free(setups);
     return middle;
 }
@@ -135,6 +137,7 @@ static void add_figures(const entrant *who, int rounds) {
         cJSON_AddNumberToObject(who->result, "again_ms", 1e3 * found.again);
     }
     if (who->configuration == OURS) {
+        cJSON_AddNumberToObject(who->result, "first_update_ms", 1e3 * found.first_update);
         cJSON_AddNumberToObject(who->result, "update_ms", 1e3 * found.update);
     }
     cJSON_AddNumberToObject(who->result, "time_us", 1e6 * (found.setup + found.solve));

@@ -68,6 +68,7 @@ bool run_ours(const linear_system *system, const char *format, bool twice, attem
         made->solve = time_solve(solver, system);
         made->again = twice ? time_solve(solver, system) : 0;
         made->iterations = hsp_solver_iterations(solver);
+        made->first_update = twice ? time_update(matrix, solver, system) : 0;
         made->update = twice ? time_update(matrix, solver, system) : 0;
     }
     if (suits && result != NULL) {

@@ -34,8 +34,9 @@ typedef struct linear_system {
 typedef struct attempt {
     double setup;
     double solve;
-    double again;  /* a second solve, if one was asked for */
-    double update; /* and then new values and a third, for ours alone */
+    double again;        /* a second solve, if one was asked for */
+    double first_update; /* new values and a solve */
+    double update;       /* the same once more */
     int64_t iterations;
 } attempt;
 

@@ -165,6 +165,34 @@ __device__ inline void add_tile_product(const multiply_rows_arguments &p, const 
     }
 }
 
+// For each of the next entries of A, the entry in that row of B which has this column, or -1. The
+// searches run side by side.
+__device__ inline void find_in_rows(const multiply_rows_arguments &p, hsp_entry_span span,
+                                    int column, int (&found)[BATCH]) {
+    const hsp_csr &b = p.b.csr;
+    int lengths[BATCH];
+    int longest = 0;
+#pragma unroll
+    for (int n = 0; n < BATCH; n++) {
+        const int row = __ldg(p.a.csr.columns + min(span.first + n, span.end - 1)) - p.b.start.row;
+        found[n] = __ldg(b.offsets + row);
+        lengths[n] = span.first + n < span.end ? __ldg(b.offsets + row + 1) - found[n] : 0;
+        longest = max(longest, lengths[n]);
+    }
+    for (; longest > 1; longest -= longest / 2) {
+#pragma unroll
+        for (int n = 0; n < BATCH; n++) {
+            const int half = lengths[n] / 2;
+            found[n] += half > 0 && __ldg(b.columns + found[n] + half) <= column ? half : 0;
+            lengths[n] -= half;
+        }
+    }
+#pragma unroll
+    for (int n = 0; n < BATCH; n++) {
+        found[n] = lengths[n] > 0 && __ldg(b.columns + found[n]) == column ? found[n] : -1;
+    }
+}
+
 template <int ROWS, int COLUMNS>
 __global__ void __launch_bounds__(THREADS)
     sum_tiles(const __grid_constant__ multiply_rows_arguments p) {
@@ -184,12 +212,16 @@ __global__ void __launch_bounds__(THREADS)
     const hsp_entry_span span = factor_entries(&p, row);
     tile_row<COLUMNS> sums[ROWS] = {};
     bool changes = !p.adds;
-    for (int left = span.first; left < span.end; left++) {
-        const int right = hsp_csr_find(&p.b.csr, p.a.csr.columns[left] - p.b.start.row, column);
-        if (right >= 0) {
-            add_tile_product(p, block_of_entry(&p.a, left) + first_row * p.a.breadth,
-                             block_of_entry(&p.b, right) + first_column, sums);
-            changes = true;
+    for (int left = span.first; left < span.end; left += BATCH) {
+        int rights[BATCH];
+        find_in_rows(p, {left, span.end}, column, rights);
+#pragma unroll
+        for (int n = 0; n < BATCH; n++) {
+            if (rights[n] >= 0) {
+                add_tile_product(p, block_of_entry(&p.a, left + n) + first_row * p.a.breadth,
+                                 block_of_entry(&p.b, rights[n]) + first_column, sums);
+                changes = true;
+            }
         }
     }
     double *tile = p.values + hsp_block_place(&p.c, entry) + first_row * p.c.breadth + first_column;

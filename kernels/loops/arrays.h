@@ -14,6 +14,16 @@ HSP_LOOP(fill_reals) {
     store_element(p->array, item, p->single, p->value);
 }
 
+/* For data so small that it can travel as the arguments. */
+typedef struct write_bytes_arguments {
+    char *to;
+    char bytes[208];
+} write_bytes_arguments;
+
+HSP_LOOP(write_bytes) {
+    p->to[item] = p->bytes[item];
+}
+
 typedef struct gather_indices_arguments {
     const int32_t *from;
     const int32_t *places;

@@ -119,6 +119,7 @@
     X(orthonormalize_modes)                                                                        \
     /* arrays.h */                                                                                 \
     X(fill_reals)                                                                                  \
+    X(write_bytes)                                                                                 \
     X(gather_indices)                                                                              \
     X(gather_items)                                                                                \
     X(fill_multiples)                                                                              \

@@ -1,6 +1,7 @@
 #include "device/pool.h"
 
 #include "base/arithmetic.h"
+#include "kernels/loops/arrays.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -65,10 +66,22 @@ void *hsp_pool_take_zeros(hsp_pool *pool, int64_t count, size_t size) {
     return memory;
 }
 
+/* A copy from the host has to be waited for, so a few bytes go as a loop's arguments instead. */
+static hsp_status upload(hsp_device *device, void *to, const void *from, size_t bytes) {
+    write_bytes_arguments few = {.to = to};
+    if (bytes > sizeof few.bytes || device->ops->holds(device, from)) {
+        return hsp_device_transfer(device, to, from, bytes);
+    }
+    memcpy(few.bytes, from, bytes);
+    hsp_launch_loop(device, HSP_LOOP_write_bytes, (hsp_loop_call){.items = (int64_t)bytes}, &few,
+                    sizeof few);
+    return hsp_device_status(device);
+}
+
 void *hsp_pool_upload(hsp_pool *pool, const void *host, int64_t count, size_t size) {
     void *memory = hsp_pool_take(pool, count, size);
     if (memory != NULL && count > 0) {
-        pool->status = hsp_device_transfer(pool->device, memory, host, count * size);
+        pool->status = upload(pool->device, memory, host, count * size);
     }
     return pool->status == HSP_OK ? memory : NULL;
 }

@@ -217,6 +217,10 @@ static inline size_t hsp_operator_element_size(const hsp_operator *matrix) {
     return hsp_element_size(matrix->precision);
 }
 
+static inline void *hsp_operator_take_vector(const hsp_operator *matrix, hsp_pool *pool) {
+    return hsp_pool_take(pool, matrix->split.local.rows, hsp_operator_element_size(matrix));
+}
+
 /* Whether this rank's blocks hold other values than the caller's, because those were rounded. */
 static inline bool hsp_operator_is_rounded(const hsp_operator *matrix) {
     const hsp_block *remote = matrix->remote.block;

@@ -2,13 +2,13 @@
 
 #include "kernels/loops/traits.h"
 #include "kernels/steps/driver.h"
+#include "operator/probes.h"
 
 /* On the device. */
 typedef struct survey {
     uint64_t *kinds;
-    double *sums;
     void *noise[2];
-    void *work;
+    hsp_probe probe;
 } survey;
 
 /* What a survey comes to, over all ranks. */
@@ -18,51 +18,20 @@ typedef struct findings {
     bool symmetric;
 } findings;
 
-static hsp_status reserve_vector(hsp_operator *matrix) {
-    const hsp_product vector = {.k = 1, .x_stride = 1, .y_stride = 1};
-    return hsp_agree(&matrix->context->team, hsp_operator_reserve(matrix, &vector));
-}
-
-static void *take_vector(const hsp_operator *matrix, hsp_pool *pool) {
-    return hsp_pool_take(pool, matrix->split.local.rows, hsp_operator_element_size(matrix));
-}
-
-/* For noise u and v, u . A v - v . A u is about the root of the rows times the relative size of A's
- * skew part. */
 static hsp_status run_survey(hsp_operator *matrix, const survey *s, bool skips_lone_rows,
                              findings *found) {
-    enum {
-        BALANCED = 2,
-        SUMS
-    };
     hsp_device *device = matrix->context->device;
     const hsp_team *team = &matrix->context->team;
+    void *balanced = s->probe.product;
     HSP_FOR_LANES(device, survey_traits, matrix->split.local.rows, hsp_operator_row_steps(matrix),
                   .a = hsp_operator_rows(matrix), .seed = matrix->split.first_row + 1,
-                  .skips_lone_rows = skips_lone_rows, .kinds = s->kinds, .balanced = s->work,
+                  .skips_lone_rows = skips_lone_rows, .kinds = s->kinds, .balanced = balanced,
                   .noise = {s->noise[0], s->noise[1]});
-    hsp_operator_queue_step(matrix, (hsp_step_call){HSP_STEP_ON(square, .x = s->work), .k = 1,
-                                                    .new_sums = s->sums + BALANCED});
-    for (int i = 0; i < 2; i++) {
-        hsp_operator_apply(matrix, (hsp_product){.alpha = 1,
-                                                 .x = s->noise[i],
-                                                 .y = s->work,
-                                                 .w = s->noise[!i],
-                                                 .dot.sums = s->sums + i,
-                                                 .k = 1,
-                                                 .x_stride = 1,
-                                                 .y_stride = 1});
-    }
-    double sums[SUMS] = {0};
-    hsp_device_read(device, sums, s->sums, sizeof sums);
-    HSP_TRY(hsp_agree(team, HSP_READ(device, &found->kinds, s->kinds)));
-    HSP_TRY(hsp_team_reduce(team, &found->kinds, 1, MPI_UINT64_T, MPI_BOR));
-    HSP_TRY(hsp_team_reduce(team, sums, SUMS, MPI_DOUBLE, MPI_SUM));
+    found->balanced_rows = hsp_probe_square(&s->probe, balanced);
     const double rounding = hsp_is_single(matrix) ? 1e-5 : 1e-9;
-    found->balanced_rows = sums[BALANCED];
-    found->symmetric =
-        fabs(sums[0] - sums[1]) <= rounding * sqrt((double)matrix->split.global_rows);
-    return HSP_OK;
+    found->symmetric = hsp_probe_skew(&s->probe, s->noise[0], s->noise[1]) <= rounding;
+    HSP_TRY(hsp_agree(team, HSP_READ(device, &found->kinds, s->kinds)));
+    return hsp_team_reduce(team, &found->kinds, 1, MPI_UINT64_T, MPI_BOR);
 }
 
 static bool has_both(uint64_t kinds, uint64_t some, uint64_t others) {
@@ -70,15 +39,12 @@ static bool has_both(uint64_t kinds, uint64_t some, uint64_t others) {
 }
 
 hsp_status hsp_measure_traits(hsp_operator *matrix, hsp_traits *traits) {
-    HSP_TRY(reserve_vector(matrix));
     HSP_SCRATCH_POOL(scratch, matrix->context->device);
     survey s = {0};
     s.kinds = HSP_TAKE_ZEROS(&scratch, uint64_t, 1);
-    s.sums = HSP_TAKE_ZEROS(&scratch, double, HSP_STEP_SUMS);
-    s.noise[0] = take_vector(matrix, &scratch);
-    s.noise[1] = take_vector(matrix, &scratch);
-    s.work = take_vector(matrix, &scratch);
-    HSP_TRY(hsp_agree(&matrix->context->team, scratch.status));
+    s.noise[0] = hsp_operator_take_vector(matrix, &scratch);
+    s.noise[1] = hsp_operator_take_vector(matrix, &scratch);
+    HSP_TRY(hsp_probe_open(&s.probe, matrix, &scratch));
 
     findings whole = {0};
     HSP_TRY(run_survey(matrix, &s, false, &whole));
@@ -110,10 +76,10 @@ void hsp_queue_lone_rows(const hsp_operator *matrix, int k, const void *r, void 
 hsp_status hsp_invert_positive_diagonal(hsp_operator *matrix, void *inverses) {
     hsp_device *device = matrix->context->device;
     const int32_t rows = matrix->split.local.rows;
-    HSP_TRY(reserve_vector(matrix));
     HSP_SCRATCH_POOL(scratch, device);
-    void *own = take_vector(matrix, &scratch);
-    HSP_TRY(hsp_agree(&matrix->context->team, scratch.status));
+    hsp_probe probe;
+    HSP_TRY(hsp_probe_open(&probe, matrix, &scratch));
+    void *own = probe.product;
     HSP_FOR(device, invert_diagonal_sizes, rows, .a = hsp_operator_rows(matrix), .inverses = own);
     hsp_halo_begin(&matrix->halo, 1, own, (hsp_strides){1, 1});
     const void *ghosts = hsp_halo_end(&matrix->halo);

@@ -1,6 +1,7 @@
 /* A Chebyshev polynomial in D^-1 A. It needs products and no sums. With an even number of products
  * it stays positive definite even where the spectrum exceeds its estimated bound. */
 #include "kernels/steps/sweep.h"
+#include "operator/probes.h"
 #include "precond/precond.h"
 
 enum {
@@ -41,34 +42,20 @@ static hsp_status reserve(hsp_precond *precond) {
     return hsp_agree(&precond->matrix->context->team, precond->vectors.status);
 }
 
-/* Collective. The power method, from a vector that depends only on the caller's numbering. Every
- * rank divides by the same sums, and so finds the same value. */
+static void divide_by_diagonal(const void *self, const void *r, void *z) {
+    const hsp_precond *precond = self;
+    hsp_operator_queue_step(
+        precond->matrix, (hsp_step_call){HSP_STEP_ON(scale, .z = z, .r = r, .d = precond->diagonal,
+                                                     .factor = precond->factor),
+                                         .k = 1});
+}
+
+/* Collective. The noise depends only on the caller's numbering. */
 static double largest_eigenvalue(const hsp_precond *precond) {
-    hsp_operator *matrix = precond->matrix;
     const chebyshev *state = precond->state;
-    void *v = state->noise;
-    double length = 1;
-    for (int step = 0; step <= POWER_STEPS && length > 0; step++) {
-        if (step > 0) {
-            hsp_operator_apply(
-                matrix,
-                (hsp_product){
-                    .alpha = 1, .x = v, .y = state->product, .k = 1, .x_stride = 1, .y_stride = 1});
-            v = state->iterate;
-            hsp_operator_queue_step(
-                matrix, (hsp_step_call){.bound = HSP_STEP_ON(scale, .z = v, .r = state->product,
-                                                             .d = precond->diagonal,
-                                                             .factor = precond->factor / length),
-                                        .k = 1});
-        }
-        double square = 0;
-        hsp_operator_queue_step(
-            matrix,
-            (hsp_step_call){.bound = HSP_STEP_ON(square, .x = v), .k = 1, .new_sums = state->sum});
-        hsp_device_transfer(precond->pool.device, &square, state->sum, sizeof square);
-        length = sqrt(hsp_team_sum_real(&matrix->context->team, square));
-    }
-    return length;
+    const hsp_probe probe = {precond->matrix, state->product, state->sum};
+    return hsp_probe_radius(&probe, divide_by_diagonal, precond, state->noise, state->iterate,
+                            POWER_STEPS);
 }
 
 /* The three-term recurrence of the Chebyshev iteration (Saad, 2003, algorithm 12.1). */

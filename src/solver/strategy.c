@@ -107,6 +107,10 @@ static void plan_preconditioners(const planner *plan, int64_t rows, bool on_gpu)
 
     const bool is_quick = on_gpu && rows < SMALL_FOR_A_GPU && method != &hsp_gmres_method;
     const int32_t simple_trial = is_quick ? JACOBI_ON_A_GPU : JACOBI_ON_TRIAL;
+    if (traits.hollow && !traits.symmetric && rows < MULTIGRID_ROWS) {
+        add(plan, &hsp_gmres_method, &hsp_cheap_lu_precond, 0,
+            "the matrix is small and not symmetric, and has zeros on its diagonal");
+    }
     if (traits.one_sign && traits.elliptic && rows >= MULTIGRID_ROWS) {
         add(plan, method, &hsp_amg_precond, MULTIGRID_ON_TRIAL,
             traits.symmetric ? "the matrix is large, symmetric and elliptic"

@@ -230,11 +230,12 @@ TEST(incomplete_factors_stand_in_for_complete_ones) {
         a.value[i] = offset == 0 ? 2 * (a.row[i] % 50 != 7) : offset < 0 ? -1.01 : -0.99;
     }
     problem p;
-    open_problem(&p, a, NULL, automatic);
+    open_problem(&p, a, NULL, "precond=none");
     setenv("HSP_HOST_MEMORY", "1", 1);
+    assert_ok(hsp_solver_set_options(p.solver, automatic));
     assert_ok(solve(&p));
     unsetenv("HSP_HOST_MEMORY");
-    assert_non_null(strstr(attempts(&p), "gmres+lu:refused gmres+ilu:converged"));
+    assert_string_equal(attempts(&p), "gmres+lu:refused gmres+none:too-slow gmres+ilu:converged");
     close_problem(&p);
 }
 
@@ -245,10 +246,11 @@ TEST(when_nothing_works_the_message_says_what_was_lacking) {
         add_entry(&a, row, (21 * row + 171) % a.rows, 1);
     }
     problem p;
-    open_problem(&p, a, NULL, automatic);
+    open_problem(&p, a, NULL, "precond=none");
     memset(p.b, 0, a.rows * sizeof *p.b);
     p.b[0] = 1;
     setenv("HSP_HOST_MEMORY", "1", 1);
+    assert_ok(hsp_solver_set_options(p.solver, automatic));
     assert_fails(solve(&p), HSP_NOT_CONVERGED, "precond=lu cannot be used");
     unsetenv("HSP_HOST_MEMORY");
     assert_true(hsp_solver_iterations(p.solver) < 500);

@@ -63,6 +63,32 @@ TEST(a_second_set_up_has_the_same_bits_on_other_threads_and_leaves_rand_alone) {
     free(results[1]);
 }
 
+TEST(slabs_give_the_same_cycle) {
+    static const char *const sources[] = {"tets:13", "upwind:14", "cloud-shuffled:14"};
+    hsp_device *device = world.context->device;
+    const int64_t usual = device->slab_bytes;
+    for (int source = 0; source < 3; source++) {
+        double *results[2];
+        int rows = 0;
+        for (int sliced = 0; sliced < 2; sliced++) {
+            problem p;
+            device->slab_bytes = sliced ? 1 << 12 : 1 << 30;
+            open_problem(&p, generated_sample(sources[source]), NULL,
+                         "precond=amg amg-precision=full");
+            rows = p.sample.rows;
+            results[sliced] = precondition(&p, p.b);
+            close_problem(&p);
+        }
+        const double size = sqrt(dot(results[0], results[0], rows));
+        for (int row = 0; row < rows; row++) {
+            assert_true(fabs(results[1][row] - results[0][row]) < 1e-12 * size);
+        }
+        free(results[0]);
+        free(results[1]);
+    }
+    device->slab_bytes = usual;
+}
+
 TEST(a_residual_of_any_size_on_the_host_is_preconditioned_alike) {
     problem p;
     open_problem(&p, diffusion(SIDE, ELIMINATED, NULL), NULL, "precond=amg");
@@ -278,6 +304,7 @@ TEST_MAIN(
     cmocka_unit_test(a_hierarchy_in_use_can_be_frozen_and_thawed),
     cmocka_unit_test(the_cycle_is_symmetric_and_positive_to_its_precision),
     cmocka_unit_test(a_second_set_up_has_the_same_bits_on_other_threads_and_leaves_rand_alone),
+    cmocka_unit_test(slabs_give_the_same_cycle),
     cmocka_unit_test(a_residual_of_any_size_on_the_host_is_preconditioned_alike),
     cmocka_unit_test(f32_takes_the_iterations_of_f64_and_a_higher_degree_fewer),
     cmocka_unit_test(a_nearly_singular_system_is_solved),

@@ -1,4 +1,5 @@
 /* Nodes of several unknowns, coordinates, and near-null spaces. */
+#include "comm/context.h"
 #include "multigrid/systems.h"
 
 #include <math.h>
@@ -83,6 +84,69 @@ TEST(rotations_halve_the_count_wherever_they_come_from) {
     assert_ok(hsp_matrix_set_near_null_space(p.subject.matrix, 0, NULL));
     assert_ok(hsp_matrix_set_coordinates(p.subject.matrix, 0, 0, NULL));
     assert_int_equal(solve_again(&p), without);
+    close_problem(&p);
+}
+
+/* Returns M^-1 b after a build, which a refresh must give again, and the build's peak of memory. */
+static double *precondition_in_slabs(int64_t slab_bytes, int modes, int64_t *peak) {
+    hsp_device *device = world.context->device;
+    const int64_t usual = device->slab_bytes;
+    problem p;
+    device->slab_bytes = slab_bytes;
+    open_problem(&p, beam(), NULL, "precond=jacobi");
+    give_modes(&p, modes);
+    device->peak_bytes = 0;
+    assert_ok(hsp_solver_set_options(p.solver, "precond=amg amg-precision=full"));
+    double *built = precondition(&p, p.b);
+    *peak = device->peak_bytes;
+    for (int refreshes = 1; refreshes <= 2; refreshes++) {
+        change_values(&p, beam());
+        double *refreshed = precondition(&p, p.b);
+        assert_int_equal(amg_number(p.solver, "refreshes"), refreshes);
+        assert_memory_equal(refreshed, built, ROWS * sizeof *built);
+        free(refreshed);
+    }
+    close_problem(&p);
+    device->slab_bytes = usual;
+    return built;
+}
+
+TEST(slabs_give_the_same_cycle_in_less_memory) {
+    for (int modes = 6; modes <= 7; modes++) {
+        int64_t peaks[2];
+        double *whole = precondition_in_slabs(1 << 30, modes, &peaks[0]);
+        double *sliced = precondition_in_slabs(1 << 10, modes, &peaks[1]);
+        double size = 0;
+        for (int row = 0; row < ROWS; row++) {
+            size = fmax(size, fabs(whole[row]));
+        }
+        for (int row = 0; row < ROWS; row++) {
+            assert_true(fabs(sliced[row] - whole[row]) < 1e-8 * size);
+        }
+        assert_true(peaks[1] < peaks[0]);
+        free(whole);
+        free(sliced);
+    }
+}
+
+TEST(many_loads_take_the_iterations_of_one) {
+    enum {
+        K = 3
+    };
+    problem p;
+    open_problem(&p, beam(), NULL, "precond=amg");
+    give_coordinates(&p, 0, 1);
+    const int count = solve_again(&p);
+    const subject *s = &p.subject;
+    double *b = checked_array((size_t)K * s->rows, sizeof *b);
+    double *x = checked_array((size_t)K * s->rows, sizeof *x);
+    for (int i = 0; i < K * s->rows; i++) {
+        b[i] = (i % K + 1) * p.b[s->first_row + i / K];
+    }
+    assert_ok(hsp_solve_many(p.solver, HSP_ROW_MAJOR, K, b, K, x, K));
+    assert_in_range(hsp_solver_iterations(p.solver), count - 2, count + 2);
+    free(b);
+    free(x);
     close_problem(&p);
 }
 
@@ -180,6 +244,8 @@ TEST(wrong_coordinates_are_refused_and_the_right_ones_stay) {
 }
 
 TEST_MAIN(cmocka_unit_test(rotations_halve_the_count_wherever_they_come_from),
+          cmocka_unit_test(slabs_give_the_same_cycle_in_less_memory),
+          cmocka_unit_test(many_loads_take_the_iterations_of_one),
           cmocka_unit_test(coordinates_on_one_point_do_no_harm),
           cmocka_unit_test(rollers_fix_single_unknowns_of_a_node),
           cmocka_unit_test(unknowns_by_component_or_with_gaps_make_no_false_nodes),

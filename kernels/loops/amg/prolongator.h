@@ -74,7 +74,22 @@ HSP_LANE_LOOP(smooth_scalars) {
     }
 }
 
-/* A lane takes columns of P's blocks. Constant sizes let the compiler unroll them. */
+/* sums += a t. A lane takes columns of P's blocks, and constant sizes let the compiler unroll. */
+HSP_LOOP_FUNCTION void add_to_columns(double *__restrict__ sums, const double *__restrict__ a,
+                                      const double *__restrict__ t, int height, int breadth,
+                                      hsp_lanes lanes) {
+    for (int64_t i = 0; i < height; i++) {
+        HSP_EACH(j, 0, breadth) {
+            double sum = sums[i * breadth + j];
+            for (int64_t k = 0; k < height; k++) {
+                sum += a[i * height + k] * t[k * breadth + j];
+            }
+            sums[i * breadth + j] = sum;
+        }
+    }
+}
+
+/* Each lane finds where one entry of A leads, and then they take those entries together. */
 HSP_LOOP_FUNCTION void smooth_node(const smooth_blocks_arguments *p, int64_t item, hsp_lanes lanes,
                                    int height, int breadth) {
     const int64_t node = p->a.start.row + item;
@@ -87,23 +102,17 @@ HSP_LOOP_FUNCTION void smooth_node(const smooth_blocks_arguments *p, int64_t ite
         }
     }
     const int32_t last = p->roles[node] == HSP_FREE_NODE ? p->a.csr.offsets[item + 1] - 1 : -1;
-    for (int32_t entry = p->a.csr.offsets[item]; entry <= last; entry++) {
-        const int32_t other = entry_of_node(&p->t, p->a.csr.columns[entry]);
-        if (other < 0) {
-            continue;
-        }
-        const int32_t place = first_at_least(p->pattern.columns, first, end, p->t.columns[other]);
-        const double *__restrict__ a = block_of_entry(&p->a, entry);
-        const double *__restrict__ t = p->t.values + other * area;
-        double *__restrict__ sums = p->values + place * area;
-        for (int i = 0; i < height; i++) {
-            HSP_EACH(j, 0, breadth) {
-                double sum = sums[i * breadth + j];
-                for (int k = 0; k < height; k++) {
-                    sum += a[i * height + k] * t[k * breadth + j];
-                }
-                sums[i * breadth + j] = sum;
-            }
+    for (int64_t next = p->a.csr.offsets[item]; next <= last; next += lanes.count) {
+        const int64_t entry = next + lanes.own;
+        const int32_t other = entry <= last ? entry_of_node(&p->t, p->a.csr.columns[entry]) : -1;
+        const int32_t place =
+            other >= 0 ? first_at_least(p->pattern.columns, first, end, p->t.columns[other]) : 0;
+        for (uint32_t left = lanes_vote(lanes, other >= 0); left != 0; left &= left - 1) {
+            const int lane = lowest_bit(left);
+            add_to_columns(p->values + lanes_pick(lanes, place, lane) * area,
+                           block_of_entry(&p->a, next + lane),
+                           p->t.values + lanes_pick(lanes, other, lane) * area, height, breadth,
+                           lanes);
         }
     }
     const int32_t own = entry_of_node(&p->t, p->first_own + node);

@@ -30,11 +30,19 @@ double *hsp_take_slab_buffer(const hsp_visit *visit, const hsp_bsr *a, const hsp
     return HSP_TAKE(pool, double, most *hsp_block_area(a));
 }
 
+/* Where the numbering jumps about, every slab reaches most of the coarse matrix, and so costs a
+ * pass over that. */
+static int64_t slab_bytes(const hsp_visit *visit) {
+    const hsp_source *finest = &visit->hierarchy->matrix->local.source;
+    const bool jumps = 8 * finest->attributes.mean_span > finest->csr.rows;
+    return visit->scratch.device->slab_bytes * (jumps ? 4 : 1);
+}
+
 hsp_status hsp_plan_slabs(hsp_visit *visit) {
     const hsp_bsr *a = &visit->level->shard.blocks;
     hsp_slabs *slabs = &visit->slabs;
-    const int64_t wanted = hsp_divide_up(hsp_bsr_values(a) * (int64_t)sizeof(double),
-                                         visit->scratch.device->slab_bytes);
+    const int64_t wanted =
+        hsp_divide_up(hsp_bsr_values(a) * (int64_t)sizeof(double), slab_bytes(visit));
     const int64_t count = HSP_MAX(HSP_MIN(wanted, HSP_MOST_SLABS), 1);
     slabs->step = (int32_t)HSP_MAX(hsp_divide_up(a->csr.rows, count), 1);
     slabs->count = (int)HSP_MAX(hsp_divide_up(a->csr.rows, slabs->step), 1);

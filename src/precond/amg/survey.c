@@ -1,6 +1,7 @@
 /* Measuring a level's matrix: its rows, its symmetry and its largest eigenvalue. */
 #include "kernels/steps/driver.h"
 #include "kernels/steps/sweep.h"
+#include "operator/probes.h"
 #include "precond/amg/hierarchy.h"
 
 enum {
@@ -55,63 +56,29 @@ hsp_status hsp_survey_level(hsp_visit *visit) {
     return HSP_OK;
 }
 
-/* A few vectors for products with an operator, which start as noise. */
-typedef struct probe {
-    hsp_operator *matrix;
-    void *vectors[3];
-    void *inverses; /* of its diagonal, for Lanczos's method */
-    double *sums;
-} probe;
+typedef struct noisy_probe {
+    hsp_probe probe;
+    void *vectors[2]; /* which start as noise */
+} noisy_probe;
 
 static hsp_status start_probe(const hsp_visit *visit, hsp_operator *matrix, hsp_pool *scratch,
-                              probe *made) {
-    const int32_t rows = hsp_level_local_rows(visit->level);
-    const hsp_product vector = {.k = 1, .x_stride = 1, .y_stride = 1};
-    *made = (probe){matrix, .sums = HSP_TAKE_ZEROS(scratch, double, HSP_STEP_SUMS)};
+                              noisy_probe *made) {
+    made->vectors[0] = hsp_operator_take_vector(matrix, scratch);
+    made->vectors[1] = hsp_operator_take_vector(matrix, scratch);
+    HSP_TRY(hsp_probe_open(&made->probe, matrix, scratch));
     for (int i = 0; i < HSP_COUNT(made->vectors); i++) {
-        made->vectors[i] = hsp_pool_take(scratch, rows, hsp_operator_element_size(matrix));
-    }
-    HSP_TRY(hsp_agree(visit->team, scratch->status));
-    HSP_TRY(hsp_agree(visit->team, hsp_operator_reserve(matrix, &vector)));
-    for (int i = 0; i < HSP_COUNT(made->vectors); i++) {
-        HSP_FOR(scratch->device, fill_noise, rows, .rows = visit->rows,
+        HSP_FOR(scratch->device, fill_noise, matrix->split.local.rows, .rows = visit->rows,
                 .seed = hsp_mix(i + 1) + matrix->split.first_row, .single = hsp_is_single(matrix),
                 .noise = made->vectors[i]);
     }
     return HSP_OK;
 }
 
-/* Over all ranks. */
-static void read_sums(const probe *p, double sums[2]) {
-    hsp_context *context = p->matrix->context;
-    sums[0] = sums[1] = 0;
-    hsp_device_read(context->device, sums, p->sums, 2 * sizeof *sums);
-    hsp_team_reduce(&context->team, sums, 2, MPI_DOUBLE, MPI_SUM);
-}
-
-/* Queues w . A x as one of the two sums, and leaves A x in the last vector. */
-static void queue_form(const probe *p, const void *w, const void *x, int sum) {
-    hsp_operator_apply(p->matrix, (hsp_product){.alpha = 1,
-                                                .x = x,
-                                                .y = p->vectors[2],
-                                                .w = w,
-                                                .dot.sums = p->sums + sum,
-                                                .k = 1,
-                                                .x_stride = 1,
-                                                .y_stride = 1});
-}
-
-/* For noise u and v, u . A v - v . A u is about the root of the rows times the relative size of A's
- * skew part. */
 hsp_status hsp_probe_symmetry(hsp_visit *visit, bool *symmetric) {
     HSP_SCRATCH_POOL(scratch, visit->scratch.device);
-    probe p;
+    noisy_probe p;
     HSP_TRY(start_probe(visit, visit->hierarchy->matrix, &scratch, &p));
-    double forms[2];
-    queue_form(&p, p.vectors[0], p.vectors[1], 0);
-    queue_form(&p, p.vectors[1], p.vectors[0], 1);
-    read_sums(&p, forms);
-    *symmetric = fabs(forms[0] - forms[1]) <= 1e-4 * sqrt((double)visit->level->rows);
+    *symmetric = hsp_probe_skew(&p.probe, p.vectors[0], p.vectors[1]) <= 1e-4;
     return HSP_OK;
 }
 
@@ -136,14 +103,15 @@ static double largest_eigenvalue(const tridiagonal *t, double high) {
 }
 
 /* Makes the next vector q. Returns its norm, and sets the form q . A q. */
-static double advance(const probe *p, lanczos_operands operands, double *form) {
-    operands.a_q = p->vectors[2];
-    operands.d = p->inverses;
-    hsp_operator_queue_step(
-        p->matrix, (hsp_step_call){HSP_STEP_WITH(lanczos, operands), .k = 1, .new_sums = p->sums});
-    queue_form(p, operands.next, operands.next, 1);
+static double advance(const hsp_probe *probe, const void *inverses, lanczos_operands operands,
+                      double *form) {
+    operands.a_q = probe->product;
+    operands.d = inverses;
+    hsp_operator_queue_step(probe->matrix, (hsp_step_call){HSP_STEP_WITH(lanczos, operands), .k = 1,
+                                                           .new_sums = probe->sums});
+    hsp_probe_multiply(probe, operands.next, operands.next, 1);
     double sums[2];
-    read_sums(p, sums);
+    hsp_probe_read(probe, 2, sums);
     *form = sums[1];
     return sqrt(sums[0]);
 }
@@ -152,20 +120,22 @@ static double advance(const probe *p, lanczos_operands operands, double *form) {
  * has no matrix for the cycle yet. */
 hsp_status hsp_estimate_largest_eigenvalue(hsp_visit *visit, double *estimate) {
     HSP_SCRATCH_POOL(scratch, visit->scratch.device);
-    probe p;
+    noisy_probe p;
     hsp_operator *matrix =
         visit->level->depth > 0 ? visit->level->matrix : visit->hierarchy->matrix;
     const int32_t rows = hsp_level_local_rows(visit->level);
-    void *inverses = hsp_pool_take(&scratch, rows, hsp_operator_element_size(matrix));
+    void *inverses = hsp_operator_take_vector(matrix, &scratch);
     HSP_TRY(start_probe(visit, matrix, &scratch, &p));
     HSP_FOR(scratch.device, invert_rows, rows, .rows = visit->rows, .single = hsp_is_single(matrix),
             .inverses = inverses);
-    p.inverses = inverses;
+    scratch.device->ops->clear(scratch.device, p.probe.product,
+                               rows * hsp_operator_element_size(matrix));
     const double sign = visit->survey.negative ? -1 : 1;
     tridiagonal t = {0};
     double form = 0;
     double norm = advance(
-        &p, (lanczos_operands){.next = p.vectors[0], .q = p.vectors[1], .of_earlier = 1}, &form);
+        &p.probe, inverses,
+        (lanczos_operands){.next = p.vectors[0], .q = p.vectors[1], .of_earlier = 1}, &form);
     for (double earlier_norm = 1; norm > 1e-5;) {
         const int step = t.size++;
         t.diagonal[step] = sign * form / (norm * norm);
@@ -179,35 +149,23 @@ hsp_status hsp_estimate_largest_eigenvalue(hsp_visit *visit, double *estimate) {
                                            .of_q = -t.diagonal[step] / norm,
                                            .of_earlier = -t.beside[step] / earlier_norm};
         earlier_norm = norm;
-        norm = t.beside[t.size] = advance(&p, operands, &form);
+        norm = t.beside[t.size] = advance(&p.probe, inverses, operands, &form);
     }
     *estimate = largest_eigenvalue(&t, fmin(hsp_value_of(visit->survey.gershgorin), 1e9));
     return HSP_OK;
 }
 
-/* The power method. */
+static void substitute(const void *ilu, const void *r, void *z) {
+    hsp_ilu_queue((hsp_ilu *)ilu, (hsp_ilu_call){.k = 1, .r = r, .z = z});
+}
+
 hsp_status hsp_estimate_spectral_radius(hsp_visit *visit, double *estimate) {
     hsp_ilu *ilu = visit->level->smoother.ilu;
     HSP_SCRATCH_POOL(scratch, visit->scratch.device);
-    probe p;
+    noisy_probe p;
     HSP_TRY(start_probe(visit, visit->level->matrix, &scratch, &p));
     HSP_TRY(hsp_ilu_reserve(ilu, 1));
-    void *v = p.vectors[0];
-    double length = 1;
-    for (int step = 0; step < POWER_STEPS && length > 0; step++) {
-        hsp_operator_apply(p.matrix, (hsp_product){.alpha = 1 / length,
-                                                   .x = v,
-                                                   .y = p.vectors[1],
-                                                   .k = 1,
-                                                   .x_stride = 1,
-                                                   .y_stride = 1});
-        hsp_ilu_queue(ilu, (hsp_ilu_call){.k = 1, .r = p.vectors[1], .z = v});
-        hsp_operator_queue_step(
-            p.matrix, (hsp_step_call){HSP_STEP_ON(square, .x = v), .k = 1, .new_sums = p.sums});
-        double sums[2];
-        read_sums(&p, sums);
-        length = sqrt(sums[0]);
-    }
-    *estimate = length;
+    *estimate =
+        hsp_probe_radius(&p.probe, substitute, ilu, p.vectors[0], p.vectors[0], POWER_STEPS);
     return HSP_OK;
 }
