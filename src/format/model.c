@@ -26,8 +26,8 @@ static const hsp_model gpu_model = {
 /* And on two cores of an AMD EPYC. */
 static const hsp_model cpu_model = {
     2,
-    {{&hsp_crsd_format, "", {5.228, 1.39e-05, 0.000127, 0.000355, 0, 0.0006251}},
-     {&hsp_csr_adaptive_format, "", {3.786, 1.607e-06, 0.000209, 0.002351, 0.0002961, 0}}},
+    {{&hsp_csr_adaptive_format, "", {3.786, 1.607e-06, 0.000209, 0.002351, 0.0002961, 0}},
+     {&hsp_crsd_format, "", {5.228, 1.39e-05, 0.000127, 0.000355, 0, 0.0006251}}},
 };
 
 static hsp_status read_variant(const cJSON *object, const hsp_options *defaults,

@@ -164,7 +164,7 @@ class Benchmark(unittest.TestCase):
         store.add(self.folder, "solve-gpu", runner.measure(setting, job, "poisson3d:48"))
         row = r"poisson3d:48 \| \S+ \| \S+ \+ \S+ \(\d+\) \| \S+ \| \S+ \| [\d,.]+ \|"
         self.assertRegex(pages.block(Book(self.folder), "solve-gpu"), row)
-        costs = r"poisson3d:48 \| 0.760( \| \S+){3} \| [\d,.]+ \|"
+        costs = r"poisson3d:48 \| 0.760( \| \S+){4} \| [\d,.]+ \|"
         self.assertRegex(pages.block(Book(self.folder), "solve-costs"), costs)
 
     @unittest.skipUnless(importlib.util.find_spec("matplotlib"), "needs Matplotlib")

@@ -63,6 +63,19 @@ static void add_up(const hsp_source *source, const hsp_crsd_analysis *analysis, 
              analysis->mirrors ? "mirrored, " : "", analysis->scatter.csr.entries);
 }
 
+/* Finding the scatter points costs more than the rest of set-up, and a matrix with many mostly goes
+ * to another format. The census cannot tell whether values are mirrored, so this splits the
+ * difference. */
+static void estimate(const hsp_source *source, const hsp_census *census, hsp_plan *plan) {
+    const double entries = source->csr.entries;
+    plan->estimated = true;
+    plan->extra_launches = 1;
+    plan->padding = llround(census->gaps * entries);
+    plan->detours = llround((1 - census->coverage) * entries);
+    plan->slots = llround(0.75 * (entries + (double)plan->padding));
+    plan->bytes = plan->slots * (int64_t)hsp_element_size(source->precision) + 4 * plan->detours;
+}
+
 static hsp_status plan_crsd(const hsp_source *source, hsp_plan *plan) {
     const hsp_csr *csr = &source->csr;
     const bool tiny = csr->entries <= 1024;
@@ -74,6 +87,10 @@ static hsp_status plan_crsd(const hsp_source *source, hsp_plan *plan) {
         return decline(census->coverage);
     }
     HSP_TRY(check_gaps(source, 0.8 * census->gaps)); /* a sample may overstate them */
+    if (source->may_estimate && census->coverage < 0.98 && csr->entries > 1 << 20) {
+        estimate(source, census, plan);
+        return HSP_OK;
+    }
     const int bits = choose_segment_bits(source, census);
     analysis->layout = (hsp_crsd){csr->rows, csr->width, .segment_bits = bits};
     analysis->segment_count = (int32_t)hsp_divide_up(csr->rows, 1 << bits);
