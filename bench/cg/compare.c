@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 const int default_repeats = 7;
 
@@ -33,8 +34,9 @@ static void judge(cJSON *result, outcome ours, outcome theirs) {
 
 static void time_format(const comparison *self, const hsp_rows *rows, const char *format,
                         contestant us, outcome theirs, cJSON *result) {
-    char options[OPTIONS_SIZE];
-    write_matrix_options(options, format);
+    static const char with_codelets[] = "crsd-compile=wait "; /* as a long solve has them */
+    char options[sizeof with_codelets + OPTIONS_SIZE];
+    write_matrix_options(stpcpy(options, with_codelets), format);
     hsp_matrix *matrix;
     const hsp_status status = hsp_matrix_create(rows, options, &matrix);
     if (status == HSP_ERROR_DECLINED || status == HSP_ERROR_UNAVAILABLE) {

@@ -179,7 +179,29 @@ __device__ inline double dot_share(const hsp_product &p, int row, T sum) {
     return p.w ? __dmul_rn(static_cast<const T *>(p.w)[row], T(p.alpha) * sum) : 0.0;
 }
 
-// What a row's result needs besides its sum. A thread with several rows loads all of these before
+// A kernel whose rows are short is compiled with the epilogue and without, since even passing it by
+// costs 5% or more. This tells the compiler which it is.
+template <bool SWEEPS>
+__device__ inline void settle_epilogue(hsp_product &p) {
+    if (SWEEPS) {
+        __builtin_assume(p.epilogue.factors != nullptr);
+    } else {
+        p.epilogue.factors = nullptr;
+    }
+}
+
+template <typename T>
+__device__ inline T load_z(const hsp_product &p, int row) {
+    return p.beta != 0 ? static_cast<const T *>(p.z)[row] : 0;
+}
+
+template <typename T>
+__device__ inline T scale_and_add(const hsp_product &p, T sum, T z) {
+    const T scaled = T(p.alpha) * sum;
+    return p.beta != 0 ? fma(T(p.beta), z, scaled) : scaled;
+}
+
+// What a row's epilogue needs besides its sum. A thread with several rows loads all of these before
 // it stores any, since a load cannot pass a store.
 template <typename T>
 struct row_operands {
@@ -188,33 +210,27 @@ struct row_operands {
     T x; // the epilogue's, or y if it has none
     T d;
 
-    __device__ void load(const hsp_product &p, int row) {
+    row_operands() = default;
+
+    __device__ row_operands(const hsp_product &p, int row) {
         const hsp_epilogue &e = p.epilogue;
-        z = p.beta != 0 ? static_cast<const T *>(p.z)[row] : 0;
-        if (e.factors != nullptr) {
-            x = static_cast<const T *>(e.iterate ? e.iterate : p.y)[row];
-            d = e.diagonal ? static_cast<const T *>(e.diagonal)[row] : 1;
-            y = e.iterate && e.factors[HSP_MOMENTUM] != 0 ? static_cast<const T *>(p.y)[row] : x;
-        }
+        z = load_z<T>(p, row);
+        x = static_cast<const T *>(e.iterate ? e.iterate : p.y)[row];
+        d = e.diagonal ? static_cast<const T *>(e.diagonal)[row] : 1;
+        y = e.iterate && e.factors[HSP_MOMENTUM] != 0 ? static_cast<const T *>(p.y)[row] : x;
     }
 
     __device__ T result(const hsp_product &p, T sum) const {
         const double *factors = p.epilogue.factors;
-        const T scaled = T(p.alpha) * sum;
-        const T residual = p.beta != 0 ? fma(T(p.beta), z, scaled) : scaled;
-        if (factors == nullptr) {
-            return residual;
-        }
         const T start = y != x ? fma(T(factors[HSP_MOMENTUM]), x - y, x) : x;
-        return fma(T(factors[HSP_WEIGHT]) * d, residual, start);
+        return fma(T(factors[HSP_WEIGHT]) * d, scale_and_add(p, sum, z), start);
     }
 };
 
 template <typename T>
 __device__ inline void write_row(const hsp_product &p, int row, T sum) {
-    row_operands<T> operands;
-    operands.load(p, row);
-    static_cast<T *>(p.y)[row] = operands.result(p, sum);
+    static_cast<T *>(p.y)[row] = p.epilogue.factors ? row_operands<T>(p, row).result(p, sum)
+                                                    : scale_and_add(p, sum, load_z<T>(p, row));
 }
 
 // Writes a row, and returns its share of the dot product.

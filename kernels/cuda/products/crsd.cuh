@@ -55,7 +55,30 @@ __device__ inline double run_tables(const hsp_crsd &a, const hsp_product &p, hsp
     return dot;
 }
 
-// Writes a thread's rows, which lie THREADS apart, and returns their share of the dot product.
+// Writes a thread's rows, which lie THREADS apart. What `load` gets for a few of them is all loaded
+// before `result` turns any into its element of y.
+template <int ROWS, int THREADS, bool EDGE, typename T, typename Load, typename Result>
+__device__ inline void write_rows(const hsp_crsd &a, const hsp_product &p, int row, const T *sums,
+                                  Load load, Result result) {
+    constexpr int BATCH = ROWS < 4 ? ROWS : 4;
+#pragma unroll
+    for (int first = 0; first < ROWS; first += BATCH) {
+        decltype(load(0)) operands[BATCH];
+#pragma unroll
+        for (int i = first; i < first + BATCH; i++) {
+            operands[i - first] =
+                load(EDGE ? min(row + i * THREADS, a.rows - 1) : row + i * THREADS);
+        }
+#pragma unroll
+        for (int i = first; i < first + BATCH; i++) {
+            if (!EDGE || row + i * THREADS < a.rows) {
+                static_cast<T *>(p.y)[row + i * THREADS] = result(sums[i], operands[i - first]);
+            }
+        }
+    }
+}
+
+// Writes them as the product asks, and returns their share of the dot product.
 template <int ROWS, int THREADS, bool EDGE, typename T>
 __device__ inline double finish_rows(const hsp_crsd &a, const hsp_product &p, int row,
                                      const T *sums) {
@@ -64,21 +87,14 @@ __device__ inline double finish_rows(const hsp_crsd &a, const hsp_product &p, in
     for (int i = 0; i < ROWS; i++) {
         dot += !EDGE || row + i * THREADS < a.rows ? dot_share(p, row + i * THREADS, sums[i]) : 0;
     }
-    constexpr int BATCH = ROWS < 4 ? ROWS : 4;
-#pragma unroll
-    for (int first = 0; first < ROWS; first += BATCH) {
-        row_operands<T> operands[BATCH];
-#pragma unroll
-        for (int i = first; i < first + BATCH; i++) {
-            operands[i - first].load(p,
-                                     EDGE ? min(row + i * THREADS, a.rows - 1) : row + i * THREADS);
-        }
-#pragma unroll
-        for (int i = first; i < first + BATCH; i++) {
-            if (!EDGE || row + i * THREADS < a.rows) {
-                static_cast<T *>(p.y)[row + i * THREADS] = operands[i - first].result(p, sums[i]);
-            }
-        }
+    if (p.epilogue.factors == nullptr) {
+        write_rows<ROWS, THREADS, EDGE>(
+            a, p, row, sums, [&](int own) { return load_z<T>(p, own); },
+            [&](T sum, T z) { return scale_and_add(p, sum, z); });
+    } else {
+        write_rows<ROWS, THREADS, EDGE>(
+            a, p, row, sums, [&](int own) { return row_operands<T>(p, own); },
+            [&](T sum, row_operands<T> operands) { return operands.result(p, sum); });
     }
     return dot;
 }

@@ -102,9 +102,10 @@ __device__ inline double stride_row(const hsp_csr_adaptive &a, const hsp_product
     return dot;
 }
 
-template <typename T, int N>
+template <typename T, int N, bool SWEEPS>
 __global__ void HSP_LAUNCH_BOUNDS(THREADS, sizeof(T) * N > 32 ? 6 : 8)
     csr_adaptive(hsp_csr_adaptive a, hsp_product p) {
+    settle_epilogue<SWEEPS>(p);
     const hsp_cut from = a.cuts[blockIdx.x];
     const hsp_cut to = a.cuts[blockIdx.x + 1];
     if (begin_product(p)) {
@@ -113,13 +114,20 @@ __global__ void HSP_LAUNCH_BOUNDS(THREADS, sizeof(T) * N > 32 ? 6 : 8)
     }
 }
 
+template <typename T, bool SWEEPS>
+auto kernel_for(const hsp_csr_adaptive &a) {
+    return a.capacity == 4 * THREADS ? csr_adaptive<T, 4, SWEEPS> : csr_adaptive<T, 8, SWEEPS>;
+}
+
 } // namespace
 
 void hsp_cuda_csr_adaptive(const hsp_cuda_queue *queue, const hsp_task *task) {
     const auto *a = static_cast<const hsp_csr_adaptive *>(task->product.layout);
     with_type(task->precision, [&](auto zero) {
         using T = decltype(zero);
-        launch_product(queue, a->capacity == 4 * THREADS ? csr_adaptive<T, 4> : csr_adaptive<T, 8>,
+        launch_product(queue,
+                       task->product.epilogue.factors ? kernel_for<T, true>(*a)
+                                                      : kernel_for<T, false>(*a),
                        task->product, THREADS);
     });
 }

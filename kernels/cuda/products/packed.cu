@@ -128,9 +128,10 @@ __device__ inline double multiply_slice(const hsp_packed &a, const hsp_product &
 }
 
 // The block opens its slices together, and its warps take them in turns.
-template <typename T, typename Sum, int BATCH, int BLOCKS>
+template <typename T, typename Sum, int BATCH, int BLOCKS, bool SWEEPS = false>
 __global__ void HSP_LAUNCH_BOUNDS(THREADS, BLOCKS) packed(hsp_packed a, hsp_product p) {
     extern __shared__ int4 opened[];
+    settle_epilogue<SWEEPS>(p);
     auto *slices = reinterpret_cast<opened_slice<T> *>(opened);
     const int first = blockIdx.x * a.item_slices;
     const int count = min(a.item_slices, a.slice_count - first);
@@ -150,13 +151,13 @@ __global__ void HSP_LAUNCH_BOUNDS(THREADS, BLOCKS) packed(hsp_packed a, hsp_prod
 }
 
 // Each runs as many blocks per multiprocessor as its registers allow.
-template <typename T>
+template <typename T, bool SWEEPS>
 auto one_column_kernel(const hsp_packed &a) {
     constexpr bool WIDE = sizeof(T) == sizeof(double);
     constexpr int BLOCKS_OF_8 = WIDE ? 8 : 10;
     constexpr int BLOCKS_OF_6 = WIDE ? 9 : 12;
-    return a.batch == 8 ? packed<T, one_column<T>, 8, BLOCKS_OF_8>
-                        : packed<T, one_column<T>, 6, BLOCKS_OF_6>;
+    return a.batch == 8 ? packed<T, one_column<T>, 8, BLOCKS_OF_8, SWEEPS>
+                        : packed<T, one_column<T>, 6, BLOCKS_OF_6, SWEEPS>;
 }
 
 } // namespace
@@ -168,7 +169,10 @@ void hsp_cuda_packed(const hsp_cuda_queue *queue, const hsp_task *task) {
         using T = decltype(zero);
         const size_t shared_bytes = a->item_slices * sizeof(opened_slice<T>);
         if (p.k == 1) {
-            launch_product(queue, one_column_kernel<T>(*a), p, THREADS, shared_bytes);
+            launch_product(queue,
+                           p.epilogue.factors ? one_column_kernel<T, true>(*a)
+                                              : one_column_kernel<T, false>(*a),
+                           p, THREADS, shared_bytes);
             return;
         }
         with_chunk<T>(p, [&](auto width) {

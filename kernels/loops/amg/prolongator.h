@@ -121,7 +121,7 @@ HSP_LOOP_FUNCTION void smooth_node(const smooth_blocks_arguments *p, int64_t ite
         const double damping = diagonal != 0 ? p->weight / diagonal : 0;
         for (int32_t place = first; place < end; place++) {
             const bool is_own = own >= 0 && p->pattern.columns[place] == p->t.columns[own];
-            HSP_EACH(j, i * breadth, (i + 1) * breadth) {
+            HSP_EACH(j, i * breadth, (int64_t)(i + 1) * breadth) {
                 double *value = p->values + place * area + j;
                 *value = (is_own ? p->t.values[own * area + j] : 0) - damping * *value;
             }
