@@ -58,9 +58,10 @@ __device__ inline double multiply_strip(const hsp_cmrs &a, const hsp_product &p,
     return (lane & (subwarp - 1)) == 0 && i < a.height && row < a.rows ? store_row(p, row, sum) : 0;
 }
 
-template <typename T, int SLOTS>
+template <typename T, int SLOTS, bool SWEEPS>
 __global__ void HSP_LAUNCH_BOUNDS(THREADS, 10) cmrs(hsp_cmrs a, hsp_product p) {
     extern __shared__ double buffers[];
+    settle_epilogue<SWEEPS>(p);
     const int warp = threadIdx.x / HSP_WARP;
     const int strip = blockIdx.x * HSP_CMRS_STRIPS + warp;
     const int begin = a.starts[min(strip, a.strips)];
@@ -71,14 +72,21 @@ __global__ void HSP_LAUNCH_BOUNDS(THREADS, 10) cmrs(hsp_cmrs a, hsp_product p) {
     }
 }
 
+template <typename T, bool SWEEPS>
+auto kernel_for(const hsp_cmrs &a) {
+    return a.slots == HSP_CMRS_FULL ? cmrs<T, HSP_CMRS_FULL, SWEEPS>
+                                    : cmrs<T, HSP_CMRS_REDUCED, SWEEPS>;
+}
+
 } // namespace
 
 void hsp_cuda_cmrs(const hsp_cuda_queue *queue, const hsp_task *task) {
     const auto *a = static_cast<const hsp_cmrs *>(task->product.layout);
     with_type(task->precision, [&](auto zero) {
         using T = decltype(zero);
-        launch_product(
-            queue, a->slots == HSP_CMRS_FULL ? cmrs<T, HSP_CMRS_FULL> : cmrs<T, HSP_CMRS_REDUCED>,
-            task->product, THREADS, sizeof(T) * HSP_CMRS_STRIPS * a->height * a->slots);
+        launch_product(queue,
+                       task->product.epilogue.factors ? kernel_for<T, true>(*a)
+                                                      : kernel_for<T, false>(*a),
+                       task->product, THREADS, sizeof(T) * HSP_CMRS_STRIPS * a->height * a->slots);
     });
 }

@@ -7,8 +7,9 @@ namespace {
 constexpr int THREADS = HSP_HYB_THREADS;
 constexpr int BATCH = 4;
 
-template <typename T>
+template <typename T, bool SWEEPS>
 __global__ void HSP_LAUNCH_BOUNDS(THREADS, 8) ell(hsp_ell a, hsp_product p) {
+    settle_epilogue<SWEEPS>(p);
     if (!begin_product(p)) {
         return;
     }
@@ -85,8 +86,9 @@ __device__ inline double add_entries(const hsp_coo &a, const hsp_product &p, int
     return dot;
 }
 
-template <typename T>
+template <typename T, bool SWEEPS>
 __global__ void HSP_LAUNCH_BOUNDS(THREADS, 5) coo(hsp_coo a, hsp_product p) {
+    settle_epilogue<SWEEPS>(p);
     if (!begin_product(p)) {
         return;
     }
@@ -120,13 +122,17 @@ __global__ void __launch_bounds__(THREADS) coo_carries(hsp_coo a, hsp_product p)
 
 void hsp_cuda_ell(const hsp_cuda_queue *queue, const hsp_task *task) {
     with_type(task->precision, [&](auto zero) {
-        launch_product(queue, ell<decltype(zero)>, task->product, THREADS);
+        using T = decltype(zero);
+        launch_product(queue, task->product.epilogue.factors ? ell<T, true> : ell<T, false>,
+                       task->product, THREADS);
     });
 }
 
 void hsp_cuda_coo(const hsp_cuda_queue *queue, const hsp_task *task) {
     with_type(task->precision, [&](auto zero) {
-        launch_product(queue, coo<decltype(zero)>, task->product, THREADS);
+        using T = decltype(zero);
+        launch_product(queue, task->product.epilogue.factors ? coo<T, true> : coo<T, false>,
+                       task->product, THREADS);
     });
 }
 
