@@ -6,7 +6,7 @@ enum {
 };
 
 /* Asks for the entries that are a few rows ahead, sooner than the hardware would. */
-static inline void csr_prefetch(const void *array, int32_t entry, size_t size) {
+static inline void csr_prefetch(const void *array, int64_t entry, size_t size) {
     __builtin_prefetch((const char *)array + entry * size + 2048);
 }
 
@@ -42,9 +42,15 @@ static inline void csr_short_rows(const hsp_csr_adaptive *a, const real *x, int3
     const real *values = (const real *)a->values + offsets[0];
     const int32_t entries = offsets[count] - offsets[0];
     real products[CSR_STRIP * CSR_SHORT + CSR_SHORT];
-    for (int32_t entry = 0; entry < entries; entry++) {
+    int64_t entry = 0;
+    for (; entry + 4 <= entries; entry += 4) {
         csr_prefetch(values, entry, sizeof *values);
         csr_prefetch(columns, entry, sizeof *columns);
+        const int32_t *four = columns + entry;
+        *(vector *)(products + entry) = *(const vector *)(values + entry) *
+                                        (vector){x[four[0]], x[four[1]], x[four[2]], x[four[3]]};
+    }
+    for (; entry < entries; entry++) {
         products[entry] = values[entry] * x[columns[entry]];
     }
     memset(products + entries, 0, CSR_SHORT * sizeof *products);
