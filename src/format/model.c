@@ -23,7 +23,7 @@ static const hsp_model gpu_model = {
      {&hsp_csr_adaptive_format, "", {3.509, 1.539e-07, 1.963e-06, 9.804e-08, 4.866e-06, 0}}},
 };
 
-/* And on two cores of an AMD EPYC. */
+/* And on two cores of an AMD EPYC. crsd comes last, where an estimate may stand in for its plan. */
 static const hsp_model cpu_model = {
     2,
     {{&hsp_csr_adaptive_format, "", {3.786, 1.607e-06, 0.000209, 0.002351, 0.0002961, 0}},
