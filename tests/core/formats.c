@@ -132,8 +132,8 @@ TEST(auto_explains_itself_and_tune_measures) {
     const char *times = strstr(json_string(json, "reason"), "predicted microseconds per product:");
     assert_non_null(times);
     const char *winner = strstr(times, "crsd "), *loser = strstr(times, "csr-adaptive ");
-    assert_true(winner != NULL && loser != NULL);
-    assert_true(strtod(strchr(winner, ' '), NULL) < strtod(strchr(loser, ' '), NULL));
+    assert_true(winner != NULL && loser != NULL &&
+                strtod(strchr(winner, ' '), NULL) < strtod(strchr(loser, ' '), NULL));
     assert_string_not_equal(json_string(report_of("rmat:10", NULL), "format"), "crsd");
     assert_string_equal(json_string(report_of("rmat:10", "expected-k=64"), "format"), "csr-binned");
     assert_non_null(
