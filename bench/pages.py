@@ -41,7 +41,7 @@ PAGES = (
     "sparsity",
 )
 SOLVERS = ("auto", "csr-adaptive")
-CPU_MODEL = ("crsd", "csr-adaptive")
+CPU_MODEL = ("csr-adaptive", "crsd")  # in the order of src/format/model.c
 
 # By name: the suite that a block needs, and its table.
 BLOCKS: dict[str, tuple[str, Callable[[Book], str]]] = {

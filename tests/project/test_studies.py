@@ -101,13 +101,9 @@ class Studies(unittest.TestCase):
     def test_the_cpu_s_model_is_the_fit_to_its_stored_results(self):
         subjects = study.corpus(Book(ROOT / "bench/results"), "cpu")
         table = study.initialiser(study.fit_model(subjects, pages.CPU_MODEL), "cpu")
-        shipped = (ROOT / "src/format/model.c").read_text().split("cpu_model =")[1].split(";")[0]
-        # The order of the variants is the library's own choice.
-        fitted, built_in = (
-            re.findall(r"&hsp_[^}]*", "".join(text.split())) for text in (table, shipped)
+        self.assertIn(
+            "".join(table.split()), "".join((ROOT / "src/format/model.c").read_text().split())
         )
-        self.assertEqual(len(fitted), 2)
-        self.assertCountEqual(built_in, fitted)
 
     def test_select_says_what_it_lacks(self):
         done = self.command("select", self.folder / "model.json")
