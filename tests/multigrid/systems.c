@@ -123,6 +123,18 @@ int solve_again(problem *p) {
     return (int)hsp_solver_iterations(p->solver);
 }
 
+double *solve_multiples(const problem *p, int k) {
+    const subject *s = &p->subject;
+    double *b = checked_array((size_t)k * s->rows, sizeof *b);
+    double *x = checked_array((size_t)k * s->rows, sizeof *x);
+    for (int i = 0; i < k * s->rows; i++) {
+        b[i] = (i % k + 1) * p->b[s->first_row + i / k];
+    }
+    assert_ok(hsp_solve_many(p->solver, HSP_ROW_MAJOR, k, b, k, x, k));
+    free(b);
+    return x;
+}
+
 int open_and_solve(problem *p, sample a, const char *options) {
     open_problem(p, a, NULL, text("precond=amg %s", options));
     return solve_again(p);

@@ -30,6 +30,9 @@ int open_and_solve(problem *p, sample a, const char *options);
 int count_iterations(sample a, const char *options);
 int solve_again(problem *p);
 
+/* Solves for b, 2 b, up to k b at once. Returns this rank's rows of X, row-major. Free them. */
+double *solve_multiples(const problem *p, int k);
+
 /* Gives the problem the values of a sample with the same pattern, which it takes over. */
 void change_values(problem *p, sample a);
 

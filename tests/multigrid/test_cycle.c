@@ -175,12 +175,7 @@ TEST(many_right_hand_sides_take_the_iterations_of_one) {
     problem p;
     const int count = open_and_solve(&p, generated_sample("jumps:16"), "");
     const subject *s = &p.subject;
-    double *b = checked_array((size_t)K * s->rows, sizeof *b);
-    double *x = checked_array((size_t)K * s->rows, sizeof *x);
-    for (int i = 0; i < K * s->rows; i++) {
-        b[i] = (i % K + 1) * p.b[s->first_row + i / K];
-    }
-    assert_ok(hsp_solve_many(p.solver, HSP_ROW_MAJOR, K, b, K, x, K));
+    double *x = solve_multiples(&p, K);
     assert_in_range(hsp_solver_iterations(p.solver), count - 1, count + 1);
     const double size = sqrt(dot(p.x, p.x, p.sample.rows));
     for (int i = 0; i < K * s->rows; i++) {
@@ -188,7 +183,6 @@ TEST(many_right_hand_sides_take_the_iterations_of_one) {
     }
     assert_int_equal(solve_again(&p), count);
     assert_int_equal(amg_number(p.solver, "builds"), 1);
-    free(b);
     free(x);
     close_problem(&p);
 }

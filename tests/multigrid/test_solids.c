@@ -130,23 +130,12 @@ TEST(slabs_give_the_same_cycle_in_less_memory) {
 }
 
 TEST(many_loads_take_the_iterations_of_one) {
-    enum {
-        K = 3
-    };
     problem p;
     open_problem(&p, beam(), NULL, "precond=amg");
     give_coordinates(&p, 0, 1);
     const int count = solve_again(&p);
-    const subject *s = &p.subject;
-    double *b = checked_array((size_t)K * s->rows, sizeof *b);
-    double *x = checked_array((size_t)K * s->rows, sizeof *x);
-    for (int i = 0; i < K * s->rows; i++) {
-        b[i] = (i % K + 1) * p.b[s->first_row + i / K];
-    }
-    assert_ok(hsp_solve_many(p.solver, HSP_ROW_MAJOR, K, b, K, x, K));
+    free(solve_multiples(&p, 3));
     assert_in_range(hsp_solver_iterations(p.solver), count - 2, count + 2);
-    free(b);
-    free(x);
     close_problem(&p);
 }
 
