@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+import mesh_tables
 import method_tables
 import solve_tables
 import spmm_tables
@@ -53,6 +54,8 @@ BLOCKS: dict[str, tuple[str, Callable[[Book], str]]] = {
     "format-bytes": ("large", lambda book: format_table(book, "large", LARGE, "bytes")),
     "format-small": ("small", lambda book: format_table(book, "small", SMALL, "time")),
     "crsd": ("large", crsd_table),
+    "meshes": ("meshes", mesh_tables.product_table),
+    "meshes-cg": ("meshes", mesh_tables.cg_table),
     "setup": ("setup", setup_table),
     "update": ("update", update_table),
     "cg": ("cg", lambda book: rival_table(book, "cg", SYSTEMS, "textbook", *SOLVERS)),

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from store import BenchmarkError, Record
-from suites import REAL_MATRIX, Job, label
+from suites import REAL_MATRIX, Job, label, ordered_label
 
 NEEDS = {
     "halosparse": "",
@@ -57,6 +57,7 @@ def command(setting: Setting, job: Job, source: str) -> list[str]:
         words += ["bench", "--json", "--op", job.op, "--seconds", str(setting.seconds)]
         words += ["--k", ",".join(map(str, job.ks))] if job.ks else []
         words += ["--layout", ",".join(job.layouts)] if job.layouts else []
+        words += ["--order", "locality"] if job.reorders else []
         words += ["--precision", job.precision, "--device", job.device]
     words += ["--repeats", str(job.repeats)] if job.repeats else []
     formats = dict.fromkeys(job.baselines + job.formats)
@@ -107,5 +108,6 @@ def measure(setting: Setting, job: Job, source: str) -> Record:
         raise BenchmarkError(f"no results, and exit status {done.returncode}: {shlex.join(words)}")
     if job.program == "solve-vs-hypre" and report["device"] != job.device:
         raise BenchmarkError(f"this suite needs hypre for {job.device}, not {report['device']}")
-    stamp = {"source": label(source), "date": datetime.date.today().isoformat()}
+    name = ordered_label(source) if job.reorders else label(source)
+    stamp = {"source": name, "date": datetime.date.today().isoformat()}
     return Record(describe_machine(job, report), [result | stamp for result in results])

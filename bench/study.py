@@ -8,13 +8,14 @@ from statistics import geometric_mean
 
 from figures import Book, Case
 from fit import dot, fit_costs
-from suites import OURS
+from suites import GPU_FORMATS, OURS
 
 # Of the model's file.
 MODEL_VERSION = 1
 FEATURES = ("launches", "bytes", "positions", "rows", "gathers", "detours")
 
 FALLBACK = "csr-adaptive"
+RULED = ("crsd", "tiled")
 # By device, the suites that its model is fitted to.
 CORPORA = {"gpu": ("large", "large-f32", "small"), "cpu": ("cpu-formats",)}
 
@@ -47,10 +48,14 @@ class Subject:
         return self.case.results.keys() >= set(OURS) and FALLBACK in self.times()
 
     def open_to_auto(self, variants: Iterable[str]) -> list[str]:
-        """The library has rules for passing over crsd. auto's reason lists it if they let it in."""
-        passed_over = self.reason is not None and not re.search(r"[:,] crsd \d", self.reason)
-        timed = [v for v in variants if self.case.time(v)]
-        return [v for v in timed if not (v.startswith("crsd") and passed_over)]
+        """The library has rules for passing over some formats. auto's reason lists those let in."""
+        return [v for v in variants if self.case.time(v) and not self.is_passed_over(v)]
+
+    def is_passed_over(self, variant: str) -> bool:
+        name = variant.split(":")[0]
+        if name not in RULED or self.reason is None:
+            return False
+        return not re.search(rf"[:,] {name} \d", self.reason)
 
     def loss(self, variant: str) -> float:
         times = self.times()
@@ -69,7 +74,8 @@ def corpus(book: Book, device: str = "gpu") -> list[Subject]:
             ours = {
                 name: result
                 for name, result in results.items()
-                if name.split(":")[0] in OURS and ("features" in result or "time_us" not in result)
+                if name.split(":")[0] in GPU_FORMATS
+                and ("features" in result or "time_us" not in result)
             }
             reason = results.get("auto", {}).get("format_reason")
             subjects.append(Subject(source, Case(ours), reason))

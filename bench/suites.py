@@ -25,6 +25,11 @@ SMALL_NAMES = """1138_bus apache1 bcsstk16 bcsstk18 cage11 cavity14 copter2 crys
 SMALL = tuple("{" + name + "}" for name in SMALL_NAMES.split())
 SYSTEMS = (*STENCILS[:3], "elasticity:72", "cloud:120", "diffusion27:32")
 SHUFFLED = "cloud-shuffled:120"
+REAL_MESHES = ("{mesh-3}", "{mesh-solid-2}")
+MESHES = (*REAL_MESHES, SHUFFLED)
+MESH_CG = ("auto:order=given", "auto:order=locality")
+# Solves that end at once, and whose set-up differs only by the order.
+ORDER_COSTS = tuple(f"{name}:precond=jacobi:rtol=1" for name in MESH_CG)
 CPU_SYSTEM = "poisson3d:128"
 CPU_STENCIL = "diffusion7:160"
 # For the CPU's cost model: grids from inside the cache to far beyond it, cubic and slender.
@@ -44,7 +49,7 @@ CPU_SOLVES = ("jumps:96", "solid:40", "poisson3d:96", "layers:96", "tets:80", "u
 SMALL_SOLVE = "poisson3d:48"
 GPU_SOLVES = (
     *("poisson3d:256", "poisson2d:3000", "jumps:200", "layers:200", "tets:160", "upwind:200"),
-    *("solid:80", "{spe10-2}", "{mesh-3}", "{mesh-solid-2}"),
+    *("solid:80", "{spe10-2}", *REAL_MESHES),
 )
 MULTIGRID = "auto:precond=amg"
 
@@ -62,6 +67,8 @@ SWEEP_DENSE = "dense:4096,4096"
 SWEEP_K = 1024
 
 OURS = ("csr-adaptive", "cmrs", "hyb", "crsd", "packed")
+# A study needs the times of all those on a matrix, and takes in these where it finds them.
+GPU_FORMATS = (*OURS, "tiled")
 CUSPARSE = ("cusparse-csr", "cusparse-sell", "cusparse-bsr")
 CUSPARSE_SPMM = ("cusparse-csr", "cusparse-coo")
 CUSPARSE_STUDY = ("cusparse-coo", "cusparse-csr", "cusparse-csc")
@@ -93,6 +100,7 @@ class Job:
     repeats: int | None = None
     ks: tuple[int, ...] = ()
     layouts: tuple[str, ...] = ()
+    reorders: bool = False  # the rows, before anything is timed
 
 
 def other_spmm_jobs() -> list[Job]:
@@ -120,9 +128,17 @@ def sparsity_jobs() -> list[Job]:
 
 
 SUITES = {
-    "large": [Job((source,), ("auto", *OURS, *BATCHES), CUSPARSE) for source in (*LARGE, SHUFFLED)],
-    "large-f32": [Job(LARGE, ("auto", "crsd", "packed"), CUSPARSE, precision="f32")],
-    "small": [Job(SMALL, ("auto", *OURS, *BATCHES), CUSPARSE)],
+    "large": [
+        Job((source,), ("auto", *GPU_FORMATS, *BATCHES), CUSPARSE) for source in (*LARGE, SHUFFLED)
+    ],
+    "large-f32": [Job(LARGE, ("auto", "crsd", "packed", "tiled"), CUSPARSE, precision="f32")],
+    "small": [Job(SMALL, ("auto", *GPU_FORMATS, *BATCHES), CUSPARSE)],
+    "meshes": [
+        Job(MESHES, ("auto",), CUSPARSE),
+        Job(MESHES, ("auto",), reorders=True),
+        Job(MESHES, ORDER_COSTS, op="solve"),
+        Job(REAL_MESHES, MESH_CG, program="cg-vs-textbook"),
+    ],
     "spmm": [
         Job(SPMM, ("auto", "csr-binned"), CUSPARSE_SPMM, op="spmm", precision="f32", ks=SPMM_KS)
     ],
@@ -156,3 +172,7 @@ SUITES = {
 
 def label(source: str) -> str:
     return REAL_MATRIX.sub(r"\1", source)
+
+
+def ordered_label(source: str) -> str:
+    return f"{label(source)} reordered"

@@ -7,8 +7,8 @@ from figures import Book, Case, mean_of, ratio
 from suites import (
     CUSPARSE,
     CUSPARSE_SPMM,
+    GPU_FORMATS,
     LARGE,
-    OURS,
     ROW_MAJOR,
     SMALL,
     SPMM,
@@ -90,12 +90,14 @@ def format_table(book: Book, suite: str, sources: Sequence[str], key: str) -> st
         "time": time_cell,
         "bytes": lambda case, name: number(case.bytes_per_entry(name)),
     }
-    names = [*OURS, *CUSPARSE]
+    names = [*GPU_FORMATS, *CUSPARSE]
     cases = book.cases(suite, sources)
     rows = [[source, *(cells[key](case, n) for n in names)] for source, case in cases.items()]
     if key == "time":
         for title, rivals in ("`cusparse-csr`", CUSPARSE[:1]), ("the best cuSPARSE", CUSPARSE):
-            columns = ([case.speedup(name, rivals) for case in cases.values()] for name in OURS)
+            columns = (
+                [case.speedup(name, rivals) for case in cases.values()] for name in GPU_FORMATS
+            )
             rows.append([f"Mean speed-up over {title}", *map(mean_speedup, columns)])
     return table(["Source", *(f"`{name}`" for name in names)], rows)
 

@@ -6,6 +6,7 @@ from functools import cache
 
 import study
 from figures import Book, mean_of, ratio
+from mesh_tables import ordered_speedup, ordering_in_products
 from solve_tables import AGAIN, FIRST, lead, update_share
 from spmm_tables import full_size
 from suites import (
@@ -21,6 +22,7 @@ from suites import (
     LARGE,
     MANY,
     MANY_SYSTEM,
+    MESHES,
     OURS,
     ROW_MAJOR,
     SHUFFLED,
@@ -142,6 +144,12 @@ TARGETS: list[Target] = [
     *one_each(speedup("large", "auto"), GENERATED, SPMV_BOUNDS),
     (speedup("large", "auto"), "mean", TILES, 1.4),
     (speedup("large", "auto"), "each", TILES, 1.05),
+    (speedup("large", "auto"), "mean", LARGE, 1.9),
+    (speedup("large", "auto"), "each", LARGE, 1.2),
+    *one_each(
+        Measure("meshes: reordered over best cuSPARSE", ordered_speedup), MESHES, (1.6, 2, 2)
+    ),
+    (Measure("meshes: ordering, in products", ordering_in_products, True), "each", MESHES, 40),
     (speedup("large-f32", "auto"), "mean", LARGE, 1.5),
     (speedup("small", "auto"), "mean", SMALL, 1.3),
     (speedup("small", "auto"), "each", SMALL, 0.95),

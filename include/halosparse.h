@@ -160,7 +160,8 @@ void hsp_rows_view(const hsp_rows *rows, const int64_t **offsets, const int64_t 
 hsp_status hsp_rows_report(hsp_rows *rows, const char **json);
 
 /* Collective, and at most once. Moves rows between ranks to shrink the halo, and renumbers rows
- * and columns so that the ranges are contiguous again. */
+ * and columns so that the ranges are contiguous again. order=locality then also renumbers them
+ * within each rank. */
 hsp_status hsp_rows_partition(hsp_rows *rows, const char *options);
 /* Collective. Works out a partition into any number of parts and moves nothing. Writes one part
  * number per row to path, unless that is NULL, and reports the partition's quality. */

@@ -92,3 +92,4 @@ static inline double store_rows(const hsp_product *product, int64_t first, int c
 #include "kernels/cpu/hyb.inc"
 #include "kernels/cpu/packed.inc"
 #include "kernels/cpu/step.inc"
+#include "kernels/cpu/tiled.inc"

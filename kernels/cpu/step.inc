@@ -122,7 +122,8 @@ static bool plan_columns(const hsp_step_call *call, column_plan *plans) {
             const double *sums = call->sums + (ptrdiff_t)c * HSP_STEP_SUMS;
             plans[c].active = (s.reason == HSP_RUNNING || call->after_stop) &&
                               steps[call->bound.step].scalars(&s, sums, plans[c].factor);
-            keep_scalars(call, c, &s);
+            call->after[c] = s;
+            keep_history(call, c, &s);
             running |= s.reason == HSP_RUNNING;
         }
         active |= plans[c].active;

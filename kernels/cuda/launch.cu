@@ -23,8 +23,11 @@ void hsp_cuda_launch(const hsp_cuda_queue *queue, const void *kernel, dim3 grid,
     if (grid.x == 0 || !hsp_cuda_may_launch(queue, kernel)) {
         return;
     }
-    if (shared_bytes > 48 * 1024) { // which a kernel must ask for
-        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 64 * 1024);
+    // A kernel must ask for over 48 KiB, and Turing has 64. Both count its static shared memory
+    // too.
+    if (shared_bytes > 47 * 1024) {
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             HSP_MAX(int(shared_bytes), 63 * 1024));
     }
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;

@@ -39,39 +39,80 @@ constexpr int UNROLL = HSP_MIN(HSP_MAX(96 / (HSP_MAX(Step::vectors, 1) * int(siz
 template <typename Step>
 constexpr int RESIDENT = Step::vectors > 5 ? HSP_CUDA_STEP_BLOCKS - 1 : HSP_CUDA_STEP_BLOCKS;
 
-// Every thread works out its column's factors. Of the scalars it loads only what those need.
-template <typename Step>
-__device__ inline bool plan_column(const hsp_step_call &call, int column, hsp_scalars &s,
-                                   double *factor) {
+__device__ inline void load_constants(const hsp_step_call &call, double *factor) {
 #pragma unroll
     for (int i = 0; i < HSP_COUNT(call.bound.constants); i++) {
         factor[i] =
             call.stored_constants != nullptr ? call.stored_constants[i] : call.bound.constants[i];
     }
-    if (call.before == nullptr) {
-        return call.stop == nullptr || *call.stop == 0;
-    }
-    s = call.before[column];
+}
+
+template <typename Step>
+__device__ inline bool plan_running(const hsp_step_call &call, int column, hsp_scalars &s,
+                                    double *factor) {
     return (s.reason == HSP_RUNNING || call.after_stop) &&
            Step::scalars(&s, call.sums + column * HSP_STEP_SUMS, factor);
 }
 
-// The first block stores the scalars and takes no rows, so it holds up no other.
+// Every thread works out its column's factors. Of the scalars it loads only what those need.
 template <typename Step>
-__device__ inline bool keep_columns(const hsp_step_call &call, int column) {
+__device__ inline bool plan_column(const hsp_step_call &call, int column, hsp_scalars &s,
+                                   double *factor) {
+    load_constants(call, factor);
+    if (call.before == nullptr) {
+        return call.stop == nullptr || *call.stop == 0;
+    }
+    s = call.before[column];
+    return plan_running<Step>(call, column, s, factor);
+}
+
+constexpr int SCALAR_WORDS = sizeof(hsp_scalars) / sizeof(uint64_t);
+
+// The compiler drops the words that a step never changes. All of them would not fit in registers.
+__device__ inline void store_changes(const hsp_scalars &s, const hsp_scalars &before,
+                                     hsp_scalars *after) {
+    uint64_t now[SCALAR_WORDS];
+    uint64_t earlier[SCALAR_WORDS];
+    memcpy(now, &s, sizeof s);
+    memcpy(earlier, &before, sizeof s);
+#pragma unroll
+    for (int i = 0; i < SCALAR_WORDS; i++) {
+        if (now[i] != earlier[i]) {
+            reinterpret_cast<uint64_t *>(after)[i] = now[i];
+        }
+    }
+}
+
+// The first block stores the scalars and takes no rows, so it holds up no other. Its first warp
+// copies them, and each column's thread then stores what the step has changed.
+template <typename Step>
+__device__ inline bool keep_columns(const hsp_step_call &call, int k, int column) {
     hsp_scalars s;
-    s.reason = HSP_CONVERGED;
     double factor[HSP_STEP_FACTORS];
-    const bool plans = Step::vectors > 0 || int(threadIdx.x) < call.k; // with no vectors, only once
-    const bool active = plans && plan_column<Step>(call, column, s, factor);
-    if (call.before != nullptr && threadIdx.x < HSP_WARP) {
-        if (int(threadIdx.x) < call.k) {
-            keep_scalars(&call, column, &s);
-        }
-        const bool stopped = __all_sync(ALL_LANES, s.reason != HSP_RUNNING);
-        if (threadIdx.x == 0) {
-            *call.stop = stopped;
-        }
+    load_constants(call, factor);
+    if (call.before == nullptr || threadIdx.x >= HSP_WARP) {
+        return Step::vectors > 0 && plan_column<Step>(call, column, s, factor);
+    }
+    const auto *words = reinterpret_cast<const uint64_t *>(call.before);
+#pragma unroll 1
+    for (int i = threadIdx.x; i < k * SCALAR_WORDS; i += 2 * HSP_WARP) {
+        const int second = min(i + HSP_WARP, k * SCALAR_WORDS - 1);
+        const uint64_t both[] = {words[i], words[second]};
+        reinterpret_cast<uint64_t *>(call.after)[i] = both[0];
+        reinterpret_cast<uint64_t *>(call.after)[second] = both[1];
+    }
+    __syncwarp();
+    const hsp_scalars before = call.before[column];
+    const bool owns = int(threadIdx.x) < k;
+    s = before;
+    const bool active = (Step::vectors > 0 || owns) && plan_running<Step>(call, column, s, factor);
+    if (owns) {
+        store_changes(s, before, call.after + column);
+        keep_history(&call, column, &s);
+    }
+    const bool stopped = __all_sync(ALL_LANES, !owns || s.reason != HSP_RUNNING);
+    if (threadIdx.x == 0) {
+        *call.stop = stopped;
     }
     return active;
 }
@@ -225,7 +266,7 @@ __global__ void HSP_LAUNCH_BOUNDS(THREADS, RESIDENT<Step>)
     double sum[HSP_MAX(Step::sums, 1)] = {};
     await_inputs();
     const bool active = blockIdx.x == 0 || Step::vectors == 0
-                            ? keep_columns<Step>(call, column)
+                            ? keep_columns<Step>(call, k, column)
                             : run_rows<Step, T>(call, k, column, sum);
     if constexpr (Step::sums > 0) {
         if (active || !SINGLE) {

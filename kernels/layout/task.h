@@ -37,6 +37,7 @@ static inline double hsp_least_normal(hsp_precision precision) {
     X(coo_carries)                                                                                 \
     X(crsd)                                                                                        \
     X(packed)                                                                                      \
+    X(tiled)                                                                                       \
     X(csr_binned)                                                                                  \
     X(clustered)                                                                                   \
     X(clustered_pieces)

@@ -70,6 +70,14 @@
     X(place_diagonals)                                                                             \
     /* cuts.h */                                                                                   \
     X(cut_spans)                                                                                   \
+    /* locality.h */                                                                               \
+    X(grow_clusters)                                                                               \
+    X(choose_partners)                                                                             \
+    X(key_cluster_links)                                                                           \
+    X(sample_cluster_links)                                                                        \
+    X(key_children)                                                                                \
+    /* node_graph.h */                                                                             \
+    X(list_node_links)                                                                             \
     /* offsets.h */                                                                                \
     X(propose_offsets)                                                                             \
     /* packed_encode.h */                                                                          \
@@ -81,6 +89,9 @@
     /* packed_values.h */                                                                          \
     X(inspect_slices)                                                                              \
     X(size_slices)                                                                                 \
+    /* permute.h */                                                                                \
+    X(renumber_rows)                                                                               \
+    X(carry_values)                                                                                \
     /* rows.h */                                                                                   \
     X(row_sizes)                                                                                   \
     X(exact_residual)                                                                              \
@@ -94,6 +105,12 @@
     X(transpose_blocks)                                                                            \
     /* structure.h */                                                                              \
     X(check_symmetry)                                                                              \
+    /* tiled.h */                                                                                  \
+    X(classify_links)                                                                              \
+    X(key_outer_links)                                                                             \
+    X(measure_tiles)                                                                               \
+    X(place_pairs)                                                                                 \
+    X(slot_block_entries)                                                                          \
     /* traits.h */                                                                                 \
     X(survey_traits)
 
@@ -158,6 +175,13 @@
     X(place_nodes)                                                                                 \
     X(list_triangle)                                                                               \
     X(unpack_triangle)                                                                             \
+    /* locality.h */                                                                               \
+    X(merge_partners)                                                                              \
+    X(mark_leaders)                                                                                \
+    X(number_clusters)                                                                             \
+    X(unpack_cluster_links)                                                                        \
+    X(weigh_cluster_links)                                                                         \
+    X(place_by_keys)                                                                               \
     /* numbering.h */                                                                              \
     X(mark_foreign_indices)                                                                        \
     X(globalize_indices)                                                                           \
@@ -174,6 +198,9 @@
     X(order_columns)                                                                               \
     /* packed_write.h */                                                                           \
     X(write_slices)                                                                                \
+    /* permute.h */                                                                                \
+    X(measure_placed_rows)                                                                         \
+    X(carry_table)                                                                                 \
     /* range.h */                                                                                  \
     X(find_peaks)                                                                                  \
     X(raise_peaks)                                                                                 \
@@ -202,6 +229,13 @@
     X(offsets_of_others)                                                                           \
     X(split_columns)                                                                               \
     X(split_values)                                                                                \
+    /* tiled.h */                                                                                  \
+    X(list_outer_nodes)                                                                            \
+    X(key_by_links)                                                                                \
+    X(assign_threads)                                                                              \
+    X(open_slices)                                                                                 \
+    X(deal_links)                                                                                  \
+    X(sample_links)                                                                                \
     /* traits.h */                                                                                 \
     X(solve_lone_rows)                                                                             \
     X(invert_diagonal_sizes)                                                                       \

@@ -29,9 +29,8 @@
     }
 HSP_STEPS(HSP_ON_ARRAYS)
 
-/* Stores a column's scalars once its step has changed them. */
-HSP_STEP_FUNCTION void keep_scalars(const hsp_step_call *call, int column, const hsp_scalars *s) {
-    call->after[column] = *s;
+/* Follows a column's step. */
+HSP_STEP_FUNCTION void keep_history(const hsp_step_call *call, int column, const hsp_scalars *s) {
     if (call->history && s->iteration < HSP_HISTORY && s->unit != 0) {
         call->history[(int64_t)s->iteration * call->k + column] = s->norm / s->unit;
     }

@@ -35,20 +35,16 @@ HSP_STEP_FUNCTION void judge(hsp_scalars *s, double norm) {
         s->deadline += s->patience;
     }
     const int32_t idle = s->iteration - s->record_iteration;
-    if (!isfinite(norm)) {
-        s->reason = HSP_NOT_FINITE;
-    } else if (norm <= s->target) {
-        s->reason = HSP_CONVERGED;
-    } else if (norm > s->ceiling) {
-        s->reason = HSP_DIVERGED;
-    } else if (s->iteration >= s->limit) {
-        s->reason = HSP_ITERATION_LIMIT;
-    } else if (idle > s->stall_limit ||
-               (s->record < s->deep && idle > 1000 + 4.0 * s->record_iteration)) {
-        s->reason = s->stall_limit < 0 ? HSP_SINGULAR : HSP_STALLED;
-    } else if (s->patience > 0 && s->iteration > s->deadline) {
-        s->reason = HSP_TOO_SLOW;
-    }
+    /* With no branch among these, a GPU loads all that they need at once. */
+    const bool long_idle = (s->record < s->deep) & (idle > 1000 + 4.0 * s->record_iteration);
+    const bool stalled = (idle > s->stall_limit) | long_idle;
+    const bool late = (s->patience > 0) & (s->iteration > s->deadline);
+    int32_t reason = late ? HSP_TOO_SLOW : s->reason;
+    reason = stalled ? (s->stall_limit < 0 ? HSP_SINGULAR : HSP_STALLED) : reason;
+    reason = s->iteration >= s->limit ? HSP_ITERATION_LIMIT : reason;
+    reason = norm > s->ceiling ? HSP_DIVERGED : reason;
+    reason = norm <= s->target ? HSP_CONVERGED : reason;
+    s->reason = isfinite(norm) ? reason : HSP_NOT_FINITE;
 }
 
 /* Lets the present iteration run to its end, and be the last. */

@@ -55,6 +55,7 @@ static hsp_status set_up_from_rows(hsp_matrix *matrix, const hsp_rows *rows) {
     const int64_t columns = hsp_rows_local_size(rows, HSP_AXIS_COLUMNS);
     const hsp_csr_arrays arrays = hsp_arrays_of_rows(rows);
     matrix->route = hsp_route_retain(rows->route);
+    matrix->op.has_locality = rows->axes[HSP_AXIS_ROWS].places != NULL;
     HSP_TRY(keep_numbering(matrix, rows->axes[HSP_AXIS_ROWS].original, rows->slab.rows,
                            rows->axes[HSP_AXIS_COLUMNS].original, columns));
     return hsp_operator_create(&matrix->op, rows->slab.rows, columns, &arrays);

@@ -1,6 +1,7 @@
 /* A matrix's report. */
 #include "api/matrix.h"
 #include "comm/entry.h"
+#include "operator/ordered.h"
 
 /* Of device memory. */
 typedef struct bytes {
@@ -8,11 +9,9 @@ typedef struct bytes {
     int64_t held; /* in all: also the pattern, and the maps that new values take */
 } bytes;
 
-static bytes count_bytes(const hsp_matrix *matrix) {
-    const hsp_operator *op = &matrix->op;
+static bytes count_bytes(const hsp_operator *op) {
     const int64_t buffers = op->transposed.bytes + op->halo.pool.bytes + op->halo.buffers.bytes;
-    bytes total = {buffers, buffers + op->pool.bytes + op->split.pool.bytes +
-                                matrix->transposition.pool.bytes};
+    bytes total = {buffers, buffers + op->pool.bytes + op->split.pool.bytes};
     const hsp_block *blocks[] = {op->local.block, op->local.wide, op->remote.block,
                                  op->remote.wide};
     for (int i = 0; i < HSP_COUNT(blocks); i++) {
@@ -25,11 +24,15 @@ static bytes count_bytes(const hsp_matrix *matrix) {
 hsp_status hsp_matrix_report(hsp_matrix *matrix, const char **json) {
     HSP_ENTER(matrix);
     HSP_REQUIRE(json);
-    hsp_operator *op = &matrix->op;
+    HSP_TRY(hsp_operator_check_blocks(&matrix->op));
+    hsp_ordered *copy = matrix->op.ordered;
+    hsp_operator *op = matrix->op.rests ? &copy->op : &matrix->op;
     const hsp_team *team = &op->context->team;
     const hsp_block *block = op->local.block;
     const int32_t ghosts = op->split.remote.csr.width;
-    const bytes mine = count_bytes(matrix);
+    const bytes mine = {count_bytes(op).for_products, count_bytes(&matrix->op).held +
+                                                          (copy ? count_bytes(&copy->op).held : 0) +
+                                                          matrix->transposition.pool.bytes};
     cJSON *report = cJSON_CreateObject();
     cJSON_AddStringToObject(report, "format", block->format->name);
     cJSON_AddStringToObject(report, "variant", block->variant);

@@ -1,6 +1,7 @@
 /* The public products: their arguments, and what becomes of the neighbours when those are wrong. */
 #include "api/matrix.h"
 #include "comm/entry.h"
+#include "operator/ordered.h"
 
 static hsp_status check_product(hsp_operator *matrix, const hsp_product *p) {
     const hsp_csr *local = &matrix->split.local;
@@ -61,7 +62,10 @@ static hsp_status multiply(hsp_operator *matrix, hsp_layout layout, int k, doubl
         product.column_major = false;
         product.x_stride = product.y_stride = 1;
     }
+    /* Reserving is collective for a new k, so a rank that cannot wake takes part all the same. */
+    const hsp_status awake = hsp_operator_wake(matrix);
     hsp_status status = hsp_operator_reserve(matrix, &product);
+    status = awake ? awake : status;
     if (status == HSP_OK) {
         status = check_product(matrix, &product);
     }

@@ -61,6 +61,12 @@ static const char *elimination_order_name(int index) {
     return index < HSP_COUNT(names) ? names[index] : NULL;
 }
 
+static const char *row_order_name(int index) {
+    static const char *const names[] = {
+        [HSP_ROWS_GIVEN] = "given", [HSP_ROWS_FOR_LOCALITY] = "locality"};
+    return index < HSP_COUNT(names) ? names[index] : NULL;
+}
+
 static const char *value_order_name(int index) {
     static const char *const names[] = {
         [HSP_VALUES_BY_ROWS] = "rows", [HSP_VALUES_OWN_FIRST] = "own-first"};
@@ -144,6 +150,8 @@ static const hsp_option all[] = {
      .help = "Let packed store one triangle of a symmetric matrix, as blocks of nodes."},
     {"packed-reorder", HSP_SCOPE_MATRIX, CHOICE(packed_reorder, switch_name), .fallback = "auto",
      .help = "Let packed gather x so that its most used elements lie together."},
+    {"tiled-nodes", HSP_SCOPE_MATRIX, INTEGER(tiled_nodes, 32, 512), .fallback = "auto",
+     .help = "The most nodes in a tile of tiled, rounded down to a power of two."},
 
     {"index-bits", HSP_SCOPE_CSR, CHOICE(index_bits, bits_name), .fallback = "32", .pinned = true,
      .help = "The size of the integers in the offsets and the columns."},
@@ -162,6 +170,10 @@ static const hsp_option all[] = {
     {"precond", HSP_SCOPE_SOLVER, CHOICE(precond, hsp_precond_name), .fallback = "auto",
      .help = "The preconditioner. auto decides from the matrix, and goes on with a stronger one if "
              "that fails or is slow."},
+    {"order", HSP_SCOPE_SOLVER, CHOICE(order, row_order_name), .fallback = "auto",
+     .shapes_vectors = true, .partitions = true,
+     .help = "The order of each rank's rows. A solver applies it unseen, and auto takes locality "
+             "where that pays. hsp_rows_partition takes locality too, and then renumbers openly."},
     {"guess", HSP_SCOPE_SOLVER, CHOICE(guess, guess_name), .fallback = "zero", .pinned = true,
      .help = "Whether a solve starts from zero or from the x that it is given."},
     {"keep", HSP_SCOPE_SOLVER, CHOICE(keep, keep_name), .fallback = "best",

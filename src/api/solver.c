@@ -63,6 +63,7 @@ hsp_status hsp_solver_set_options(hsp_solver *solver, const char *options) {
         solver->version = -1;
     }
     if (fresh.method != solver->options.method || fresh.norm != solver->options.norm ||
+        fresh.order != solver->options.order ||
         !hsp_precond_options_match(&solver->options, &fresh)) {
         solver->strategy.stale = true;
     }
@@ -92,6 +93,7 @@ hsp_status hsp_solver_create(hsp_matrix *matrix, const char *options, hsp_solver
     *made = (hsp_solver){
         .arena = arena,
         .handle = matrix,
+        .given = &matrix->op,
         .matrix = &matrix->op,
         .device = context->device,
         .options = context->options,

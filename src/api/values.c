@@ -1,6 +1,7 @@
 /* New values for a matrix and its transposes, and what solvers are told of it. */
 #include "api/matrix.h"
 #include "comm/entry.h"
+#include "operator/ordered.h"
 
 /* After a failed update, no transpose may go on with the values from before it. */
 static void spoil(hsp_matrix *matrix) {
@@ -16,6 +17,7 @@ static hsp_status update(hsp_matrix *matrix, const double *given) {
     const hsp_team *team = &op->context->team;
     HSP_SCRATCH_POOL(scratch, op->context->device);
     hsp_split_values values = {0};
+    HSP_TRY(hsp_operator_check_blocks(op));
     HSP_TRY(hsp_agree(team, hsp_split_take_values(&op->split, given, false, &scratch, &values)));
     HSP_TRY(hsp_operator_set_values(op, values));
     for (hsp_matrix *next = matrix->first_transpose; next != NULL; next = next->next_transpose) {
@@ -64,16 +66,19 @@ hsp_status hsp_matrix_set_values(hsp_matrix *matrix, const double *values) {
 
 hsp_status hsp_matrix_set_null_space(hsp_matrix *matrix, int k, const double *vectors) {
     HSP_ENTER(matrix);
-    return hsp_operator_set_null_space(&matrix->op, k, vectors);
+    HSP_TRY(hsp_operator_set_null_space(&matrix->op, k, vectors));
+    return hsp_ordered_follow_null_space(&matrix->op);
 }
 
 hsp_status hsp_matrix_set_coordinates(hsp_matrix *matrix, int dimensions, int64_t local_nodes,
                                       const double *coordinates) {
     HSP_ENTER(matrix);
-    return hsp_operator_set_coordinates(&matrix->op, dimensions, local_nodes, coordinates);
+    HSP_TRY(hsp_operator_set_coordinates(&matrix->op, dimensions, local_nodes, coordinates));
+    return hsp_ordered_follow_modes(&matrix->op);
 }
 
 hsp_status hsp_matrix_set_near_null_space(hsp_matrix *matrix, int k, const double *vectors) {
     HSP_ENTER(matrix);
-    return hsp_operator_set_near_null_space(&matrix->op, k, vectors);
+    HSP_TRY(hsp_operator_set_near_null_space(&matrix->op, k, vectors));
+    return hsp_ordered_follow_modes(&matrix->op);
 }

@@ -23,6 +23,7 @@ typedef struct hsp_option {
     bool shapes_vectors; /* decides their type, location or numbering: barred from HSP_OPTIONS */
     bool pinned;         /* says what a call reads: HSP_OPTIONS leaves it alone */
     bool by_rank;        /* may differ from rank to rank */
+    bool partitions;     /* a partition takes it too */
     const char *help;
 } hsp_option;
 

@@ -123,7 +123,8 @@ static hsp_status read_pair(const char **text, char *key, char *value, bool *pin
 
 static bool takes(hsp_scope scope, const hsp_option *option) {
     return scope == option->scope || scope == HSP_SCOPE_CONTEXT ||
-           (scope == HSP_SCOPE_CSR && option->scope == HSP_SCOPE_MATRIX);
+           (scope == HSP_SCOPE_CSR && option->scope == HSP_SCOPE_MATRIX) ||
+           (scope == HSP_SCOPE_PARTITION && option->partitions);
 }
 
 static hsp_status apply(hsp_options *options, hsp_scope scope, const char *text, bool environment) {

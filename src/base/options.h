@@ -41,6 +41,11 @@ enum {
 };
 
 enum {
+    HSP_ROWS_GIVEN,
+    HSP_ROWS_FOR_LOCALITY
+};
+
+enum {
     HSP_32_BITS,
     HSP_64_BITS
 };
@@ -91,6 +96,7 @@ typedef struct hsp_options {
     int packed_batch;
     int packed_mirror;
     int packed_reorder;
+    int tiled_nodes;
 
     int index_bits;
     int index_base;
@@ -99,6 +105,7 @@ typedef struct hsp_options {
 
     int method;
     int precond;
+    int order;
     int guess;
     int keep;
     int find_null_space;

@@ -3,11 +3,11 @@
 #include "base/arithmetic.h"
 
 static const hsp_format *const formats[] = {
-    &hsp_csr_adaptive_format, &hsp_cmrs_format,         &hsp_hyb_format,
-    &hsp_crsd_format,         &hsp_packed_format,       &hsp_csr_binned_format,
-    &hsp_clustered_format,    &hsp_two_four_format,     &hsp_cusparse_csr_format,
-    &hsp_cusparse_coo_format, &hsp_cusparse_csc_format, &hsp_cusparse_sell_format,
-    &hsp_cusparse_bsr_format,
+    &hsp_csr_adaptive_format,  &hsp_cmrs_format,         &hsp_hyb_format,
+    &hsp_crsd_format,          &hsp_packed_format,       &hsp_tiled_format,
+    &hsp_csr_binned_format,    &hsp_clustered_format,    &hsp_two_four_format,
+    &hsp_cusparse_csr_format,  &hsp_cusparse_coo_format, &hsp_cusparse_csc_format,
+    &hsp_cusparse_sell_format, &hsp_cusparse_bsr_format,
 };
 
 const hsp_format *hsp_format_at(int index) {

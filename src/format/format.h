@@ -29,6 +29,7 @@ typedef struct hsp_source {
     hsp_device *device;  /* that the block is to be fast on */
     hsp_device *builder; /* that has the arrays and runs the loops: the same, but for a survey */
     const hsp_options *options;
+    bool has_locality; /* its rows are in that order, and so have no diagonals */
     bool competes; /* the cost model is to judge the plan, which may decline where that would err */
     bool may_estimate; /* the plan is wanted for its cost, which a sample may tell */
 } hsp_source;
@@ -126,6 +127,7 @@ extern const hsp_format hsp_cmrs_format;
 extern const hsp_format hsp_hyb_format;
 extern const hsp_format hsp_crsd_format;
 extern const hsp_format hsp_packed_format;
+extern const hsp_format hsp_tiled_format;
 extern const hsp_format hsp_csr_binned_format;
 extern const hsp_format hsp_clustered_format;
 extern const hsp_format hsp_two_four_format;

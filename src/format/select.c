@@ -56,7 +56,7 @@ static hsp_status hold_contest(const hsp_source *source, const hsp_model *model,
     contest c = {source, choice, timed, INFINITY, ""};
     const bool slight = source->device->ops->gpu && source->csr.entries < WORTH_COMPILING;
     for (int i = 0; i < model->count; i++) {
-        if (model->variants[i].format->compiles && slight && !timed) {
+        if (model->variants[i].format->compiles && (slight || source->has_locality) && !timed) {
             continue;
         }
         hsp_choice entry = {0};

@@ -1,3 +1,3 @@
 target_sources(hsp_objects PRIVATE
-    entries.c modes.c null_space.c operands.c operator.c probes.c product.c range.c traits.c values.c
-    vectors.c)
+    entries.c modes.c null_space.c operands.c operator.c ordered.c probes.c product.c range.c
+    traits.c values.c vectors.c)

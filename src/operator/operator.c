@@ -1,6 +1,8 @@
 /* Making an operator. */
 #include "operator/operator.h"
 
+#include "operator/ordered.h"
+
 #include <stdio.h>
 
 /* Consumes the plan. */
@@ -93,6 +95,7 @@ static hsp_status build_blocks(hsp_operator *matrix, hsp_split_values values) {
     } else {
         HSP_TRY(hsp_local_source(&matrix->split, device, &matrix->options, &local->source));
     }
+    local->source.has_locality = matrix->has_locality;
     HSP_TRY(hsp_part_build(matrix, local, values.local));
     return build_remote(matrix, values.remote);
 }
@@ -161,6 +164,7 @@ hsp_status hsp_operator_create(hsp_operator *matrix, int64_t local_rows, int64_t
 }
 
 void hsp_operator_release(hsp_operator *matrix) {
+    hsp_ordered_release(matrix);
     hsp_block_destroy(matrix->local.block);
     hsp_block_destroy(matrix->local.wide);
     hsp_block_destroy(matrix->remote.block);

@@ -52,6 +52,7 @@ typedef struct hsp_operator {
     hsp_options options;
     hsp_precision precision;
     const int64_t *original_rows; /* the caller's numbers, for messages; NULL if they are ours */
+    const int32_t *given_rows;    /* in an ordered copy: on the device, its owner's row for each */
     bool square;                  /* on every rank */
     bool auxiliary;               /* part of a preconditioner, whose values may underflow */
 
@@ -67,10 +68,17 @@ typedef struct hsp_operator {
     double *null_basis; /* the caller's null space: orthonormal vectors, one after another */
     hsp_modes modes;
 
+    /* See ordered.h. */
+    struct hsp_ordered *ordered; /* NULL until a solver wants it */
+    bool has_locality;           /* its own rows are in that order */
+    bool in_use;                 /* for products, or by a solver that has no copy */
+    bool rests;
+
     /* Equal on all ranks. */
     int64_t version; /* of the values, the null space and the modes */
     int rebuilds;
     uint64_t agreed_k; /* bit k % 64 is set once all ranks have begun a product with that k */
+    bool lost;         /* it had given up its blocks for a copy, and could have neither */
     bool spoilt;       /* an update failed half way */
 
     hsp_recording *recordings;
@@ -138,7 +146,8 @@ void hsp_operator_add_recording(hsp_operator *matrix, hsp_recording *recording, 
 void hsp_operator_discard_recording(hsp_operator *matrix, hsp_recording *recording);
 void hsp_operator_discard_recordings(hsp_operator *matrix);
 
-/* Fails if the matrix has no valid values. */
+/* These fail if the matrix is lost, and the second also if it has no valid values. */
+hsp_status hsp_operator_check_blocks(const hsp_operator *matrix);
 hsp_status hsp_operator_check_values(const hsp_operator *matrix);
 
 /* Sets this rank up for products of this k, layout and strides. It costs nothing the second time,
@@ -222,17 +231,13 @@ static inline void *hsp_operator_take_vector(const hsp_operator *matrix, hsp_poo
 }
 
 /* Whether this rank's blocks hold other values than the caller's, because those were rounded. */
-static inline bool hsp_operator_is_rounded(const hsp_operator *matrix) {
-    const hsp_block *remote = matrix->remote.block;
-    return matrix->rounded || matrix->local.block->rounded || (remote && remote->rounded);
-}
+bool hsp_operator_is_rounded(const hsp_operator *matrix);
 
 static inline bool hsp_is_single(const hsp_operator *matrix) {
     return matrix->precision == HSP_F32;
 }
 
-static inline int64_t hsp_operator_original_row(const hsp_operator *matrix, int32_t row) {
-    return matrix->original_rows ? matrix->original_rows[row] : matrix->split.first_row + row;
-}
+/* The caller's number of a row, for a message. */
+int64_t hsp_operator_original_row(const hsp_operator *matrix, int32_t row);
 
 #endif

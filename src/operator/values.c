@@ -1,11 +1,26 @@
 /* New values on the same pattern. */
-#include "operator/operator.h"
+#include "operator/ordered.h"
+
+hsp_status hsp_operator_check_blocks(const hsp_operator *matrix) {
+    if (matrix->lost) {
+        return hsp_fail(HSP_ERROR_MEMORY, "the matrix was lost when memory ran out while a solver "
+                                          "reordered it; make it again, and use order=given");
+    }
+    return HSP_OK;
+}
 
 hsp_status hsp_operator_check_values(const hsp_operator *matrix) {
+    HSP_TRY(hsp_operator_check_blocks(matrix));
     if (matrix->spoilt) {
         return hsp_fail(HSP_ERROR_INPUT, "the matrix has no values: its last update failed");
     }
     return HSP_OK;
+}
+
+bool hsp_operator_is_rounded(const hsp_operator *matrix) {
+    const hsp_operator *holder = matrix->rests ? &matrix->ordered->op : matrix;
+    const hsp_block *remote = holder->remote.block;
+    return holder->rounded || holder->local.block->rounded || (remote && remote->rounded);
 }
 
 /* Gives up, for good, the encoding that the new values broke. */
@@ -37,8 +52,12 @@ static hsp_status store(hsp_operator *matrix, hsp_split_values values, bool *hol
 hsp_status hsp_operator_set_values(hsp_operator *matrix, hsp_split_values values) {
     const hsp_team *team = &matrix->context->team;
     bool holds = true;
-    hsp_status status = hsp_agree(team, store(matrix, values, &holds));
-    status = status ? status : hsp_operator_check_range(matrix, values);
+    hsp_status status = HSP_OK;
+    if (!matrix->rests) {
+        status = hsp_agree(team, store(matrix, values, &holds));
+        status = status ? status : hsp_operator_check_range(matrix, values);
+    }
+    status = status ? status : hsp_ordered_follow_values(matrix, values);
     matrix->row_sizes.current = false;
     matrix->rounded = false;
     matrix->spoilt = status != HSP_OK;
@@ -62,6 +81,9 @@ hsp_status hsp_operator_copy_values(hsp_operator *matrix, const hsp_operator *or
 hsp_status hsp_operator_recall(const hsp_operator *matrix, hsp_pool *scratch,
                                hsp_split_values *values) {
     HSP_TRY(hsp_operator_check_values(matrix));
+    if (matrix->rests) {
+        return hsp_ordered_recall(matrix, scratch, values);
+    }
     values->local = hsp_part_recall(&matrix->local, scratch);
     values->remote = hsp_part_recall(&matrix->remote, scratch);
     return scratch->status;

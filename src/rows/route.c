@@ -27,7 +27,7 @@ void hsp_route_release(hsp_route *route) {
 
 void hsp_route_fold(hsp_route *route, int32_t *spare) {
     const hsp_route *earlier = route->earlier;
-    if (earlier == NULL || earlier->references > 1) {
+    if (earlier == NULL || earlier->targets == NULL || earlier->references > 1) {
         return;
     }
 #pragma omp parallel for

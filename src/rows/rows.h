@@ -18,6 +18,8 @@ typedef struct hsp_distribution {
     int64_t *starts;          /* ranks + 1 */
     int64_t *original_starts; /* those before partitioning; NULL if nothing has moved */
     int64_t *original;        /* the caller's index of each local one; NULL if it is unchanged */
+    /* The original indices ascend, unless order=locality has then moved each to this place. */
+    const int32_t *places;
 } hsp_distribution;
 
 /* Coordinates move like vectors, with `width` numbers per row. Those of a node are the first among

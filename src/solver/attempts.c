@@ -118,7 +118,8 @@ static hsp_status set_up_next_possible(hsp_solver *solver, int k, bool *refused)
 
 hsp_status hsp_solver_prepare(hsp_solver *solver, int k) {
     bool refused;
-    HSP_TRY(hsp_operator_check_values(solver->matrix));
+    HSP_TRY(hsp_operator_check_values(solver->given));
+    HSP_TRY(hsp_solver_choose_order(solver));
     HSP_TRY(follow_traits(solver));
     return set_up_next_possible(solver, k, &refused);
 }

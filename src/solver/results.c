@@ -111,6 +111,8 @@ hsp_status hsp_solver_report(hsp_solver *solver, const char **json) {
     cJSON *report = cJSON_CreateObject();
     cJSON_AddStringToObject(report, "method", solver->method->name);
     cJSON_AddStringToObject(report, "precond", hsp_current_attempt(solver)->precond->name);
+    const bool ordered = solver->matrix != solver->given || solver->given->has_locality;
+    cJSON_AddStringToObject(report, "order", ordered ? "locality" : "given");
     if (solver->precond.ops != NULL && solver->precond.ops->report != NULL) {
         solver->precond.ops->report(&solver->precond, report);
     }

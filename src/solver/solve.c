@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "comm/entry.h"
 #include "kernels/cpu/cpu.h"
+#include "operator/ordered.h"
 #include "solver/method.h"
 
 static hsp_status make_outcomes(hsp_solver *solver, int k) {
@@ -41,11 +42,16 @@ static view view_of(const hsp_solver *solver, const hsp_operand *operand, int fi
                   !solver->device->ops->holds(solver->device, operand->memory)};
 }
 
-/* Between two views on the same side. */
-static void rearrange(const hsp_solver *solver, view to, view from) {
+/* NULL if the solver works in the caller's order. */
+static const hsp_permutation *permutation_of(const hsp_solver *solver) {
+    return solver->matrix != solver->given ? &solver->given->ordered->permutation : NULL;
+}
+
+/* Between two views on the same side. Unless `rows` is NULL, it names the source of each row. */
+static void rearrange(const hsp_solver *solver, view to, view from, const int32_t *rows) {
     const hsp_gather all = {solver->matrix->split.local.rows,
                             solver->work.k,
-                            NULL,
+                            rows,
                             from.memory,
                             from.strides,
                             to.memory,
@@ -68,25 +74,43 @@ static void transfer(const hsp_solver *solver, view to, view from) {
                         solver->matrix->split.local.rows * row_bytes);
 }
 
+/* Where columns from the host wait on the device to change their order. Between runs, the best x
+ * is with the caller. */
+static view in_transit(const hsp_solver *solver, view packed) {
+    return permutation_of(solver) ? (view){solver->work.best, packed.strides, .packed = true}
+                                  : packed;
+}
+
 static void copy_in(const hsp_solver *solver, view packed, view given) {
-    const view step = given.on_host ? packed_on_host(&solver->work, given) : packed;
-    rearrange(solver, step, given);
+    const hsp_permutation *permutation = permutation_of(solver);
     if (given.on_host) {
-        transfer(solver, packed, step);
+        const view step = packed_on_host(&solver->work, given);
+        rearrange(solver, step, given, NULL);
+        given = in_transit(solver, packed);
+        transfer(solver, given, step);
     }
+    rearrange(solver, packed, given, permutation ? permutation->order : NULL);
 }
 
 static void copy_out(const hsp_solver *solver, view given, view packed) {
-    const view step = given.on_host ? packed_on_host(&solver->work, given) : packed;
+    const hsp_permutation *permutation = permutation_of(solver);
+    const view on_device = given.on_host ? in_transit(solver, packed) : given;
+    rearrange(solver, on_device, packed, permutation ? permutation->places : NULL);
     if (given.on_host) {
-        transfer(solver, step, packed);
+        const view step = packed_on_host(&solver->work, given);
+        transfer(solver, step, on_device);
+        rearrange(solver, given, step, NULL);
     }
-    rearrange(solver, given, step);
+}
+
+static bool serves_as_it_is(const hsp_solver *solver, view given) {
+    return given.packed && !given.on_host && permutation_of(solver) == NULL;
 }
 
 /* The view itself if steps can use it, or else a stand-in, which is made on first use. */
-static view packed_view(hsp_workspace *work, view given, void **stand_in) {
-    if (given.packed && !given.on_host) {
+static view packed_view(hsp_solver *solver, view given, void **stand_in) {
+    hsp_workspace *work = &solver->work;
+    if (serves_as_it_is(solver, given)) {
         return given;
     }
     if (*stand_in == NULL) {
@@ -107,8 +131,8 @@ static hsp_status solve_batch(hsp_solver *solver, const hsp_operand *all_b,
     const view given_b = view_of(solver, all_b, solver->first_column, k);
     const view given_x = view_of(solver, all_x, solver->first_column, k);
     solver->work.pool.status = HSP_OK; /* an earlier try may have run out of memory */
-    const view b = packed_view(&solver->work, given_b, &solver->work.b);
-    const view x = packed_view(&solver->work, given_x, &solver->work.x);
+    const view b = packed_view(solver, given_b, &solver->work.b);
+    const view x = packed_view(solver, given_x, &solver->work.x);
     HSP_TRY(hsp_agree(team, solver->work.pool.status));
     copy_in(solver, b, given_b);
     if (solver->options.guess || resumes) {
@@ -184,8 +208,10 @@ hsp_status hsp_solver_precondition(hsp_solver *solver, const void *r, void *z) {
     HSP_TRY(hsp_solver_prepare(solver, 1));
     const view given_r = view_of(solver, &all_r, 0, 1);
     const view given_z = view_of(solver, &all_z, 0, 1);
-    const view own_r = given_r.on_host ? (view){work->r, {1, 1}, .packed = true} : given_r;
-    const view own_z = given_z.on_host ? (view){work->e, {1, 1}, .packed = true} : given_z;
+    const view own_r =
+        serves_as_it_is(solver, given_r) ? given_r : (view){work->r, {1, 1}, .packed = true};
+    const view own_z =
+        serves_as_it_is(solver, given_z) ? given_z : (view){work->e, {1, 1}, .packed = true};
     copy_in(solver, own_r, given_r);
     hsp_precondition_any_size(solver, own_r.memory, own_z.memory);
     copy_out(solver, given_z, own_z);

@@ -106,9 +106,11 @@ typedef struct hsp_null_space {
 } hsp_null_space;
 
 struct hsp_solver {
-    hsp_arena arena;    /* holds the solver */
-    hsp_matrix *handle; /* that owns the operator */
-    hsp_operator *matrix;
+    hsp_arena arena;       /* holds the solver */
+    hsp_matrix *handle;    /* that owns the operators */
+    hsp_operator *given;   /* in the caller's order */
+    hsp_operator *matrix;  /* that one, or its ordered copy */
+    int64_t modes_version; /* of the given one, when that was chosen */
     hsp_device *device;
     hsp_options options;
     hsp_strategy strategy;
@@ -138,6 +140,9 @@ struct hsp_solver {
 static inline const hsp_attempt *hsp_current_attempt(const hsp_solver *solver) {
     return &solver->strategy.attempts[solver->strategy.current];
 }
+
+/* Collective, and agreed. Sets solver->matrix, if the options or the nodes may have changed. */
+hsp_status hsp_solver_choose_order(hsp_solver *solver);
 
 /* Collective, and agreed. Brings the workspace and the current preconditioner up to date. */
 hsp_status hsp_workspace_prepare(hsp_solver *solver, int k);

@@ -1,1 +1,1 @@
-target_sources(hsp_objects PRIVATE attributes.c distinct.c multiply.c nodes.c subset.c)
+target_sources(hsp_objects PRIVATE attributes.c distinct.c locality.c multiply.c nodes.c subset.c)

@@ -1,5 +1,7 @@
 #include "sparse/nodes.h"
 
+#include "kernels/loops/node_graph.h"
+
 /* The subset is left unfinished. */
 static hsp_status mark_runs(hsp_pool *pool, const hsp_csr *csr, hsp_subset *runs) {
     HSP_TRY(hsp_subset_start(pool, csr->rows, runs));
@@ -22,6 +24,28 @@ hsp_status hsp_find_nodes(hsp_pool *pool, const hsp_csr *csr, int32_t most_rows,
     HSP_TRY(hsp_subset_finish(device, &firsts));
     *nodes = (hsp_nodes){firsts.count, hsp_subset_list(pool, firsts)};
     return pool->status;
+}
+
+hsp_status hsp_make_node_graph(hsp_pool *pool, const hsp_csr *csr, int size, hsp_csr *graph) {
+    if (size == 1) {
+        *graph = *csr;
+        return HSP_OK;
+    }
+    hsp_device *device = pool->device;
+    const int32_t nodes = csr->rows / size;
+    int32_t *offsets = HSP_TAKE(pool, int32_t, nodes + 1);
+    HSP_TRY(pool->status);
+    *graph = (hsp_csr){nodes, csr->width / size, .offsets = offsets};
+    HSP_FOR_LANES(device, list_node_links, nodes, hsp_mean_length(csr) / size, .a = *csr,
+                  .size = size, .offsets = offsets);
+    HSP_SCAN(device, offsets, nodes);
+    HSP_TRY(HSP_READ(device, &graph->entries, offsets + nodes));
+    int32_t *columns = HSP_TAKE(pool, int32_t, graph->entries);
+    HSP_TRY(pool->status);
+    HSP_FOR_LANES(device, list_node_links, nodes, hsp_mean_length(csr) / size, .a = *csr,
+                  .size = size, .offsets = offsets, .columns = columns);
+    graph->columns = columns;
+    return HSP_OK;
 }
 
 hsp_status hsp_count_repeats(hsp_device *device, const hsp_csr *csr, int64_t first_row,

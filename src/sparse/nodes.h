@@ -15,6 +15,10 @@ typedef struct hsp_nodes {
 hsp_status hsp_find_nodes(hsp_pool *pool, const hsp_csr *csr, int32_t most_rows,
                           int32_t most_entries, hsp_nodes *nodes);
 
+/* The graph of nodes that all have `size` rows, which is at most 16 and divides both dimensions.
+ * For nodes of one row, that is the matrix itself. */
+hsp_status hsp_make_node_graph(hsp_pool *pool, const hsp_csr *csr, int size, hsp_csr *graph);
+
 /* For each size up to HSP_LARGEST_NODE, supposes nodes of that size from global row 0 on. Counts
  * the rows that are not a node's first, and do have the columns of the row before. */
 hsp_status hsp_count_repeats(hsp_device *device, const hsp_csr *csr, int64_t first_row,

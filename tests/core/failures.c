@@ -24,6 +24,8 @@ typedef struct handles {
     hsp_solver *solver;
 } handles;
 
+static const char *solver_options = "max-iterations=2";
+
 static hsp_status whole_life(handles *h, const char *options) {
     static double b[4096] = {1};
     static double x[4096];
@@ -32,7 +34,7 @@ static hsp_status whole_life(handles *h, const char *options) {
     HSP_TRY(hsp_rows_load(h->context, "poisson2d:20", &h->rows));
     HSP_TRY(hsp_rows_partition(h->rows, NULL));
     HSP_TRY(hsp_matrix_create(h->rows, NULL, &h->matrix));
-    HSP_TRY(hsp_solver_create(h->matrix, "max-iterations=2", &h->solver));
+    HSP_TRY(hsp_solver_create(h->matrix, solver_options, &h->solver));
     for (int i = 0; i < 16384; i++) {
         values[i] = 1 + noise(i, 0);
     }
@@ -71,6 +73,17 @@ TEST(any_allocation_may_fail) {
             which++;
         }
     }
+}
+
+TEST(so_may_any_of_an_order_for_locality) {
+    for (int unseen = 0; unseen <= 1; unseen++) {
+        solver_options = unseen ? "max-iterations=2 order=locality" : "max-iterations=2";
+        const char *options = unseen ? "device=cpu partitioner=block precond=jacobi"
+                                     : "device=cpu partitioner=block precond=jacobi order=locality";
+        for (long which = 0; live_with_failure(options, which, true); which++) {
+        }
+    }
+    solver_options = "max-iterations=2";
 }
 
 /* auto goes on with another attempt where one has found no memory. */
@@ -127,6 +140,7 @@ TEST(a_stalled_rank_ends_the_wait_with_a_message) {
 }
 
 TEST_MAIN(cmocka_unit_test(any_allocation_may_fail),
+          cmocka_unit_test(so_may_any_of_an_order_for_locality),
           cmocka_unit_test(so_may_any_of_auto_and_of_a_factorisation),
           cmocka_unit_test(a_failed_device_ends_a_solve_on_every_rank),
           cmocka_unit_test(a_stalled_rank_ends_the_wait_with_a_message))

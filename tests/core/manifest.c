@@ -88,7 +88,7 @@ static void check_formats(const hsp_rows *rows, const reference *r) {
         const char *format = option_choice("format", f);
         const hsp_status status = hsp_matrix_create(rows, text("format=%s", format), &s.matrix);
         if (status != HSP_OK &&
-            (strstr(format, "cusparse") || strstr(format, "crsd") || strstr(format, "two-four"))) {
+            (strstr(format, "cusparse") || strstr("crsd tiled two-four", format))) {
             assert_true(status == HSP_ERROR_DECLINED || status == HSP_ERROR_UNAVAILABLE);
             continue;
         }

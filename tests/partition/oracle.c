@@ -41,8 +41,9 @@ static int64_t *gather_originals(const hsp_rows *rows, hsp_axis axis, hsp_arena 
     bool *seen = HSP_ZEROS(arena, bool, size);
     int64_t *own = all + hsp_rows_first_index(rows, axis);
     hsp_rows_original_indices(rows, axis, own);
+    const int32_t *places = rows->axes[axis].places;
     for (int64_t i = 1; i < hsp_rows_local_size(rows, axis); i++) {
-        assert_true(own[i - 1] < own[i]);
+        assert_true(own[places ? places[i - 1] : i - 1] < own[places ? places[i] : i]);
     }
     MPI_Allreduce(MPI_IN_PLACE, all, (int)size, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
     for (int64_t i = 0; i < size; i++) {

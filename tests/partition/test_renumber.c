@@ -109,6 +109,21 @@ TEST(by_auto) {
     check_sources("auto");
 }
 
+TEST(and_then_for_locality) {
+    const char *const sources[] = {"poisson2d:3,1", "elasticity:7,6,7", "cloud-shuffled:9",
+                                   "rmat:9", "random:50,50,0"};
+    for (int i = 0; i < HSP_COUNT(sources); i++) {
+        hsp_rows *whole = load_whole(sources[i]);
+        check_partition(load(sources[i]), whole, "auto order=locality");
+        check_partition(deal_oddly(&whole->slab), whole, "block order=locality");
+        hsp_rows_destroy(whole);
+    }
+    hsp_rows *wide = load("random:90,400,0.02");
+    assert_fails(hsp_rows_partition(wide, "order=locality"), HSP_ERROR_INPUT, "square");
+    assert_ok(hsp_rows_partition(wide, NULL));
+    hsp_rows_destroy(wide);
+}
+
 TEST(balanced_rows_stay_and_need_no_route) {
     hsp_rows *rows = load("poisson2d:16,480");
     const double *values = rows->slab.values;
@@ -187,6 +202,7 @@ TEST(a_refusal_leaves_the_rows_usable) {
 
 TEST_MAIN(cmocka_unit_test(by_metis), cmocka_unit_test(by_ptscotch), cmocka_unit_test(by_block),
           cmocka_unit_test(by_box), cmocka_unit_test(by_auto),
+          cmocka_unit_test(and_then_for_locality),
           cmocka_unit_test(balanced_rows_stay_and_need_no_route),
           cmocka_unit_test(values_follow_an_assembly_and_a_partition),
           cmocka_unit_test(a_refusal_leaves_the_rows_usable))

@@ -98,7 +98,7 @@ bool try_subject(const sample *a, const char *format, const char *precision, sub
     const bool takes_half = strstr("auto tune csr-binned cusparse-csr", format) != NULL;
     const bool picky = strstr(format, "crsd") ||
                        strstr("cusparse-sell cusparse-bsr two-four", format) ||
-                       (strcmp(precision, "f16") == 0 && !takes_half);
+                       strstr(format, "tiled") || (strcmp(precision, "f16") == 0 && !takes_half);
     const bool optional = !strstr(world.options, "cuda") || strstr(format, "two-four");
     if ((status == HSP_ERROR_DECLINED && picky) ||
         (status == HSP_ERROR_UNAVAILABLE && vendors && optional)) {

@@ -36,9 +36,12 @@ int find_flag(const command *chosen, const char *name) {
     return -1;
 }
 
+/* The solver's `order` matters to any command that partitions rows for a matrix. */
 bool command_takes(const command *chosen, int option) {
-    return find_flag(chosen, hsp_option_describe(option, HSP_OPTION_NAME)) < 0 &&
-           strstr(chosen->scopes, hsp_option_describe(option, HSP_OPTION_SCOPE)) != NULL;
+    const char *name = hsp_option_describe(option, HSP_OPTION_NAME);
+    const char *scope =
+        strcmp(name, "order") == 0 ? "matrix" : hsp_option_describe(option, HSP_OPTION_SCOPE);
+    return find_flag(chosen, name) < 0 && strstr(chosen->scopes, scope) != NULL;
 }
 
 uint64_t option_bit(const char *name) {

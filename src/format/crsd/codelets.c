@@ -87,7 +87,7 @@ static void write_codelet(FILE *out, const hsp_crsd_analysis *analysis, int32_t 
 }
 
 static void write_kernel(FILE *out, const hsp_crsd_analysis *analysis, const int32_t *chosen,
-                         int count, int blocks) {
+                         int count, int blocks, bool heeds_stop) {
     const hsp_crsd *a = &analysis->layout;
     fprintf(out,
             "\nextern \"C\" __global__ void __launch_bounds__(THREADS, %d)\n"
@@ -99,7 +99,10 @@ static void write_kernel(FILE *out, const hsp_crsd_analysis *analysis, const int
     } else {
         fputs("    const hsp_segment segment = a.segments[blockIdx.x];\n", out);
     }
-    fputs("    if (!begin_product(p)) {\n        return;\n    }\n    double dot;\n"
+    fputs(heeds_stop ? "    if (!begin_product(p)) {\n        return;\n    }\n"
+                     : "    await_inputs();\n",
+          out);
+    fputs("    double dot;\n"
           "    switch (segment.pattern) {\n",
           out);
     for (int i = 0; i < count; i++) {
@@ -135,7 +138,9 @@ static void write_source(FILE *out, const hsp_source *source, const hsp_crsd_ana
     /* Few segments, or many diagonals, gain more from loads in flight than from resident blocks. */
     const bool few = analysis->segment_count < 8 * source->device->multiprocessors;
     const bool wide = count > 0 && analysis->layout.patterns[chosen[0]].count > 48;
-    write_kernel(out, analysis, chosen, count, few ? 1 : wide ? 2 : 4);
+    /* A small product is soon done, and would spend a tenth of that waiting for the stop flag. */
+    const bool heeds_stop = source->csr.entries > 1 << 20;
+    write_kernel(out, analysis, chosen, count, few ? 1 : wide ? 2 : 4, heeds_stop);
 }
 
 static hsp_status dump(const char *path, const char *text) {

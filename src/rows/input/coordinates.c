@@ -116,16 +116,17 @@ hsp_status hsp_rows_read_coordinates(hsp_rows *rows, const char *path) {
                           ways[0].node_size, ways[0].node_size == 1 ? "" : "s");
 }
 
-/* A rank's original indices ascend, so it is enough to look at each node's first and last row. */
 static hsp_status check_whole_nodes(const hsp_rows *rows) {
     const hsp_distribution *axis = &rows->axes[HSP_AXIS_ROWS];
     const int size = rows->coordinates.node_size;
     for (int64_t row = 0; row < rows->slab.rows; row += size) {
-        const int64_t last = row + size - 1;
         const int64_t first =
             axis->original ? axis->original[row] : axis->starts[rows->context->team.rank] + row;
-        if (last >= rows->slab.rows || first % size != 0 ||
-            (axis->original && axis->original[last] != first + size - 1)) {
+        bool whole = row + size <= rows->slab.rows && first % size == 0;
+        for (int i = 1; whole && axis->original && i < size; i++) {
+            whole = axis->original[row + i] == first + i;
+        }
+        if (!whole) {
             return hsp_fail(HSP_ERROR_DECLINED,
                             "the partition divides node %" PRId64 " between ranks, so the "
                             "coordinates cannot follow; give each %d rows of a node one part",

@@ -14,7 +14,7 @@ hsp_status hsp_check_part(const hsp_team *team, int64_t count, const char *thing
 }
 
 hsp_status hsp_renumber_axis(const hsp_team *team, const int64_t *starts, int64_t *parts,
-                             hsp_arena *arena, hsp_renumbering *axis) {
+                             const int32_t *places, hsp_arena *arena, hsp_renumbering *axis) {
     const int64_t count = starts[team->rank + 1] - starts[team->rank];
     int64_t *cursors = HSP_ZEROS(arena, int64_t, team->size + 1);
     HSP_TRY(hsp_agree(team, arena->status));
@@ -34,7 +34,7 @@ hsp_status hsp_renumber_axis(const hsp_team *team, const int64_t *starts, int64_
     hsp_lengths_to_offsets(axis->starts, team->size);
     hsp_lengths_to_offsets(cursors, team->size);
     for (int64_t i = 0; i < count; i++) {
-        axis->order[cursors[parts[i]]++] = (int32_t)i;
+        axis->order[places ? places[i] : cursors[parts[i]]++] = (int32_t)i;
     }
 
     /* The new owners hand out the numbers, and then learn whom they gave them to. */

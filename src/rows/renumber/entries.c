@@ -4,6 +4,7 @@
  * allocated before anything is changed, so a lack of memory leaves the matrix as it was. */
 #include "base/arithmetic.h"
 #include "base/sort.h"
+#include "kernels/loops/csr.h"
 #include "partition/lookup.h"
 #include "rows/renumber/renumber.h"
 
@@ -14,7 +15,6 @@ typedef struct move {
     const hsp_team *team;
     hsp_slab *slab;
     const hsp_renumbering *rows;
-    const int64_t *column_starts; /* the new ones */
     hsp_lookup column_numbers;
     hsp_route *route;
     hsp_staging staging;   /* for columns and values alike */
@@ -39,28 +39,23 @@ static void renumber_columns(move *work) {
 }
 
 /* Copies a row's renumbered columns to the send buffer in ascending order, and notes in the route
- * where each came from. Renumbering keeps the order of columns within a part. So it is enough to
- * sort keys that hold the part in their upper half and the place in the row in their lower half. */
+ * where each came from. */
 static void pack_row(const move *work, int64_t row, int64_t start, int64_t *spare) {
     const int64_t first = work->slab->offsets[row];
-    const int64_t length = hsp_slab_length(work->slab, row);
+    const int32_t length = (int32_t)hsp_slab_length(work->slab, row);
     const int64_t *columns = work->slab->columns + first;
-    int64_t *keys = work->buffer + start;
+    int64_t *sorted = work->buffer + start;
     bool ascending = true;
-    for (int64_t i = 0; i < length; i++) {
+    for (int32_t i = 0; i < length; i++) {
         ascending &= i == 0 || columns[i - 1] < columns[i];
-        keys[i] = i;
+        sorted[i] = columns[i];
     }
     if (!ascending) {
-        for (int64_t i = 0; i < length; i++) {
-            keys[i] |= (int64_t)hsp_owner(work->column_starts, work->team->size, columns[i]) << 32;
-        }
-        hsp_sort_keys(keys, spare, length);
+        hsp_sort_keys(sorted, spare, length);
     }
-    for (int64_t i = 0; i < length; i++) {
-        const int64_t place = keys[i] & UINT32_MAX;
-        work->route->sources[start + i] = (int32_t)(first + place);
-        keys[i] = columns[place];
+    for (int32_t i = 0; i < length; i++) {
+        const int32_t place = ascending ? i : first_key_at_least(sorted, length, columns[i]);
+        work->route->sources[start + place] = (int32_t)(first + i);
     }
 }
 
@@ -164,10 +159,7 @@ static hsp_status carry_out(move *work, hsp_rows *rows, const int64_t *column_nu
 
 hsp_status hsp_move_entries(hsp_rows *rows, const hsp_renumbering *row_axis,
                             const hsp_renumbering *column_axis) {
-    move work = {.team = &rows->context->team,
-                 .slab = &rows->slab,
-                 .rows = row_axis,
-                 .column_starts = column_axis->starts};
+    move work = {.team = &rows->context->team, .slab = &rows->slab, .rows = row_axis};
     const hsp_status status = carry_out(&work, rows, column_axis->numbers);
     hsp_team_release(work.team, &work.staging.arena);
     hsp_route_release(work.route);

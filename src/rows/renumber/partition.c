@@ -25,19 +25,17 @@ hsp_partition_task hsp_describe_task(const hsp_rows *rows, int parts, bool for_r
 }
 
 static hsp_status find_partition(const hsp_rows *rows, const hsp_partition_task *task,
-                                 const char *text, hsp_partition *partition) {
-    hsp_options options = rows->context->options;
-    HSP_TRY(hsp_agree_options(task->team, &options, HSP_SCOPE_PARTITION, text));
-    if (options.partition_file[0] == '\0') {
-        return options.partitioner == HSP_AUTO
+                                 const hsp_options *options, hsp_partition *partition) {
+    if (options->partition_file[0] == '\0') {
+        return options->partitioner == HSP_AUTO
                    ? hsp_choose_partition(task, partition)
-                   : hsp_run_partitioner(task, options.partitioner, partition);
+                   : hsp_run_partitioner(task, options->partitioner, partition);
     }
     partition->partitioner = "file";
     snprintf(partition->reason, HSP_PARTITION_REASON_SIZE, "read from partition-file");
     partition->row_parts = HSP_ARRAY(&partition->arena, int64_t, rows->slab.rows);
     HSP_TRY(hsp_agree(task->team, partition->arena.status));
-    HSP_TRY(hsp_read_parts(rows, options.partition_file, task->parts, partition->row_parts));
+    HSP_TRY(hsp_read_parts(rows, options->partition_file, task->parts, partition->row_parts));
     return hsp_place_columns(task, false, partition);
 }
 
@@ -68,10 +66,11 @@ static hsp_status redistribute(hsp_rows *rows, const hsp_partition_task *task,
     }
     hsp_arena *arena = &partition->arena;
     hsp_renumbering row_axis;
-    HSP_TRY(hsp_renumber_axis(team, task->row_starts, partition->row_parts, arena, &row_axis));
+    HSP_TRY(
+        hsp_renumber_axis(team, task->row_starts, partition->row_parts, NULL, arena, &row_axis));
     hsp_renumbering column_axis = row_axis;
     if (partition->column_parts != partition->row_parts) {
-        HSP_TRY(hsp_renumber_axis(team, task->column_starts, partition->column_parts, arena,
+        HSP_TRY(hsp_renumber_axis(team, task->column_starts, partition->column_parts, NULL, arena,
                                   &column_axis));
     }
     HSP_TRY(hsp_move_entries(rows, &row_axis, &column_axis));
@@ -85,9 +84,15 @@ hsp_status hsp_rows_partition(hsp_rows *rows, const char *options) {
     if (rows->partitioner != NULL) {
         return hsp_fail(HSP_ERROR_INPUT, "the rows are already partitioned");
     }
+    hsp_options parsed = rows->context->options;
+    HSP_TRY(hsp_agree_options(&rows->context->team, &parsed, HSP_SCOPE_PARTITION, options));
+    const bool orders = parsed.order == HSP_ROWS_FOR_LOCALITY;
+    if (orders && rows->slab.global_rows != rows->slab.global_columns) {
+        return hsp_fail(HSP_ERROR_INPUT, "order=locality needs a square matrix; use order=given");
+    }
     const hsp_partition_task task = hsp_describe_task(rows, rows->context->team.size, true);
     hsp_partition partition = {0};
-    hsp_status status = find_partition(rows, &task, options, &partition);
+    hsp_status status = find_partition(rows, &task, &parsed, &partition);
     if (status == HSP_OK) {
         status = redistribute(rows, &task, &partition);
     }
@@ -96,7 +101,7 @@ hsp_status hsp_rows_partition(hsp_rows *rows, const char *options) {
         snprintf(rows->partitioner_reason, sizeof rows->partitioner_reason, "%s", partition.reason);
     }
     hsp_arena_release(&partition.arena);
-    return status;
+    return status == HSP_OK && orders ? hsp_order_rows(rows) : status;
 }
 
 static hsp_status report_plan(hsp_rows *rows, const hsp_partition_task *task,
@@ -140,9 +145,11 @@ hsp_status hsp_rows_plan_partition(hsp_rows *rows, int parts, const char *option
         HSP_TRY(hsp_agree_on_format(team, path, HSP_WRITE_PARTITION, 0, &format));
         HSP_TRY(hsp_check_output(rows->context, path));
     }
+    hsp_options parsed = rows->context->options;
+    HSP_TRY(hsp_agree_options(team, &parsed, HSP_SCOPE_PARTITION, options));
     const hsp_partition_task task = hsp_describe_task(rows, parts, false);
     hsp_partition partition = {0};
-    hsp_status status = find_partition(rows, &task, options, &partition);
+    hsp_status status = find_partition(rows, &task, &parsed, &partition);
     if (status == HSP_OK && json != NULL) {
         status = report_plan(rows, &task, &partition, json);
     }

@@ -1,4 +1,5 @@
-/* Carrying out a partition. New numbers go by part, and within a part keep the old order. */
+/* Carrying out a partition. New numbers go by part, and within a part keep the old order,
+ * until order=locality changes that. */
 #ifndef HSP_ROWS_RENUMBER_RENUMBER_H
 #define HSP_ROWS_RENUMBER_RENUMBER_H
 
@@ -20,14 +21,18 @@ hsp_partition_task hsp_describe_task(const hsp_rows *rows, int parts, bool for_r
 /* Refuses more things than the rank of this part can index. */
 hsp_status hsp_check_part(const hsp_team *team, int64_t count, const char *things);
 
-/* Collective, and agreed. `parts` holds the rank of each local index, and becomes `numbers`. */
+/* Collective, and agreed. `parts` holds the rank of each local index, and becomes `numbers`.
+ * If all indices stay on this rank, `places` may give their new order there. Else it is NULL. */
 hsp_status hsp_renumber_axis(const hsp_team *team, const int64_t *starts, int64_t *parts,
-                             hsp_arena *arena, hsp_renumbering *axis);
+                             const int32_t *places, hsp_arena *arena, hsp_renumbering *axis);
 
 /* Collective, and agreed. Moves and renumbers the entries, and appends a route. The distributions
  * stay the caller's to change. A failure leaves the matrix as it was. */
 hsp_status hsp_move_entries(hsp_rows *rows, const hsp_renumbering *row_axis,
                             const hsp_renumbering *column_axis);
+
+/* Collective, and agreed. Puts each rank's rows and columns into the order for locality. */
+hsp_status hsp_order_rows(hsp_rows *rows);
 
 /* Collective, and agreed. Moves items between the present distribution and that before
  * partitioning. The two arrays may be the same. */

@@ -1,6 +1,6 @@
 /* Moves vectors between the caller's distribution and the partitioned one. A rank's original
  * indices ascend, so its items are already grouped by their original owners. Only those owners need
- * to pack or unpack them. */
+ * to pack or unpack them. An order for locality is a second step, within the rank. */
 #include "comm/entry.h"
 #include "partition/lookup.h"
 #include "rows/common.h"
@@ -12,12 +12,13 @@ enum {
     MOST_VECTORS = INT32_MAX / sizeof(double)
 };
 
-static hsp_status exchange(const hsp_rows *rows, hsp_axis axis, bool to_partition, const char *from,
-                           char *to, size_t item_size, hsp_arena *arena) {
+static hsp_status exchange(const hsp_rows *rows, hsp_axis axis, const int64_t *original,
+                           bool to_partition, const char *from, char *to, size_t item_size,
+                           hsp_arena *arena) {
     const hsp_team *team = &rows->context->team;
     hsp_exchange_plan plan;
     int64_t *asked;
-    HSP_TRY(hsp_ask_owners(team, rows->axes[axis].original_starts, rows->axes[axis].original,
+    HSP_TRY(hsp_ask_owners(team, rows->axes[axis].original_starts, original,
                            hsp_rows_local_size(rows, axis), arena, &plan, &asked));
     const int64_t count = hsp_peers_total(&plan.send);
     char *buffer = hsp_arena_take(arena, count, item_size);
@@ -37,6 +38,27 @@ static hsp_status exchange(const hsp_rows *rows, hsp_axis axis, bool to_partitio
     return HSP_OK;
 }
 
+static hsp_status exchange_ordered(const hsp_rows *rows, hsp_axis axis, bool to_partition,
+                                   const char *from, char *to, size_t item_size, hsp_arena *arena) {
+    const int32_t *places = rows->axes[axis].places;
+    const int64_t count = hsp_rows_local_size(rows, axis);
+    int64_t *original = HSP_ARRAY(arena, int64_t, count);
+    char *ascending = hsp_arena_take(arena, count, item_size);
+    HSP_TRY(hsp_agree(&rows->context->team, arena->status));
+    for (int64_t i = 0; i < count; i++) {
+        original[i] = rows->axes[axis].original[places[i]];
+    }
+    for (int64_t i = 0; !to_partition && i < count; i++) {
+        memcpy(ascending + i * item_size, from + places[i] * item_size, item_size);
+    }
+    HSP_TRY(exchange(rows, axis, original, to_partition, to_partition ? from : ascending,
+                     to_partition ? ascending : to, item_size, arena));
+    for (int64_t i = 0; to_partition && i < count; i++) {
+        memcpy(to + places[i] * item_size, ascending + i * item_size, item_size);
+    }
+    return HSP_OK;
+}
+
 hsp_status hsp_move_items(const hsp_rows *rows, hsp_axis axis, bool to_partition, const void *from,
                           void *to, size_t item_size) {
     if (rows->axes[axis].original == NULL) {
@@ -47,7 +69,11 @@ hsp_status hsp_move_items(const hsp_rows *rows, hsp_axis axis, bool to_partition
         return HSP_OK;
     }
     hsp_arena arena = {0};
-    const hsp_status status = exchange(rows, axis, to_partition, from, to, item_size, &arena);
+    const hsp_status status =
+        rows->axes[axis].places
+            ? exchange_ordered(rows, axis, to_partition, from, to, item_size, &arena)
+            : exchange(rows, axis, rows->axes[axis].original, to_partition, from, to, item_size,
+                       &arena);
     hsp_arena_release(&arena);
     return status;
 }

@@ -75,8 +75,8 @@ static hsp_status upload_vectors(session *run, problem *given) {
 
 /* Copies the outcome of the latest solve, and says what was chosen for it. */
 static hsp_status describe_solve(const trial *current) {
-    static const char *const keys[] = {"method",    "precond", "attempts",   "amg",     "graphs",
-                                       "converged", "reason",  "iterations", "residual"};
+    static const char *const keys[] = {"method", "precond",   "order",  "attempts",   "amg",
+                                       "graphs", "converged", "reason", "iterations", "residual"};
     const char *text = NULL;
     cJSON *report;
     TRY(agree(hsp_solver_report(current->run->solver, &text)));
