@@ -30,7 +30,9 @@ static hsp_status enter(contest *c, const hsp_variant *variant, hsp_choice *entr
     source.options = &entry->options;
     entry->options.crsd_compile = c->timed ? HSP_COMPILE_AND_WAIT : entry->options.crsd_compile;
     source.competes = !c->timed;
-    source.may_estimate = !c->timed && c->winner->plan.format != NULL; /* it may well lose */
+    const bool may_well_lose = c->winner->plan.format != NULL ||
+                               (source.has_locality && variant->format != &hsp_tiled_format);
+    source.may_estimate = !c->timed && may_well_lose;
     HSP_TRY(hsp_options_parse(&entry->options, HSP_SCOPE_MATRIX, variant->options));
     const hsp_status status = hsp_format_plan(variant->format, &source, &entry->plan);
     if (status != HSP_OK) {
