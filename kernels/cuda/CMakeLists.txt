@@ -8,8 +8,9 @@ target_sources(hsp_objects PRIVATE
     products/bsr.cu products/clustered.cu products/cmrs.cu products/crsd.cu
     products/csr_adaptive.cu products/csr_binned.cu products/hyb.cu products/packed.cu
     products/tiled.cu
-    runtime/blocking.c runtime/current.c runtime/device.c runtime/generated.c runtime/library.c
-    runtime/memory.c runtime/nvrtc.c runtime/sharing.c runtime/threads.c runtime/upload.c
+    runtime/blocking.c runtime/device.c runtime/driver.c runtime/generated.c runtime/launcher.c
+    runtime/library.c runtime/memory.c runtime/nvrtc.c runtime/sharing.c runtime/threads.c
+    runtime/upload.c
     vendor/cusparse/calls.c vendor/cusparse/methods.c vendor/cusparse/multiply.c)
 target_include_directories(hsp_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(hsp_objects PUBLIC CUDA::cudart_static)

@@ -18,25 +18,6 @@ __global__ void __launch_bounds__(THREADS) finish_dot(hsp_product p, int count) 
 
 } // namespace
 
-void hsp_cuda_launch(const hsp_cuda_queue *queue, const void *kernel, dim3 grid, int threads,
-                     size_t shared_bytes, void **arguments) {
-    if (grid.x == 0 || !hsp_cuda_may_launch(queue, kernel)) {
-        return;
-    }
-    // A kernel must ask for over 48 KiB, and Turing has 64. Both count its static shared memory
-    // too.
-    if (shared_bytes > 47 * 1024) {
-        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             HSP_MAX(int(shared_bytes), 63 * 1024));
-    }
-    cudaLaunchAttribute overlap{};
-    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    overlap.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t configuration{grid,          dim3(threads), shared_bytes,
-                                           queue->stream, &overlap,      queue->overlaps ? 1u : 0u};
-    cudaLaunchKernelExC(&configuration, kernel, arguments);
-}
-
 void hsp_cuda_finish_dot(const hsp_cuda_queue *queue, const hsp_product *product, int64_t blocks) {
     if (product->w != nullptr && (blocks == 0 || blocks > HSP_DIRECT_BLOCKS)) {
         const int grid = int(HSP_MIN(blocks / (8 * THREADS) + 1, HSP_SCRATCH_HEADER - 1));

@@ -84,7 +84,8 @@ static hsp_status write_arrays(work *w, hsp_csr_arrays *arrays) {
                   .offsets = offsets, .spare = spare, .columns = columns, .wide = wide);
     hsp_pool_drop(&w->scratch, spare);
     /* A split only asks whether there are values. */
-    *arrays = (hsp_csr_arrays){.offsets = {offsets}, .columns = {columns, wide}, .values = columns};
+    *arrays = (hsp_csr_arrays){
+        .offsets = {.array = offsets}, .columns = {columns, .wide = wide}, .values = columns};
     return HSP_OK;
 }
 

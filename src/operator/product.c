@@ -73,6 +73,9 @@ hsp_status hsp_operator_reserve(hsp_operator *matrix, const hsp_product *product
         hsp_operator_discard_recordings(matrix);
         HSP_TRY(hsp_halo_reserve(&matrix->halo, product->k));
     }
+    if (matrix->rests) { /* it has failed to wake */
+        return HSP_OK;
+    }
     HSP_TRY(reserve_part(&matrix->local, product));
     HSP_TRY(reserve_part(&matrix->remote, product));
     if (transposes(matrix, product) && product->k > matrix->transposed_columns) {

@@ -10,8 +10,7 @@
 #define DRIVER(X)                                                                                  \
     X(cuModuleLoadData)                                                                            \
     X(cuModuleUnload)                                                                              \
-    X(cuModuleGetFunction)                                                                         \
-    X(cuLaunchKernelEx)
+    X(cuModuleGetFunction)
 
 typedef struct hsp_generated {
     DRIVER(HSP_POINTER)
@@ -161,17 +160,10 @@ static void release(hsp_compiled *compiled) {
 
 void hsp_cuda_launch_compiled(const hsp_cuda_queue *queue, const hsp_compiled *compiled,
                               unsigned blocks, int threads, void **arguments) {
-    const hsp_cuda *cuda = compiled->device->state;
-    if (!hsp_cuda_may_launch(queue, compiled->function)) {
-        return;
+    if (hsp_cuda_may_launch(queue, compiled->function)) {
+        hsp_cuda_launch_function(queue, compiled->function, (dim3){blocks, 1, 1}, threads, 0,
+                                 arguments);
     }
-    CUlaunchAttribute overlap = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
-                                 .value.programmaticStreamSerializationAllowed = 1};
-    const CUlaunchConfig configuration = {
-        blocks, 1, 1, threads, 1, 1, 0, queue->stream, &overlap, queue->overlaps};
-    const CUresult result =
-        cuda->generated->cuLaunchKernelEx(&configuration, compiled->function, arguments, NULL);
-    hsp_cuda_check(compiled->device, (cudaError_t)result, "launching generated code");
 }
 
 void hsp_nvrtc_add_version(const hsp_cuda *cuda, cJSON *versions) {

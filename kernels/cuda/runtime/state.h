@@ -9,6 +9,12 @@ enum {
     HSP_PINNED_PAGES = 16
 };
 
+/* A kernel's address, and the driver's handle for it. */
+typedef struct hsp_loaded_kernel {
+    const void *kernel;
+    cudaFunction_t function;
+} hsp_loaded_kernel;
+
 typedef struct hsp_cuda {
     int ordinal;
     int architecture; /* of the GPU, such as 90 */
@@ -21,6 +27,7 @@ typedef struct hsp_cuda {
     char *pinned_pages;
     bool page_is_taken[HSP_PINNED_PAGES];
     hsp_graph *graphs;
+    hsp_loaded_kernel loaded[2048]; /* by a hash of the address; a newer one takes the place */
     unsigned launches;
     const void *launched[2048]; /* the kernels that have run, where ranks wait for each other */
     struct hsp_watchdog *nccl_watchdog; /* each NULL unless its transport has a time limit */
@@ -40,6 +47,13 @@ hsp_cuda *hsp_cuda_enter(hsp_device *device);
 void hsp_cuda_drop_graphs(hsp_cuda *cuda);
 
 bool hsp_cuda_is_recording(const hsp_cuda *cuda);
+
+/* Launches a kernel that the driver has loaded. */
+void hsp_cuda_launch_function(const hsp_cuda_queue *queue, cudaFunction_t function, dim3 grid,
+                              int threads, size_t shared_bytes, void **arguments);
+struct CUlaunchConfig_st;
+cudaError_t hsp_cuda_driver_launch(const struct CUlaunchConfig_st *configuration,
+                                   cudaFunction_t function, void **arguments);
 
 /* Where queued kernels may be waiting for other ranks, waits for them under the watch. */
 hsp_status hsp_cuda_await_queues(hsp_device *device);

@@ -1,5 +1,5 @@
-/* The thread's current GPU, as the caller has set it. The runtime cannot tell a thread that chose
- * GPU 0 from one that chose nothing, so this asks the driver for the current context. */
+/* What every call asks of the driver itself: launches, and the thread's current GPU as the caller
+ * has set it. The runtime cannot tell a thread that chose GPU 0 from one that chose nothing. */
 #include "kernels/cuda/runtime/state.h"
 
 #include <cuda.h>
@@ -8,7 +8,8 @@
 
 #define DRIVER(X)                                                                                  \
     X(cuCtxGetCurrent)                                                                             \
-    X(cuCtxSetCurrent)
+    X(cuCtxSetCurrent)                                                                             \
+    X(cuLaunchKernelEx)
 
 typedef struct driver_table {
     DRIVER(HSP_POINTER)
@@ -40,6 +41,14 @@ void hsp_cuda_restore_context(void *context) {
     if (context != NULL && context != hsp_cuda_current_context()) {
         driver.cuCtxSetCurrent(context);
     }
+}
+
+/* A public function has looked for the current context before it launches anything. */
+cudaError_t hsp_cuda_driver_launch(const CUlaunchConfig *configuration, cudaFunction_t function,
+                                   void **arguments) {
+    return driver.cuLaunchKernelEx
+               ? (cudaError_t)driver.cuLaunchKernelEx(configuration, function, arguments, NULL)
+               : cudaErrorInsufficientDriver;
 }
 
 int hsp_cuda_current_gpu(void) {
