@@ -34,6 +34,17 @@ class Multiply(Results):
         self.assertEqual(self.read_vectors("y.mtx"), [expected])
         self.assert_close([result["norm2"]], [math.hypot(*expected)], 1e-15)
 
+    def test_the_order_for_locality_shows_in_no_file(self):
+        words = ["a.mtx", "--order", "locality"]
+        for ranks, dealt in (1, []), (3, self.dealt):
+            self.result("multiply", *words, *dealt, "-o", "y.mtx", ranks=ranks)
+            self.assert_close(self.read_vectors("y.mtx")[0], product(ROWS, default_x(60)), 1e-14)
+            result = self.result(
+                "solve", *words, *dealt, "--rhs", "b.mtx", "-o", "x.mtx", ranks=ranks
+            )
+            self.assertEqual(result["order"], "locality")
+            self.assert_close(self.read_vectors("x.mtx")[0], SOLUTION, 1e-6)
+
     def test_a_given_x_in_f32(self):
         self.write_vectors("x.mtx", SOLUTION)
         words = ["multiply", "a.mtx", "--x", "x.mtx", "--precision", "f32", "-o", "y.mtx"]
