@@ -15,7 +15,7 @@ enum {
 static const char *const names[HSP_FEATURES] = {"launches", "bytes",   "positions",
                                                 "rows",     "gathers", "detours"};
 
-/* Fitted by the selection study on an H100. */
+/* Fitted by the selection study on an H100. tiled's costs are set from its times on meshes. */
 static const hsp_model gpu_model = {
     4,
     {{&hsp_crsd_format, "", {3.838, 3.258e-07, 5.183e-09, 5.27e-07, 6.81e-08, 3.675e-06}},

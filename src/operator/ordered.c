@@ -4,7 +4,7 @@
 
 /* The order helps a block that comes from memory, and whose rows reach across much of x. A
  * numbering that is banded, or already suits crsd or tiled, gains too little to repay it. A graph
- * with hubs has no locality to find. On the CPU the order costs more than a solve gains. */
+ * with hubs has no locality to find. The rule rests on timings of a GPU, so a CPU is left alone. */
 bool hsp_ordering_pays(const hsp_operator *matrix) {
     enum {
         LONGEST_ROW_OF_A_MESH = 512

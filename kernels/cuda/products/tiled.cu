@@ -195,10 +195,11 @@ __global__ void HSP_LAUNCH_BOUNDS(1 << HSP_TILED_MOST_BITS, BLOCKS)
 template <typename T, bool SWEEPS>
 auto kernel_for(int node_size) {
     constexpr bool WIDE = sizeof(T) == sizeof(double);
-    return node_size == 1 ? tiled < T, 1, WIDE ? 4 : 3, WIDE ? 3 : 4,
-           SWEEPS >
-       : node_size == 2 ? tiled<T, 2, 2, 2, SWEEPS>
-                        : tiled<T, 3, 2, 1, SWEEPS>;
+    constexpr int SCALAR_BATCH = WIDE ? 4 : 3;
+    constexpr int SCALAR_BLOCKS = WIDE ? 3 : 4;
+    return node_size == 1   ? tiled<T, 1, SCALAR_BATCH, SCALAR_BLOCKS, SWEEPS>
+           : node_size == 2 ? tiled<T, 2, 2, 2, SWEEPS>
+                            : tiled<T, 3, 2, 1, SWEEPS>;
 }
 
 } // namespace

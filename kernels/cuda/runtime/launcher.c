@@ -1,5 +1,5 @@
 /* Launching a kernel. A small product takes no longer than the host needs to launch it, and the
- * runtime adds a tenth to the driver's time. So only a kernel's first launch, which loads it, goes
+ * runtime adds some 7% to the driver's time. So only a kernel's first launch, which loads it, goes
  * through the runtime. */
 #include "base/arithmetic.h"
 #include "kernels/cuda/runtime/state.h"

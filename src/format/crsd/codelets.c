@@ -138,7 +138,7 @@ static void write_source(FILE *out, const hsp_source *source, const hsp_crsd_ana
     /* Few segments, or many diagonals, gain more from loads in flight than from resident blocks. */
     const bool few = analysis->segment_count < 8 * source->device->multiprocessors;
     const bool wide = count > 0 && analysis->layout.patterns[chosen[0]].count > 48;
-    /* A small product is soon done, and would spend a tenth of that waiting for the stop flag. */
+    /* A small product takes some 3 microseconds. Waiting for the stop flag would add 0.25. */
     const bool heeds_stop = source->csr.entries > 1 << 20;
     write_kernel(out, analysis, chosen, count, few ? 1 : wide ? 2 : 4, heeds_stop);
 }
