@@ -48,6 +48,7 @@ static void replay(hsp_device *device, hsp_graph *graph) {
 }
 
 static void arm(int launches) {
+    meet_before_fault();
     fault.countdown = world.rank == VICTIM ? launches : 0;
 }
 
@@ -77,9 +78,6 @@ static hsp_status multiply(const problem *p, const void *x, void *y, int count) 
 }
 
 static hsp_status work(const problem *p, moment when, const void *b, void *x) {
-    if (when == IN_SECOND_SOLVE || when == AMONG_PRODUCTS) {
-        assert_ok(hsp_solve(p->solver, b, x));
-    }
     arm(when == BEFORE_ANY_EXCHANGE ? 1 : when == IN_FIRST_SOLVE ? 30 : 100);
     return when == IN_FIRST_SOLVE || when == IN_SECOND_SOLVE ? hsp_solve(p->solver, b, x)
                                                              : multiply(p, b, x, PRODUCTS);
@@ -92,7 +90,6 @@ static void hook_device(void (*strike)(hsp_device *)) {
     fault.hooked.replay = replay;
     fault.strike = strike;
     world.context->device->ops = &fault.hooked;
-    MPI_Barrier(MPI_COMM_WORLD);
 }
 
 /* The survivor frees everything while the victim is still gone. */
@@ -109,6 +106,9 @@ static void suffer(void (*strike)(hsp_device *), moment when, const char *graphs
     void *b = to_device(&p.subject, p.b + p.subject.first_row, p.subject.rows);
     void *x = to_device(&p.subject, NULL, p.subject.rows);
     hook_device(strike);
+    if (when == IN_SECOND_SOLVE || when == AMONG_PRODUCTS) {
+        assert_ok(hsp_solve(p.solver, b, x));
+    }
     health->timeout = timeout;
     assert_fails(work(&p, when, b, x), HSP_ERROR_SYSTEM, phrase);
     assert_true(fault.countdown <= 0);

@@ -40,7 +40,7 @@ static void open_product(product *p, const char *matrix_options) {
     p->host = random_array((size_t)WIDEST * p->subject.rows, 1);
     p->x = to_device(&p->subject, p->host, (size_t)WIDEST * p->subject.rows);
     p->y = to_device(&p->subject, p->host, (size_t)WIDEST * p->subject.rows);
-    MPI_Barrier(MPI_COMM_WORLD); /* or an alarm could end another rank's set-up */
+    meet_before_fault();
 }
 
 static void close_product(product *p) {
@@ -107,6 +107,7 @@ TEST(a_different_k_is_told_after_products_that_were_in_step) {
     open_product(&p, "expected-k=4");
     assert_ok(multiply(&p, 1));
     assert_ok(hsp_context_wait(world.context));
+    meet_before_fault();
     multiply(&p, world.rank == 1 ? WIDEST : 1);
     assert_told_of_different_k();
     close_product(&p);

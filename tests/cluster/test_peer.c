@@ -138,7 +138,7 @@ TEST(ranks_that_multiply_by_different_matrices_are_told) {
     assert_ok(multiply(&products[0], 1));
     assert_ok(multiply(&products[1], 1));
     assert_ok(hsp_context_wait(world.context));
-    MPI_Barrier(MPI_COMM_WORLD);
+    meet_before_fault();
     multiply(&products[world.rank == 1], 1);
     assert_fails(hsp_context_wait(world.context), HSP_ERROR_INPUT, "out of step");
     close_product(&products[0]);

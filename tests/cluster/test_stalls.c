@@ -132,6 +132,7 @@ TEST(a_failure_that_nobody_came_to_hear_of_is_kept) {
     hsp_context *context;
     hsp_rows *rows;
     assert_ok(hsp_context_create(MPI_COMM_WORLD, "device=cpu", &context));
+    meet_before_fault();
     context->team.health->timeout = 0.01;
     if (world.rank == 0) {
         assert_fails(hsp_agree(&context->team, hsp_fail(HSP_ERROR_MEMORY, "no room")),

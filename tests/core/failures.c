@@ -103,6 +103,7 @@ TEST(a_failed_device_ends_a_solve_on_every_rank) {
     open_problem(&p, generated_sample("poisson2d:20"), NULL, NULL);
     void *b = to_device(&p.subject, p.b + p.subject.first_row, p.subject.rows);
     void *x = to_device(&p.subject, NULL, p.subject.rows);
+    meet_before_fault();
     heap.countdown =
         world.rank == world.ranks - 1 ? 0 : -1; /* the strict device's queues allocate */
     const hsp_status status = hsp_solve(p.solver, b, x);
@@ -121,12 +122,14 @@ TEST(a_stalled_rank_ends_the_wait_with_a_message) {
         skip();
     }
     hsp_context *usual = world.context;
-    assert_ok(hsp_context_create(MPI_COMM_WORLD, "device=cpu timeout=1", &world.context));
+    assert_ok(hsp_context_create(MPI_COMM_WORLD, "device=cpu", &world.context));
     sample a = generated_sample("poisson2d:10");
     subject s;
     assert_ok(make_subject(&a, NULL, &s));
     double x[100] = {0};
     double y[100];
+    meet_before_fault();
+    world.context->team.health->timeout = 1; /* only now: a busy machine may be slow to set up */
     if (world.rank == 0) {
         assert_fails(hsp_spmv(s.matrix, 1, x, 0, y), HSP_ERROR_SYSTEM,
                      "waited 1 s for another rank");

@@ -46,6 +46,13 @@ const char *data_path(const char *name);
 /* Sets LC_NUMERIC to a locale that writes 0,5. Returns false if the build could make none. */
 bool use_decimal_comma(void);
 
+/* Collective. An alarm ends whichever call a slower rank is still in, even one that the others have
+ * left with success. So this stands between the calls that must succeed and a fault that loses
+ * the team. */
+static inline void meet_before_fault(void) {
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
 void check_status(hsp_status status, hsp_status expected, const char *phrase, const char *file,
                   int line);
 
