@@ -33,6 +33,8 @@ hsp_status hsp_matrix_report(hsp_matrix *matrix, const char **json) {
     const bytes mine = {count_bytes(op).for_products, count_bytes(&matrix->op).held +
                                                           (copy ? count_bytes(&copy->op).held : 0) +
                                                           matrix->transposition.pool.bytes};
+    const hsp_phases phases =
+        copy ? hsp_phases_sum(matrix->op.phases, &copy->op.phases) : matrix->op.phases;
     cJSON *report = cJSON_CreateObject();
     cJSON_AddStringToObject(report, "format", block->format->name);
     cJSON_AddStringToObject(report, "variant", block->variant);
@@ -49,6 +51,6 @@ hsp_status hsp_matrix_report(hsp_matrix *matrix, const char **json) {
     hsp_add_spread(team, report, "halo_bytes", (double)hsp_element_size(op->precision) * ghosts);
     hsp_add_spread(team, report, "neighbours", op->halo.plan.receive.count);
     hsp_add_features(report, op->features);
-    hsp_add_phases(team, report, &op->phases);
+    hsp_add_phases(team, report, &phases);
     return hsp_agree(team, hsp_report_publish(&matrix->report, report, json));
 }

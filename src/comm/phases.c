@@ -47,6 +47,15 @@ void hsp_phases_collect(hsp_phases *phases) {
     phases->ended = 0;
 }
 
+hsp_phases hsp_phases_sum(hsp_phases one, const hsp_phases *other) {
+    for (hsp_phase phase = 0; phase < HSP_PHASES; phase++) {
+        one.seconds[phase] += other->seconds[phase];
+    }
+    one.exposed += other->exposed;
+    one.products += other->products;
+    return one;
+}
+
 void hsp_add_spread(const hsp_team *team, cJSON *object, const char *name, double value) {
     cJSON *spread = cJSON_AddObjectToObject(object, name);
     cJSON_AddNumberToObject(spread, "min", -hsp_team_max_real(team, -value));

@@ -30,6 +30,9 @@ void hsp_phase_end(hsp_phases *phases, hsp_phase phase);
 /* Waits for the phases that have ended, and adds their times. */
 void hsp_phases_collect(hsp_phases *phases);
 
+/* The collected times of both. */
+hsp_phases hsp_phases_sum(hsp_phases one, const hsp_phases *other);
+
 /* Collective. Adds {min, mean, max} over the ranks to a JSON object. */
 void hsp_add_spread(const hsp_team *team, cJSON *object, const char *name, double value);
 

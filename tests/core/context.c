@@ -66,20 +66,46 @@ TEST(an_explicit_choice_fails_in_place_of_falling_back) {
                  HSP_ERROR_UNAVAILABLE, "needs a CUDA-aware MPI");
 }
 
+/* A number from the report's object "phases", or from one inside that. */
+static double from_phases(const problem *p, const char *object, const char *key) {
+    const char *json;
+    assert_ok(hsp_matrix_report(p->subject.matrix, &json));
+    return json_number(strchr(strstr(strstr(json, "\"phases\""), object), '{'), key);
+}
+
 TEST(phases_are_timed_when_asked_for) {
     hsp_context *usual = world.context;
     assert_ok(
         hsp_context_create(MPI_COMM_WORLD, text("%s phases=on", world.options), &world.context));
     problem p;
-    const char *json;
     open_problem(&p, generated_sample("poisson2d:12"), NULL, NULL); /* 2 probes and a check */
     assert_ok(solve(&p));
-    assert_ok(hsp_matrix_report(p.subject.matrix, &json));
-    const char *phases = strchr(strstr(json, "\"phases\""), '{');
-    assert_true(json_number(phases, "products") == (double)hsp_solver_iterations(p.solver) + 3);
-    assert_true(json_number(strchr(strstr(phases, "local"), '{'), "min") > 0);
-    assert_true((json_number(strchr(strstr(phases, "exchange"), '{'), "max") > 0) ==
-                (world.ranks > 1));
+    assert_true(from_phases(&p, "local", "min") > 0);
+    assert_true(from_phases(&p, "phases", "products") ==
+                (double)hsp_solver_iterations(p.solver) + 3);
+    assert_true((from_phases(&p, "exchange", "max") > 0) == (world.ranks > 1));
+    close_problem(&p);
+    hsp_context_destroy(world.context);
+    world.context = usual;
+}
+
+TEST(phases_count_ordered_solves_and_own_products_together) {
+    hsp_context *usual = world.context;
+    assert_ok(
+        hsp_context_create(MPI_COMM_WORLD, text("%s phases=on", world.options), &world.context));
+    problem p;
+    open_problem(&p, generated_sample("poisson2d:12"), NULL, "order=locality");
+    assert_ok(solve(&p));
+    const double in_solve = from_phases(&p, "phases", "products");
+    const double seconds = from_phases(&p, "local", "min");
+    assert_true(in_solve >= (double)hsp_solver_iterations(p.solver));
+    void *x = to_device(&p.subject, p.x + p.subject.first_row, p.subject.rows);
+    void *y = to_device(&p.subject, NULL, p.subject.rows);
+    assert_ok(hsp_spmv(p.subject.matrix, 1, x, 0, y));
+    assert_true(from_phases(&p, "phases", "products") == in_solve + 1);
+    assert_true(from_phases(&p, "local", "min") >= seconds);
+    hsp_free(world.context, x);
+    hsp_free(world.context, y);
     close_problem(&p);
     hsp_context_destroy(world.context);
     world.context = usual;
@@ -294,6 +320,7 @@ TEST_MAIN(cmocka_unit_test(mistyped_options_are_explained),
           cmocka_unit_test(the_environment_overrides_all_but_the_vectors),
           cmocka_unit_test(an_explicit_choice_fails_in_place_of_falling_back),
           cmocka_unit_test(phases_are_timed_when_asked_for),
+          cmocka_unit_test(phases_count_ordered_solves_and_own_products_together),
           cmocka_unit_test(a_slurm_step_of_lone_tasks_is_warned_of),
           cmocka_unit_test(contexts_on_split_communicators_are_independent),
           cmocka_unit_test(a_product_follows_slow_work_on_the_callers_stream),
