@@ -95,8 +95,16 @@ typedef struct hsp_block {
     bool out_of_range;
 } hsp_block;
 
+/* What a format needs of the rows' numbering, to be fast. */
+typedef enum hsp_format_need {
+    HSP_NEEDS_NOTHING,
+    HSP_NEEDS_DIAGONALS,
+    HSP_NEEDS_LOCALITY
+} hsp_format_need;
+
 typedef struct hsp_format {
     const char *name;
+    hsp_format_need needs;
     bool vendor;    /* a library's kernel, which multiplies its padding and ignores the stop flag */
     bool fuses;     /* its kernels for one column take a dot product and an epilogue */
     bool half;      /* stores f16 too */

@@ -30,8 +30,9 @@ static hsp_status enter(contest *c, const hsp_variant *variant, hsp_choice *entr
     source.options = &entry->options;
     entry->options.crsd_compile = c->timed ? HSP_COMPILE_AND_WAIT : entry->options.crsd_compile;
     source.competes = !c->timed;
-    const bool may_well_lose = c->winner->plan.format != NULL ||
-                               (source.has_locality && variant->format != &hsp_tiled_format);
+    const bool may_well_lose =
+        c->winner->plan.format != NULL ||
+        (source.has_locality && variant->format->needs != HSP_NEEDS_LOCALITY);
     source.may_estimate = !c->timed && may_well_lose;
     HSP_TRY(hsp_options_parse(&entry->options, HSP_SCOPE_MATRIX, variant->options));
     const hsp_status status = hsp_format_plan(variant->format, &source, &entry->plan);
@@ -53,12 +54,18 @@ static hsp_status enter(contest *c, const hsp_variant *variant, hsp_choice *entr
     return HSP_OK;
 }
 
+/* Whether auto can leave a format out without planning it. */
+static bool is_hopeless(const hsp_format *format, const hsp_source *source) {
+    const bool slight = source->device->ops->gpu && source->csr.entries < WORTH_COMPILING;
+    return (format->compiles && slight) ||
+           (format->needs == HSP_NEEDS_DIAGONALS && source->has_locality);
+}
+
 static hsp_status hold_contest(const hsp_source *source, const hsp_model *model, bool timed,
                                hsp_choice *choice) {
     contest c = {source, choice, timed, INFINITY, ""};
-    const bool slight = source->device->ops->gpu && source->csr.entries < WORTH_COMPILING;
     for (int i = 0; i < model->count; i++) {
-        if (model->variants[i].format->compiles && (slight || source->has_locality) && !timed) {
+        if (!timed && is_hopeless(model->variants[i].format, source)) {
             continue;
         }
         hsp_choice entry = {0};

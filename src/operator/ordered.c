@@ -3,8 +3,9 @@
 #include "kernels/loops/permute.h"
 
 /* The order helps a block that comes from memory, and whose rows reach across much of x. A
- * numbering that is banded, or already suits crsd or tiled, gains too little to repay it. A graph
- * with hubs has no locality to find. The rule rests on timings of a GPU, so a CPU is left alone. */
+ * numbering that is banded, or that the format already profits from, gains too little to repay it.
+ * A graph with hubs has no locality to find. The rule rests on timings of a GPU, so a CPU is left
+ * alone. */
 bool hsp_ordering_pays(const hsp_operator *matrix) {
     enum {
         LONGEST_ROW_OF_A_MESH = 512
@@ -15,8 +16,7 @@ bool hsp_ordering_pays(const hsp_operator *matrix) {
     if (device->ops->gpu == NULL || matrix->has_locality) {
         return false;
     }
-    const hsp_format *format = matrix->local.block->format;
-    const bool gains = format != &hsp_crsd_format && format != &hsp_tiled_format &&
+    const bool gains = matrix->local.block->format->needs == HSP_NEEDS_NOTHING &&
                        hsp_csr_bytes(&source->csr, sizeof(double)) > 3 * device->cache_bytes &&
                        16 * source->attributes.mean_span > source->csr.rows &&
                        source->attributes.longest_row <= LONGEST_ROW_OF_A_MESH;

@@ -176,6 +176,7 @@ static void release_crsd(hsp_block *block) {
 
 const hsp_format hsp_crsd_format = {
     .name = "crsd",
+    .needs = HSP_NEEDS_DIAGONALS,
     .fuses = true,
     .compiles = true,
     .plan = plan_crsd,

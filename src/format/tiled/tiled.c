@@ -214,6 +214,7 @@ static bool narrow_tiled(const hsp_block *original, hsp_block *copy) {
 
 const hsp_format hsp_tiled_format = {
     .name = "tiled",
+    .needs = HSP_NEEDS_LOCALITY,
     .fuses = true,
     .plan = plan_tiled,
     .build = build_tiled,
