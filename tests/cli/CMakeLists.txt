@@ -17,14 +17,19 @@ if(NOT Python3_FOUND)
     return()
 endif()
 
-# python3 comes from PATH, so that the build folder can be tested on another machine.
+# Unless PYTHON names another, python3 comes from PATH, so that the build folder can be tested on
+# another machine.
 function(hsp_command_test title script device)
+    cmake_parse_arguments(PARSE_ARGV 3 test "" PYTHON LABELS)
+    if(NOT test_PYTHON)
+        set(test_PYTHON python3)
+    endif()
     add_test(NAME cli.${title}
-             COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${script}.py
+             COMMAND ${test_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${script}.py
                      --command $<TARGET_FILE:halosparse_command>
                      --faulty $<TARGET_FILE:halosparse_faulty>
                      --mpiexec ${MPIEXEC_EXECUTABLE} --device ${device})
-    hsp_test_properties(cli.${title} ${ARGN})
+    hsp_test_properties(cli.${title} LABELS ${test_LABELS})
 endfunction()
 
 foreach(script usage launch failures files results columns bench checks data)
@@ -37,3 +42,7 @@ endforeach()
 foreach(script results columns bench)
     hsp_command_test(${script}.cuda ${script} cuda LABELS gpu)
 endforeach()
+
+# This one needs SciPy, which the environment of the linters, first on PATH in CI, does not have.
+hsp_command_test(finite_elements finite_elements cpu PYTHON ${HSP_SCIPY_PYTHON})
+hsp_command_test(finite_elements.cuda finite_elements cuda LABELS gpu)
