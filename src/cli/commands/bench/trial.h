@@ -6,8 +6,9 @@
 #include "cli/commands/bench/probe.h"
 #include "cli/session/session.h"
 
-/* Two new sets of values on the device. */
+/* Sets of values on the device. */
 typedef struct new_values {
+    double *given;
     double *negated;  /* keeps symmetry and repeated values */
     double *rescaled; /* breaks them */
 } new_values;

@@ -29,9 +29,11 @@ hsp_status prepare_updates(trial *current) {
     const double *values;
     hsp_rows_view(run->rows, &offsets, &columns, &values);
     const int64_t entries = offsets[hsp_rows_local_size(run->rows, HSP_AXIS_ROWS)];
-    current->values = (new_values){.negated = pool_device(&run->memory, entries, sizeof(double)),
+    current->values = (new_values){.given = pool_device(&run->memory, entries, sizeof(double)),
+                                   .negated = pool_device(&run->memory, entries, sizeof(double)),
                                    .rescaled = pool_device(&run->memory, entries, sizeof(double))};
     TRY(agree(run->memory.status));
+    TRY(agree(hsp_copy(run->context, current->values.given, values, entries * sizeof(double))));
 
     pool scratch = {0};
     double *staging = pool_host(&scratch, entries, sizeof(double));
@@ -68,6 +70,12 @@ static hsp_status negate(const trial *current) {
     return hsp_matrix_set_values(current->run->matrix, current->values.negated);
 }
 
+/* Two updates, since one that repeated the values of the last might have nothing to store. */
+static hsp_status restore_and_negate(const trial *current) {
+    TRY(hsp_matrix_set_values(current->run->matrix, current->values.given));
+    return negate(current);
+}
+
 static hsp_status rescale(const trial *current) {
     return hsp_matrix_set_values(current->run->matrix, current->values.rescaled);
 }
@@ -87,7 +95,9 @@ hsp_status measure_update(trial *current) {
     TRY(time_batch(current, negate, 1, &seconds));
     TRY(check_update(current, true));
     cJSON_AddNumberToObject(current->result, "first_update_ms", 1e3 * seconds);
-    TRY(time_calls(current, negate));
+    TRY(time_calls(current, restore_and_negate));
+    cJSON *time = cJSON_GetObjectItem(current->result, "time_us");
+    cJSON_SetNumberValue(time, cJSON_GetNumberValue(time) / 2);
     double bytes;
     TRY(read_figure(current, "held_bytes", &bytes));
     cJSON_AddNumberToObject(current->result, "bytes_with_map", bytes);
