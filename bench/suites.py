@@ -20,6 +20,21 @@ TILES = (
     "tile:339:{wang4}",
 )
 LARGE = (*GENERATED, *TILES)
+# More real patterns at that size, with more circuits and graphs among them.
+PATTERNS = (
+    "tile:2512:{add32}",
+    "tile:231:{airfoil_2d}",
+    "tile:238:{bcsstk25}",
+    "tile:515:{c-39}",
+    "tile:321:{ca-CondMat}",
+    "tile:617:{coupled}",
+    "tile:132:{ex40}",
+    "tile:176:{gyro_m}",
+    "tile:196:{Na5}",
+    "tile:677:{pubmed}",
+    "tile:1388:{rajat01}",
+    "tile:579:{wiki-Vote}",
+)
 SMALL_NAMES = """1138_bus apache1 bcsstk16 bcsstk18 cage11 cavity14 copter2 crystm03 email-Enron
     G2_circuit lp1 memplus nos3 pubmed rajat01 rn50_bg3_90 s3rmt3m3 sherman3 wang4"""
 SMALL = tuple("{" + name + "}" for name in SMALL_NAMES.split())
@@ -132,6 +147,7 @@ SUITES = {
         Job((source,), ("auto", *GPU_FORMATS, *BATCHES), CUSPARSE) for source in (*LARGE, SHUFFLED)
     ],
     "large-f32": [Job(LARGE, ("auto", "crsd", "packed", "tiled"), CUSPARSE, precision="f32")],
+    "patterns": [Job(PATTERNS, ("auto", "csr-adaptive", "packed", "tiled"), CUSPARSE)],
     "small": [Job(SMALL, ("auto", *GPU_FORMATS, *BATCHES), CUSPARSE)],
     "meshes": [
         Job(MESHES, ("auto",), CUSPARSE),

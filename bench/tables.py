@@ -9,6 +9,7 @@ from suites import (
     CUSPARSE_SPMM,
     GPU_FORMATS,
     LARGE,
+    PATTERNS,
     ROW_MAJOR,
     SMALL,
     SPMM,
@@ -165,6 +166,7 @@ def headline(book: Book) -> str:
     for title, cases, rivals in [
         ("SpMV, large, f64", book.cases("large", LARGE), CUSPARSE),
         ("SpMV, large, f32", book.cases("large-f32", LARGE), CUSPARSE),
+        ("SpMV, more real patterns, f64", book.cases("patterns", PATTERNS), CUSPARSE),
         ("SpMV, small, f64", book.cases("small", SMALL), CUSPARSE),
         ("SpMM, large, f32", spmm, CUSPARSE_SPMM),
         ("Jacobi CG iteration, f64", book.cases("cg", SYSTEMS), ("textbook",)),

@@ -23,6 +23,7 @@ from suites import (
     MANY,
     MANY_SYSTEM,
     MESHES,
+    PATTERNS,
     OURS,
     ROW_MAJOR,
     SHUFFLED,
@@ -146,6 +147,8 @@ TARGETS: list[Target] = [
     (speedup("large", "auto"), "each", TILES, 1.05),
     (speedup("large", "auto"), "mean", LARGE, 1.9),
     (speedup("large", "auto"), "each", LARGE, 1.2),
+    (speedup("patterns", "auto"), "mean", PATTERNS, 1.5),
+    (speedup("patterns", "auto"), "each", PATTERNS, 1.05),
     *one_each(
         Measure("meshes: reordered over best cuSPARSE", ordered_speedup), MESHES, (1.6, 2, 2)
     ),

@@ -16,6 +16,7 @@ static hsp_status open_cpu(hsp_device *device) {
     snprintf(device->model, sizeof device->model, "CPU, %d thread%s", threads,
              threads == 1 ? "" : "s");
     device->multiprocessors = 1; /* a layout must not depend on the threads */
+    device->shared_bytes = HSP_HOST_SHARED_BYTES;
     device->slab_bytes = HSP_SLAB_BYTES;
     device->state = HSP_ZEROS(&device->arena, double, HSP_EVENTS);
     return device->arena.status;

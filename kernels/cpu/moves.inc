@@ -56,7 +56,7 @@ void TYPED(refill)(const hsp_task *task) {
             out_of_range |= isinf(value) || fabs((double)value) < least_normal;
         }
         /* Looking first spares a shared slot's cache line the writes of every thread. */
-        if (!r.shared || hsp_bits(read_slot(r.values, slot)) != hsp_bits(value)) {
+        if (!r.looks || hsp_bits(read_slot(r.values, slot)) != hsp_bits(value)) {
             if (r.verify) {
                 mismatch = 1;
             } else {

@@ -1,12 +1,38 @@
 #include "kernels/layout/tiled.h"
 
-/* Multiplies one stored link, whose values lie `stride` apart. */
-static inline void multiply_link(const real *block, int stride, int size, const real *own_x,
+/* What lies past the rows of a small node meets only gaps. */
+static void load_node(const hsp_tiled *a, const real *x, int32_t first_row, real *place) {
+    for (int i = 0; i < a->node_size; i++) {
+        place[i] = x[HSP_MIN(first_row + i, a->rows - 1)];
+    }
+}
+
+static void load_places(const hsp_tiled *a, hsp_tile tile, const real *x, real *places) {
+    const int64_t size = a->node_size;
+    const size_t node_bytes = size * sizeof *x;
+    memset(places, 0, node_bytes);
+    for (int i = 0; i < tile.nodes; i++) {
+        load_node(a, x, HSP_TILED_FIRST_ROW(*a, tile.first_node + i), places + (1 + i) * size);
+    }
+    for (int i = 0; i < tile.outer_nodes; i++) {
+        load_node(a, x, a->outer_rows[tile.first_outer + i],
+                  places + (HSP_TILED_FIRST_OUTER(tile) + i) * size);
+    }
+    real *cells = places + HSP_TILED_FIRST_CELL(tile) * size;
+    for (int node = tile.nodes - 1, cell = tile.cells - 1; node >= 0; node--) {
+        for (; cell >= a->first_cells[tile.first_node + node]; cell--) {
+            memcpy(cells + cell * size, places + (1 + node) * size, node_bytes);
+        }
+    }
+}
+
+/* Multiplies a block whose values are a lane's in a batch, from its n-th on. */
+static inline void multiply_link(const real *batch, int lane, int n, int size, const real *own_x,
                                  real *place, bool is_cell, real *sums) {
     real sent[HSP_TILED_LARGEST_NODE] = {0};
     for (int i = 0; i < size; i++) {
-        for (int j = 0; j < size; j++) {
-            const real value = block[(ptrdiff_t)(i * size + j) * stride];
+        for (int j = 0; j < size; j++, n++) {
+            const real value = batch[HSP_TILED_VALUE(lane, n)];
             sums[i] += is_gap(value) ? 0 : value * place[j];
             sent[j] += is_gap(value) ? 0 : value * own_x[i];
         }
@@ -16,62 +42,71 @@ static inline void multiply_link(const real *block, int stride, int size, const 
     }
 }
 
-static void multiply_tiled_slice(const hsp_tiled *a, int64_t slice, int first_cell, real *places) {
+static void walk_links(const hsp_tiled *a, hsp_tile tile, int thread, hsp_tiled_start start,
+                       real *places) {
     const int64_t size = a->node_size;
-    const hsp_tiled_thread *threads = a->threads + slice * HSP_WARP;
-    real *sums = places + (size << a->tile_bits);
-    int64_t link = a->slices[slice].first_link;
-    for (int step = 0, lanes = HSP_WARP; step < threads->links; step++, link += lanes) {
-        while (threads[lanes - 1].links <= step) {
-            lanes--;
-        }
-        const real *blocks = (const real *)a->values + link * size * size;
-        for (int lane = 0; lane < lanes; lane++) {
-            const int64_t own = threads[lane].node * size;
-            const int place = a->places[link + lane];
-            multiply_link(blocks + lane, lanes, (int)size, places + own, places + place * size,
-                          place >= first_cell, sums + own);
+    const int links = HSP_TILED_BATCH(size);
+    const int lane = thread % HSP_WARP;
+    const int first = thread / HSP_WARP * tile.warp_batches;
+    int node = start.node;
+    real *sums = memset(places + start.cell * size, 0, size * sizeof *sums);
+    for (int batch = first; batch < HSP_MIN(first + tile.warp_batches, tile.batches); batch++) {
+        const int64_t first_link = (int64_t)(tile.first_batch + batch) * HSP_WARP * links;
+        for (int link = 0; link < links; link++) {
+            const int marked = a->places[first_link + (int64_t)lane * links + link];
+            const int place = marked % HSP_TILED_MARK;
+            if (marked & HSP_TILED_MARK) {
+                sums = places + (HSP_TILED_FIRST_SUM(tile) + node++) * size;
+                memset(sums, 0, size * sizeof *sums);
+            }
+            multiply_link((const real *)a->values + first_link * size * size, lane,
+                          (int)(link * size * size), (int)size, places + node * size,
+                          places + place * size, place >= HSP_TILED_FIRST_CELL(tile), sums);
         }
     }
 }
 
-static double multiply_tile(const hsp_product *p, int64_t tile, real *places) {
-    const hsp_tiled *a = p->layout;
-    const real *x = p->x;
+/* Returns the sums of the tile's rows, which lie among the places. */
+static real *multiply_tile(const hsp_tiled *a, int64_t number, const real *x, real *places) {
+    const hsp_tile tile = a->tiles[number];
     const int64_t size = a->node_size;
-    const size_t node_bytes = size * sizeof *x;
-    const int64_t first = tile << a->tile_bits;
-    const int64_t count = HSP_MIN(1 << a->tile_bits, a->node_count - first);
-    real *sums = places + (size << a->tile_bits);
-    memcpy(places, x + first * size, count * node_bytes);
-    memset(sums, 0, count * node_bytes);
-    real *place = sums + (size << a->tile_bits);
-    for (int32_t i = a->first_outer[tile]; i < a->first_outer[tile + 1]; i++, place += size) {
-        memcpy(place, x + a->outer_nodes[i] * size, node_bytes);
+    load_places(a, tile, x, places);
+    for (int thread = 0; thread / HSP_WARP * tile.warp_batches < tile.batches; thread++) {
+        walk_links(a, tile, thread, a->starts[number * a->threads + thread], places);
     }
-    for (int64_t node = first; node < first + count; node++) {
-        for (int i = 0; i < a->threads[node].cells; i++, place += size) {
-            memcpy(place, x + node * size, node_bytes);
+    const real *cells = places + HSP_TILED_FIRST_CELL(tile) * size;
+    real *sums = places + HSP_TILED_FIRST_SUM(tile) * size;
+    for (int node = tile.nodes - 1, cell = tile.cells - 1; node >= 0; node--) {
+        for (; cell >= a->first_cells[tile.first_node + node]; cell--) {
+            for (int i = 0; i < size; i++) {
+                sums[node * size + i] += cells[cell * size + i];
+            }
         }
     }
-    const int first_cell = a->slices[first / HSP_WARP].first_cell;
-    for (int64_t thread = first; thread < first + count; thread += HSP_WARP) {
-        multiply_tiled_slice(a, thread / HSP_WARP, first_cell, places);
-    }
-    place = places + first_cell * size;
-    for (int64_t node = 0; node < count; node++) {
-        for (int64_t i = 0; i < a->threads[first + node].cells * size; i++) {
-            sums[node * size + i % size] += *place++;
-        }
-    }
-    return store_rows(p, first * size, (int)(count * size), sums);
+    return sums;
 }
 
+/* A long row falls to the item of its last piece. */
 double TYPED(tiled)(const hsp_product *product, int64_t first, int64_t last) {
-    real places[HSP_TILED_SHARED_BYTES / sizeof(real)];
+    const hsp_tiled *a = product->layout;
+    real places[HSP_HOST_SHARED_BYTES / sizeof(real)];
     double dot = 0;
-    for (int64_t tile = first; tile < last; tile++) {
-        dot += multiply_tile(product, tile, places);
+    for (int64_t number = first; number < last; number++) {
+        const hsp_tile tile = a->tiles[number];
+        if (tile.piece < tile.pieces - 1) {
+            continue;
+        }
+        double earlier = 0;
+        for (int64_t piece = number - tile.piece; piece < number; piece++) {
+            earlier += *multiply_tile(a, piece, product->x, places);
+        }
+        real *sums = multiply_tile(a, number, product->x, places);
+        sums[0] = (real)(sums[0] + earlier);
+        for (int32_t node = tile.first_node; node < tile.first_node + tile.nodes; node++) {
+            const int32_t row = HSP_TILED_FIRST_ROW(*a, node);
+            dot += store_rows(product, row, HSP_TILED_FIRST_ROW(*a, node + 1) - row, sums);
+            sums += a->node_size;
+        }
     }
     return dot;
 }

@@ -7,7 +7,7 @@ target_sources(hsp_objects PRIVATE
     launch.cu loops.cu moves.cu peer.cu scan_sort.cu sparse_pattern.cu sparse_values.cu step.cu
     products/bsr.cu products/clustered.cu products/cmrs.cu products/crsd.cu
     products/csr_adaptive.cu products/csr_binned.cu products/hyb.cu products/packed.cu
-    products/tiled.cu
+    products/packed_hot.cu products/tiled.cu
     runtime/blocking.c runtime/device.c runtime/driver.c runtime/generated.c runtime/launcher.c
     runtime/library.c runtime/memory.c runtime/nvrtc.c runtime/sharing.c runtime/threads.c
     runtime/upload.c

@@ -32,7 +32,7 @@ __device__ inline void raise_flag(int *flags, int flag, bool condition) {
     }
 }
 
-// Moves per entry a double, a slot number and a value, and with shared slots reads the value too.
+// Moves per entry a double, a slot number and a value, and reads the value too if it looks.
 template <typename T>
 __global__ void __launch_bounds__(LOOP_THREADS) refill(hsp_refill r, double least_normal) {
     for_each(r.count, [&](int64_t i) {
@@ -45,7 +45,7 @@ __global__ void __launch_bounds__(LOOP_THREADS) refill(hsp_refill r, double leas
                        isinf(value) || fabs(value) < least_normal);
         }
         // Looking first keeps millions of stores to one constant from queueing at one L2 slice.
-        if (r.shared && same_bits(read_slot<T>(r.values, slot), value)) {
+        if (r.looks && same_bits(read_slot<T>(r.values, slot), value)) {
             return;
         }
         if (r.verify) {

@@ -68,7 +68,13 @@ typedef struct hsp_packed {
     int32_t slice_count;
     int32_t batch; /* steps whose loads are in flight together */
     int32_t item_slices;
-    int32_t has_floats; /* 1 if some slice has narrow values */
+    int32_t has_floats;  /* 1 if some slice has narrow values */
+    int32_t hot_columns; /* the first of a reordered x, which a GPU keeps in shared memory */
+    /* Short slices spend their time waiting for memory, first for their columns and then for x. So
+     * unless rows_ahead is 0, an item has L2 fetch all its slices at once, and each row below
+     * announcing_rows has it fetch the element of x that lies so much further on. */
+    int32_t rows_ahead;
+    int32_t announcing_rows;
     const hsp_slice *slices;
     const uint32_t *stream;
     const void *values;

@@ -18,7 +18,9 @@ enum {
     /* The most thread blocks whose partial sums the last of them adds up by itself. */
     HSP_DIRECT_BLOCKS = 2048,
     /* The doubles of a reduction's scratch that lie before the partial sums. */
-    HSP_SCRATCH_HEADER = 128
+    HSP_SCRATCH_HEADER = 128,
+    /* What a CPU's kernel has on its stack, in place of shared memory. */
+    HSP_HOST_SHARED_BYTES = 128 << 10
 };
 
 typedef struct hsp_reduction {

@@ -105,7 +105,7 @@ typedef struct hsp_refill {
     double *entries;
     const int32_t *slots; /* per entry; NULL if entry i has slot i */
     void *values;
-    bool shared; /* some entries share a slot */
+    bool looks;  /* at a slot first, and passes over one that has its value */
     bool verify; /* compare, in place of storing */
     int *flags;
 } hsp_refill;

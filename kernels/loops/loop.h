@@ -105,11 +105,11 @@
     X(transpose_blocks)                                                                            \
     /* structure.h */                                                                              \
     X(check_symmetry)                                                                              \
-    /* tiled.h */                                                                                  \
+    /* tiled/classify.h */                                                                         \
     X(classify_links)                                                                              \
     X(key_outer_links)                                                                             \
-    X(measure_tiles)                                                                               \
-    X(place_pairs)                                                                                 \
+    /* tiled/deal.h */                                                                             \
+    X(place_links)                                                                                 \
     X(slot_block_entries)                                                                          \
     /* traits.h */                                                                                 \
     X(survey_traits)
@@ -193,6 +193,7 @@
     X(size_panels)                                                                                 \
     X(place_panels)                                                                                \
     X(sample_uses)                                                                                 \
+    X(find_most_uses)                                                                              \
     X(mark_used_columns)                                                                           \
     X(key_uses)                                                                                    \
     X(order_columns)                                                                               \
@@ -229,12 +230,22 @@
     X(offsets_of_others)                                                                           \
     X(split_columns)                                                                               \
     X(split_values)                                                                                \
-    /* tiled.h */                                                                                  \
+    /* tiled/classify.h */                                                                         \
+    X(count_stored_links)                                                                          \
+    X(measure_tiles)                                                                               \
+    /* tiled/cut.h */                                                                              \
+    X(start_tiles)                                                                                 \
+    X(count_tiles)                                                                                 \
+    X(list_tiles)                                                                                  \
+    X(find_stretch_nodes)                                                                          \
+    /* tiled/deal.h */                                                                             \
+    X(keep_tiles)                                                                                  \
     X(list_outer_nodes)                                                                            \
-    X(key_by_links)                                                                                \
-    X(assign_threads)                                                                              \
-    X(open_slices)                                                                                 \
-    X(deal_links)                                                                                  \
+    X(start_threads)                                                                               \
+    X(open_nodes)                                                                                  \
+    /* tiled/pad.h */                                                                              \
+    X(pad_nodes)                                                                                   \
+    /* tiled/sample.h */                                                                           \
     X(sample_links)                                                                                \
     /* traits.h */                                                                                 \
     X(solve_lone_rows)                                                                             \

@@ -4,10 +4,6 @@
 
 #include "kernels/loops/packed_slices.h"
 
-enum {
-    HSP_LONG_STEPS = 48
-};
-
 HSP_LOOP_FUNCTION int header_words(hsp_slice slice) {
     return slice.header == HSP_ROWS_LISTED  ? (slice.rows + 1) / 2
            : slice.header == HSP_ROWS_PIECE ? (int)sizeof(hsp_piece) / 4
@@ -104,22 +100,15 @@ HSP_LOOP_FUNCTION void encode_rows(const hsp_packer *packer, hsp_slice_draft *dr
 typedef struct encode_slices_arguments {
     hsp_packer packer;
     hsp_slice_draft *drafts;
-    hsp_subset early; /* the slices that are to start before the others */
 } encode_slices_arguments;
 
 HSP_LANE_LOOP(encode_slices) {
     hsp_slice_draft draft = p->drafts[item];
     encode_rows(&p->packer, &draft, lanes);
     encode_columns(&p->packer, &draft, lanes);
-    if (lanes.own > 0) {
-        return;
+    if (lanes.own == 0) {
+        p->drafts[item] = draft;
     }
-    /* A long slice that starts last keeps the whole GPU waiting. It goes first where the order of
-     * the rows is worth nothing, because their columns are scattered. */
-    if (p->packer.reordered && (draft.slice.steps > HSP_LONG_STEPS || draft.piece.count > 1)) {
-        subset_add(p->early, item);
-    }
-    p->drafts[item] = draft;
 }
 
 #endif

@@ -48,6 +48,15 @@ HSP_LOOP(sample_uses) {
     atomic_add(&p->uses[p->columns[item * p->stride]], 1);
 }
 
+typedef struct find_most_uses_arguments {
+    const uint64_t *uses;
+    uint64_t *most; /* zeroed */
+} find_most_uses_arguments;
+
+HSP_LOOP(find_most_uses) {
+    atomic_raise(p->most, p->uses[item]);
+}
+
 typedef struct mark_used_columns_arguments {
     const int32_t *columns;
     hsp_subset used;

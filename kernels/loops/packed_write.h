@@ -45,7 +45,7 @@ HSP_LOOP_FUNCTION int32_t mirrored_slot(const hsp_packer *packer, int32_t row, i
 typedef struct write_slices_arguments {
     hsp_packer packer;
     const hsp_slice_draft *drafts;
-    hsp_subset early;
+    int32_t count;
     const uint8_t *codes;
     const int64_t *first_words; /* the counts of size_slices, as starts */
     const int64_t *first_slots;
@@ -57,7 +57,7 @@ typedef struct write_slices_arguments {
 HSP_LOOP_FUNCTION hsp_slice placed_slice(const write_slices_arguments *p, int64_t number) {
     hsp_slice slice = p->drafts[number].slice;
     const bool in_table = slice.values == HSP_VALUES_CODED || slice.values == HSP_VALUES_CONSTANT;
-    const int64_t tables = p->early.universe + number / HSP_TABLE_SLICES;
+    const int64_t tables = p->count + number / HSP_TABLE_SLICES;
     slice.start = (uint32_t)(p->first_words[number] + header_words(slice));
     slice.slot += (int32_t)p->first_slots[in_table ? tables : number];
     return slice;
@@ -66,8 +66,7 @@ HSP_LOOP_FUNCTION hsp_slice placed_slice(const write_slices_arguments *p, int64_
 /* What a slice has once: its descriptor, its header, and the padding after its last column. */
 HSP_LOOP_FUNCTION void write_frame(const write_slices_arguments *p, int64_t number,
                                    hsp_slice slice) {
-    const int32_t rank = subset_rank(p->early, number);
-    p->slices[subset_has(p->early, number) ? rank : p->early.count + number - rank] = slice;
+    p->slices[number] = slice;
     write_header(&p->packer, &p->drafts[number], p->stream + slice.start);
     const int room = column_words(slice) * 4 >> slice.column_bits;
     for (int index = slice.steps * count_bits(slice.lists); index < room; index++) {

@@ -150,8 +150,8 @@ static const hsp_option all[] = {
      .help = "Let packed store one triangle of a symmetric matrix, as blocks of nodes."},
     {"packed-reorder", HSP_SCOPE_MATRIX, CHOICE(packed_reorder, switch_name), .fallback = "auto",
      .help = "Let packed gather x so that its most used elements lie together."},
-    {"tiled-nodes", HSP_SCOPE_MATRIX, INTEGER(tiled_nodes, 32, 512), .fallback = "auto",
-     .help = "The most nodes in a tile of tiled, rounded down to a power of two."},
+    {"tiled-nodes", HSP_SCOPE_MATRIX, INTEGER(tiled_nodes, 32, 16384), .fallback = "auto",
+     .help = "The most nodes in a tile of tiled."},
 
     {"index-bits", HSP_SCOPE_CSR, CHOICE(index_bits, bits_name), .fallback = "32", .pinned = true,
      .help = "The size of the integers in the offsets and the columns."},

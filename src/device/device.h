@@ -86,6 +86,7 @@ struct hsp_device {
     uint64_t identity; /* equal for ranks that share a GPU */
     bool under_mps;    /* so the kernels of those ranks run at once, and not in turns */
     int multiprocessors;
+    int shared_bytes; /* that one multiprocessor's blocks may take, and leave it an L1 cache */
     int64_t cache_bytes;
     int64_t slab_bytes;   /* set-up takes a larger matrix a few rows at a time */
     void *read_page;      /* unless NULL, a pinned page for short reads */

@@ -311,7 +311,9 @@ static void discard(hsp_device *device, hsp_graph *graph) {
 static hsp_status open_strict(hsp_device *device) {
     snprintf(device->model, sizeof device->model, "strict test device");
     device->multiprocessors = 1;
-    device->slab_bytes = 4 << 10; /* so that tests have several */
+    /* So that tests have several tiles and slabs. */
+    device->shared_bytes = 32 << 10;
+    device->slab_bytes = 4 << 10;
     device->state = HSP_ZEROS(&device->arena, strict, 1);
     return device->arena.status;
 }

@@ -4,5 +4,5 @@ target_sources(hsp_objects PRIVATE
     clustered/clustered.c clustered/draft.c clustered/grow.c clustered/write.c
     crsd/census.c crsd/codelets.c crsd/crsd.c crsd/diagonals.c crsd/patterns.c
     packed/packed.c packed/panels.c packed/reorder.c packed/slices.c
-    tiled/estimate.c tiled/tiled.c
+    tiled/analyse.c tiled/estimate.c tiled/tiled.c
     cusparse/bsr.c cusparse/common.c cusparse/csr.c cusparse/sell.c)

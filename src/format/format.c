@@ -63,3 +63,13 @@ hsp_status hsp_check_padding(const hsp_source *source, const hsp_plan *plan, dou
     }
     return HSP_OK;
 }
+
+bool hsp_needs_ordering(const hsp_source *source) {
+    enum {
+        LONGEST_ROW_OF_A_MESH = 512
+    };
+    return !source->has_locality &&
+           hsp_csr_bytes(&source->csr, sizeof(double)) > 3 * source->device->cache_bytes &&
+           16 * source->attributes.mean_span > source->csr.rows &&
+           source->attributes.longest_row <= LONGEST_ROW_OF_A_MESH;
+}

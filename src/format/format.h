@@ -49,10 +49,10 @@ typedef struct hsp_plan {
     int64_t bytes;       /* on the device */
     int64_t padding;     /* positions that the kernel visits and that hold no entry */
     int64_t slots;       /* the size of the values, in elements */
-    int64_t detours;    /* entries on a slower path: scatter points, or values that are looked up */
-    int64_t fetches;    /* rows of X that it reads, if that is fewer than one per entry */
-    int extra_launches; /* per product, beyond the first */
-    unsigned encodings; /* those used */
+    int64_t detours;     /* on a slower path: scatter points, coded values, or distant lines of x */
+    int64_t fetches;     /* rows of X that it reads, if that is fewer than one per entry */
+    int extra_launches;  /* per product, beyond the first */
+    unsigned encodings;  /* those used */
     char variant[HSP_VARIANT_SIZE];
 } hsp_plan;
 
@@ -152,6 +152,11 @@ int hsp_format_index(const hsp_format *format);
 /* Starts a plan and runs the format's. The caller releases the plan, also on failure. */
 hsp_status hsp_format_plan(const hsp_format *format, const hsp_source *source, hsp_plan *plan);
 void hsp_plan_release(hsp_plan *plan);
+
+/* Whether a block comes from memory, and has rows that reach across much of x. A banded numbering
+ * gains too little to repay the order for locality, and a graph with hubs has no locality to find.
+ */
+bool hsp_needs_ordering(const hsp_source *source);
 
 /* Declines a plan whose value slots cannot be indexed, or are over `limit` times the entries. */
 hsp_status hsp_check_padding(const hsp_source *source, const hsp_plan *plan, double limit);

@@ -15,12 +15,12 @@ enum {
 static const char *const names[HSP_FEATURES] = {"launches", "bytes",   "positions",
                                                 "rows",     "gathers", "detours"};
 
-/* Fitted by the selection study on an H100. tiled's costs are set from its times on meshes. */
+/* Fitted by the selection study on an H100. tiled's are then fitted to choose best beside them. */
 static const hsp_model gpu_model = {
     4,
     {{&hsp_crsd_format, "", {3.838, 3.258e-07, 5.183e-09, 5.27e-07, 6.81e-08, 3.675e-06}},
      {&hsp_packed_format, "", {3.836, 3.037e-07, 8.451e-08, 6.226e-07, 3.518e-06, 4.153e-07}},
-     {&hsp_tiled_format, "", {4, 3.4e-07, 0, 0, 1.2e-06, 2e-07}},
+     {&hsp_tiled_format, "", {4, 2.96e-07, 2.95e-07, 1.3e-06, 9.2e-07, 4.04e-06}},
      {&hsp_csr_adaptive_format, "", {3.509, 1.539e-07, 1.963e-06, 9.804e-08, 4.866e-06, 0}}},
 };
 

@@ -11,12 +11,12 @@ static hsp_status store(hsp_block *block, const double *entries, bool verify, bo
                                 .entries = (double *)entries,
                                 .slots = block->slots,
                                 .values = block->values,
-                                .shared = block->encodings != 0,
+                                .looks = block->encodings & HSP_REPEATED,
                                 .flags = block->flags}};
     device->ops->clear(device, block->flags, sizeof flags);
     hsp_launch(device, &task);
-    if (task.refill.shared && verify) {
-        task.refill.verify = true;
+    if (block->encodings != 0 && verify) {
+        task.refill.looks = task.refill.verify = true;
         hsp_launch(device, &task);
     }
     HSP_TRY(hsp_device_read(device, flags, block->flags, sizeof flags));

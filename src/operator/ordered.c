@@ -2,24 +2,15 @@
 
 #include "kernels/loops/permute.h"
 
-/* The order helps a block that comes from memory, and whose rows reach across much of x. A
- * numbering that is banded, or that the format already profits from, gains too little to repay it.
- * A graph with hubs has no locality to find. The rule rests on timings of a GPU, so a CPU is left
- * alone. */
+/* A format that already profits from the numbering gains too little. The rule rests on timings of a
+ * GPU, so a CPU is left alone. */
 bool hsp_ordering_pays(const hsp_operator *matrix) {
-    enum {
-        LONGEST_ROW_OF_A_MESH = 512
-    };
     const hsp_team *team = &matrix->context->team;
-    const hsp_device *device = matrix->context->device;
-    const hsp_source *source = &matrix->local.source;
-    if (device->ops->gpu == NULL || matrix->has_locality) {
+    if (matrix->context->device->ops->gpu == NULL || matrix->has_locality) {
         return false;
     }
     const bool gains = matrix->local.block->format->needs == HSP_NEEDS_NOTHING &&
-                       hsp_csr_bytes(&source->csr, sizeof(double)) > 3 * device->cache_bytes &&
-                       16 * source->attributes.mean_span > source->csr.rows &&
-                       source->attributes.longest_row <= LONGEST_ROW_OF_A_MESH;
+                       hsp_needs_ordering(&matrix->local.source);
     return 2 * hsp_team_sum(team, gains) > team->size;
 }
 

@@ -284,7 +284,7 @@ TEST(auto_orders_only_a_large_scattered_mesh) {
 
 /* Tiles that were perfect cubes would have 78% of the links in pairs, and a random order 13%. */
 TEST(the_order_puts_most_links_of_a_mesh_inside_tiles) {
-    if (world.ranks > 1) {
+    if (world.ranks > 1 || world.context->device->shared_bytes < HSP_HOST_SHARED_BYTES) {
         skip();
     }
     for (int size = 1; size <= 3; size++) {
@@ -292,7 +292,8 @@ TEST(the_order_puts_most_links_of_a_mesh_inside_tiles) {
         open_problem(&p, scattered_cube(size, 0.05), "format=tiled tiled-nodes=256",
                      text("order=locality block-size=%d", size));
         const char *variant = matrix_says(&p.subject, "variant");
-        assert_non_null(strstr(variant, text("256 nodes of %d row", size)));
+        assert_in_range(strtol(variant, NULL, 10), 128, 256);
+        assert_non_null(strstr(variant, text("nodes of %d row", size)));
         assert_in_range(strtol(strchr(variant, ',') + 1, NULL, 10), 60, 80);
         close_problem(&p);
     }
@@ -325,6 +326,33 @@ TEST(tiled_takes_gaps_and_partial_symmetry) {
     }
 }
 
+/* As where a plane of symmetry has taken one unknown from some nodes, and two from others. */
+TEST(tiled_takes_nodes_that_lack_unknowns) {
+    for (int size = 2; size <= 3; size++) {
+        sample full = scattered_cube(size, 0);
+        int *numbers = checked_array(full.rows, sizeof *numbers);
+        int kept = 0;
+        for (int row = 0; row < full.rows; row++) {
+            numbers[row] = row == full.rows - 1 || noise(row, size) < 0.04 ? -1 : kept++;
+        }
+        sample a = {"a cube that lacks unknowns", kept, .width = kept};
+        for (int i = 0; i < full.count; i++) {
+            if (numbers[full.row[i]] >= 0 && numbers[full.column[i]] >= 0) {
+                add_entry(&a, numbers[full.row[i]], numbers[full.column[i]], full.value[i]);
+            }
+        }
+        problem p;
+        open_problem(&p, a, "format=tiled", "order=given precond=amg");
+        const char *variant = matrix_says(&p.subject, "variant");
+        assert_true(world.ranks > 1 || strstr(variant, text("up to %d rows", size)));
+        check_spmv(&p.subject, 0.7, -2, size);
+        assert_solves(&p, "given");
+        close_problem(&p);
+        free(numbers);
+        free_sample(&full);
+    }
+}
+
 TEST_MAIN(cmocka_unit_test(an_ordered_solve_takes_the_same_steps),
           cmocka_unit_test(a_resting_matrix_takes_values_and_wakes_for_a_product),
           cmocka_unit_test(a_resting_matrix_has_a_transpose),
@@ -336,4 +364,5 @@ TEST_MAIN(cmocka_unit_test(an_ordered_solve_takes_the_same_steps),
           cmocka_unit_test(a_long_row_and_an_idle_rank_are_ordered_too),
           cmocka_unit_test(auto_orders_only_a_large_scattered_mesh),
           cmocka_unit_test(the_order_puts_most_links_of_a_mesh_inside_tiles),
-          cmocka_unit_test(tiled_takes_gaps_and_partial_symmetry))
+          cmocka_unit_test(tiled_takes_gaps_and_partial_symmetry),
+          cmocka_unit_test(tiled_takes_nodes_that_lack_unknowns))

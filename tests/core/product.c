@@ -21,6 +21,7 @@ static const char *const variants[] = {
     "packed packed-steps=128 packed-window=4096",
     "packed packed-steps=2 packed-window=32 packed-reorder=on",
     "tiled tiled-nodes=32",
+    "tiled tiled-nodes=16384",
 };
 
 static const char *configuration(int index) {

@@ -112,6 +112,25 @@ static sample blocked(const char *name, int size, int seed) {
     return s;
 }
 
+/* Symmetric, with no diagonal. One vertex in 701 is a hub, and one is linked to most others. */
+static sample graph_with_hubs(int n) {
+    sample s = {"a graph with hubs", n, .width = n};
+    for (int row = 0; row < n; row++) {
+        for (int column = 0; column < n; column++) {
+            const int low = column < row ? column : row;
+            const int high = row + column - low;
+            const double chance = low == n / 2 || high == n / 2       ? 0.9
+                                  : low % 701 == 0 || high % 701 == 0 ? 0.1
+                                  : high - low < 30                   ? 0.03
+                                                                      : 2.0 / n;
+            if (low < high && noise(low, high) < chance) {
+                add_entry(&s, row, column, noise(high, low) - 0.5);
+            }
+        }
+    }
+    return s;
+}
+
 static sample fixed_sample(int index) {
     switch (index) {
     case 0:
@@ -136,6 +155,8 @@ static sample fixed_sample(int index) {
         return broken_diagonals("symmetric broken diagonals", 4100, true);
     case 10:
         return blocked("2 x 2 blocks", 2, 2);
+    case 11:
+        return graph_with_hubs(4000);
     default:
         return blocked("6 x 6 blocks", 6, 5);
     }
@@ -145,7 +166,7 @@ bool awkward_sample(int index, sample *made) {
     static const char *const sources[] = {"poisson3d:14,13,12", "diffusion27:10", "convection7:13",
                                           "elasticity:6", "cloud:11"};
     enum {
-        FIXED = 12,
+        FIXED = 13,
         GENERATED = FIXED + sizeof sources / sizeof *sources,
         RANDOM = GENERATED + 5
     };

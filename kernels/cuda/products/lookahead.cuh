@@ -1,24 +1,16 @@
 // A block of csr-binned waits for memory several times in a row: for its cuts, its entries and its
-// rows of X. So each block has L2 fetch what a later one will want. Hopper does that for a whole
-// range on one instruction; older GPUs go without.
+// rows of X. So each block has L2 fetch what a later one will want.
 #ifndef HSP_CUDA_LOOKAHEAD_CUH
 #define HSP_CUDA_LOOKAHEAD_CUH
 
 #include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/products/prefetch.cuh"
 #include "kernels/layout/csr_binned.h"
 
 // Of the elements [begin, end), those below `count`.
 template <typename T>
-__device__ inline void prefetch([[maybe_unused]] const T *array, [[maybe_unused]] int64_t begin,
-                                [[maybe_unused]] int64_t end, [[maybe_unused]] int64_t count) {
-#if __CUDA_ARCH__ >= 900
-    const uintptr_t first = (reinterpret_cast<uintptr_t>(array + begin) + 15) & ~uintptr_t(15);
-    const uintptr_t last = reinterpret_cast<uintptr_t>(array + min(end, count)) & ~uintptr_t(15);
-    if (first < last) {
-        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first),
-                     "r"(unsigned(last - first)));
-    }
-#endif
+__device__ inline void prefetch(const T *array, int64_t begin, int64_t end, int64_t count) {
+    prefetch(array, begin, min(end, count));
 }
 
 // How far ahead, in each array.

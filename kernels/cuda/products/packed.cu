@@ -6,45 +6,6 @@ namespace {
 
 constexpr int THREADS = HSP_PACKED_WARPS * HSP_WARP;
 
-// A lane's sum for one column.
-template <typename T>
-struct one_column {
-    const T *x;
-    T sum = 0;
-
-    __device__ one_column(const hsp_product &p, int origin)
-        : x(static_cast<const T *>(p.x) + origin) {
-    }
-
-    template <int N>
-    __device__ void add(const unsigned (&stored)[N], unsigned padding, const T (&values)[N]) {
-        T elements[N];
-#pragma unroll
-        for (int i = 0; i < N; i++) {
-            elements[i] = stored[i] != padding ? *advance<T>(x, stored[i]) : T(0);
-        }
-#pragma unroll
-        for (int i = 0; i < N; i++) {
-            sum += values[i] * elements[i];
-        }
-    }
-
-    __device__ double finish(const hsp_packed &a, const hsp_product &p,
-                             const opened_slice<T> &slice, int row, bool leads) {
-        if (slice.lane_bits > 0) {
-            sum = subwarp_sum(sum, 1 << slice.lane_bits);
-            if (slice.header == HSP_ROWS_PIECE) {
-                const double dot = leads ? dot_share(p, row, sum) : 0;
-                if (join_row(a, slice, 0, sum) && leads) {
-                    write_row(p, row, sum);
-                }
-                return dot;
-            }
-        }
-        return leads ? store_row(p, row, sum) : 0;
-    }
-};
-
 // A lane's sums for a few columns: up to one sector of each row of X.
 template <typename T, int V>
 struct few_columns {
@@ -54,7 +15,7 @@ struct few_columns {
     int k;
     chunk_sum<T, V> sums[CHUNKS];
 
-    __device__ few_columns(const hsp_product &p, int origin)
+    __device__ few_columns(const hsp_packed &, const hsp_product &p, int origin)
         : x(static_cast<const T *>(p.x) + origin * p.x_stride),
           pitch(unsigned(p.x_stride * sizeof(T))), k(p.k) {
     }
@@ -112,19 +73,25 @@ struct few_columns {
     }
 };
 
-template <typename T, typename Sum, int BATCH>
-__device__ inline double multiply_slice(const hsp_packed &a, const hsp_product &p,
-                                        const opened_slice<T> &slice) {
-    // Lanes past the slice's rows repeat the last one, and store nothing.
-    const unsigned lane = threadIdx.x % HSP_WARP;
-    const int index = min(lane >> slice.lane_bits, slice.last_index);
-    const int row = slice.first_row + (slice.header == HSP_ROWS_LISTED
-                                           ? __ldcs(global<uint16_t>(slice.columns) - 1 - index)
-                                           : index);
-    const bool leads = lane == unsigned(index) << slice.lane_bits;
-    Sum sum(p, slice.base + (row & slice.row_mask));
-    lane_reader<T>(slice).template add_all_steps<BATCH>(sum);
-    return sum.finish(a, p, slice, row, leads);
+// For a warp. Has L2 fetch an item's columns and values, and the descriptors of a later item.
+template <typename T>
+__device__ inline void announce_item(const hsp_packed &a, int first, int count) {
+    constexpr int SLICES_AHEAD = 4096;
+    const int lane = threadIdx.x % HSP_WARP;
+    const hsp_slice slice = a.slices[min(first + min(lane, count), a.slice_count - 1)];
+    const bool full = slice.values == HSP_VALUES_FULL;
+    const unsigned with_values =
+        __ballot_sync(ALL_LANES, lane < count && (full || slice.values == HSP_VALUES_NARROW));
+    const int first_slot = __shfl_sync(ALL_LANES, slice.slot, __ffs(with_values) - 1);
+    if (lane == HSP_WARP - 1 - __clz(with_values)) {
+        const int slots = slice.steps * HSP_WARP / (full ? 1 : 2);
+        prefetch(static_cast<const T *>(a.values), first_slot, slice.slot + slots);
+    }
+    const unsigned end_word = __shfl_sync(ALL_LANES, slice.start, count);
+    if (lane == 0) {
+        prefetch(a.stream, slice.start, end_word);
+        prefetch(a.slices, first + SLICES_AHEAD, min(first + SLICES_AHEAD + count, a.slice_count));
+    }
 }
 
 // The block opens its slices together, and its warps take them in turns.
@@ -137,6 +104,9 @@ __global__ void HSP_LAUNCH_BOUNDS(THREADS, BLOCKS) packed(hsp_packed a, hsp_prod
     const int count = min(a.item_slices, a.slice_count - first);
     if (int(threadIdx.x) < count) {
         slices[threadIdx.x].open(a, a.slices[first + threadIdx.x]);
+    }
+    if (a.rows_ahead > 0 && threadIdx.x >= THREADS - HSP_WARP) {
+        announce_item<T>(a, first, count);
     }
     if (!begin_product(p)) {
         return;
@@ -165,6 +135,10 @@ auto one_column_kernel(const hsp_packed &a) {
 void hsp_cuda_packed(const hsp_cuda_queue *queue, const hsp_task *task) {
     const hsp_product &p = task->product;
     const auto *a = static_cast<const hsp_packed *>(p.layout);
+    if (a->hot_columns > 0) {
+        launch_with_hot_columns(queue, task);
+        return;
+    }
     with_type(task->precision, [&](auto zero) {
         using T = decltype(zero);
         const size_t shared_bytes = a->item_slices * sizeof(opened_slice<T>);

@@ -6,7 +6,8 @@
 #ifndef HSP_CUDA_PACKED_CUH
 #define HSP_CUDA_PACKED_CUH
 
-#include "kernels/cuda/common.cuh"
+#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/products/prefetch.cuh"
 #include "kernels/layout/packed.h"
 
 // A slice with its addresses worked out. One thread does that, in place of all 32 lanes.
@@ -185,5 +186,65 @@ __device__ inline bool join_row(const hsp_packed &a, const opened_slice<T> &slic
     return join_pieces(a.piece_sums + first, a.piece_counts + first, piece.number, piece.count,
                        sum);
 }
+
+// A lane's sum for one column.
+template <typename T>
+struct one_column {
+    const T *x;
+    T sum = 0;
+
+    __device__ one_column(const hsp_packed &, const hsp_product &p, int origin)
+        : x(static_cast<const T *>(p.x) + origin) {
+    }
+
+    template <int N>
+    __device__ void add(const unsigned (&stored)[N], unsigned padding, const T (&values)[N]) {
+        T elements[N];
+#pragma unroll
+        for (int i = 0; i < N; i++) {
+            elements[i] = stored[i] != padding ? *advance<T>(x, stored[i]) : T(0);
+        }
+#pragma unroll
+        for (int i = 0; i < N; i++) {
+            sum += values[i] * elements[i];
+        }
+    }
+
+    __device__ double finish(const hsp_packed &a, const hsp_product &p,
+                             const opened_slice<T> &slice, int row, bool leads) {
+        if (row < a.announcing_rows) {
+            prefetch(static_cast<const T *>(p.x) + a.rows_ahead + row);
+        }
+        if (slice.lane_bits > 0) {
+            sum = subwarp_sum(sum, 1 << slice.lane_bits);
+            if (slice.header == HSP_ROWS_PIECE) {
+                const double dot = leads ? dot_share(p, row, sum) : 0;
+                if (join_row(a, slice, 0, sum) && leads) {
+                    write_row(p, row, sum);
+                }
+                return dot;
+            }
+        }
+        return leads ? store_row(p, row, sum) : 0;
+    }
+};
+
+template <typename T, typename Sum, int BATCH>
+__device__ inline double multiply_slice(const hsp_packed &a, const hsp_product &p,
+                                        const opened_slice<T> &slice) {
+    // Lanes past the slice's rows repeat the last one, and store nothing.
+    const unsigned lane = threadIdx.x % HSP_WARP;
+    const int index = min(lane >> slice.lane_bits, slice.last_index);
+    const int row = slice.first_row + (slice.header == HSP_ROWS_LISTED
+                                           ? __ldcs(global<uint16_t>(slice.columns) - 1 - index)
+                                           : index);
+    const bool leads = lane == unsigned(index) << slice.lane_bits;
+    Sum sum(a, p, slice.base + (row & slice.row_mask));
+    lane_reader<T>(slice).template add_all_steps<BATCH>(sum);
+    return sum.finish(a, p, slice, row, leads);
+}
+
+// The kernel of packed_hot.cu.
+void launch_with_hot_columns(const hsp_cuda_queue *queue, const hsp_task *task);
 
 #endif

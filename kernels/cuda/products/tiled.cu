@@ -1,205 +1,167 @@
-// Moves a block and 2 bytes per stored link, 4 bytes per outer node, and per node x, y and 4 bytes.
-#include "kernels/cuda/launch.cuh"
-#include "kernels/layout/tiled.h"
+// Moves a block and 2 bytes per stored link, 4 bytes per outer node, and per node x, y and 2 bytes.
+// Where most links form pairs, the bank conflicts of shared memory bound it before memory does.
+#include "kernels/cuda/products/tiled_links.cuh"
 
 namespace {
 
-// A node's worth of numbers.
-template <typename T, int SIZE>
-struct node_vector {
-    T at[SIZE];
-};
-
-// From Hopper on, a warp can have the L2 cache fetch its whole slice during the first barrier.
-template <typename Item>
-__device__ inline void prefetch(const Item *items, unsigned first, unsigned end) {
-#if __CUDA_ARCH__ >= 900
-    const uintptr_t start = uintptr_t(items + first) & ~uintptr_t(15);
-    const unsigned bytes = unsigned(uintptr_t(items + end) - start) & ~15u;
-    if (threadIdx.x % HSP_WARP == 0 && bytes > 0) {
-        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes));
+// The rows' other operands are wanted last, when nothing is left to hide the wait for them.
+template <typename T>
+__device__ inline void announce_operands(const hsp_product &p, int first_row, int end_row) {
+    const hsp_epilogue &e = p.epilogue;
+    const void *operands[] = {p.w, p.beta != 0 ? p.z : nullptr, e.factors ? e.diagonal : nullptr,
+                              e.factors && e.factors[HSP_MOMENTUM] != 0 ? p.y : nullptr};
+#pragma unroll
+    for (const void *operand : operands) {
+        if (operand != nullptr) {
+            prefetch(static_cast<const T *>(operand), first_row, end_row);
+        }
     }
-#endif
 }
 
-// The sum of the counts of the lanes before this one.
-__device__ inline int count_before(int count) {
-    int sum = count;
+// Adds the cells first, first + stride, and so on.
+template <typename T, int SIZE>
+__device__ inline void add_cells(const node_vector<T, SIZE> *shared, int first, int stride, int end,
+                                 node_vector<T, SIZE> &sum) {
+    constexpr int IN_FLIGHT = SIZE == 1 ? 4 : 2;
+#pragma unroll 1
+    for (; first < end; first += IN_FLIGHT * stride) {
+        node_vector<T, SIZE> cells[IN_FLIGHT] = {};
 #pragma unroll
-    for (int distance = 1; distance < HSP_WARP; distance *= 2) {
-        const int earlier = __shfl_up_sync(ALL_LANES, sum, distance);
-        sum += int(threadIdx.x % HSP_WARP) >= distance ? earlier : 0;
+        for (int i = 0; i < IN_FLIGHT; i++) {
+            if (first + i * stride < end) {
+                cells[i] = shared[first + i * stride];
+            }
+        }
+#pragma unroll
+        for (int i = 0; i < IN_FLIGHT * SIZE; i++) {
+            sum.at[i % SIZE] += cells[i / SIZE].at[i % SIZE];
+        }
     }
-    return sum - count;
 }
 
-// A lane's way through the stored links of its node.
+// For whole warps. A lone node may have a cell of each thread, so the lanes share those.
 template <typename T, int SIZE>
-struct link_reader {
-    static constexpr int AREA = SIZE * SIZE;
-    using vector = node_vector<T, SIZE>;
-    vector *shared;
-    unsigned first_cell;
-    const uint16_t *places; // this lane's, at the next step
-    const T *values;
-    int left;
-    vector own_x;
-    vector sum = {};
-
-    // Takes N steps, with all their loads in flight together. If FULL, every lane has that many.
-    template <int N, bool FULL>
-    __device__ void take_steps() {
-        unsigned place[N] = {};
-        T blocks[N][AREA] = {};
-#pragma unroll
-        for (int step = 0; step < N; step++) {
-            const bool busy = FULL || step < left;
-            const unsigned lanes = FULL ? HSP_WARP : __popc(__ballot_sync(ALL_LANES, busy));
-            if (busy) {
-                place[step] = __ldcs(places);
-#pragma unroll
-                for (int i = 0; i < AREA; i++) {
-                    blocks[step][i] = __ldcs(values + i * lanes);
-                }
-            }
-            places += lanes;
-            values += AREA * lanes;
-        }
-#pragma unroll
-        for (int step = 0; step < N; step++) {
-            if (FULL || step < left) {
-                multiply(blocks[step], place[step]);
-            }
-        }
-        left -= N;
+__device__ inline node_vector<T, SIZE> sum_node(const hsp_tile &tile, int node, cell_range cells,
+                                                const node_vector<T, SIZE> *shared) {
+    node_vector<T, SIZE> sum =
+        node < tile.nodes ? shared[HSP_TILED_FIRST_SUM(tile) + node] : node_vector<T, SIZE>{};
+    if (tile.nodes > 1) {
+        add_cells(shared, cells.first, 1, cells.end, sum);
+        return sum;
     }
-
-    __device__ void multiply(const T (&block)[AREA], unsigned place) {
-        const vector other_x = shared[place];
-        vector sent = {};
+    add_cells(shared, HSP_TILED_FIRST_CELL(tile) + node, HSP_WARP, HSP_TILED_FIRST_SUM(tile), sum);
 #pragma unroll
-        for (int i = 0; i < AREA; i++) {
-            if (SIZE == 1 || !is_gap(block[i])) {
-                sum.at[i / SIZE] += block[i] * other_x.at[i % SIZE];
-                sent.at[i % SIZE] += block[i] * own_x.at[i / SIZE];
-            }
-        }
-        if (place >= first_cell) {
-            shared[place] = sent;
-        }
+    for (int i = 0; i < SIZE; i++) {
+        sum.at[i] = subwarp_sum(sum.at[i]);
     }
+    return sum;
+}
 
-    // The last lane has the fewest links, and the first has the most.
-    template <int BATCH>
-    __device__ void take_all_steps() {
-        const int fewest = __shfl_sync(ALL_LANES, left, HSP_WARP - 1);
-#pragma unroll 1
-        for (int steps = fewest; steps >= BATCH; steps -= BATCH) {
-            take_steps<BATCH, true>();
-        }
-#pragma unroll 1
-        while (__any_sync(ALL_LANES, left > 0)) {
-            take_steps<BATCH, false>();
-        }
-    }
-};
-
-// Adds a node's cells to its sum, writes its rows, and returns their share of the dot product.
+// For whole warps. Writes a node's rows, and returns their share of the dot product.
 template <bool SWEEPS, typename T, int SIZE>
-__device__ inline double finish_node(const hsp_product &p, int node, node_vector<T, SIZE> sum,
-                                     const row_operands<T> (&operands)[SIZE],
-                                     const node_vector<T, SIZE> *cells, int cell_count) {
-#pragma unroll 2
-    for (int cell = 0; cell < cell_count; cell++) {
+__device__ inline double finish_node(const hsp_tiled &a, const hsp_product &p, const hsp_tile &tile,
+                                     int node, cell_range cells,
+                                     const node_vector<T, SIZE> *shared) {
+    const int number = tile.first_node + (node < tile.nodes ? node : 0);
+    const int first_row = first_row_of<SIZE>(a, number);
+    const int rows = node < tile.nodes ? first_row_of<SIZE>(a, number + 1) - first_row : 0;
+    row_operands<T> operands[SIZE];
 #pragma unroll
-        for (int i = 0; i < SIZE; i++) {
-            sum.at[i] += cells[cell].at[i];
-        }
+    for (int i = 0; SWEEPS && i < SIZE; i++) {
+        operands[i] = row_operands<T>(p, first_row + (i < rows ? i : 0));
     }
+    node_vector<T, SIZE> sum = sum_node(tile, node, cells, shared);
     double dot = 0;
 #pragma unroll
     for (int i = 0; i < SIZE; i++) {
-        const int row = node * SIZE + i;
-        dot += dot_share(p, row, sum.at[i]);
-        sum.at[i] = SWEEPS ? operands[i].result(p, sum.at[i])
-                           : scale_and_add(p, sum.at[i], load_z<T>(p, row));
+        dot += i < rows ? dot_share(p, first_row + i, sum.at[i]) : 0;
     }
-    static_cast<node_vector<T, SIZE> *>(p.y)[node] = sum;
+    if (SIZE == 1 && tile.pieces > 1) {
+        const int first = blockIdx.x - tile.piece;
+        if (!join_pieces(a.piece_sums + first, a.piece_counts + first, tile.piece, tile.pieces,
+                         sum.at[0])) {
+            return dot;
+        }
+    }
+#pragma unroll
+    for (int i = 0; i < SIZE; i++) {
+        if (i < rows) {
+            sum.at[i] = SWEEPS ? operands[i].result(p, sum.at[i])
+                               : scale_and_add(p, sum.at[i], load_z<T>(p, first_row + i));
+        }
+    }
+#pragma unroll
+    for (int i = 0; i < SIZE; i++) {
+        if (i < rows) {
+            static_cast<T *>(p.y)[first_row + i] = sum.at[i];
+        }
+    }
     return dot;
 }
 
-template <typename T, int SIZE, int BATCH, int BLOCKS, bool SWEEPS>
-__global__ void HSP_LAUNCH_BOUNDS(1 << HSP_TILED_MOST_BITS, BLOCKS)
+template <typename T, int SIZE, bool SWEEPS>
+__global__ void HSP_LAUNCH_BOUNDS(HSP_TILED_THREADS(SIZE), HSP_TILED_BLOCKS(SIZE * sizeof(T)))
     tiled(hsp_tiled a, hsp_product p) {
+    constexpr unsigned TILES_AHEAD = 64;
     using vector = node_vector<T, SIZE>;
     extern __shared__ int4 memory[];
     auto *shared = reinterpret_cast<vector *>(memory);
-    vector *sums = shared + blockDim.x;
-    vector *outer_x = sums + blockDim.x;
     settle_epilogue<SWEEPS>(p);
-    const unsigned node = blockIdx.x * blockDim.x + threadIdx.x;
-    const bool exists = node < unsigned(a.node_count);
-    const hsp_tiled_thread own = a.threads[node];
-    const hsp_tiled_slice slice = a.slices[node / HSP_WARP];
-    const unsigned end_link = a.slices[node / HSP_WARP + 1].first_link;
-    const int32_t *outer_nodes = a.outer_nodes + a.first_outer[blockIdx.x];
-    const unsigned outer_count = a.first_outer[blockIdx.x + 1] - a.first_outer[blockIdx.x];
+    const hsp_tile tile = a.tiles[blockIdx.x];
+    const hsp_tiled_start start = a.starts[size_t(blockIdx.x) * blockDim.x + threadIdx.x];
+    // The shuffle lets the compiler use the warp's uniform registers, and so have more loads in
+    // flight.
+    const unsigned warp = __shfl_sync(ALL_LANES, threadIdx.x / HSP_WARP, 0);
+    unsigned batch = tile.first_batch + warp * tile.warp_batches;
+    const unsigned end = min(batch + tile.warp_batches, tile.first_batch + tile.batches);
     if (!begin_product(p)) {
         return;
     }
 
-    const auto *x = static_cast<const vector *>(p.x);
-    const auto *blocks = static_cast<const node_vector<T, SIZE * SIZE> *>(a.values);
-    const vector own_x = x[exists ? node : 0];
-    if (SIZE == 1) { // blocks keep enough loads in flight by themselves, and lose 9% by this
-        prefetch(blocks, slice.first_link, end_link);
-        prefetch(a.places, slice.first_link, end_link);
+    if (SIZE == 1 && threadIdx.x == blockDim.x - 1 && blockIdx.x + TILES_AHEAD < gridDim.x) {
+        announce_tile(a, static_cast<const T *>(p.x), blockIdx.x + TILES_AHEAD);
     }
+    link_batch<T, SIZE> links;
+    load_x(a, tile, x_reader<T, SIZE>{static_cast<const T *>(p.x), a.rows - 1}, shared, [&] {
+        if (batch < end) {
+            links.load(a, batch);
+        }
+    });
+    __syncthreads();
+    if (threadIdx.x == blockDim.x - 1) {
+        announce_operands<T>(p, first_row_of<SIZE>(a, tile.first_node),
+                             first_row_of<SIZE>(a, tile.first_node + tile.nodes));
+    }
+
+    if (batch < end) {
+        link_walk<T, SIZE> walk(shared, tile, start);
+        walk.multiply(links);
 #pragma unroll 1
-    for (unsigned i = threadIdx.x; i < outer_count; i += 2 * blockDim.x) {
-        const unsigned second = i + blockDim.x < outer_count ? i + blockDim.x : i;
-        const vector both[] = {x[__ldcs(outer_nodes + i)], x[__ldcs(outer_nodes + second)]};
-        outer_x[i] = both[0];
-        outer_x[second] = both[1];
+        while (++batch < end) {
+            links.load(a, batch);
+            walk.multiply(links);
+        }
+        walk.leave_sum();
     }
-    shared[threadIdx.x] = own_x;
-    vector *cells = shared + slice.first_cell + count_before(own.cells);
-#pragma unroll 2
-    for (int i = 0; i < own.cells; i++) {
-        cells[i] = own_x;
-    }
+    cell_range cells(a, tile, threadIdx.x);
     __syncthreads();
 
-    const unsigned lane = threadIdx.x % HSP_WARP;
-    link_reader<T, SIZE> reader{shared,
-                                2 * blockDim.x + outer_count,
-                                a.places + slice.first_link + lane,
-                                blocks[slice.first_link].at + lane,
-                                own.links,
-                                shared[own.node]};
-    reader.template take_all_steps<BATCH>();
-    sums[own.node] = reader.sum;
-    row_operands<T> operands[SIZE];
-#pragma unroll
-    for (int i = 0; SWEEPS && i < SIZE; i++) {
-        operands[i] = row_operands<T>(p, exists ? node * SIZE + i : 0);
+    double dot = 0;
+#pragma unroll 1
+    for (int node = threadIdx.x; node - int(threadIdx.x % HSP_WARP) < tile.nodes;
+         node += blockDim.x) {
+        const cell_range next(a, tile, node + blockDim.x);
+        dot += finish_node<SWEEPS>(a, p, tile, node, cells, shared);
+        cells = next;
     }
-    __syncthreads();
-
-    end_product(p, exists
-                       ? finish_node<SWEEPS>(p, node, sums[threadIdx.x], operands, cells, own.cells)
-                       : 0);
+    end_product(p, dot);
 }
 
-// Each has the longest batch that leaves its registers room for enough blocks.
 template <typename T, bool SWEEPS>
 auto kernel_for(int node_size) {
-    constexpr bool WIDE = sizeof(T) == sizeof(double);
-    constexpr int SCALAR_BATCH = WIDE ? 4 : 3;
-    constexpr int SCALAR_BLOCKS = WIDE ? 3 : 4;
-    return node_size == 1   ? tiled<T, 1, SCALAR_BATCH, SCALAR_BLOCKS, SWEEPS>
-           : node_size == 2 ? tiled<T, 2, 2, 2, SWEEPS>
-                            : tiled<T, 3, 2, 1, SWEEPS>;
+    return node_size == 1   ? tiled<T, 1, SWEEPS>
+           : node_size == 2 ? tiled<T, 2, SWEEPS>
+                            : tiled<T, 3, SWEEPS>;
 }
 
 } // namespace
@@ -212,6 +174,6 @@ void hsp_cuda_tiled(const hsp_cuda_queue *queue, const hsp_task *task) {
         launch_product(queue,
                        p.epilogue.factors ? kernel_for<T, true>(a->node_size)
                                           : kernel_for<T, false>(a->node_size),
-                       p, 1 << a->tile_bits, size_t(a->most_places) * a->node_size * sizeof(T));
+                       p, a->threads, size_t(a->most_places) * a->node_size * sizeof(T));
     });
 }

@@ -56,6 +56,7 @@ static void describe(hsp_device *device, hsp_cuda *cuda) {
     }
     device->under_mps = is_under_mps(cuda->ordinal);
     device->multiprocessors = about.multiProcessorCount;
+    device->shared_bytes = (int)(about.sharedMemPerMultiprocessor * 6 / 7);
     device->cache_bytes = about.l2CacheSize;
     device->slab_bytes = HSP_SLAB_BYTES;
     cuda->memory_bytes = about.totalGlobalMem;

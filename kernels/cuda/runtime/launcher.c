@@ -31,10 +31,11 @@ void hsp_cuda_launch(const hsp_cuda_queue *queue, const void *kernel, dim3 grid,
     if (grid.x == 0 || !hsp_cuda_may_launch(queue, kernel)) {
         return;
     }
-    /* A kernel must ask for over 48 KiB, and Turing has 64. Both count its static memory too. */
+    /* A kernel must ask for over 48 KiB, its static memory included. It always asks for the most,
+     * since a graph may hold an earlier launch of it. */
     if (shared_bytes >> 10 >= 47) {
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             HSP_MAX((int)shared_bytes, 63 * 1024));
+                             HSP_MAX((int)shared_bytes, queue->device->shared_bytes));
     }
     hsp_cuda *cuda = queue->device->state;
     hsp_loaded_kernel *loaded = &cuda->loaded[hsp_mix((uintptr_t)kernel) % HSP_COUNT(cuda->loaded)];

@@ -8,14 +8,14 @@ enum {
 };
 
 /* Long slices leave the GPU idle at the end, and few rows need several lanes each to fill it.
- * A reordered matrix is bound by its gathers instead, and gains from the fewest slices. */
+ * The blocks of a reordered matrix get fixed shares of the slices, which short ones make even. */
 static int choose_steps(const hsp_source *source, bool reordered) {
     if (source->options->packed_steps != HSP_AUTO) {
         return source->options->packed_steps;
     }
     const int64_t entries = source->csr.entries;
     const int64_t usual =
-        reordered ? UINT8_MAX : HSP_MIN(HSP_MAX(4 * entries / source->csr.rows, 32), 128);
+        reordered ? 32 : HSP_MIN(HSP_MAX(4 * entries / source->csr.rows, 32), 128);
     const int64_t share = entries / ((int64_t)source->device->multiprocessors * 2048);
     return source->device->ops->gpu ? (int)HSP_MIN(usual, HSP_MAX(share, 4)) : 128;
 }
@@ -78,6 +78,36 @@ static int choose_item_slices(const hsp_source *source, int64_t slices, int64_t 
            (int)HSP_MAX(HSP_MIN(HSP_MIN(wanted, spare), HSP_PACKED_ITEM / HSP_PACKED_WARPS), 1);
 }
 
+/* Announcing pays where coded values leave memory idle, and the slices of all running items fit
+ * well in the L2 cache. */
+static void choose_announcements(const hsp_source *source, const hsp_plan *plan,
+                                 hsp_packed *layout) {
+    enum {
+        LARGEST_SLICE = 4000, /* bytes */
+        ITEM_BYTES = 15000,
+        BYTES_AHEAD = 10 << 20
+    };
+    const hsp_csr *csr = &source->csr;
+    const int64_t slice_bytes = plan->bytes / layout->slice_count;
+    if (source->device->ops->gpu == NULL || plan->bytes < source->device->cache_bytes ||
+        slice_bytes > LARGEST_SLICE || 4 * plan->detours < csr->entries ||
+        source->options->expected_k > 1) {
+        return;
+    }
+    const int64_t turns = ITEM_BYTES / slice_bytes / HSP_PACKED_WARPS;
+    layout->item_slices = (int)HSP_MIN(HSP_PACKED_WARPS * HSP_MAX(turns, 1), HSP_PACKED_ITEM);
+    const int64_t row_bytes =
+        plan->bytes / csr->rows + 2 * (int64_t)hsp_element_size(source->precision);
+    layout->rows_ahead = (int32_t)(BYTES_AHEAD / row_bytes);
+    layout->announcing_rows = csr->rows == csr->width ? csr->rows - layout->rows_ahead : 0;
+}
+
+/* As many as shared memory holds beside what the kernel needs. */
+static int32_t count_hot_columns(const hsp_source *source, const hsp_packed_analysis *analysis) {
+    const int room = source->device->shared_bytes - 4096;
+    return HSP_MIN(analysis->used_columns, room / (int)hsp_element_size(source->precision));
+}
+
 static hsp_status keep_column_order(const hsp_packed_analysis *analysis, hsp_block *block) {
     hsp_pool *pool = &block->pool;
     block->x_count = analysis->used_columns;
@@ -98,13 +128,14 @@ static hsp_status build_packed(const hsp_source *source, hsp_plan *plan, hsp_blo
     block->widest = reordered ? 1 : HSP_PACKED_ROW_BYTES / (int)hsp_element_size(block->precision);
     const int64_t piece_columns = (int64_t)analysis->pieces * block->widest;
     const int batch = source->options->packed_batch;
-    const hsp_packed made = {
+    hsp_packed made = {
         .slice_count = analysis->slices,
         .batch = batch != HSP_AUTO                   ? batch
                  : positions <= 6 * count * HSP_WARP ? 6
                                                      : 8,
         .has_floats = analysis->counts.narrow > 0,
         .item_slices = choose_item_slices(source, count, positions),
+        .hot_columns = count_hot_columns(source, analysis),
         .slices = slices,
         .stream = stream,
         .values = block->values,
@@ -112,10 +143,13 @@ static hsp_status build_packed(const hsp_source *source, hsp_plan *plan, hsp_blo
         .piece_sums = HSP_TAKE(pool, double, piece_columns),
         .piece_counts = HSP_TAKE_ZEROS(pool, uint32_t, piece_columns),
     };
+    if (!reordered) {
+        choose_announcements(source, plan, &made);
+    }
     const hsp_packed *layout = hsp_arena_copy(&block->arena, &made, sizeof made);
     HSP_TRY(hsp_build_status(plan, block));
     HSP_FOR(source->builder, write_slices, count * HSP_WARP, .packer = analysis->packer,
-            .drafts = analysis->drafts, .early = analysis->early, .codes = analysis->codes,
+            .drafts = analysis->drafts, .count = analysis->slices, .codes = analysis->codes,
             .first_words = analysis->first_words, .first_slots = analysis->first_slots,
             .slices = slices, .stream = stream, .slots = block->slots);
     hsp_block_add_pass(block, HSP_KERNEL_packed, layout, hsp_divide_up(count, made.item_slices));

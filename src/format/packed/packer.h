@@ -19,7 +19,6 @@ typedef struct hsp_packed_analysis {
     int64_t slots;
     hsp_packed_counts counts;
     hsp_slice_draft *drafts;
-    hsp_subset early;
     uint8_t *codes;
     int64_t *first_words;
     int64_t *first_slots;

@@ -1,6 +1,6 @@
 /* Where rows reach all over a large x, its gathers are the limit: each brings a 32-byte sector for
  * one element. If a few columns take most of them, as in a power-law graph, then copying x so that
- * those lie together lets the L1 cache hold them. */
+ * those lie together lets shared memory hold them. */
 #include "format/packed/packer.h"
 #include "kernels/loops/arrays.h"
 #include "kernels/loops/packed_prepare.h"
@@ -18,17 +18,30 @@ typedef struct column_order {
     double hot_share; /* of the entries, in the columns that the cache can hold */
 } column_order;
 
+static bool are_hot_enough(const hsp_source *source, double share) {
+    return share >= 0.25 || source->options->packed_reorder == 1;
+}
+
 /* Within a class of use the columns keep their order, so the copy reads x in a few sweeps. */
-static hsp_status sort_by_use(hsp_device *device, const hsp_csr *csr, column_order *made) {
+static hsp_status sort_by_use(const hsp_source *source, column_order *made) {
+    hsp_device *device = source->builder;
+    const hsp_csr *csr = &source->csr;
     HSP_SCRATCH_POOL(scratch, device);
     const int32_t stride = csr->entries / SAMPLED | 1;
     uint64_t *uses = HSP_TAKE_ZEROS(&scratch, uint64_t, csr->width);
     uint64_t *hot_uses = HSP_TAKE_ZEROS(&scratch, uint64_t, 1);
+    uint64_t *most_uses = HSP_TAKE_ZEROS(&scratch, uint64_t, 1);
     int64_t *keys = HSP_TAKE(&scratch, int64_t, csr->width);
     hsp_subset used;
     HSP_TRY(hsp_subset_start(&scratch, csr->width, &used));
     HSP_FOR(device, sample_uses, hsp_divide_up(csr->entries, stride), .columns = csr->columns,
             .stride = stride, .uses = uses);
+    HSP_FOR(device, find_most_uses, csr->width, .uses = uses, .most = most_uses);
+    uint64_t most = 0;
+    HSP_TRY(HSP_READ(device, &most, most_uses));
+    if (!are_hot_enough(source, (double)most * CACHED_COLUMNS * stride / csr->entries)) {
+        return HSP_OK;
+    }
     HSP_FOR(device, mark_used_columns, csr->entries, .columns = csr->columns, .used = used);
     HSP_FOR(device, key_uses, csr->width, .uses = uses, .used = used, .keys = keys);
     HSP_TRY(hsp_sort_on_device(
@@ -59,8 +72,8 @@ hsp_status hsp_order_columns(const hsp_source *source, hsp_pool *scratch,
     column_order made = {.order = HSP_TAKE(scratch, int32_t, csr->width),
                          .places = HSP_TAKE(scratch, int32_t, csr->width)};
     HSP_TRY(scratch->status);
-    HSP_TRY(sort_by_use(source->builder, csr, &made));
-    if (made.hot_share < 0.25 && asked != 1) {
+    HSP_TRY(sort_by_use(source, &made));
+    if (!are_hot_enough(source, made.hot_share)) {
         return HSP_OK;
     }
     int32_t *columns = HSP_TAKE(scratch, int32_t, csr->entries);

@@ -1,6 +1,5 @@
 /* From rows to drafts of slices. */
 #include "format/packed/packer.h"
-#include "sparse/subset.h"
 
 /* The narrowest window whose padding, on a sample, is close to the widest's: a narrow one keeps a
  * slice's reads of x together. */
@@ -74,9 +73,8 @@ hsp_status hsp_draft_slices(hsp_pool *scratch, hsp_packed_analysis *analysis) {
     analysis->first_slots = HSP_TAKE(scratch, int64_t, slices + tables + 1);
     hsp_value_store *stores = HSP_TAKE(scratch, hsp_value_store, packer->repeats ? tables : 0);
     hsp_packed_counts *counts = HSP_TAKE_ZEROS(scratch, hsp_packed_counts, 1);
-    HSP_TRY(hsp_subset_start(scratch, slices, &analysis->early));
-    HSP_FOR_WARPS(device, encode_slices, slices, .packer = *packer, .drafts = analysis->drafts,
-                  .early = analysis->early);
+    HSP_TRY(scratch->status);
+    HSP_FOR_WARPS(device, encode_slices, slices, .packer = *packer, .drafts = analysis->drafts);
     HSP_FOR_WARPS(device, inspect_slices, packer->repeats ? slices : 0, .packer = *packer,
                   .drafts = analysis->drafts);
     HSP_FOR_WARPS(device, size_slices, tables, .packer = *packer, .drafts = analysis->drafts,
@@ -85,7 +83,6 @@ hsp_status hsp_draft_slices(hsp_pool *scratch, hsp_packed_analysis *analysis) {
     hsp_pool_drop(scratch, stores);
     HSP_SCAN(device, analysis->first_words, slices);
     HSP_SCAN(device, analysis->first_slots, slices + tables);
-    HSP_TRY(hsp_subset_finish(device, &analysis->early));
     HSP_TRY(HSP_READ(device, &analysis->words, analysis->first_words + slices));
     HSP_TRY(HSP_READ(device, &analysis->slots, analysis->first_slots + slices + tables));
     return HSP_READ(device, &analysis->counts, counts);
