@@ -1,60 +1,17 @@
-/* A solver's ordered copy of its matrix, which the caller must never see, and the format tiled. */
+/* A solver's ordered copy of its matrix, which the caller must never see. */
 #include "api/matrix.h"
 #include "operator/ordered.h"
 #include "support/exact.h"
 #include "support/problem.h"
+#include "support/samples.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    SIDE = 12,
-    NODES = SIDE * SIDE * SIDE
-};
-
-/* The point of a cube that has this number. The multiplier scatters neighbours. */
-static int point_of(int node, int axis) {
-    const int number = node * 625 % NODES;
-    return (axis == 0 ? number : axis == 1 ? number / SIDE : number / SIDE / SIDE) % SIDE;
-}
-
-static int distance(int node, int other) {
-    int sum = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        sum += abs(point_of(node, axis) - point_of(other, axis));
-    }
-    return sum;
-}
-
-/* A definite matrix on that cube, with nodes of `size` rows. Blocks lack this share of entries. */
-static sample scattered_cube(int size, double gaps) {
-    sample a = {"a scattered cube", NODES * size, .width = NODES * size};
-    for (int row = 0; row < a.rows; row++) {
-        for (int other = 0; other < NODES; other++) {
-            const bool linked = distance(row / size, other) <= 1;
-            for (int column = other * size; linked && column < (other + 1) * size; column++) {
-                const int64_t both = (int64_t)row * column;
-                if (row == column) {
-                    add_entry(&a, row, column, 7 * size - 1);
-                } else if (noise(row + column, both + 1) >= gaps) {
-                    add_entry(&a, row, column, -0.9 - noise(row + column, both) / 10);
-                }
-            }
-        }
-    }
-    return a;
-}
-
 static const char *solver_says(const problem *p, const char *key) {
     const char *json;
     assert_ok(hsp_solver_report(p->solver, &json));
-    return json_string(json, key);
-}
-
-static const char *matrix_says(const subject *s, const char *key) {
-    const char *json;
-    assert_ok(hsp_matrix_report(s->matrix, &json));
     return json_string(json, key);
 }
 
@@ -138,7 +95,7 @@ TEST(columns_on_the_host_keep_their_order) {
     for (int column = 0; column < K; column++) {
         double *mine = checked_array(s->rows, sizeof *mine);
         gather_rows(s, memcpy(mine, x + column * ld, s->rows * sizeof *x), 1, p.x);
-        for (int row = 0; row < NODES; row++) {
+        for (int row = 0; row < CUBE_NODES; row++) {
             p.b[row] = noise(row, column);
         }
         assert_true(exact_residual(&p.sample, p.b, p.x, 1, 0).plain <= 1e-8);
@@ -182,8 +139,8 @@ TEST(factorisations_keep_the_given_order_unless_asked) {
 /* D L D, for a graph's Laplacian L, annuls the inverse of the diagonal D. */
 TEST(a_null_space_follows) {
     sample a = scattered_cube(1, 0);
-    double *degrees = checked_array(NODES, sizeof *degrees);
-    double *null = checked_array(NODES, sizeof *null);
+    double *degrees = checked_array(CUBE_NODES, sizeof *degrees);
+    double *null = checked_array(CUBE_NODES, sizeof *null);
     for (int i = 0; i < a.count; i++) {
         degrees[a.row[i]] += a.row[i] != a.column[i];
         null[a.row[i]] = 1.0 / (1 << a.row[i] % 3);
@@ -195,12 +152,12 @@ TEST(a_null_space_follows) {
     problem p;
     open_problem(&p, a, NULL, "order=locality");
     assert_ok(hsp_matrix_set_null_space(p.subject.matrix, 1, null + p.subject.first_row));
-    memset(p.b, 0, NODES * sizeof *p.b);
+    memset(p.b, 0, CUBE_NODES * sizeof *p.b);
     p.b[0] = p.b[3] = 1;
-    p.b[NODES - 3] = -2;
+    p.b[CUBE_NODES - 3] = -2;
     assert_solves(&p, "locality");
     double component = 0;
-    for (int row = 0; row < NODES; row++) {
+    for (int row = 0; row < CUBE_NODES; row++) {
         component += null[row] * p.x[row];
     }
     assert_true(fabs(component) < 1e-9);
@@ -217,7 +174,7 @@ TEST(coordinates_follow_or_bring_back_the_given_order) {
         const subject *s = &p.subject;
         double *coordinates = checked_array(s->rows, sizeof *coordinates);
         for (int row = 0; row < s->rows; row++) {
-            coordinates[row] = point_of((s->first_row + row) / 3, row % 3);
+            coordinates[row] = cube_point((s->first_row + row) / 3, row % 3);
         }
         assert_ok(hsp_matrix_set_coordinates(s->matrix, 3, s->rows / 3, coordinates));
         assert_ok(hsp_solver_set_options(p.solver, "order=locality precond=amg"));
@@ -282,77 +239,6 @@ TEST(auto_orders_only_a_large_scattered_mesh) {
     assert_string_equal(order_of_auto(text("cloud:%d", side), NULL), "given");
 }
 
-/* Tiles that were perfect cubes would have 78% of the links in pairs, and a random order 13%. */
-TEST(the_order_puts_most_links_of_a_mesh_inside_tiles) {
-    if (world.ranks > 1 || world.context->device->shared_bytes < HSP_HOST_SHARED_BYTES) {
-        skip();
-    }
-    for (int size = 1; size <= 3; size++) {
-        problem p;
-        open_problem(&p, scattered_cube(size, 0.05), "format=tiled tiled-nodes=256",
-                     text("order=locality block-size=%d", size));
-        const char *variant = matrix_says(&p.subject, "variant");
-        assert_in_range(strtol(variant, NULL, 10), 128, 256);
-        assert_non_null(strstr(variant, text("nodes of %d row", size)));
-        assert_in_range(strtol(strchr(variant, ',') + 1, NULL, 10), 60, 80);
-        close_problem(&p);
-    }
-}
-
-/* A pair needs equal values and equal gaps. Where either differs, both ends store their own. */
-TEST(tiled_takes_gaps_and_partial_symmetry) {
-    for (int size = 1; size <= 3; size++) {
-        sample full = scattered_cube(size, 0.05);
-        sample a = {"a cube that is nearly symmetric", full.rows, .width = full.width};
-        for (int i = 0; i < full.count; i++) {
-            if (noise(i, 1) > 0.02) {
-                add_entry(&a, full.row[i], full.column[i], full.value[i] + (noise(i, 2) < 0.02));
-            }
-        }
-        for (int single = 0; single <= 1; single++) {
-            subject s;
-            assert_ok(make_subject(&a, text("format=tiled precision=f%d", single ? 32 : 64), &s));
-            assert_non_null(strstr(matrix_says(&s, "variant"), text("nodes of %d row", size)));
-            check_spmv(&s, 0.7, -2, size);
-            for (int i = 0; single && i < a.count; i++) {
-                a.value[i] = noise(i, 3);
-            }
-            assert_ok(hsp_matrix_set_values(s.matrix, a.value + s.first_entry));
-            check_spmv(&s, 1, 0, size);
-            hsp_matrix_destroy(s.matrix);
-        }
-        free_sample(&full);
-        free_sample(&a);
-    }
-}
-
-/* As where a plane of symmetry has taken one unknown from some nodes, and two from others. */
-TEST(tiled_takes_nodes_that_lack_unknowns) {
-    for (int size = 2; size <= 3; size++) {
-        sample full = scattered_cube(size, 0);
-        int *numbers = checked_array(full.rows, sizeof *numbers);
-        int kept = 0;
-        for (int row = 0; row < full.rows; row++) {
-            numbers[row] = row == full.rows - 1 || noise(row, size) < 0.04 ? -1 : kept++;
-        }
-        sample a = {"a cube that lacks unknowns", kept, .width = kept};
-        for (int i = 0; i < full.count; i++) {
-            if (numbers[full.row[i]] >= 0 && numbers[full.column[i]] >= 0) {
-                add_entry(&a, numbers[full.row[i]], numbers[full.column[i]], full.value[i]);
-            }
-        }
-        problem p;
-        open_problem(&p, a, "format=tiled", "order=given precond=amg");
-        const char *variant = matrix_says(&p.subject, "variant");
-        assert_true(world.ranks > 1 || strstr(variant, text("up to %d rows", size)));
-        check_spmv(&p.subject, 0.7, -2, size);
-        assert_solves(&p, "given");
-        close_problem(&p);
-        free(numbers);
-        free_sample(&full);
-    }
-}
-
 TEST_MAIN(cmocka_unit_test(an_ordered_solve_takes_the_same_steps),
           cmocka_unit_test(a_resting_matrix_takes_values_and_wakes_for_a_product),
           cmocka_unit_test(a_resting_matrix_has_a_transpose),
@@ -362,7 +248,4 @@ TEST_MAIN(cmocka_unit_test(an_ordered_solve_takes_the_same_steps),
           cmocka_unit_test(a_null_space_follows),
           cmocka_unit_test(coordinates_follow_or_bring_back_the_given_order),
           cmocka_unit_test(a_long_row_and_an_idle_rank_are_ordered_too),
-          cmocka_unit_test(auto_orders_only_a_large_scattered_mesh),
-          cmocka_unit_test(the_order_puts_most_links_of_a_mesh_inside_tiles),
-          cmocka_unit_test(tiled_takes_gaps_and_partial_symmetry),
-          cmocka_unit_test(tiled_takes_nodes_that_lack_unknowns))
+          cmocka_unit_test(auto_orders_only_a_large_scattered_mesh))

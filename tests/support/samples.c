@@ -1,6 +1,7 @@
 #include "support/samples.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 sample generated_sample(const char *source) {
     hsp_context *alone;
@@ -200,5 +201,39 @@ sample saddle_sample(int side, double weight) {
         add_entry(&a, grid.rows + constraint, 4 * constraint + 1, -weight);
     }
     free_sample(&grid);
+    return a;
+}
+
+int cube_point(int node, int axis) {
+    const int number = node * 625 % CUBE_NODES;
+    return (axis == 0   ? number
+            : axis == 1 ? number / CUBE_SIDE
+                        : number / CUBE_SIDE / CUBE_SIDE) %
+           CUBE_SIDE;
+}
+
+static int distance(int node, int other) {
+    int sum = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        sum += abs(cube_point(node, axis) - cube_point(other, axis));
+    }
+    return sum;
+}
+
+sample scattered_cube(int size, double gaps) {
+    sample a = {"a scattered cube", CUBE_NODES * size, .width = CUBE_NODES * size};
+    for (int row = 0; row < a.rows; row++) {
+        for (int other = 0; other < CUBE_NODES; other++) {
+            const bool linked = distance(row / size, other) <= 1;
+            for (int column = other * size; linked && column < (other + 1) * size; column++) {
+                const int64_t both = (int64_t)row * column;
+                if (row == column) {
+                    add_entry(&a, row, column, 7 * size - 1);
+                } else if (noise(row + column, both + 1) >= gaps) {
+                    add_entry(&a, row, column, -0.9 - noise(row + column, both) / 10);
+                }
+            }
+        }
+    }
     return a;
 }

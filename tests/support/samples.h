@@ -13,4 +13,15 @@ sample arrow_sample(int n);
 /* A Laplacian on a square grid, with constraints that each tie two neighbours with this weight. */
 sample saddle_sample(int side, double weight);
 
+enum {
+    CUBE_SIDE = 12,
+    CUBE_NODES = CUBE_SIDE * CUBE_SIDE * CUBE_SIDE
+};
+
+/* A coordinate of the point of a cube that has this number. Neighbours have scattered numbers. */
+int cube_point(int node, int axis);
+
+/* A definite matrix on that cube, with nodes of `size` rows. Blocks lack this share of entries. */
+sample scattered_cube(int size, double gaps);
+
 #endif

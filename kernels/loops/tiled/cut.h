@@ -30,7 +30,7 @@ HSP_INLINE int32_t hsp_most_links_in_company(hsp_tile_rule rule) {
 
 /* Each link of a piece may need a place. So do the threads, the zero, and the row's x and sum. */
 HSP_INLINE int32_t hsp_links_per_piece(hsp_tile_rule rule) {
-    return rule.places - rule.threads - 3;
+    return rule.places - HSP_TILED_THREADS(rule.node_size) - 3;
 }
 
 HSP_LOOP_FUNCTION int64_t weight_before(const hsp_csr *graph, int32_t node) {

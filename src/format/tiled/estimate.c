@@ -15,8 +15,8 @@ int64_t hsp_tiled_bytes(const hsp_source *source, const hsp_tiled_analysis *anal
            counts.nodes * (analysis->first_rows ? 6 : 2) + counts.tiles * tile_bytes;
 }
 
-/* A larger tile has more of its links inside. So tiles are as large as shared memory allows, where
- * a place serves so much weight. They are then evened out to whole waves, which leave no
+/* A larger tile has more of its links inside. So a tile gets `weight_per_place` for each place that
+ * its share of shared memory has. The tiles are then evened out to whole waves, which leave no
  * multiprocessor idle. */
 static hsp_tile_rule choose_rule(const hsp_source *source, int node_size, hsp_tile_counts counts,
                                  double weight_per_place) {
@@ -47,14 +47,18 @@ static hsp_tile_rule choose_rule(const hsp_source *source, int node_size, hsp_ti
         .weight = (int32_t)weight};
 }
 
-/* Where outer nodes would have most tiles halved, somewhat smaller tiles hold more. */
+/* Where outer nodes would have most tiles halved, somewhat smaller tiles hold more. The mean tile
+ * is left room to spare, since tiles differ. */
 static double safe_weight_per_place(hsp_tile_counts counts) {
+    const double mean_fill = 0.88;
     const int64_t places = 2 * counts.nodes + counts.pairs + counts.outer_nodes;
-    return fmin(0.88 * (double)hsp_tile_weight(counts.nodes, counts.links) / (double)places, 2);
+    return fmin(mean_fill * (double)hsp_tile_weight(counts.nodes, counts.links) / (double)places,
+                2);
 }
 
 /* Estimates the tiles of a matrix with nodes of one size, and keeps them if they take the fewest
- * bytes so far. Only a node of one row can be cut into pieces. */
+ * bytes so far. Only a node of one row can be cut into pieces, and a larger one may have as many
+ * links as its rows have entries. */
 static hsp_status try_nodes(const hsp_source *source, hsp_csr a, int size,
                             const int32_t *first_rows, hsp_tiled_analysis *best) {
     hsp_tile_counts counts = {.nodes = a.rows / size, .links = a.entries / (size * size)};
