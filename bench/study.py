@@ -17,7 +17,7 @@ FEATURES = ("launches", "bytes", "positions", "rows", "gathers", "detours")
 FALLBACK = "csr-adaptive"
 RULED = ("crsd", "tiled")
 # By device, the suites that its model is fitted to.
-CORPORA = {"gpu": ("large", "large-f32", "patterns", "small"), "cpu": ("cpu-formats",)}
+CORPORA = {"gpu": ("large", "large-f32", "small"), "cpu": ("cpu-formats",)}
 
 CLOSE_ENOUGH = 1.01
 

@@ -30,6 +30,10 @@ static hsp_status plan_tiled(const hsp_source *source, hsp_plan *plan) {
         return hsp_fail(HSP_ERROR_DECLINED,
                         "tiled is to have this block in the order for locality");
     }
+    if (source->competes && 2 * count_outer_lines(source, made->counts) > made->counts.links) {
+        return hsp_fail(HSP_ERROR_DECLINED,
+                        "the links of tiled's tiles would share too little of x");
+    }
     plan->estimated = source->may_estimate;
     HSP_TRY(plan->estimated ? HSP_OK : hsp_analyse_tiles(source, &plan->scratch, made));
 
