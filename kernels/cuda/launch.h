@@ -26,7 +26,7 @@ typedef struct hsp_cuda_queue {
     struct hsp_device *device;
 } hsp_cuda_queue;
 
-/* hsp_cuda_launch fails the device itself. Other failed calls show in cudaGetLastError. */
+/* A failed launch shows in cudaGetLastError. */
 typedef void hsp_cuda_kernel(const hsp_cuda_queue *queue, const hsp_task *task);
 
 #define HSP_DECLARE(name) hsp_cuda_kernel hsp_cuda_##name;

@@ -61,10 +61,6 @@ typedef enum hsp_kernel {
     HSP_KERNEL_tensor  /* and one by cuSPARSELt */
 } hsp_kernel;
 
-static inline bool hsp_is_product(hsp_kernel kernel) {
-    return kernel < HSP_KERNEL_step; /* the first of the others */
-}
-
 /* Element (row, column) of a dense operand lies at row * by_row + column * by_column. */
 typedef struct hsp_strides {
     int64_t by_row;

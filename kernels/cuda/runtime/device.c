@@ -22,18 +22,11 @@ bool hsp_cuda_check(hsp_device *device, cudaError_t error, const char *doing) {
     return error == cudaSuccess;
 }
 
-/* The host's time bounds a small product, and the driver answers sooner than the runtime. */
 hsp_cuda *hsp_cuda_enter(hsp_device *device) {
     hsp_cuda *cuda = device->state;
-    void *context = hsp_cuda_current_context();
-    if (context != NULL && context == cuda->context) {
-        return cuda;
-    }
     int current = -1;
     if (cudaGetDevice(&current) != cudaSuccess || current != cuda->ordinal) {
         hsp_cuda_check(device, cudaSetDevice(cuda->ordinal), "being selected");
-    } else if (context != NULL) {
-        cuda->context = context;
     }
     return cuda;
 }
@@ -193,9 +186,7 @@ static void launch(hsp_device *device, hsp_queue queue, const hsp_task *task) {
     } else {
         kernels[task->kernel](&cuda->queues[queue], task);
     }
-    if (!hsp_is_product(task->kernel)) { /* those launch only through hsp_cuda_launch */
-        hsp_cuda_check(device, cudaGetLastError(), "launching a kernel");
-    }
+    hsp_cuda_check(device, cudaGetLastError(), "launching a kernel");
     hsp_cuda_feed_watchdog(device);
 }
 

@@ -41,10 +41,8 @@ void hsp_cuda_launch(const hsp_cuda_queue *queue, const void *kernel, dim3 grid,
     hsp_loaded_kernel *loaded = &cuda->loaded[hsp_mix((uintptr_t)kernel) % HSP_COUNT(cuda->loaded)];
     if (loaded->kernel == kernel) {
         hsp_cuda_launch_function(queue, loaded->function, grid, threads, shared_bytes, arguments);
-    } else if (hsp_cuda_check(
-                   queue->device,
-                   load_and_launch(queue, kernel, grid, threads, shared_bytes, arguments),
-                   "launching a kernel") &&
+    } else if (load_and_launch(queue, kernel, grid, threads, shared_bytes, arguments) ==
+                   cudaSuccess &&
                !hsp_cuda_is_recording(cuda)) {
         const bool found = cudaGetFuncBySymbol(&loaded->function, kernel) == cudaSuccess;
         loaded->kernel = found ? kernel : NULL;

@@ -18,7 +18,6 @@ typedef struct hsp_loaded_kernel {
 typedef struct hsp_cuda {
     int ordinal;
     int architecture; /* of the GPU, such as 90 */
-    void *context;    /* the driver's, when the GPU was last found current */
     size_t memory_bytes;
     hsp_cuda_queue queues[HSP_QUEUES];
     cudaStream_t own_stream;
