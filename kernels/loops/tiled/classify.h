@@ -17,7 +17,7 @@ typedef struct hsp_tiling {
     const int32_t *stored_before; /* each node: links, with the padding of nodes that store none */
 } hsp_tiling;
 
-/* share_stretch, without the search that would be a third of these loops' time. */
+/* share_stretch, without the search that takes up to a third of these loops' time. */
 HSP_LOOP_FUNCTION hsp_cursor share_links(const hsp_tiling *t, int64_t stretch, hsp_lanes lanes) {
     const int32_t first = (int32_t)(stretch * HSP_STRETCH);
     const int32_t node = t->stretch_nodes[stretch];

@@ -36,6 +36,7 @@ static hsp_status sort_by_use(const hsp_source *source, column_order *made) {
     HSP_TRY(hsp_subset_start(&scratch, csr->width, &used));
     HSP_FOR(device, sample_uses, hsp_divide_up(csr->entries, stride), .columns = csr->columns,
             .stride = stride, .uses = uses);
+    /* A mesh ends here: even if all hot columns were used like the hottest, it would not pay. */
     HSP_FOR(device, find_most_uses, csr->width, .uses = uses, .most = most_uses);
     uint64_t most = 0;
     HSP_TRY(HSP_READ(device, &most, most_uses));
